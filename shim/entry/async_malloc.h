@@ -1,0 +1,24 @@
+/* SYCL's four async_malloc functions, wrapped to learn the size of the allocation under way. */
+#pragma once
+
+#include "loader.h"
+
+#include <unwind.h>
+
+/* X(tag, name, the argument that is the size). Each takes at most four words and returns one. */
+#define ASYNC_MALLOCS(X, tag)                                                                      \
+    X(tag, queue_malloc, c)                                                                        \
+    X(tag, handler_malloc, c)                                                                      \
+    X(tag, queue_pool_malloc, b)                                                                   \
+    X(tag, handler_pool_malloc, b)
+
+#define ASYNC_MALLOC_PARAMETERS uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d
+
+void *async_malloc_call(ASYNC_MALLOC_PARAMETERS, const void *real, size_t size);
+
+/* In arch.S, and called from its unwind table. */
+void *async_malloc_forward(ASYNC_MALLOC_PARAMETERS, const void *real);
+_Unwind_Reason_Code async_malloc_personality(int version, _Unwind_Action actions,
+                                             _Unwind_Exception_Class exception_class,
+                                             struct _Unwind_Exception *exception,
+                                             struct _Unwind_Context *context);

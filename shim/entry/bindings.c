@@ -1,0 +1,80 @@
+#include "entry/bindings.h"
+
+#include "os/modules.h"
+#include "os/thread.h"
+#include "output/console.h"
+
+#include <dlfcn.h>
+
+struct binding bindings[SLOT_COUNT];
+
+/* The base of the library in which a function starts at exactly this address, else 0. */
+static uintptr_t library_of(const void *function)
+{
+    Dl_info info;
+    return dladdr(function, &info) && info.dli_saddr == function ? (uintptr_t)info.dli_fbase : 0;
+}
+
+/* Frees the slots of libraries that have been unloaded: we never keep one loaded for a slot. */
+static void reclaim_slots(void)
+{
+    for (struct binding *binding = bindings; binding < bindings + SLOT_COUNT; binding++) {
+        state_lock();
+        const uintptr_t key = binding->key;
+        const void *witness = binding->witness;
+        state_unlock();
+        if (!key || library_of(witness) == (key & ~(uintptr_t)ROUTE_TABLES))
+            continue;
+        state_lock();
+        if (binding->key == key && binding->witness == witness)
+            binding->key = 0;
+        state_unlock();
+    }
+}
+
+static struct binding *find(uintptr_t key)
+{
+    for (struct binding *binding = bindings; binding < bindings + SLOT_COUNT; binding++)
+        if (binding->key == key)
+            return binding;
+    return NULL;
+}
+
+struct binding *binding_for(enum route_kind route, const void *function,
+                            const struct loader *functions)
+{
+    reclaim_slots();
+    Dl_info info;
+    if (!dladdr(function, &info))
+        return NULL;
+    const uintptr_t key = (uintptr_t)info.dli_fbase | route;
+
+    state_lock();
+    struct binding *binding = find(key);
+    if (!binding && (binding = find(0))) {
+        binding->witness = function;
+        binding->key = key;
+        for (enum symbol symbol = 0; symbol < SYMBOL_COUNT; symbol++)
+            binding->loader.real[symbol] = NULL;
+    }
+    for (enum symbol symbol = 0; binding && symbol < SYMBOL_COUNT; symbol++)
+        if (!binding->loader.real[symbol])
+            binding->loader.real[symbol] = loader_symbol(functions, symbol);
+    state_unlock();
+
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (!binding && !atomic_flag_test_and_set(&told))
+        console_say("warning: too many Level Zero loaders in one process; calls through %s are "
+                    "neither seen nor fixed",
+                    info.dli_fname);
+    return binding;
+}
+
+void *binding_wrap(struct binding *binding, enum symbol symbol, void *real)
+{
+    if (!real || module_is_ours(real))
+        return real;
+    binding->loader.real[symbol] = real;
+    void *wrapper = slot_wrappers[binding - bindings][symbol];
+    return wrapper ? wrapper : real;
+}

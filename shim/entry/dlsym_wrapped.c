@@ -1,0 +1,81 @@
+/* dlsym for the names that we wrap. The real lookup comes last, so dlerror is as it leaves it. */
+#include "entry/bindings.h"
+#include "entry/dlsym.h"
+#include "os/modules.h"
+#include "session.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+void dlsym_saw_sycl_adapter(void)
+{
+    const int saved_errno = errno;
+    if (session_is_active())
+        session_warn_of_deep_binding();
+    errno = saved_errno;
+}
+
+static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)
+{
+    struct loader siblings = {0};
+    const struct symbol_range family = lookup_family(symbol);
+    for (enum symbol other = family.first; other < family.end; other++)
+        siblings.real[other] = lookup_quietly(handle, symbol_names[other]);
+    struct binding *binding = binding_for(ROUTE_NAMES, function, &siblings);
+    if (!binding)
+        return (struct route){.jump = lookup_next_dlsym()};
+
+    /* A later hook may put a wrapper of its own between us and the loader. */
+    void *next = lookup_next_dlsym()(handle, symbol_names[symbol]);
+    return (struct route){.answer = next ? binding_wrap(binding, symbol, next) : NULL};
+}
+
+/* A program that probes for Level Zero must not find it just because we export the names. */
+static bool exists_without_us(void *handle, enum symbol symbol, const void *caller)
+{
+    if (lookup_quietly(RTLD_NEXT, symbol_names[symbol]))
+        return true;
+    struct module module;
+    void *own_scope = handle == RTLD_DEFAULT && module_find(caller, &module) && module.path[0]
+                          ? dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD)
+                          : NULL;
+    if (!own_scope)
+        return false;
+    const bool exists = lookup_quietly(own_scope, symbol_names[symbol]) != NULL;
+    dlclose(own_scope);
+    return exists;
+}
+
+static bool is_in_program(const void *address)
+{
+    struct module module;
+    return module_find(address, &module) && !module.path[0];
+}
+
+static struct route choose_route(void *handle, enum symbol symbol, const void *caller)
+{
+    const struct route onward = {.jump = lookup_next_dlsym()};
+    /* A library that asks for RTLD_NEXT is another wrapper, whose calls have passed us already. */
+    if (!session_is_active() || (handle == RTLD_NEXT && !is_in_program(caller)))
+        return onward;
+
+    const void *function =
+        lookup_quietly(handle == RTLD_NEXT ? RTLD_DEFAULT : handle, symbol_names[symbol]);
+    if (module_is_ours(function)) {
+        if (exists_without_us(handle, symbol, caller))
+            return onward;
+        return (struct route){.answer = lookup_plain(RTLD_NEXT, symbol_names[symbol])};
+    }
+    if (!function || handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_in_program(function) ||
+        (symbol < SYMBOL_FIRST_SYCL && !lookup_is_in_loader(handle, function)))
+        return onward;
+    return route_to_wrapper(handle, symbol, function);
+}
+
+struct route dlsym_route_wrapped(void *handle, enum symbol symbol, const void *caller)
+{
+    const int saved_errno = errno;
+    const struct route route = choose_route(handle, symbol, caller);
+    errno = saved_errno;
+    return route;
+}

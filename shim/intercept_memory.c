@@ -1,0 +1,264 @@
+/* The way of every recorded call but the query: fix, real loader, ledger, rules, record. */
+#include "contexts.h"
+#include "fix.h"
+#include "intercept.h"
+#include "judge.h"
+#include "output/console.h"
+#include "session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+THREAD_LOCAL unsigned calls_in_flight;
+
+/* The caller's pointers, which are passed on as they are, and read only after a success. */
+struct pointers {
+    ze_physical_mem_desc_t *desc;
+    ze_physical_mem_handle_t *physical;
+    void **address;
+    ze_memory_access_attribute_t *access;
+    size_t *extent;
+};
+
+static ze_result_t send_create(const struct loader *loader, const struct call *call,
+                               const struct pointers *pointers, size_t size)
+{
+    ze_physical_mem_desc_t *desc = pointers->desc;
+    ze_physical_mem_desc_t grown;
+    if (desc && desc->size != size) {
+        grown = *desc;
+        grown.size = size;
+        desc = &grown;
+    }
+    return REAL(loader, zePhysicalMemCreate)(call->context, call->device, desc, pointers->physical);
+}
+
+static ze_result_t send(const struct loader *loader, const struct call *call,
+                        const struct pointers *pointers, uintptr_t start, size_t size)
+{
+    ze_context_handle_t context = call->context;
+    const void *address = (const void *)start;
+    switch (call->id) {
+    case CALL_RESERVE:
+        return REAL(loader, zeVirtualMemReserve)(context, (const void *)call->hint, size,
+                                                 pointers->address);
+    case CALL_CREATE:
+        return send_create(loader, call, pointers, size);
+    case CALL_MAP:
+        return REAL(loader, zeVirtualMemMap)(context, address, size, call->physical, call->offset,
+                                             call->access);
+    case CALL_UNMAP:
+        return REAL(loader, zeVirtualMemUnmap)(context, address, size);
+    case CALL_FREE:
+        return REAL(loader, zeVirtualMemFree)(context, address, size);
+    case CALL_DESTROY:
+        return REAL(loader, zePhysicalMemDestroy)(context, call->physical);
+    case CALL_SET_ACCESS:
+        return REAL(loader, zeVirtualMemSetAccessAttribute)(context, address, size, call->access);
+    default:
+        return REAL(loader, zeVirtualMemGetAccessAttribute)(context, address, size,
+                                                            pointers->access, pointers->extent);
+    }
+}
+
+static ze_result_t send_by_pieces(const struct loader *loader, struct call *call,
+                                  const struct pointers *pointers)
+{
+    for (uintptr_t from = call->address;;) {
+        state_lock();
+        const struct extent map = ledger_map_inside(from, call_end(call));
+        state_unlock();
+        if (!map.seq)
+            return ZE_RESULT_SUCCESS;
+
+        call->pieces++;
+        const ze_result_t result = send(loader, call, pointers, map.address, map.sent_size);
+        if (result != ZE_RESULT_SUCCESS)
+            return result;
+        if (call->id == CALL_UNMAP) {
+            state_lock();
+            ledger_drop_map(&map);
+            state_unlock();
+        }
+        from = map.address + 1;
+    }
+}
+
+static ze_result_t follow_plan(const struct loader *loader, struct call *call,
+                               const struct pointers *pointers)
+{
+    /* What the driver itself says of an address that is taken. */
+    if (call->plan.withheld)
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    if (call->plan.by_pieces)
+        return send_by_pieces(loader, call, pointers);
+    return send(loader, call, pointers, call->address, call->plan.sent_size);
+}
+
+static struct page_source learn_pages(const struct loader *loader, struct call *call)
+{
+    struct page_source pages = {REAL(loader, zeVirtualMemQueryPageSize), call->context, NULL};
+    if (call->id == CALL_DESTROY)
+        return pages;
+    if (call->id == CALL_MAP) {
+        state_lock();
+        call->device = ledger_device_of(call->physical);
+        state_unlock();
+    }
+    /* The driver ignores the device of host memory, so it may be anything. */
+    pages.device =
+        call->device && !call->host_memory ? call->device : contexts_device(loader, call->context);
+    call->page_size = pages_size_for(&pages, call->size);
+    call->small_page = pages_size_for(&pages, 1);
+    call->legal_size = call->size && is_multiple(call->size, call->page_size)
+                           ? call->size
+                           : pages_legal_size(&pages, call->size);
+    return pages;
+}
+
+static void take_outputs(struct call *call, const struct pointers *pointers,
+                         const struct ledger_view *view)
+{
+    if (pointers->address)
+        call->address = (uintptr_t)*pointers->address;
+    if (pointers->physical)
+        call->physical = *pointers->physical;
+    if (pointers->access)
+        call->access = *pointers->access;
+    if (pointers->extent && (session_fix_mode() & FIX_GROW))
+        *pointers->extent = fix_access_extent(call, view, *pointers->extent);
+
+    if (call->id == CALL_FREE)
+        call->origin_seq = view->reservation.seq;
+    else if (call->id == CALL_DESTROY)
+        call->origin_seq = view->physical.seq;
+    else if (call->id == CALL_RESERVE || call->id == CALL_CREATE || call->id == CALL_MAP)
+        call->added_bytes = call->plan.sent_size - call->size;
+}
+
+static void observe(const struct loader *loader, struct call *call, const struct pointers *pointers)
+{
+    const int caller_errno = errno;
+    session_begin(loader, call->context);
+    call->seq = session_next_seq();
+    call->asked_size = async_malloc_scope.active ? async_malloc_scope.size : 0;
+    const struct page_source pages = learn_pages(loader, call);
+
+    struct ledger_entry *entry = ledger_prepare(call->id);
+    if (ledger_just_ran_out())
+        console_say("warning: no memory for the ledger. New objects are no longer grown; those "
+                    "already grown are still translated");
+    struct ledger_view view;
+    const struct evidence evidence = {call, &view, &pages, session_fix_mode()};
+    state_lock();
+    ledger_look(call, &view);
+    call->plan = fix_plan(evidence.fix, call, &view);
+    ledger_claim(call, &entry);
+    state_unlock();
+    judge_call(BEFORE_DRIVER, &evidence, session_report_finding);
+
+    errno = caller_errno;
+    call->result = follow_plan(loader, call, pointers);
+    const int driver_errno = errno;
+
+    if (call_succeeded(call))
+        take_outputs(call, pointers, &view);
+    state_lock();
+    ledger_settle(call, &view, &entry);
+    state_unlock();
+    free(entry);
+    session_report_call(call);
+    judge_call(AFTER_DRIVER, &evidence, session_report_finding);
+    errno = driver_errno;
+}
+
+static ze_result_t intercept(const struct loader *loader, struct call *call,
+                             const struct pointers *pointers)
+{
+    const unsigned outer = calls_in_flight;
+    if ((outer & (1U << call->id)) || !session_is_active())
+        return send(loader, call, pointers, call->address, call->size);
+    calls_in_flight = outer | 1U << call->id | 1U << CALL_QUERY;
+    observe(loader, call, pointers);
+    calls_in_flight = outer;
+    return call->result;
+}
+
+static struct call range_call(enum call_id id, ze_context_handle_t context, const void *address,
+                              size_t size)
+{
+    return (struct call){.id = id, .context = context, .address = (uintptr_t)address, .size = size};
+}
+
+ze_result_t intercept_zeVirtualMemReserve(const struct loader *loader, ze_context_handle_t context,
+                                          const void *hint, size_t size, void **address)
+{
+    struct call call = range_call(CALL_RESERVE, context, NULL, size);
+    call.hint = (uintptr_t)hint;
+    return intercept(loader, &call, &(struct pointers){.address = address});
+}
+
+ze_result_t intercept_zePhysicalMemCreate(const struct loader *loader, ze_context_handle_t context,
+                                          ze_device_handle_t device, ze_physical_mem_desc_t *desc,
+                                          ze_physical_mem_handle_t *physical)
+{
+    struct call call = {.id = CALL_CREATE,
+                        .context = context,
+                        .device = device,
+                        .size = desc ? desc->size : 0,
+                        .host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST)};
+    return intercept(loader, &call, &(struct pointers){.desc = desc, .physical = physical});
+}
+
+ze_result_t intercept_zeVirtualMemMap(const struct loader *loader, ze_context_handle_t context,
+                                      const void *address, size_t size,
+                                      ze_physical_mem_handle_t physical, size_t offset,
+                                      ze_memory_access_attribute_t access)
+{
+    struct call call = range_call(CALL_MAP, context, address, size);
+    call.physical = physical;
+    call.offset = offset;
+    call.access = access;
+    return intercept(loader, &call, &(struct pointers){0});
+}
+
+ze_result_t intercept_zeVirtualMemUnmap(const struct loader *loader, ze_context_handle_t context,
+                                        const void *address, size_t size)
+{
+    struct call call = range_call(CALL_UNMAP, context, address, size);
+    return intercept(loader, &call, &(struct pointers){0});
+}
+
+ze_result_t intercept_zeVirtualMemFree(const struct loader *loader, ze_context_handle_t context,
+                                       const void *address, size_t size)
+{
+    struct call call = range_call(CALL_FREE, context, address, size);
+    return intercept(loader, &call, &(struct pointers){0});
+}
+
+ze_result_t intercept_zePhysicalMemDestroy(const struct loader *loader, ze_context_handle_t context,
+                                           ze_physical_mem_handle_t physical)
+{
+    struct call call = {.id = CALL_DESTROY, .context = context, .physical = physical};
+    return intercept(loader, &call, &(struct pointers){0});
+}
+
+ze_result_t intercept_zeVirtualMemSetAccessAttribute(const struct loader *loader,
+                                                     ze_context_handle_t context,
+                                                     const void *address, size_t size,
+                                                     ze_memory_access_attribute_t access)
+{
+    struct call call = range_call(CALL_SET_ACCESS, context, address, size);
+    call.access = access;
+    return intercept(loader, &call, &(struct pointers){0});
+}
+
+ze_result_t intercept_zeVirtualMemGetAccessAttribute(const struct loader *loader,
+                                                     ze_context_handle_t context,
+                                                     const void *address, size_t size,
+                                                     ze_memory_access_attribute_t *access,
+                                                     size_t *extent)
+{
+    struct call call = range_call(CALL_GET_ACCESS, context, address, size);
+    return intercept(loader, &call, &(struct pointers){.access = access, .extent = extent});
+}

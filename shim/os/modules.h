@@ -1,0 +1,24 @@
+/* The program and the shared objects loaded in it. Finding one takes the dynamic linker's lock. */
+#pragma once
+
+#include "util/build_id.h"
+
+struct module {
+    const char *path; /* empty for the program itself */
+    uintptr_t bias;   /* an address less this is what addr2line wants */
+    uintptr_t start, end;
+    struct build_id build_id;
+};
+
+bool module_find(const void *address, struct module *module);
+
+/* The first module whose file name starts with `prefix`. */
+bool module_find_named(const char *prefix, struct module *module);
+
+static inline bool module_holds(const struct module *module, const void *address)
+{
+    return (uintptr_t)address >= module->start && (uintptr_t)address < module->end;
+}
+
+/* Whether `address` lies in this library. */
+bool module_is_ours(const void *address);

@@ -1,0 +1,100 @@
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static char first_directory[PATH_MAX];
+static char executable[PATH_MAX];
+static struct stat first_stderr;
+
+void process_capture(void)
+{
+    if (!getcwd(first_directory, sizeof first_directory))
+        first_directory[0] = '\0';
+    (void)fstat(STDERR_FILENO, &first_stderr);
+
+    /* Without an interpreter, the kernel ran ld.so itself, and /proc names that. */
+    if (!getauxval(AT_BASE) || readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) {
+        struct text path = text_over(executable, sizeof executable);
+        process_put_path(&path, program_invocation_name);
+    }
+}
+
+void process_put_path(struct text *text, const char *path)
+{
+    if (path[0] != '/' && first_directory[0])
+        text_printf(text, "%s/", first_directory);
+    text_puts(text, path);
+}
+
+const char *process_executable(void)
+{
+    return executable;
+}
+
+void process_put_command(struct text *text)
+{
+    char *const start = text->data + text->length;
+    const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    const ssize_t length = file < 0 ? -1 : read(file, start, text->capacity - text->length - 1);
+    if (file >= 0)
+        close(file);
+    if (length <= 0) {
+        text_puts(text, program_invocation_name);
+        return;
+    }
+    for (ssize_t i = 0; i < length - 1; i++)
+        if (start[i] == '\0')
+            start[i] = ' ';
+    text_cut(text, text->length + strnlen(start, (size_t)length));
+}
+
+void process_put_host(struct text *text)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    text_puts(text, gethostname(host, sizeof host - 1) == 0 ? host : "unknown");
+}
+
+long process_rank(void)
+{
+    /* Launchers before schedulers: mpiexec inside one Slurm task inherits that task's number. */
+    static const char *const names[] = {"PALS_RANKID",          "PMIX_RANK", "PMI_RANK",
+                                        "OMPI_COMM_WORLD_RANK", "RANK",      "SLURM_PROCID"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = secure_getenv(names[i]);
+        if (!value || *value < '0' || *value > '9')
+            continue;
+        char *end;
+        const long rank = strtol(value, &end, 10);
+        if (*end == '\0' && rank <= INT_MAX)
+            return rank;
+    }
+    return -1;
+}
+
+bool process_stderr_is_usable(void)
+{
+    struct stat now;
+    if (fstat(STDERR_FILENO, &now) != 0)
+        return false;
+    if (now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino)
+        return true;
+    /* A redirection cannot be told from a data file that got the number after a close. Terminals,
+     * and the pipes and nameless files with which test runners capture output, are taken as one. */
+    const bool captures = S_ISFIFO(now.st_mode) || (S_ISREG(now.st_mode) && now.st_nlink == 0);
+    return isatty(STDERR_FILENO) || (captures && !(fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC));
+}
+
+uint64_t process_time_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}

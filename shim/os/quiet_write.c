@@ -1,0 +1,49 @@
+#include "os/quiet_write.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+static void discard_signal(int number)
+{
+    sigset_t raised;
+    sigemptyset(&raised);
+    sigaddset(&raised, number);
+    sigtimedwait(&raised, NULL, &(struct timespec){0});
+}
+
+size_t quiet_write(int file, const char *bytes, size_t length, off_t offset)
+{
+    sigset_t quieted;
+    sigset_t before;
+    sigset_t pending;
+    sigemptyset(&quieted);
+    sigemptyset(&pending);
+    sigaddset(&quieted, SIGPIPE);
+    sigaddset(&quieted, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &quieted, &before);
+    /* One that the host has blocked and not yet taken is the host's, and must stay. */
+    if (sigismember(&before, SIGPIPE) || sigismember(&before, SIGXFSZ))
+        sigpending(&pending);
+
+    size_t done = 0;
+    int error = 0;
+    while (done < length && !error) {
+        const ssize_t wrote = offset == AT_FILE_POSITION
+                                  ? write(file, bytes + done, length - done)
+                                  : pwrite(file, bytes + done, length - done, offset + (off_t)done);
+        if (wrote > 0)
+            done += (size_t)wrote;
+        else if (wrote == 0 || errno != EINTR)
+            error = wrote == 0 ? EIO : errno;
+    }
+
+    const int raised = error == EPIPE ? SIGPIPE : SIGXFSZ;
+    if ((error == EPIPE || error == EFBIG) && !sigismember(&pending, raised))
+        discard_signal(raised);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = error;
+    return done;
+}

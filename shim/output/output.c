@@ -1,0 +1,37 @@
+#include "output/output.h"
+
+#include "os/thread.h"
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static THREAD_LOCAL unsigned depth;
+static THREAD_LOCAL int cancel_state;
+
+void output_lock(void)
+{
+    if (depth++)
+        return;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&mutex);
+}
+
+void output_unlock(void)
+{
+    if (depth == 1) {
+        pthread_mutex_unlock(&mutex);
+        pthread_setcancelstate(cancel_state, NULL);
+    }
+    depth--;
+}
+
+struct text output_scratch(void)
+{
+    static char bytes[128 * 1024];
+    return text_over(bytes, sizeof bytes);
+}
+
+/* fork does not wait for this lock, whose holder may be stuck on a full pipe. */
+void output_after_fork(void)
+{
+    if (!depth)
+        pthread_mutex_init(&mutex, NULL);
+}

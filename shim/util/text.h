@@ -1,0 +1,39 @@
+/* Text built in the caller's buffer: no stream, and no allocation unless `grow` is set. */
+#pragma once
+
+#include "util/basics.h"
+
+#include <stdarg.h>
+
+struct text {
+    char *data; /* always NUL-terminated */
+    size_t length;
+    size_t capacity;
+    bool truncated;
+    void (*grow)(struct text *text, size_t capacity);
+};
+
+struct text text_over(char *buffer, size_t capacity);
+void text_cut(struct text *text, size_t length);
+void text_put(struct text *text, const char *bytes, size_t length);
+void text_puts(struct text *text, const char *string);
+void text_putc(struct text *text, char character);
+void text_decimal(struct text *text, uint64_t value);
+void text_hex(struct text *text, uint64_t value);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(struct text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+/* The part of a path after its last slash. */
+const char *path_base(const char *path);
+
+struct size_label {
+    char chars[64];
+};
+
+struct size_label size_label_short(uint64_t size);
+struct size_label size_label_exact(uint64_t size);
+
+/* "182.625 MiB" and "191496192 bytes (182.625 MiB)"; valid until the statement ends. */
+#define SHORT_SIZE(size) (size_label_short(size).chars)
+#define EXACT_SIZE(size) (size_label_exact(size).chars)
