@@ -1,0 +1,134 @@
+#include "sim/backing.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct arena {
+    int descriptor;
+    ino_t inode;
+    uint64_t length; /* offsets are never used twice; the file is sparse */
+    size_t users;
+    bool is_exportable;
+};
+
+static struct arena *common;
+
+/* The host may have closed our descriptor, and opened a file of its own in its place. */
+static bool is_intact(const struct arena *arena)
+{
+    struct stat status;
+    return fstat(arena->descriptor, &status) == 0 && status.st_ino == arena->inode;
+}
+
+static struct arena *arena_over(int descriptor, bool is_exportable)
+{
+    struct stat status;
+    struct arena *arena =
+        descriptor >= 0 && fstat(descriptor, &status) == 0 ? malloc(sizeof *arena) : NULL;
+    if (arena)
+        *arena =
+            (struct arena){descriptor, status.st_ino, (uint64_t)status.st_size, 1, is_exportable};
+    else if (descriptor >= 0)
+        close(descriptor);
+    return arena;
+}
+
+static void arena_leave(struct arena *arena)
+{
+    if (!arena || --arena->users)
+        return;
+    if (is_intact(arena))
+        close(arena->descriptor);
+    free(arena);
+}
+
+static bool arena_extend(struct arena *arena, size_t size)
+{
+    /* Past the limit, ftruncate would raise SIGXFSZ. */
+    struct rlimit limit;
+    const uint64_t length = add_saturating(arena->length, size);
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || length > min_u64(limit.rlim_cur, INT64_MAX) ||
+        ftruncate(arena->descriptor, (off_t)length) != 0)
+        return false;
+    arena->length = length;
+    return true;
+}
+
+static void leave_common(void)
+{
+    arena_leave(common);
+    common = NULL;
+}
+
+/* Parent and child would otherwise hand out, and punch out, the same offsets. */
+void backing_after_fork(void)
+{
+    leave_common();
+}
+
+bool backing_create(struct backing *backing, size_t size, bool exportable)
+{
+    if (common && !is_intact(common))
+        leave_common();
+    struct arena *arena = exportable ? NULL : common;
+    if (!arena && !(arena = arena_over(memfd_create("zealign-sim", MFD_CLOEXEC), exportable)))
+        return false;
+    if (!exportable) {
+        common = arena;
+        arena->users++;
+    }
+    *backing = (struct backing){arena, arena->length, size};
+    if (arena_extend(arena, size))
+        return true;
+    arena_leave(arena);
+    return false;
+}
+
+bool backing_import(struct backing *backing, size_t size, int descriptor)
+{
+    struct arena *arena = arena_over(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), true);
+    *backing = (struct backing){arena, 0, size};
+    if (arena && arena->length >= size)
+        return true;
+    arena_leave(arena);
+    return false;
+}
+
+int backing_export(const struct backing *backing)
+{
+    const struct arena *arena = backing->arena;
+    return arena && arena->is_exportable && is_intact(arena)
+               ? fcntl(arena->descriptor, F_DUPFD_CLOEXEC, 0)
+               : -1;
+}
+
+void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address)
+{
+    if (!is_intact(backing->arena))
+        return NULL;
+    void *mapped =
+        mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | (address ? MAP_FIXED : 0),
+             backing->arena->descriptor, (off_t)(backing->offset + offset));
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+void *backing_map_nothing(void *address, size_t size)
+{
+    void *mapped =
+        mmap(address, size, PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED : 0), -1, 0);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+void backing_release(struct backing *backing)
+{
+    if (backing->arena == common && is_intact(common))
+        (void)fallocate(common->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                        (off_t)backing->offset, (off_t)backing->size);
+    arena_leave(backing->arena);
+    backing->arena = NULL;
+}

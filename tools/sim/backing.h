@@ -1,0 +1,27 @@
+/* The bytes of physical memory: sparse, and the same through every mapping. Hold the lock. */
+#pragma once
+
+#include "util/basics.h"
+
+struct backing {
+    struct arena *arena;
+    uint64_t offset;
+    size_t size;
+};
+
+/* Objects share one file, or thousands of them would use up the host's descriptors. One that is
+ * `exportable` gets its own. */
+bool backing_create(struct backing *backing, size_t size, bool exportable);
+bool backing_import(struct backing *backing, size_t size, int descriptor);
+
+/* A new descriptor for an exportable backing, else -1. */
+int backing_export(const struct backing *backing);
+
+/* Maps at `address`, or anywhere for NULL. Returns NULL on failure. */
+void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address);
+void backing_release(struct backing *backing);
+
+void backing_after_fork(void);
+
+/* Address space that holds nothing, at `address` or anywhere for NULL. NULL on failure. */
+void *backing_map_nothing(void *address, size_t size);

@@ -1,0 +1,140 @@
+/* The driver object, contexts, and the refusal to run kernels. */
+#include "sim/backing.h"
+#include "sim/sim.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char the_driver;
+
+static void unlock_in_parent(void)
+{
+    sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+static void unlock_in_child(void)
+{
+    backing_after_fork();
+    sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+static void start(void)
+{
+    profile_select();
+    pthread_atfork(sim_lock, unlock_in_parent, unlock_in_child);
+}
+
+static ze_result_t init(ze_init_flags_t flags)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (flags && !(flags & ZE_INIT_FLAG_GPU_ONLY))
+        return ZE_RESULT_ERROR_UNINITIALIZED;
+    pthread_once(&once, start);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t driver_get(uint32_t *count, ze_driver_handle_t *drivers)
+{
+    if (sim_list(count, drivers, 1))
+        drivers[0] = (ze_driver_handle_t)&the_driver;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t driver_api_version(ze_driver_handle_t driver, ze_api_version_t *version)
+{
+    *version = ZE_API_VERSION_1_3;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t driver_properties(ze_driver_handle_t driver, ze_driver_properties_t *properties)
+{
+    properties->uuid = (ze_driver_uuid_t){"zealign sim"};
+    properties->driverVersion = profile->driver->version;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
+                                     ze_driver_extension_properties_t *extensions)
+{
+    *count = 0;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t driver_function(ze_driver_handle_t driver, const char *name, void **function)
+{
+    *function = strcmp(name, SIM_INSPECT_NAME) == 0 ? AS_POINTER(virtual_inspect) : NULL;
+    return *function ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+}
+
+/* As in Intel's driver, memory belongs to the process and outlives its context. */
+static ze_result_t context_create(ze_driver_handle_t driver, const ze_context_desc_t *desc,
+                                  ze_context_handle_t *context)
+{
+    *context = malloc(1);
+    return *context ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static ze_result_t context_create_for(ze_driver_handle_t driver, const ze_context_desc_t *desc,
+                                      uint32_t count, ze_device_handle_t *devices,
+                                      ze_context_handle_t *context)
+{
+    return context_create(driver, desc, context);
+}
+
+static ze_result_t context_destroy(ze_context_handle_t context)
+{
+    free(context);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t context_status(ze_context_handle_t context)
+{
+    sim_lock();
+    return sim_unlock(sim_device_status());
+}
+
+static ze_result_t always_resident(ze_context_handle_t context, ze_device_handle_t device,
+                                   void *address, size_t size)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t device,
+                                 const ze_module_desc_t *desc, ze_module_handle_t *module,
+                                 ze_module_build_log_handle_t *log)
+{
+    sim_say("kernels do not run here; only memory calls, copies and fills do");
+    if (log)
+        *log = NULL;
+    return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}
+
+void fill_global(ze_global_dditable_t *table)
+{
+    table->pfnInit = init;
+}
+
+void fill_driver(ze_driver_dditable_t *table)
+{
+    table->pfnGet = driver_get;
+    table->pfnGetApiVersion = driver_api_version;
+    table->pfnGetProperties = driver_properties;
+    table->pfnGetExtensionProperties = driver_extensions;
+    table->pfnGetExtensionFunctionAddress = driver_function;
+}
+
+void fill_context(ze_context_dditable_t *table)
+{
+    table->pfnCreate = context_create;
+    table->pfnCreateEx = context_create_for;
+    table->pfnDestroy = context_destroy;
+    table->pfnGetStatus = context_status;
+    table->pfnMakeMemoryResident = always_resident;
+    table->pfnEvictMemory = always_resident;
+}
+
+void fill_module(ze_module_dditable_t *table)
+{
+    table->pfnCreate = module_create;
+}

@@ -1,0 +1,101 @@
+#include "sim/physical.h"
+
+#include "contract/calls.h"
+
+#include <stdlib.h>
+
+struct sim_state sim_state;
+static struct interval_tree physicals;
+static uint64_t device_bytes;
+
+void sim_receive(const void *address, size_t size)
+{
+    sim_lock();
+    sim_state.calls++;
+    sim_state.last_address = (uintptr_t)address;
+    sim_state.last_size = size;
+}
+
+bool size_fits_its_page(size_t size)
+{
+    return size != 0 && size % profile_page_size(size) == 0;
+}
+
+struct physical *physical_find(ze_physical_mem_handle_t handle)
+{
+    return interval_at(&physicals, (uintptr_t)handle);
+}
+
+void physical_drop_map(struct physical *physical)
+{
+    if (--physical->map_count == 0 && physical->destroyed)
+        free(physical);
+}
+
+static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_mem_desc_t *desc,
+                                 ze_physical_mem_handle_t *handle)
+{
+    const bool on_host =
+        profile->driver->has_host_memory && (desc->flags & PHYSICAL_MEMORY_ON_HOST);
+    if (on_host ? desc->size % (4 * KIB) != 0 : !size_fits_its_page(desc->size))
+        return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
+    if (desc->size == 0 || desc->size > profile->memory - (on_host ? 0 : device_bytes))
+        return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+
+    struct physical *physical = calloc(1, sizeof *physical);
+    if (!physical)
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    const ze_external_memory_import_fd_t *import =
+        sim_chained(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+    const bool exportable = sim_chained(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC);
+    if (import ? !backing_import(&physical->backing, desc->size, import->fd)
+               : !backing_create(&physical->backing, desc->size, exportable)) {
+        free(physical);
+        return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+
+    physical->device = on_host ? NULL : device;
+    device_bytes += on_host ? 0 : desc->size;
+    sim_state.physicals++;
+    sim_state.physical_bytes += desc->size;
+    interval_insert(&physicals, &physical->handle, (uintptr_t)physical, 1);
+    *handle = (ze_physical_mem_handle_t)physical;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device,
+                          ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *handle)
+{
+    if (!desc || !handle)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    if (!context || (!device && !(desc->flags & PHYSICAL_MEMORY_ON_HOST)))
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    sim_receive(NULL, desc->size);
+    return sim_unlock(create_locked(device, desc, handle));
+}
+
+/* Intel's driver says yes to a handle that it does not know, and to one that is still mapped. */
+static ze_result_t destroy(ze_context_handle_t context, ze_physical_mem_handle_t handle)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    sim_receive(NULL, 0);
+    struct physical *physical = physical_find(handle);
+    if (physical) {
+        interval_remove(&physicals, &physical->handle);
+        device_bytes -= physical->device ? physical->backing.size : 0;
+        sim_state.physicals--;
+        sim_state.physical_bytes -= physical->backing.size;
+        backing_release(&physical->backing);
+        physical->destroyed = true;
+        if (physical->map_count == 0)
+            free(physical);
+    }
+    return sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+void fill_physical_mem(ze_physical_mem_dditable_t *table)
+{
+    table->pfnCreate = create;
+    table->pfnDestroy = destroy;
+}

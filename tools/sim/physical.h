@@ -1,0 +1,24 @@
+/* Physical memory objects. Hold the lock. */
+#pragma once
+
+#include "sim/backing.h"
+#include "sim/sim.h"
+#include "util/interval.h"
+
+struct physical {
+    struct interval handle;
+    struct backing backing;
+    ze_device_handle_t device; /* NULL for host memory */
+    size_t map_count;
+    bool destroyed; /* and kept only for the maps that still name it */
+};
+
+extern struct sim_state sim_state;
+
+/* Takes the lock, and counts a virtual memory call. */
+void sim_receive(const void *address, size_t size);
+
+bool size_fits_its_page(size_t size);
+
+struct physical *physical_find(ze_physical_mem_handle_t handle);
+void physical_drop_map(struct physical *physical);

@@ -1,0 +1,77 @@
+#include "sim/sim.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <time.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+static bool device_is_lost;
+
+void sim_lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+ze_result_t sim_unlock(ze_result_t result)
+{
+    pthread_mutex_unlock(&mutex);
+    return result;
+}
+
+uint64_t sim_clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+ze_result_t sim_wait(const bool *done, uint64_t timeout_ns)
+{
+    const uint64_t deadline = min_u64(add_saturating(sim_clock_ns(), timeout_ns), INT64_MAX);
+    const struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
+    while (!*done && !device_is_lost)
+        if (timeout_ns == 0 || pthread_cond_timedwait(&progress, &mutex, &until) == ETIMEDOUT)
+            return ZE_RESULT_NOT_READY;
+    return sim_device_status();
+}
+
+void sim_wake(void)
+{
+    pthread_cond_broadcast(&progress);
+}
+
+void sim_say(const char *message)
+{
+    (void)fprintf(stderr, "zealign simulator: %s\n", message);
+}
+
+void sim_lose_device(const char *reason)
+{
+    if (!device_is_lost)
+        (void)fprintf(stderr, "zealign simulator: the device is lost: %s\n", reason);
+    device_is_lost = true;
+    sim_wake();
+}
+
+ze_result_t sim_device_status(void)
+{
+    return device_is_lost ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
+}
+
+uint32_t sim_list(uint32_t *count, const void *items, uint32_t available)
+{
+    const bool only_counting = *count == 0 || !items;
+    if (only_counting || *count > available)
+        *count = available;
+    return only_counting ? 0 : *count;
+}
+
+void *sim_chained(const void *next, ze_structure_type_t type)
+{
+    const ze_base_desc_t *link = next;
+    while (link && link->stype != type)
+        link = link->pNext;
+    return (void *)(uintptr_t)link;
+}

@@ -1,0 +1,53 @@
+/* What the simulator's files share. Each fills in its own part of the loader's tables. */
+#pragma once
+
+#include "sim/inspect.h"
+#include "sim/profile.h"
+
+#include <level_zero/ze_ddi.h>
+
+/* One lock guards everything but the page-size query. */
+void sim_lock(void);
+ze_result_t sim_unlock(ze_result_t result);
+
+/* Waits, with the lock held, for `*done`. Gives NOT_READY after `timeout_ns`. */
+ze_result_t sim_wait(const bool *done, uint64_t timeout_ns);
+void sim_wake(void);
+
+void sim_say(const char *message);
+
+/* From then on, submitting or waiting gives DEVICE_LOST. Hold the lock. */
+void sim_lose_device(const char *reason);
+ze_result_t sim_device_status(void);
+
+uint64_t sim_clock_ns(void);
+
+/* Level Zero's way to list: returns how many items to write, and leaves the count in `*count`. */
+uint32_t sim_list(uint32_t *count, const void *items, uint32_t available);
+
+/* The structure of this type in a pNext chain, or NULL. */
+void *sim_chained(const void *next, ze_structure_type_t type);
+
+/* Where the host finds a device address, and for how many bytes; NULL if it is reserved and not
+ * mapped. Hold the lock. */
+char *virtual_resolve(const void *address, size_t *length);
+
+/* Describes a mapped address as zeMemGetAllocProperties does. Hold the lock. */
+bool virtual_describe(const void *address, ze_memory_allocation_properties_t *properties,
+                      ze_device_handle_t *device, uintptr_t *base, size_t *size);
+
+void virtual_inspect(struct sim_state *state);
+
+void fill_global(ze_global_dditable_t *table);
+void fill_driver(ze_driver_dditable_t *table);
+void fill_context(ze_context_dditable_t *table);
+void fill_module(ze_module_dditable_t *table);
+void fill_device(ze_device_dditable_t *table);
+void fill_mem(ze_mem_dditable_t *table);
+void fill_virtual_mem(ze_virtual_mem_dditable_t *table);
+void fill_physical_mem(ze_physical_mem_dditable_t *table);
+void fill_command_list(ze_command_list_dditable_t *table);
+void fill_command_queue(ze_command_queue_dditable_t *table);
+void fill_event_pool(ze_event_pool_dditable_t *table);
+void fill_event(ze_event_dditable_t *table);
+void fill_fence(ze_fence_dditable_t *table);

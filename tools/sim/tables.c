@@ -1,0 +1,38 @@
+/* All that the simulator exports: the getters through which the loader takes its tables. */
+#include "sim/sim.h"
+
+#define FILLED(name, object)                                                                       \
+    EXPORT ze_result_t zeGet##name##ProcAddrTable(ze_api_version_t version,                        \
+                                                  ze_##object##_dditable_t *table)                 \
+    {                                                                                              \
+        if (!table)                                                                                \
+            return ZE_RESULT_ERROR_INVALID_NULL_POINTER;                                           \
+        fill_##object(table);                                                                      \
+        return ZE_RESULT_SUCCESS;                                                                  \
+    }
+
+/* Loaders refuse a driver that lacks one of these getters, but answer for an empty entry. They
+ * are named for the assembler, since headers differ in which of them they declare. */
+#define EMPTY(prefix, name)                                                                        \
+    EXPORT ze_result_t empty_##prefix##name(void) __asm__(#prefix "Get" #name "ProcAddrTable");    \
+    ze_result_t empty_##prefix##name(void)                                                         \
+    {                                                                                              \
+        return ZE_RESULT_SUCCESS;                                                                  \
+    }
+
+/* clang-format off */
+FILLED(Global, global) FILLED(Driver, driver) FILLED(Device, device) FILLED(Context, context)
+FILLED(Mem, mem) FILLED(VirtualMem, virtual_mem) FILLED(PhysicalMem, physical_mem)
+FILLED(CommandList, command_list) FILLED(CommandQueue, command_queue) FILLED(Module, module)
+FILLED(EventPool, event_pool) FILLED(Event, event) FILLED(Fence, fence)
+
+EMPTY(ze, Image) EMPTY(ze, Kernel) EMPTY(ze, ModuleBuildLog) EMPTY(ze, Sampler)
+
+EMPTY(zet, CommandList) EMPTY(zet, Context) EMPTY(zet, Debug) EMPTY(zet, Device) EMPTY(zet, Kernel)
+EMPTY(zet, Metric) EMPTY(zet, MetricGroup) EMPTY(zet, MetricQuery) EMPTY(zet, MetricQueryPool)
+EMPTY(zet, MetricStreamer) EMPTY(zet, Module) EMPTY(zet, TracerExp)
+
+EMPTY(zes, Device) EMPTY(zes, Diagnostics) EMPTY(zes, Driver) EMPTY(zes, Engine)
+EMPTY(zes, FabricPort) EMPTY(zes, Fan) EMPTY(zes, Firmware) EMPTY(zes, Frequency) EMPTY(zes, Led)
+EMPTY(zes, Memory) EMPTY(zes, PerformanceFactor) EMPTY(zes, Power) EMPTY(zes, Psu) EMPTY(zes, Ras)
+EMPTY(zes, Scheduler) EMPTY(zes, Standby) EMPTY(zes, Temperature)

@@ -1,0 +1,334 @@
+/* Reservations and maps. Arguments are checked in the order in which Intel's driver checks them,
+ * since the first fault decides the result. */
+#include "sim/physical.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HOST_ADDRESS_LIMIT ((uintptr_t)1 << 47)
+#define HIGH_ADDRESS_START ((uintptr_t)0xff << 56)
+
+struct reservation {
+    struct interval range;
+    void *host_range; /* NULL above the host's addresses, where only commands reach the bytes */
+    size_t host_size;
+    ze_memory_access_attribute_t access; /* one for the whole reservation, as Intel has it */
+    struct interval_tree maps;
+};
+
+struct map {
+    struct interval range;
+    struct physical *physical;
+    char *bytes;
+    size_t bound;
+};
+
+static struct interval_tree reservations;
+static bool mapped_twice;
+
+static ze_result_t query_page_size(ze_context_handle_t context, ze_device_handle_t device,
+                                   size_t size, size_t *page_size)
+{
+    if (!context || !device)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!page_size)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    *page_size = profile_page_size(size);
+    return ZE_RESULT_SUCCESS;
+}
+
+/* An address as aligned as the driver promises and no more, so that luck hides no bug. */
+static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t size)
+{
+    const size_t alignment =
+        profile->driver->reserves_cpu_pages ? profile->large_page : profile_page_size(size);
+    if (hint >= HOST_ADDRESS_LIMIT && profile->has_high_addresses) {
+        uint64_t start = HIGH_ADDRESS_START;
+        INTERVAL_FOR_EACH (struct reservation, other, &reservations, start, UINT64_MAX)
+            start = round_up(other->range.end, alignment);
+        return size < UINT64_MAX - start ? start : 0;
+    }
+    if (size >= HOST_ADDRESS_LIMIT)
+        return 0;
+    reservation->host_size = size + 3 * alignment;
+    reservation->host_range = backing_map_nothing(NULL, reservation->host_size);
+    const uintptr_t start = (uintptr_t)reservation->host_range;
+    return start ? round_up(start, alignment) | alignment : 0;
+}
+
+static ze_result_t reserve(ze_context_handle_t context, const void *hint, size_t size,
+                           void **address)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!address)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    sim_receive(hint, size);
+    const bool by_cpu_pages = profile->driver->reserves_cpu_pages;
+    if (by_cpu_pages ? size % (4 * KIB) != 0 : !size_fits_its_page(size))
+        return sim_unlock(ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
+
+    struct reservation *reservation = calloc(1, sizeof *reservation);
+    const uintptr_t start = reservation ? place(reservation, (uintptr_t)hint, size) : 0;
+    if (!start) {
+        free(reservation);
+        return sim_unlock(by_cpu_pages ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
+                                       : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+    }
+    interval_insert(&reservations, &reservation->range, start, size);
+    sim_state.reservations++;
+    *address = (void *)start;
+    return sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+static struct reservation *reservation_around(uintptr_t start, size_t size)
+{
+    struct reservation *reservation = interval_at(&reservations, start);
+    if (!reservation)
+        reservation = interval_holding(&reservations, size ? start : start - 1);
+    return reservation && size <= reservation->range.end - start ? reservation : NULL;
+}
+
+static void remove_map(struct reservation *reservation, struct map *map)
+{
+    if (reservation->host_range)
+        backing_map_nothing(map->bytes, map->bound);
+    else
+        munmap(map->bytes, map->bound);
+    physical_drop_map(map->physical);
+    interval_remove(&reservation->maps, &map->range);
+    sim_state.maps--;
+    free(map);
+}
+
+static ze_result_t free_range(ze_context_handle_t context, const void *address, size_t size)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    sim_receive(address, size);
+    struct reservation *reservation = interval_at(&reservations, (uintptr_t)address);
+    if (!reservation || reservation->range.end - reservation->range.start != size)
+        return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    INTERVAL_FOR_EACH (struct map, map, &reservation->maps, 0, UINT64_MAX)
+        remove_map(reservation, map);
+    if (reservation->host_range)
+        munmap(reservation->host_range, reservation->host_size);
+    interval_remove(&reservations, &reservation->range);
+    sim_state.reservations--;
+    free(reservation);
+    return sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+static ze_result_t check_range(uintptr_t start, size_t size)
+{
+    if (!size_fits_its_page(size))
+        return profile->driver->bad_map_size;
+    if (profile->driver->checks_ranges && start % profile_page_size(size) != 0)
+        return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t check_source(const struct physical *physical, size_t offset, size_t size)
+{
+    if (profile->driver->checks_ranges && offset) {
+        if (!size_fits_its_page(offset))
+            return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+        if (add_saturating(offset, size) > physical->backing.size)
+            return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    }
+    if (physical->device && physical->map_count &&
+        profile->driver->second_map == SECOND_MAP_REFUSED)
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t size,
+                        struct physical *physical, size_t offset)
+{
+    size_t bound = size;
+    if (!profile->driver->checks_ranges) {
+        /* Older drivers drop the offset and the size, and bind the whole object. */
+        offset = 0;
+        bound = min_u64(physical->backing.size, reservation->range.end - start);
+    }
+    struct map *map = bound <= physical->backing.size ? malloc(sizeof *map) : NULL;
+    char *bytes = map ? backing_map(&physical->backing, offset, bound,
+                                    reservation->host_range ? (void *)start : NULL)
+                      : NULL;
+    if (!bytes) {
+        free(map);
+        return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+
+    sim_state.overlaps += interval_next(&reservation->maps, NULL, start, start + size) != NULL;
+    mapped_twice |= physical->device && physical->map_count &&
+                    profile->driver->second_map == SECOND_MAP_LOSES_DEVICE;
+    *map = (struct map){.physical = physical, .bytes = bytes, .bound = bound};
+    interval_insert(&reservation->maps, &map->range, start, size);
+    physical->map_count++;
+    sim_state.maps++;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t map_locked(uintptr_t start, size_t size, struct physical *physical,
+                              size_t offset, ze_memory_access_attribute_t access)
+{
+    if (!physical)
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    ze_result_t result = check_range(start, size);
+    if (result != ZE_RESULT_SUCCESS ||
+        (result = check_source(physical, offset, size)) != ZE_RESULT_SUCCESS)
+        return result;
+    struct reservation *reservation = reservation_around(start, size);
+    if (!reservation)
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    if (access > ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
+        return ZE_RESULT_ERROR_INVALID_ENUMERATION;
+    reservation->access = access;
+    if (interval_at(&reservation->maps, start))
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    return bind(reservation, start, size, physical, offset);
+}
+
+static ze_result_t map_range(ze_context_handle_t context, const void *address, size_t size,
+                             ze_physical_mem_handle_t handle, size_t offset,
+                             ze_memory_access_attribute_t access)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    sim_receive(address, size);
+    return sim_unlock(map_locked((uintptr_t)address, size, physical_find(handle), offset, access));
+}
+
+static void unbind(struct reservation *reservation, struct map *map)
+{
+    if (map->physical->destroyed) {
+        sim_say("unmapping memory that has been destroyed; Intel's driver crashes here, too");
+        abort();
+    }
+    remove_map(reservation, map);
+}
+
+static ze_result_t unmap_locked(uintptr_t start, size_t size)
+{
+    if (!profile->driver->checks_ranges) {
+        struct reservation *reservation = reservation_around(start, size);
+        struct map *first = reservation ? interval_at(&reservation->maps, start) : NULL;
+        if (first)
+            unbind(reservation, first);
+        return ZE_RESULT_SUCCESS;
+    }
+    const ze_result_t result = check_range(start, size);
+    const uint64_t end = result == ZE_RESULT_SUCCESS ? add_saturating(start, size) : start;
+    INTERVAL_FOR_EACH (struct reservation, reservation, &reservations, start, end)
+        INTERVAL_FOR_EACH (struct map, map, &reservation->maps, start, end)
+            if (map->range.start >= start && map->range.end <= end)
+                unbind(reservation, map);
+    return result;
+}
+
+static ze_result_t unmap_range(ze_context_handle_t context, const void *address, size_t size)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    sim_receive(address, size);
+    return sim_unlock(unmap_locked((uintptr_t)address, size));
+}
+
+static ze_result_t set_access(ze_context_handle_t context, const void *address, size_t size,
+                              ze_memory_access_attribute_t access)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    sim_receive(address, size);
+    const uintptr_t start = (uintptr_t)address;
+    struct reservation *reservation = reservation_around(start, size);
+    if (!reservation)
+        return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    if (access > ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
+        return sim_unlock(ZE_RESULT_ERROR_INVALID_ENUMERATION);
+
+    const bool changes = reservation->access != access;
+    reservation->access = access;
+    const struct map *map = interval_at(&reservation->maps, start);
+    if (changes && map && profile->driver->checks_ranges) {
+        /* Intel unmaps the range, maps the first object over it from offset 0, and ignores both
+         * results. For host memory it passes itself a handle that it does not know. */
+        struct physical *physical = map->physical->device ? map->physical : NULL;
+        unmap_locked(start, size);
+        sim_state.rebinds += map_locked(start, size, physical, 0, access) == ZE_RESULT_SUCCESS;
+    }
+    return sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+static ze_result_t get_access(ze_context_handle_t context, const void *address, size_t size,
+                              ze_memory_access_attribute_t *access, size_t *extent)
+{
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!access || !extent)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    sim_receive(address, size);
+    const struct reservation *reservation = reservation_around((uintptr_t)address, size);
+    if (!reservation)
+        return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    *access = reservation->access;
+    *extent = reservation->range.end - reservation->range.start;
+    return sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+static const struct map *map_holding(uintptr_t address)
+{
+    const struct reservation *reservation = interval_holding(&reservations, address);
+    return reservation ? interval_holding(&reservation->maps, address) : NULL;
+}
+
+char *virtual_resolve(const void *address, size_t *length)
+{
+    const uintptr_t start = (uintptr_t)address;
+    if (mapped_twice)
+        sim_lose_device("device memory was mapped at two addresses");
+    if (!interval_holding(&reservations, start))
+        return (char *)start;
+    const struct map *map = map_holding(start);
+    const size_t into = map ? start - map->range.start : 0;
+    if (!map || into >= map->bound)
+        return NULL;
+    *length = min_u64(*length, map->bound - into);
+    return map->bytes + into;
+}
+
+bool virtual_describe(const void *address, ze_memory_allocation_properties_t *properties,
+                      ze_device_handle_t *device, uintptr_t *base, size_t *size)
+{
+    const struct map *map = map_holding((uintptr_t)address);
+    if (!map)
+        return false;
+    *device = map->physical->device;
+    *base = map->range.start;
+    *size = map->range.end - map->range.start;
+    properties->type = *device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST;
+    ze_external_memory_export_fd_t *export =
+        sim_chained(properties->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
+    if (export)
+        export->fd = backing_export(&map->physical->backing);
+    return true;
+}
+
+void virtual_inspect(struct sim_state *state)
+{
+    sim_lock();
+    *state = sim_state;
+    sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+void fill_virtual_mem(ze_virtual_mem_dditable_t *table)
+{
+    table->pfnQueryPageSize = query_page_size;
+    table->pfnReserve = reserve;
+    table->pfnFree = free_range;
+    table->pfnMap = map_range;
+    table->pfnUnmap = unmap_range;
+    table->pfnSetAccessAttribute = set_access;
+    table->pfnGetAccessAttribute = get_access;
+}
