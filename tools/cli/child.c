@@ -1,0 +1,91 @@
+#include "cli/child.h"
+
+#include "util/basics.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* All but the signals of job control, which reach the whole group, and those of our own faults. */
+static sigset_t relayed_signals(void)
+{
+    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT,
+                                     SIGSEGV, SIGBUS,  SIGFPE,  SIGILL};
+    sigset_t signals;
+    sigfillset(&signals);
+    for (size_t i = 0; i < COUNT_OF(left_alone); i++)
+        sigdelset(&signals, left_alone[i]);
+    return signals;
+}
+
+static int wait_and_relay(pid_t child, const sigset_t *signals)
+{
+    for (;;) {
+        int status;
+        if (waitpid(child, &status, WNOHANG) == child)
+            return status;
+        siginfo_t info;
+        const int number = sigwaitinfo(signals, &info);
+        /* What the terminal sends, or the child to its group, has reached the child already.
+         * A hang-up goes only to the leader of a session. */
+        const bool is_for_us_alone =
+            info.si_code <= 0 ? info.si_pid != child : number == SIGHUP && getsid(0) == getpid();
+        if (number > 0 && number != SIGCHLD && (is_for_us_alone || number == SIGALRM))
+            kill(child, number);
+    }
+}
+
+int child_run(char *const *command)
+{
+    const sigset_t signals = relayed_signals();
+    const pid_t parent = getpid();
+    sigset_t old_mask;
+    struct sigaction old_action;
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0)
+        return -1;
+    sigprocmask(SIG_BLOCK, &signals, &old_mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &old_action);
+
+    const pid_t child = fork();
+    if (child == 0) {
+        /* SIGKILL cannot be relayed, so the kernel is asked to. */
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
+            _exit(EXIT_FAILURE);
+        sigaction(SIGCHLD, &old_action, NULL);
+        sigprocmask(SIG_SETMASK, &old_mask, NULL);
+        execvp(command[0], command);
+        const int error = errno;
+        _exit(write(failure[1], &error, sizeof error) < 0);
+    }
+
+    int error = child < 0 ? errno : 0;
+    close(failure[1]);
+    const bool started = child > 0 && read(failure[0], &error, sizeof error) <= 0;
+    close(failure[0]);
+    const int status = child > 0 ? wait_and_relay(child, &signals) : -1;
+    errno = error;
+    return started ? status : -1;
+}
+
+void child_imitate(int wait_status)
+{
+    if (!WIFSIGNALED(wait_status))
+        exit(WEXITSTATUS(wait_status));
+    const int number = WTERMSIG(wait_status);
+    /* A core of ours would overwrite the child's. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    prctl(PR_SET_DUMPABLE, 0);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    kill(getpid(), number);
+    _exit(128 + number); /* process 1 of a container ignores its own signals */
+}

@@ -1,0 +1,50 @@
+#include "cli/installation.h"
+
+#include "cli/cli.h"
+#include "contract/version.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *own_directory(void)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path)
+        give_up("cannot find my own location in /proc/self/exe: %s", strerror(errno));
+    path[path_base(path) - path - 1] = '\0';
+    return path;
+}
+
+char *installation_library(const char *file)
+{
+    static const char *const places[] = {".", "../lib"};
+    char *directory = own_directory();
+    char *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(places); i++) {
+        char *candidate = must_format("%s/%s/%s", directory, places[i], file);
+        found = realpath(candidate, NULL);
+        free(candidate);
+    }
+    if (!found)
+        give_up("cannot find %s in %s or in %s/../lib", file, directory, directory);
+    free(directory);
+    return found;
+}
+
+char *installation_unpacked_loader(void)
+{
+    char *directory = own_directory();
+    struct text pattern = text_growing();
+    for (const char *letter = directory; *letter; letter++)
+        text_printf(&pattern, "%s%c", strchr("*?[\\", *letter) ? "\\" : "", *letter);
+    text_puts(&pattern, "/deps/usr/lib/*/" LOADER_FILE);
+    glob_t matches;
+    char *found =
+        glob(pattern.data, 0, NULL, &matches) == 0 ? must_copy(matches.gl_pathv[0]) : NULL;
+    globfree(&matches);
+    free(pattern.data);
+    free(directory);
+    return found;
+}

@@ -1,0 +1,33 @@
+#include "cli/cli.h"
+#include "contract/version.h"
+
+static const struct command *const commands[] = {&run_command, &report_command, &probe_command};
+
+int main(int argc, char **argv)
+{
+    enum {
+        COMMAND_COUNT = COUNT_OF(commands),
+        VERSION = COMMAND_COUNT
+    };
+    if (argc < 2)
+        give_up("name a command: run, report or probe; `zealign --help` describes them");
+    const char *words[] = {[VERSION] = "--version", "--help", "help", "-h"};
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        words[i] = commands[i]->name;
+
+    const size_t chosen = options_choose("command", argv[1], words, COUNT_OF(words));
+    if (chosen < COMMAND_COUNT) {
+        const struct arguments arguments = options_parse(commands[chosen], argv + 2);
+        return commands[chosen]->run(&arguments);
+    }
+    if (chosen == VERSION) {
+        struct text out = text_growing();
+        text_puts(&out, "zealign " ZEALIGN_VERSION "\n");
+        deliver(&out, NULL);
+    } else if (argc > 2) {
+        help_for_command(commands[options_choose("command", argv[2], words, COMMAND_COUNT)]);
+    } else {
+        help_for_all(commands, COMMAND_COUNT);
+    }
+    return 0;
+}

@@ -1,0 +1,147 @@
+#include "cli/cli.h"
+#include "cli/installation.h"
+#include "cli/scratch.h"
+#include "cli/size_word.h"
+#include "cli/survey.h"
+#include "contract/fields.h"
+#include "contract/version.h"
+#include "util/escape.h"
+#include "util/json_out.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    JSON,
+    SIM
+};
+
+static const char *const usual_sizes[] = {"1",    "4K", "64K", "1M", "2M",  "4M",  "16M", "64M",
+                                          "256M", "1G", "4G",  "8G", "16G", "32G", NULL};
+
+static uint64_t *read_sizes(const char *const *words, size_t *count)
+{
+    uint64_t *sizes = NULL;
+    for (*count = 0; *words; words++) {
+        /* Without quotes, `1.5 GiB` arrives as two words. */
+        const bool unit_follows = words[1] && isalpha((unsigned char)words[1][0]);
+        char *word = unit_follows ? must_format("%s %s", words[0], words[1]) : must_copy(words[0]);
+        words += unit_follows;
+        sizes = must_extend(sizes, *count, sizeof *sizes);
+        const char *fault = size_word_parse(word, &sizes[(*count)++]);
+        if (fault)
+            give_up("'%s' is not a size: %s", word, fault);
+        free(word);
+    }
+    return sizes;
+}
+
+static void put_exposure(struct text *out, const struct surveyed_device *device)
+{
+    text_printf(out, "  Page size for 1 byte, which SYCL's get_mem_granularity hands out: %s\n",
+                SHORT_SIZE(device->one_byte_page));
+    if (!device->step_size) {
+        text_puts(out, "  Not exposed to the bug: the page size does not step up.\n");
+        return;
+    }
+    text_printf(out, "  The page size steps up to %s at %s.\n", SHORT_SIZE(device->step_page),
+                EXACT_SIZE(device->step_size));
+    text_printf(out,
+                "  EXPOSED to the bug: from there on, a size rounded only to %s can be refused.\n",
+                SHORT_SIZE(device->one_byte_page));
+}
+
+static void put_device(struct text *out, const struct surveyed_device *device, size_t size_count)
+{
+    text_printf(out, "%s%s %s: ", out->length ? "\n" : "",
+                device->is_sub_device ? "Sub-device" : "Device", device->position);
+    escape_visible(out, device->name);
+    text_printf(out, ", driver version %s\n", device->driver_version);
+    if (!device->one_byte_page) {
+        text_puts(out,
+                  "  It gives no page size, so it has no virtual memory and is not exposed.\n");
+        return;
+    }
+    put_exposure(out, device);
+    text_printf(out, "\n  %14s %13s %11s  %s\n", "bytes", "size", "page size", "next legal size");
+    for (const struct size_answer *answer = device->answers; answer < device->answers + size_count;
+         answer++)
+        text_printf(out, "  %14" PRIu64 " %13s %11s  %s\n", answer->size, SHORT_SIZE(answer->size),
+                    answer->page_size ? SHORT_SIZE(answer->page_size) : "-",
+                    answer->legal_size ? EXACT_SIZE(answer->legal_size) : "none");
+}
+
+static void put_device_json(struct text *out, const struct surveyed_device *device,
+                            size_t size_count)
+{
+    json_open(out, NULL, '{');
+    json_string(out, "name", device->name);
+    json_word(out, "position", device->position);
+    json_bool(out, "sub_device", device->is_sub_device);
+    json_word(out, KEY(driver_version), device->driver_version);
+    json_bool(out, "exposed", device->step_size != 0);
+    json_optional_number(out, "one_byte_page_size", device->one_byte_page);
+    json_optional_number(out, "step_size", device->step_size);
+    json_optional_number(out, "step_page_size", device->step_page);
+    json_open(out, "page_sizes", '[');
+    for (size_t i = 0; i < size_count && device->one_byte_page; i++) {
+        json_open(out, NULL, '{');
+        json_number(out, KEY(size), device->answers[i].size);
+        json_number(out, KEY(page_size), device->answers[i].page_size);
+        json_optional_number(out, KEY(legal_size), device->answers[i].legal_size);
+        json_close(out, '}');
+    }
+    text_puts(out, "]}");
+}
+
+static void choose_simulator(const char *profile)
+{
+    if (*profile)
+        setenv(settings[SETTING_SIM].name, options_setting("--sim", SETTING_SIM, profile), 1);
+    char *simulator = installation_library(SIMULATOR_FILE);
+    if (strchr(simulator, ',')) { /* the loader's separator */
+        scratch_create();
+        char *link = scratch_link(simulator, SIMULATOR_FILE);
+        free(simulator);
+        simulator = link;
+    }
+    setenv(ALT_DRIVERS_VARIABLE, simulator, 1);
+    free(simulator);
+}
+
+static int probe(const struct arguments *arguments)
+{
+    struct survey survey = {0};
+    uint64_t *sizes =
+        read_sizes(arguments->operands[0] ? (const char *const *)arguments->operands : usual_sizes,
+                   &survey.size_count);
+    survey.sizes = sizes;
+    if (arguments->values[SIM])
+        choose_simulator(arguments->values[SIM]);
+    /* If the library is preloaded into us too, it must show the driver's own answers. */
+    setenv(settings[SETTING_FIX].name, setting_choice_name(SETTING_FIX, FIX_OFF), 1);
+    setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
+    survey_devices(&survey);
+
+    struct text out = text_growing();
+    const bool as_json = arguments->values[JSON] != NULL;
+    text_puts(&out, as_json ? "{\"devices\":[" : "");
+    for (size_t i = 0; i < survey.device_count; i++)
+        (as_json ? put_device_json : put_device)(&out, &survey.devices[i], survey.size_count);
+    text_puts(&out, as_json ? "]}\n" : "");
+    deliver(&out, NULL);
+    survey_free(&survey);
+    free(sizes);
+    return EXIT_SUCCESS;
+}
+
+const struct command probe_command = {
+    .name = "probe",
+    .summary = "Show each device's page sizes, and whether it is exposed to the bug",
+    .operands = "[SIZE...]",
+    .options = {[JSON] = {"--json", NULL, OPTION_FLAG, NULL, "write JSON"}, [SIM] = SIM_OPTION},
+    .details = "A SIZE is like 191439360, 0x200000, 5M or '1.5 GiB'. Without any, it asks about\n"
+               "sizes from 1 byte to 32 GiB. Exit status: 0, or 2 with no loader or no device.\n",
+    .run = probe};

@@ -1,0 +1,32 @@
+/* Asks every Level Zero device for its page sizes. The only code in the tool that opens the loader.
+ */
+#pragma once
+
+#include "util/basics.h"
+
+#include <level_zero/ze_api.h>
+
+struct size_answer {
+    uint64_t size, page_size, legal_size; /* 0 where there is none */
+};
+
+struct surveyed_device {
+    char position[48]; /* driver.device, then .sub-device */
+    char name[ZE_MAX_DEVICE_NAME];
+    char driver_version[24];
+    bool is_sub_device;
+    uint64_t one_byte_page; /* 0 if the device has no virtual memory */
+    uint64_t step_size, step_page;
+    struct size_answer *answers;
+};
+
+struct survey {
+    const uint64_t *sizes;
+    size_t size_count;
+    struct surveyed_device *devices;
+    size_t device_count;
+};
+
+/* Fills in the devices. Gives up, saying what to install, if there are none. */
+void survey_devices(struct survey *survey);
+void survey_free(struct survey *survey);

@@ -1,0 +1,161 @@
+#include "report/formats.h"
+#include "report/phrases.h"
+#include "util/escape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    PAIRS_SHOWN = 40,
+    GROUPS_SUMMARISED = 5
+};
+
+struct palette {
+    const char *severity[SEVERITY_COUNT];
+    const char *good, *strong, *plain;
+};
+
+static const struct palette no_colour = {{"", "", ""}, "", "", ""};
+static const struct palette colour = {
+    {"\033[1;36m", "\033[1;33m", "\033[1;31m"}, "\033[1;32m", "\033[1m", "\033[0m"};
+
+static void put_heading(struct text *out, const struct group *group, const struct palette *palette)
+{
+    text_printf(out, "%s%s [", palette->severity[group->severity], severity_names[group->severity]);
+    escape_visible(out, group->rule);
+    text_printf(out, "]%s ", palette->plain);
+    phrase_spread(out, group);
+}
+
+bool pair_is_shown(const struct report *report, size_t index, size_t limit)
+{
+    /* Failures always; of the rest, the smallest and the largest sizes. */
+    return !report->pairs[index]->succeeded || index < limit / 2 ||
+           report->pair_count - index <= limit / 2;
+}
+
+static void put_pairs(struct text *out, const struct report *report, const struct palette *palette)
+{
+    if (!report->pair_count)
+        return;
+    text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", palette->strong, "call", "size",
+                "page size", "sent size", "count", "result", palette->plain);
+    uint64_t hidden = report->calls_past_pairs;
+    for (size_t i = 0; i < report->pair_count; i++) {
+        const struct pair *pair = report->pairs[i];
+        if (!pair_is_shown(report, i, PAIRS_SHOWN)) {
+            hidden += pair->count;
+            continue;
+        }
+        text_printf(out, "%-26s %15" PRIu64 " %10s ", call_names[pair->call], pair->size,
+                    pair->page_size ? SHORT_SIZE(pair->page_size) : "-");
+        if (pair->sent_size != pair->size)
+            text_printf(out, "%15" PRIu64, pair->sent_size);
+        else
+            text_printf(out, "%15s", "-");
+        text_printf(out, " %8" PRIu64 "  %s", pair->count,
+                    pair->succeeded ? "" : palette->severity[SEVERITY_ERROR]);
+        escape_visible(out, pair->succeeded ? "ok" : pair->result);
+        text_printf(out, "%s\n", pair->succeeded ? "" : palette->plain);
+    }
+    if (hidden)
+        text_printf(out, "and %" PRIu64 " calls with other sizes; --format json lists more\n",
+                    hidden);
+}
+
+static void put_report(struct text *out, const struct report *report, const struct palette *palette)
+{
+    struct text block = text_growing();
+    for (size_t i = 0; i < report->group_count; i++) {
+        put_heading(out, report->groups[i], palette);
+        text_putc(out, '\n');
+        text_cut(&block, 0);
+        phrase_explanation(&block, report->groups[i]);
+        phrase_stacks(&block, report->groups[i]);
+        put_indented(out, "  ", block.data);
+        text_putc(out, '\n');
+    }
+    free(block.data);
+    phrase_facts(out, report);
+    put_pairs(out, report, palette);
+
+    const enum status status = report_status(report);
+    const bool is_good = status == STATUS_CLEAN && report_is_complete(report);
+    text_puts(out, out->length ? "\n" : "");
+    phrase_caveats(out, report);
+    text_printf(
+        out, "%szealign: ",
+        is_good ? palette->good
+                : palette->severity[status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR]);
+    phrase_verdict(out, report);
+    text_printf(out, "%s\n", palette->plain);
+    if (status == STATUS_NO_CALLS)
+        phrase_why_no_calls(out);
+}
+
+void format_text(struct text *out, const struct report *report)
+{
+    put_report(out, report, &no_colour);
+}
+
+void format_colour_text(struct text *out, const struct report *report)
+{
+    put_report(out, report, &colour);
+}
+
+static void put_origin(struct text *out, const char *label, const struct frames *frames)
+{
+    const struct place *place = own_place(frames);
+    if (place) {
+        text_printf(out, "  %s ", label);
+        phrase_place(out, place);
+        text_putc(out, '\n');
+    }
+}
+
+/* Stands alone, since a test runner may have swallowed what the library itself printed. */
+static void summarise_group(struct text *out, const struct group *group)
+{
+    put_heading(out, group, &no_colour);
+    text_puts(out, ": ");
+    escape_visible(out, group->call);
+    if (group->size)
+        text_printf(out, " of %" PRIu64 " bytes", group->size);
+    if (group->legal_size > group->size)
+        text_printf(out, "; %" PRIu64 " would pass", group->legal_size);
+    text_putc(out, '\n');
+    if (rule_named(group->rule))
+        text_printf(out, "  Cause: %s.\n", rule_named(group->rule)->summary);
+    put_origin(out, "Called from", &group->stack);
+    put_origin(out, "Queried from", &group->query_stack);
+    struct text advice = text_growing();
+    phrase_advice(&advice, group);
+    put_indented(out, "  ", advice.data);
+    free(advice.data);
+}
+
+void format_summary(struct text *out, const struct report *report)
+{
+    text_puts(out, "zealign: ");
+    if (report->process_count == 1 && report->processes[0].has_rank)
+        text_printf(out, "rank %" PRIu64 ": ", report->processes[0].rank);
+    phrase_verdict(out, report);
+    if (report->usage.rewritten_calls)
+        text_printf(out, "; the fix rewrote %" PRIu64, report->usage.rewritten_calls);
+    text_putc(out, '\n');
+
+    struct text body = text_growing();
+    const enum severity least = report->fail_on == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
+    for (size_t i = 0; i < report->group_count && report->groups[i]->severity >= least; i++) {
+        if (i == GROUPS_SUMMARISED) {
+            text_puts(&body, "and more: keep the logs with --log DIR, then `zealign report DIR`\n");
+            break;
+        }
+        summarise_group(&body, report->groups[i]);
+    }
+    phrase_caveats(&body, report);
+    if (report_status(report) == STATUS_NO_CALLS)
+        phrase_why_no_calls(&body);
+    put_indented(out, "  ", body.data);
+    free(body.data);
+}
