@@ -21,13 +21,15 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef \
 	-Wvla $(if $(WERROR),-Werror)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Ishim -Itools $(CPPFLAGS) -isystem $(DEPS)/usr/include
+# The library's small modules must be inlined into each other to meet its speed targets.
+LTO := $(shell echo 'int f;' | $(CC) -flto=auto -shared -xc - -o /dev/null 2>/dev/null && echo -flto=auto)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--build-id
+LINK = $(CC) $(LTO) $(CFLAGS) $(LDFLAGS) -Wl,--build-id
 SYSTEM_LIBS := -ldl -pthread
 LOADER_LIBS = -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lze_loader
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(wildcard $(1))))
-COMMON := $(BUILD)/obj/common.a
+COMMON := $(call objects,shim/util/*.c shim/contract/*.c)
 SHIM_OBJECTS := $(call objects,shim/*.c shim/entry/*.[cS] shim/os/*.c shim/output/*.c)
 SIM_OBJECTS := $(call objects,tools/sim/*.c)
 REPORT_OBJECTS := $(call objects,tools/report/*.c)
@@ -41,9 +43,11 @@ $(BUILD)/have-level-zero:
 	@touch $@
 
 # Stacks are taken through our frames, and exceptions thrown through them.
-OBJECT_FLAGS = -fvisibility=hidden -fasynchronous-unwind-tables
+OBJECT_FLAGS = $(LTO) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
 # These two run before a sanitizer has started.
 $(call objects,shim/entry/dlsym.c shim/entry/asan.c): OBJECT_FLAGS += -fno-sanitize=all
+# LTO would cost the demo's stacks their file names.
+$(call objects,tools/demo/*.c): OBJECT_FLAGS = -g
 # A driver's signatures are fixed, and it has no use for most arguments.
 $(SIM_OBJECTS): OBJECT_FLAGS += -Wno-unused-parameter
 
@@ -54,9 +58,6 @@ $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/have-level-zero
 $(BUILD)/obj/%.o: %.S Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
-
-$(COMMON): $(call objects,shim/util/*.c shim/contract/*.c)
-	rm -f $@ && $(AR) rcs $@ $^
 
 # Bound at load: lazy binding would call into the dynamic linker while our locks are held.
 $(BUILD)/libzealign.so: $(SHIM_OBJECTS) $(COMMON) shim/exports.map
@@ -77,5 +78,8 @@ demo: all $(BUILD)/graph_pool
 
 clean:
 	rm -rf $(BUILD)
+
+include tests/tests.mk
+include tools/packaging/packaging.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

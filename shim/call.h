@@ -38,7 +38,7 @@ struct call {
 
     /* The driver's page sizes; 0 where it could not be asked. */
     size_t page_size;
-    size_t small_page;
+    size_t small_page; /* only where a size may have to be judged by it */
     size_t legal_size;
 
     struct plan plan;
@@ -51,6 +51,13 @@ struct call {
 static inline bool call_succeeded(const struct call *call)
 {
     return call->result == ZE_RESULT_SUCCESS;
+}
+
+/* Refused in one of the two ways in which drivers refuse what does not fit a page. */
+static inline bool call_is_misaligned(const struct call *call)
+{
+    return call->result == ZE_RESULT_ERROR_UNSUPPORTED_SIZE ||
+           call->result == ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
 }
 
 static inline bool call_is_rewritten(const struct call *call)

@@ -40,7 +40,7 @@ static void put_reason(const struct ledger_view *view, struct finding *finding)
 bool check_fix_refused(const struct evidence *evidence, struct finding *finding)
 {
     const struct call *call = evidence->call;
-    if (call->plan.refusal == REFUSAL_NONE || call_succeeded(call))
+    if (call->plan.refusal == REFUSAL_NONE || !(call->plan.withheld || call_is_misaligned(call)))
         return false;
 
     finding->rule = RULE_FIX_REFUSED;

@@ -21,8 +21,7 @@ struct fault {
 static struct fault find_fault(const struct evidence *evidence)
 {
     const struct call *call = evidence->call;
-    if (call->result != ZE_RESULT_ERROR_UNSUPPORTED_SIZE &&
-        call->result != ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT)
+    if (!call_is_misaligned(call))
         return (struct fault){FAULT_NONE, 0, 0};
 
     const size_t size = call->plan.sent_size;
@@ -50,7 +49,9 @@ static void put_refusal(struct finding *finding, const struct fault *fault)
     text_printf(message, "\nwith %s, which SYCL reports as UR_RESULT_ERROR_INVALID_VALUE.\n",
                 RESULT_NAME(call->result));
 
-    if (fault->page_size == 0)
+    if (call->size > LARGEST_SIZE_TO_ASK)
+        text_puts(message, "No page size fits it: it looks like a negative number.\n");
+    else if (fault->page_size == 0)
         text_puts(message, "The driver could not be asked which page size it wants.\n");
     else if (fault->kind == FAULT_ADDRESS)
         text_printf(message,
@@ -60,14 +61,9 @@ static void put_refusal(struct finding *finding, const struct fault *fault)
     else if (fault->kind == FAULT_OFFSET)
         text_printf(message, "This offset needs %s pages; %" PRIu64 " would pass.\n",
                     SHORT_SIZE(fault->page_size), round_up(fault->value, fault->page_size));
-    else if (call->legal_size)
+    else
         text_printf(message, "This size needs %s pages; %zu (%s) would pass.\n",
                     SHORT_SIZE(fault->page_size), call->legal_size, SHORT_SIZE(call->legal_size));
-    else
-        text_printf(message,
-                    "This size needs %s pages, and cannot be rounded up; it may be a negative "
-                    "number.\n",
-                    SHORT_SIZE(fault->page_size));
 }
 
 static void put_query(struct finding *finding, const struct past_query *query)
@@ -116,7 +112,7 @@ static void put_advice(const struct evidence *evidence, struct finding *finding,
     struct text *message = &finding->message;
     const size_t step = queries_first_step(evidence->pages);
     const size_t final_page = pages_size_for(evidence->pages, finding->call->legal_size);
-    if (step && final_page > pages_size_for(evidence->pages, step)) {
+    if (step && finding->call->legal_size && final_page > pages_size_for(evidence->pages, step)) {
         text_printf(message,
                     "No ZEALIGN_FIX mode can help: a map of %s needs an address aligned to %s, "
                     "which\na reservation does not promise. Use another size, or map it in "
@@ -134,8 +130,8 @@ static void put_advice(const struct evidence *evidence, struct finding *finding,
 
     if (query->asked_size)
         text_puts(message, "upgrade the SYCL runtime (2025.3.2 asks about the real size).\n");
-    else if (fault->value == 0)
-        text_puts(message, "do not ask for 0 bytes.\n");
+    else if (fault->value == 0 || finding->call->size > LARGEST_SIZE_TO_ASK)
+        text_puts(message, "find out why the caller asks for such a size.\n");
     else if (fault->kind == FAULT_SIZE && step && fault->value >= step)
         text_printf(message, "round sizes of %s and more to %s.\n", SHORT_SIZE(step),
                     SHORT_SIZE(fault->page_size));
@@ -177,7 +173,7 @@ bool check_one_byte_risk(const struct evidence *evidence, struct finding *findin
     static atomic_bool told;
     const struct call *call = evidence->call;
     if (told || evidence->fix != FIX_OFF || !call_succeeded(call) || call->host_memory ||
-        call->page_size <= call->small_page)
+        call->page_size <= pages_size_for(evidence->pages, 1))
         return false;
     const struct past_query query = queries_last_one_byte(call->device);
     if (!query.seq || atomic_exchange(&told, true))

@@ -12,6 +12,14 @@ struct context {
 };
 
 static struct interval_tree contexts;
+static _Atomic uint64_t contexts_made;
+
+/* Good until a context is made, which may have the same handle. */
+static THREAD_LOCAL struct {
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    uint64_t contexts_made;
+} last;
 
 static struct context *find_or_add(ze_context_handle_t handle)
 {
@@ -25,6 +33,7 @@ void contexts_add(ze_context_handle_t context, ze_driver_handle_t driver, ze_dev
 {
     state_lock();
     struct context *known = find_or_add(context);
+    contexts_made++;
     if (known) {
         known->driver = driver;
         known->device = device;
@@ -74,7 +83,8 @@ ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handl
     return driver;
 }
 
-ze_device_handle_t contexts_device(const struct loader *loader, ze_context_handle_t context)
+__attribute__((noinline)) static ze_device_handle_t find_device(const struct loader *loader,
+                                                                ze_context_handle_t context)
 {
     ze_device_handle_t device = copy_of(context).device;
     if (device)
@@ -87,4 +97,12 @@ ze_device_handle_t contexts_device(const struct loader *loader, ze_context_handl
         return NULL;
     contexts_note_device(context, device);
     return device;
+}
+
+ze_device_handle_t contexts_device(const struct loader *loader, ze_context_handle_t context)
+{
+    const uint64_t made = contexts_made;
+    if (last.context != context || last.contexts_made != made || !last.device)
+        last = (__typeof__(last)){context, find_device(loader, context), made};
+    return last.device;
 }

@@ -1,8 +1,11 @@
 #include "fix.h"
 
+#include "util/pages.h"
+
 size_t fix_query_size(bool in_async_malloc, size_t asked_size, size_t first_step)
 {
-    return max_u64(in_async_malloc ? asked_size : first_step, 1);
+    const size_t size = in_async_malloc ? asked_size : first_step;
+    return size == 0 || size > LARGEST_SIZE_TO_ASK ? 1 : size;
 }
 
 /* A size that no page ever allowed is the caller's own mistake, and stays an error. */
@@ -13,7 +16,7 @@ static bool could_be_legal(const struct call *call)
 
 static bool needs_growth(const struct call *call)
 {
-    return could_be_legal(call) && call->legal_size > call->size;
+    return call->legal_size > call->size && could_be_legal(call);
 }
 
 static enum refusal judge_map_growth(const struct call *call, const struct ledger_view *view)

@@ -23,6 +23,8 @@ static void remember(const struct page_source *pages, struct call *call)
         if (is_one_byte && pages_legal_size(pages, rounded) != rounded)
             doomed_size = rounded;
     }
+    if (!is_one_byte && queries_know(call->device, call->plan.sent_size, call->page_size))
+        return;
     contexts_note_device(call->context, call->device);
     queries_remember(call, is_one_byte, doomed_size);
 }
@@ -57,7 +59,7 @@ __attribute__((noinline)) static ze_result_t query_in_full(const struct loader *
     const int caller_errno = errno;
     session_begin(loader, pages->context);
     struct call call = describe(pages, size);
-    if (size == 1 && (session_fix_mode() & FIX_QUERY)) {
+    if (size == 1 && (session_fix & FIX_QUERY)) {
         const bool in_scope = async_malloc_scope.active;
         call.plan.sent_size =
             fix_query_size(in_scope, call.asked_size, in_scope ? 0 : queries_first_step(pages));
@@ -96,7 +98,7 @@ ze_result_t intercept_zeVirtualMemQueryPageSize(const struct loader *loader,
         if (result == ZE_RESULT_SUCCESS && page_size && !queries_know(device, size, *page_size))
             conclude_quiet_query(&(struct page_source){query, context, device}, size, *page_size);
         else
-            session_next_seq();
+            session_uncounted_calls++;
     }
     calls_in_flight = outer;
     return result;

@@ -22,22 +22,40 @@ static const struct {
     {ON(UNMAP), AFTER_DRIVER, check_partial_unmap},
 };
 
+static void complete(struct finding *finding)
+{
+    stack_capture(&finding->stack);
+    text_printf(&finding->message, "This is call %" PRIu64 " (", finding->call->seq);
+    stack_describe(&finding->stack, &finding->message);
+    text_puts(&finding->message, ").");
+}
+
+/* Field by field, since clearing both stacks for every check would cost more than the checks. */
+static void clear(struct finding *finding, const struct call *call, char *message, size_t room)
+{
+    message[0] = '\0';
+    finding->call = call;
+    finding->message = (struct text){.data = message, .capacity = room};
+    finding->has_sizes = false;
+    finding->remedy = FIX_OFF;
+    finding->query_seq = finding->conflict_seq = finding->asked_size = 0;
+    finding->query_stack.depth = 0;
+}
+
 void judge_call(enum phase phase, const struct evidence *evidence,
                 void (*report)(const struct finding *finding))
 {
+    const unsigned call = 1U << evidence->call->id;
     char message[2048];
+    struct finding finding;
+    clear(&finding, evidence->call, message, sizeof message);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        if (checks[i].phase != phase || !(checks[i].calls & (1U << evidence->call->id)))
-            continue;
-        struct finding finding = {.call = evidence->call,
-                                  .message = text_over(message, sizeof message)};
-        if (!checks[i].check(evidence, &finding))
-            continue;
-        stack_capture(&finding.stack);
-        text_printf(&finding.message, "This is call %" PRIu64 " (", finding.call->seq);
-        stack_describe(&finding.stack, &finding.message);
-        text_puts(&finding.message, ").");
-        report(&finding);
+        if ((checks[i].calls & call) && checks[i].phase == phase &&
+            checks[i].check(evidence, &finding)) {
+            complete(&finding);
+            report(&finding);
+            clear(&finding, evidence->call, message, sizeof message);
+        }
     }
 }
 

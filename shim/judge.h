@@ -20,7 +20,8 @@ enum phase {
 void judge_call(enum phase phase, const struct evidence *evidence,
                 void (*report)(const struct finding *finding));
 
-/* A check returns true when it has filled in the finding's rule and message. */
+/* A check returns true when it has filled in the finding's rule and message; else it leaves the
+ * finding alone. */
 bool check_refused_size(const struct evidence *evidence, struct finding *finding);
 bool check_one_byte_risk(const struct evidence *evidence, struct finding *finding);
 bool check_fix_refused(const struct evidence *evidence, struct finding *finding);

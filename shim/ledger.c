@@ -1,32 +1,10 @@
-#include "ledger.h"
-
-#include "util/interval.h"
+#include "ledger_entry.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/queue.h>
 
-struct ledger_entry {
-    struct interval range; /* as sent; a physical object's is its handle */
-    struct extent extent;
-    union {
-        struct interval_tree maps; /* of a reservation */
-        struct {
-            LIST_HEAD(, ledger_entry) maps;
-            ze_device_handle_t device;
-            bool on_host;
-        } physical;
-        struct {
-            struct ledger_entry *reservation;
-            LIST_ENTRY(ledger_entry) siblings; /* unlinked, with a NULL le_prev, once orphaned */
-        } map;
-    };
-};
-
-_Static_assert(sizeof(struct ledger_entry) + 2 * sizeof(size_t) <= 256, "the promised footprint");
-
-static struct interval_tree reservations;
-static struct interval_tree physicals;
+struct interval_tree ledger_reservations;
+struct interval_tree ledger_physicals;
 static struct extent recent_frees[64];
 static size_t free_count;
 static atomic_bool ran_out;
@@ -37,7 +15,7 @@ struct ledger_entry *ledger_prepare(enum call_id id)
         return NULL;
     struct ledger_entry *entry = malloc(sizeof *entry);
     if (entry)
-        *entry = (struct ledger_entry){0};
+        entry->map = (__typeof__(entry->map)){0}; /* as large as any of the three */
     else
         ran_out = true;
     return entry;
@@ -51,7 +29,7 @@ bool ledger_just_ran_out(void)
 
 static struct ledger_entry *find_physical(ze_physical_mem_handle_t handle)
 {
-    return interval_at(&physicals, (uintptr_t)handle);
+    return interval_at(&ledger_physicals, (uintptr_t)handle);
 }
 
 ze_device_handle_t ledger_device_of(ze_physical_mem_handle_t physical)
@@ -60,12 +38,24 @@ ze_device_handle_t ledger_device_of(ze_physical_mem_handle_t physical)
     return entry && !entry->physical.on_host ? entry->physical.device : NULL;
 }
 
+/* Two may hold an address: one whose Free has yet to return, or one in which Intel's driver has
+ * left a hole by unmapping host memory. The newest wins. */
+static struct ledger_entry *reservation_at(uintptr_t address)
+{
+    struct ledger_entry *newest = NULL;
+    INTERVAL_FOR_EACH (struct ledger_entry, entry, &ledger_reservations, address, address + 1)
+        if (!newest || entry->extent.seq > newest->extent.seq)
+            newest = entry;
+    return newest;
+}
+
 /* The map beyond `after` that meets [start, end), padding included, in whichever reservation. */
 static struct ledger_entry *next_map(const struct ledger_entry *after, uint64_t start, uint64_t end)
 {
     const struct ledger_entry *reservation =
-        after ? after->map.reservation : interval_next(&reservations, NULL, start, end);
-    for (; reservation; reservation = interval_next(&reservations, reservation, start, end)) {
+        after ? after->map.reservation : interval_next(&ledger_reservations, NULL, start, end);
+    for (; reservation;
+         reservation = interval_next(&ledger_reservations, reservation, start, end)) {
         struct ledger_entry *map = interval_next(&reservation->maps, after, start, end);
         if (map)
             return map;
@@ -134,8 +124,9 @@ void ledger_look(const struct call *call, struct ledger_view *view)
     if (!call_has_address(call))
         return;
 
-    const struct ledger_entry *reservation = interval_holding(&reservations, call->address);
-    if (reservation)
+    const struct ledger_entry *reservation =
+        call->id == CALL_FREE ? interval_at(&ledger_reservations, call->address) : NULL;
+    if (reservation || (reservation = reservation_at(call->address)))
         view->reservation = reservation->extent;
     if (call->id == CALL_FREE)
         look_at_free(reservation, call->address, view);
@@ -174,7 +165,7 @@ static void remove_map(struct ledger_entry *map)
 
 static void remove_reservation(struct ledger_entry *reservation)
 {
-    interval_remove(&reservations, &reservation->range);
+    interval_remove(&ledger_reservations, &reservation->range);
     interval_clear(&reservation->maps, release_map);
     free(reservation);
 }
@@ -185,14 +176,14 @@ static void remove_physical(struct ledger_entry *physical)
     for (struct ledger_entry *map = LIST_FIRST(&physical->physical.maps); map;
          map = LIST_NEXT(map, map.siblings))
         map->map.siblings.le_prev = NULL;
-    interval_remove(&physicals, &physical->range);
+    interval_remove(&ledger_physicals, &physical->range);
     free(physical);
 }
 
 /* Of the maps that start at `address`, removes the one made by call `seq`, or all the others. */
 static void remove_maps_at(uintptr_t address, uint64_t seq, bool others)
 {
-    const struct ledger_entry *reservation = interval_holding(&reservations, address);
+    const struct ledger_entry *reservation = reservation_at(address);
     if (!reservation)
         return;
     INTERVAL_FOR_EACH (struct ledger_entry, map, &reservation->maps, address, address + 1)
@@ -202,7 +193,12 @@ static void remove_maps_at(uintptr_t address, uint64_t seq, bool others)
 
 void ledger_drop_map(const struct extent *map)
 {
-    remove_maps_at(map->address, map->seq, false);
+    const struct ledger_entry *reservation = interval_holding(&ledger_reservations, map->address);
+    struct ledger_entry *entry = reservation ? interval_at(&reservation->maps, map->address) : NULL;
+    if (entry && entry->extent.seq == map->seq)
+        remove_map(entry);
+    else
+        remove_maps_at(map->address, map->seq, false);
 }
 
 static void remove_maps_inside(uint64_t start, uint64_t end)
@@ -214,13 +210,11 @@ static void remove_maps_inside(uint64_t start, uint64_t end)
     }
 }
 
-static struct ledger_entry *enter(struct interval_tree *tree, uint64_t start, uint64_t length,
-                                  const struct call *call, struct ledger_entry **spare)
+static struct ledger_entry *take(const struct call *call, struct ledger_entry **spare)
 {
     struct ledger_entry *entry = *spare;
     *spare = NULL;
     entry->extent = (struct extent){call->seq, call->address, call->size, call->plan.sent_size};
-    interval_insert(tree, &entry->range, start, length);
     return entry;
 }
 
@@ -228,46 +222,69 @@ void ledger_claim(const struct call *call, struct ledger_entry **entry)
 {
     if (call->id != CALL_MAP || !*entry || call->plan.withheld || call->size == 0)
         return;
-    struct ledger_entry *reservation = interval_holding(&reservations, call->address);
-    if (!reservation)
-        return;
-    struct ledger_entry *map =
-        enter(&reservation->maps, call->address, call->plan.sent_size, call, entry);
-    map->map.reservation = reservation;
-    struct ledger_entry *physical = find_physical(call->physical);
-    if (physical)
-        LIST_INSERT_HEAD(&physical->physical.maps, map, map.siblings);
+    struct ledger_entry *reservation = reservation_at(call->address);
+    if (reservation)
+        ledger_add_map(take(call, entry), reservation, find_physical(call->physical));
+}
+
+static void evict_reservations(uintptr_t start, uint64_t length)
+{
+    const uint64_t end = add_saturating(start, length);
+    INTERVAL_FOR_EACH (struct ledger_entry, stale, &ledger_reservations, start, end)
+        if (stale->range.start == start || (stale->range.start > start && stale->range.end <= end))
+            remove_reservation(stale);
+}
+
+void ledger_add_reservation(struct ledger_entry *entry)
+{
+    const uint64_t length = max_u64(entry->extent.sent_size, 1);
+    evict_reservations(entry->extent.address, length);
+    interval_insert(&ledger_reservations, &entry->range, entry->extent.address, length);
+}
+
+static void evict_physical(ze_physical_mem_handle_t handle)
+{
+    struct ledger_entry *stale = find_physical(handle);
+    if (stale)
+        remove_physical(stale);
+}
+
+void ledger_add_physical(struct ledger_entry *entry, ze_physical_mem_handle_t handle)
+{
+    evict_physical(handle);
+    interval_insert(&ledger_physicals, &entry->range, (uintptr_t)handle, 1);
 }
 
 static void settle_reserve(const struct call *call, struct ledger_entry **entry)
 {
-    const uint64_t length = max_u64(call->plan.sent_size, 1);
-    const uint64_t end = add_saturating(call->address, length);
-    INTERVAL_FOR_EACH (struct ledger_entry, stale, &reservations, call->address, end)
-        remove_reservation(stale);
     if (*entry)
-        enter(&reservations, call->address, length, call, entry);
+        ledger_add_reservation(take(call, entry));
+    else
+        evict_reservations(call->address, call->plan.sent_size);
 }
 
 static void settle_create(const struct call *call, struct ledger_entry **entry)
 {
-    struct ledger_entry *stale = find_physical(call->physical);
-    if (stale)
-        remove_physical(stale);
-    if (!*entry)
+    if (!*entry) {
+        evict_physical(call->physical);
         return;
-    struct ledger_entry *physical = enter(&physicals, (uintptr_t)call->physical, 1, call, entry);
-    physical->physical.device = call->device;
-    physical->physical.on_host = call->host_memory;
+    }
+    (*entry)->physical.device = call->device;
+    (*entry)->physical.on_host = call->host_memory;
+    ledger_add_physical(take(call, entry), call->physical);
+}
+
+void ledger_note_free(const struct extent *freed)
+{
+    recent_frees[free_count++ % COUNT_OF(recent_frees)] = *freed;
 }
 
 static void settle_free(const struct call *call, const struct ledger_view *view)
 {
-    struct ledger_entry *reservation = interval_at(&reservations, call->address);
+    struct ledger_entry *reservation = interval_at(&ledger_reservations, call->address);
     if (reservation && reservation->extent.seq == view->reservation.seq)
         remove_reservation(reservation);
-    recent_frees[free_count++ % COUNT_OF(recent_frees)] =
-        (struct extent){call->seq, call->address, call->size, call->plan.sent_size};
+    ledger_note_free(&(struct extent){call->seq, call->address, call->size, call->plan.sent_size});
 }
 
 static void settle_destroy(const struct call *call, const struct ledger_view *view)

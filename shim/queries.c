@@ -100,8 +100,6 @@ void queries_remember(const struct call *query, bool is_one_byte, size_t doomed_
                               .asked_size = query->asked_size,
                               .is_one_byte = is_one_byte,
                               .rewritten = call_is_rewritten(query)};
-    if (!is_one_byte && queries_know(query->device, past.size, past.answer))
-        return;
     stack_capture(&past.stack);
 
     state_lock();

@@ -4,7 +4,6 @@
 #include "contract/version.h"
 #include "entry/lookup.h"
 #include "os/process.h"
-#include "os/thread.h"
 #include "output/console.h"
 #include "output/log_file.h"
 #include "output/output.h"
@@ -20,7 +19,9 @@ EXPORT extern const char zealign_version[];
 const char zealign_version[] = ZEALIGN_VERSION;
 
 atomic_bool session_is_quiet;
+THREAD_LOCAL uint64_t session_uncounted_calls;
 _Atomic uint64_t session_last_seq;
+enum fix_mode session_fix;
 
 enum role {
     ROLE_UNKNOWN,
@@ -48,6 +49,7 @@ static void after_fork_in_child(void)
     output_after_fork();
     log_file_after_fork();
     begun = false;
+    session_uncounted_calls = 0;
     session_is_quiet = false;
     errno = saved_errno;
 }
@@ -68,7 +70,7 @@ bool session_is_active(void)
         const int saved_errno = errno;
         struct module self;
         library_path = module_find(&role, &self) ? self.path : "";
-        const bool is_first = module_is_ours(lookup_plain(RTLD_DEFAULT, "zealign_version"));
+        const bool is_first = module_is_ours(lookup_plain(RTLD_DEFAULT, LIBRARY_MARK));
         if (is_first)
             pthread_once(&once, load);
         role = is_first ? ROLE_ACTIVE : ROLE_SECOND_COPY;
@@ -91,7 +93,7 @@ __attribute__((constructor)) static void at_load(void)
 __attribute__((destructor)) static void at_exit(void)
 {
     if (begun && facts.log[0])
-        record_end(session_last_seq + 1 - facts.first_seq);
+        record_end(session_last_seq + session_uncounted_calls + 1 - facts.first_seq);
 }
 
 void session_warn_of_deep_binding(void)
@@ -118,6 +120,7 @@ static void configure(void)
         &values, SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS, &warnings);
     facts.record = (enum detail)settings_choose(&values, SETTING_RECORD, DETAIL_CALLS, &warnings);
     facts.fix = (enum fix_mode)settings_choose(&values, SETTING_FIX, FIX_OFF, &warnings);
+    session_fix = facts.fix;
     console_write(&warnings);
     configured = true;
 }
@@ -169,11 +172,6 @@ void session_begin(const struct loader *loader, ze_context_handle_t context)
         session_is_quiet = facts.print != DETAIL_CALLS && !logs(DETAIL_CALLS);
     }
     output_unlock();
-}
-
-enum fix_mode session_fix_mode(void)
-{
-    return facts.fix;
 }
 
 void session_report_call(const struct call *call)

@@ -122,10 +122,23 @@ void settings_read_environment(struct setting_values *values, struct text *warni
     }
 }
 
+/* The quote that ends a value: the first with only a comment after it. Or, since `zealign run`
+ * quotes paths that may hold anything, the one that ends the line. */
+static char *closing_quote(char *value)
+{
+    char *last = value + strlen(value) - 1;
+    if (last > value && *last == *value)
+        return last;
+    for (char *quote = value; (quote = strchr(quote + 1, *value));)
+        if (quote[1 + strspn(quote + 1, " \t")] == '#')
+            return quote;
+    return NULL;
+}
+
 /* The value without its quotes or the comment after it. */
 static char *unquote(char *value)
 {
-    char *closing = *value == '"' || *value == '\'' ? strrchr(value + 1, *value) : NULL;
+    char *closing = *value == '"' || *value == '\'' ? closing_quote(value) : NULL;
     if (closing) {
         *closing = '\0';
         return value + 1;

@@ -60,11 +60,16 @@ __attribute__((noinline)) static struct route route_by_name(void *handle, const 
 /* Turns away nearly every name within a few letters, even among "ze", "ur" and C++ names. */
 static inline bool may_be_ours(const char *name)
 {
+    if (name[0] == 'z' && name[1] == 'e' && name[2] == 'G')
+        return name[3] == 'e' && name[4] == 't' &&
+               (name[5] == 'V' || name[5] == 'P' || name[5] == 'D' ||
+                (name[5] == 'C' && name[6] == 'o' && name[7] == 'n'));
     if (name[0] == 'z')
-        return name[1] == 'e' && (name[2] == 'V' || name[2] == 'P' || name[2] == 'G' ||
+        return name[1] == 'e' && (name[2] == 'V' || name[2] == 'P' ||
                                   (name[2] == 'C' && name[3] == 'o' && name[4] == 'n'));
     if (name[0] == 'u')
-        return name[1] == 'r' && name[2] == 'G';
+        return name[1] == 'r' && name[2] == 'G' && name[3] == 'e' && name[4] == 't' &&
+               name[5] == 'V';
     return name[0] == '_' && name[1] == 'Z' && name[2] == 'N' && name[3] == '4' && name[4] == 's';
 }
 

@@ -17,10 +17,10 @@ void dlsym_saw_sycl_adapter(void)
 
 static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)
 {
-    struct loader siblings = {0};
+    struct loader siblings = {{NULL}};
     const struct symbol_range family = lookup_family(symbol);
     for (enum symbol other = family.first; other < family.end; other++)
-        siblings.real[other] = lookup_quietly(handle, symbol_names[other]);
+        siblings.real[other] = lookup_real(handle, other);
     struct binding *binding = binding_for(ROUTE_NAMES, function, &siblings);
     if (!binding)
         return (struct route){.jump = lookup_next_dlsym()};
@@ -33,7 +33,7 @@ static struct route route_to_wrapper(void *handle, enum symbol symbol, const voi
 /* A program that probes for Level Zero must not find it just because we export the names. */
 static bool exists_without_us(void *handle, enum symbol symbol, const void *caller)
 {
-    if (lookup_quietly(RTLD_NEXT, symbol_names[symbol]))
+    if (lookup_real(RTLD_NEXT, symbol))
         return true;
     struct module module;
     void *own_scope = handle == RTLD_DEFAULT && module_find(caller, &module) && module.path[0]
@@ -41,7 +41,7 @@ static bool exists_without_us(void *handle, enum symbol symbol, const void *call
                           : NULL;
     if (!own_scope)
         return false;
-    const bool exists = lookup_quietly(own_scope, symbol_names[symbol]) != NULL;
+    const bool exists = lookup_real(own_scope, symbol) != NULL;
     dlclose(own_scope);
     return exists;
 }
@@ -64,7 +64,8 @@ static struct route choose_route(void *handle, enum symbol symbol, const void *c
     if (module_is_ours(function)) {
         if (exists_without_us(handle, symbol, caller))
             return onward;
-        return (struct route){.answer = lookup_plain(RTLD_NEXT, symbol_names[symbol])};
+        (void)lookup_plain(RTLD_NEXT, symbol_names[symbol]); /* for its message in dlerror */
+        return (struct route){.answer = NULL};
     }
     if (!function || handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_in_program(function) ||
         (symbol < SYMBOL_FIRST_SYCL && !lookup_is_in_loader(handle, function)))

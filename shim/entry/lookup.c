@@ -12,7 +12,7 @@ const char *const symbol_names[SYMBOL_COUNT] = {
 #define X(name) #name,
     CONTEXT_SYMBOLS(X) TABLE_SYMBOLS(X) HELPER_SYMBOLS(X)
 #undef X
-#define X(name) NAME_##name,
+#define X(name) (NAME_##name),
     SYCL_SYMBOLS(X)
 #undef X
 };
@@ -32,14 +32,26 @@ struct symbol_range lookup_family(enum symbol symbol)
                                       : (struct symbol_range){SYMBOL_FIRST_SYCL, SYMBOL_COUNT};
 }
 
+/* dladdr, since it sees other link namespaces too. */
+static bool in_one_object(const void *a, const void *b)
+{
+    Dl_info first;
+    Dl_info second;
+    return a && b && dladdr(a, &first) && dladdr(b, &second) && first.dli_fbase == second.dli_fbase;
+}
+
 bool lookup_is_in_loader(void *handle, const void *function)
 {
-    /* dladdr sees other link namespaces too. */
-    Dl_info holder;
-    Dl_info loader;
-    const void *mark = lookup_quietly(handle, "zeLoaderInit");
-    return mark && dladdr(function, &holder) && dladdr(mark, &loader) &&
-           holder.dli_fbase == loader.dli_fbase;
+    return in_one_object(function, lookup_quietly(handle, "zeLoaderInit"));
+}
+
+void *lookup_real(void *handle, enum symbol symbol)
+{
+    void *function = lookup_quietly(handle, symbol_names[symbol]);
+    if (!function || module_is_ours(function) ||
+        in_one_object(function, lookup_quietly(RTLD_NEXT, LIBRARY_MARK)))
+        return NULL;
+    return function;
 }
 
 static void *open_loaded(const char *path)
@@ -52,13 +64,9 @@ static void *open_loaded(const char *path)
 
 static void fill_from(void *handle, struct symbol_range family, struct loader *found)
 {
-    for (enum symbol symbol = family.first; symbol < family.end; symbol++) {
-        if (found->real[symbol])
-            continue;
-        void *function = lookup_quietly(handle, symbol_names[symbol]);
-        /* A plugin that links to this library finds us first. */
-        found->real[symbol] = module_is_ours(function) ? NULL : function;
-    }
+    for (enum symbol symbol = family.first; symbol < family.end; symbol++)
+        if (!found->real[symbol])
+            found->real[symbol] = lookup_real(handle, symbol);
 }
 
 static void fill_from_module(const struct module *module, struct symbol_range family,

@@ -3,6 +3,9 @@
 
 #include "loader.h"
 
+/* The symbol by which one copy of this library knows of another. */
+#define LIBRARY_MARK "zealign_version"
+
 typedef void *dlsym_function(void *handle, const char *name);
 
 extern const char *const symbol_names[SYMBOL_COUNT];
@@ -15,6 +18,9 @@ void *lookup_plain(void *handle, const char *name);
 
 /* The same, leaving no failure behind. */
 void *lookup_quietly(void *handle, const char *name);
+
+/* The same, and NULL for a wrapper of ours or of a second copy of this library. */
+void *lookup_real(void *handle, enum symbol symbol);
 
 /* The symbols of one library: Level Zero's, or SYCL's. */
 struct symbol_range {

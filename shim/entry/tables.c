@@ -87,7 +87,7 @@ ze_result_t tables_get_linked(const void *caller, enum symbol getter, ze_api_ver
                               void *table)
 {
     const int saved_errno = errno;
-    struct loader loader = {0};
+    struct loader loader = {{NULL}};
     const bool exists = lookup_for_caller(caller, getter, false, &loader) != SCOPE_NONE;
     const bool is_internal = exists && defines(caller, getter);
     errno = saved_errno;

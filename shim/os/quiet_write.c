@@ -14,6 +14,23 @@ static void discard_signal(int number)
     sigtimedwait(&raised, NULL, &(struct timespec){0});
 }
 
+size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
+{
+    size_t done = 0;
+    int error = 0;
+    while (done < length && !error) {
+        const ssize_t wrote = offset == AT_FILE_POSITION
+                                  ? write(file, bytes + done, length - done)
+                                  : pwrite(file, bytes + done, length - done, offset + (off_t)done);
+        if (wrote > 0)
+            done += (size_t)wrote;
+        else if (wrote == 0 || errno != EINTR)
+            error = wrote == 0 ? EIO : errno;
+    }
+    errno = error;
+    return done;
+}
+
 size_t quiet_write(int file, const char *bytes, size_t length, off_t offset)
 {
     sigset_t quieted;
@@ -28,18 +45,8 @@ size_t quiet_write(int file, const char *bytes, size_t length, off_t offset)
     if (sigismember(&before, SIGPIPE) || sigismember(&before, SIGXFSZ))
         sigpending(&pending);
 
-    size_t done = 0;
-    int error = 0;
-    while (done < length && !error) {
-        const ssize_t wrote = offset == AT_FILE_POSITION
-                                  ? write(file, bytes + done, length - done)
-                                  : pwrite(file, bytes + done, length - done, offset + (off_t)done);
-        if (wrote > 0)
-            done += (size_t)wrote;
-        else if (wrote == 0 || errno != EINTR)
-            error = wrote == 0 ? EIO : errno;
-    }
-
+    const size_t done = plain_write(file, bytes, length, offset);
+    const int error = errno;
     const int raised = error == EPIPE ? SIGPIPE : SIGXFSZ;
     if ((error == EPIPE || error == EFBIG) && !sigismember(&pending, raised))
         discard_signal(raised);

@@ -10,3 +10,6 @@ enum {
 
 /* Writes at `offset`, or AT_FILE_POSITION. Returns how much was written; errno says why not all. */
 size_t quiet_write(int file, const char *bytes, size_t length, off_t offset);
+
+/* The same without the two system calls that hold the signals back, where none can come. */
+size_t plain_write(int file, const char *bytes, size_t length, off_t offset);

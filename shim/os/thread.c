@@ -1,19 +1,31 @@
 #include "os/thread.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static pthread_mutex_t state_mutex = PTHREAD_MUTEX_INITIALIZER;
+_Atomic(enum lock_state) state_lock_word;
 static THREAD_LOCAL unsigned known_id;
 
-void state_lock(void)
+_Static_assert(sizeof state_lock_word == 4, "a futex is 32 bits");
+
+static void futex(int operation, int value)
 {
-    pthread_mutex_lock(&state_mutex);
+    const int saved_errno = errno;
+    syscall(SYS_futex, &state_lock_word, operation, value, NULL);
+    errno = saved_errno;
 }
 
-void state_unlock(void)
+void state_lock_wait(void)
 {
-    pthread_mutex_unlock(&state_mutex);
+    while (atomic_exchange(&state_lock_word, LOCK_AWAITED) != LOCK_FREE)
+        futex(FUTEX_WAIT_PRIVATE, LOCK_AWAITED);
+}
+
+void state_lock_wake(void)
+{
+    futex(FUTEX_WAKE_PRIVATE, 1);
 }
 
 unsigned thread_id(void)

@@ -1,5 +1,6 @@
 #include "output/log_file.h"
 
+#include "os/burst.h"
 #include "os/process.h"
 #include "os/quiet_write.h"
 #include "output/console.h"
@@ -9,6 +10,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,6 +31,7 @@ static struct {
      * and lseek checks that at a fraction of the cost of fstat. 0 for a pipe or a device. */
     off_t mark;
     off_t length;
+    bool may_signal; /* a pipe, or a file under a limit on its size */
     bool in_mid_line;
     bool warned;
     uint64_t lost;
@@ -168,24 +171,41 @@ static bool reopen(void)
     return file.descriptor >= 0;
 }
 
+static bool check_descriptor(void)
+{
+    struct rlimit limit;
+    const uint64_t start_ns = process_time_ns();
+    const bool is_limited = getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+    burst_note_system_call(process_time_ns() - start_ns);
+    const bool is_open = descriptor_is_ours() || reopen();
+    file.may_signal = is_limited || !file.mark;
+    return is_open;
+}
+
 static bool append(const char *bytes, size_t length)
 {
-    const size_t written =
-        quiet_write(file.descriptor, bytes, length, file.mark ? file.length : AT_FILE_POSITION);
+    const size_t written = (file.may_signal ? quiet_write : plain_write)(
+        file.descriptor, bytes, length, file.mark ? file.length : AT_FILE_POSITION);
     file.length += (off_t)written;
     if (written)
         file.in_mid_line = bytes[written - 1] != '\n';
-    if (written < length)
-        warn_once(file.path, strerror(errno));
     return written == length;
 }
 
-void log_file_write(const struct text *record)
+static bool append_line(const struct text *record)
 {
-    const bool written = (descriptor_is_ours() || reopen()) &&
-                         (!file.in_mid_line || append("\n", 1)) &&
-                         append(record->data, record->length);
+    return (!file.in_mid_line || append("\n", 1)) && append(record->data, record->length);
+}
+
+void log_file_write(const struct text *record, uint64_t time_ns)
+{
+    /* A failure in a burst may only mean that another thread has closed the descriptor. */
+    bool written =
+        burst_goes_on(time_ns) && file.descriptor >= 0 && !file.lost && append_line(record);
+    if (!written && check_descriptor() && !(written = append_line(record)))
+        warn_once(file.path, strerror(errno));
     file.lost += !written;
+    burst_leave();
 }
 
 uint64_t log_file_lost(void)

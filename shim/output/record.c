@@ -16,10 +16,12 @@
 #define PATH_ROOM (6 * (size_t)PATH_MAX + 256)
 
 static uint64_t pid;
+static uint64_t opened_ns;
 
 static struct text open_record(enum record_type type)
 {
     output_lock();
+    opened_ns = process_time_ns();
     struct text text = output_scratch();
     json_open(&text, NULL, '{');
     json_word(&text, KEY(type), record_type_names[type]);
@@ -29,10 +31,10 @@ static struct text open_record(enum record_type type)
 static void close_record(struct text *text)
 {
     json_number(text, KEY(pid), pid);
-    json_number(text, KEY(time_ns), process_time_ns());
+    json_number(text, KEY(time_ns), opened_ns);
     json_optional_number(text, KEY(lost), log_file_lost());
     text_put(text, "}\n", 2);
-    log_file_write(text);
+    log_file_write(text, opened_ns);
     output_unlock();
 }
 
@@ -91,7 +93,8 @@ static void put_objects(struct text *text, const struct call *call)
         json_hex(text, KEY(physical), (uintptr_t)call->physical);
 }
 
-void record_call(const struct call *call)
+/* Flattened, so that the keys and their lengths become constants. */
+__attribute__((flatten)) void record_call(const struct call *call)
 {
     struct text text = open_record(RECORD_TYPE_CALL);
     json_number(&text, KEY(seq), call->seq);

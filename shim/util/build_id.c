@@ -1,7 +1,5 @@
 #include "util/build_id.h"
 
-#include "util/text.h"
-
 #include <elf.h>
 #include <string.h>
 
@@ -17,9 +15,9 @@ void build_id_find(const unsigned char *notes, size_t size, size_t alignment, st
             return;
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
             memcmp(notes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
-            struct text text = text_over(id->hex, sizeof id->hex);
-            for (size_t i = 0; i < note.n_descsz && !text.truncated; i++)
-                text_printf(&text, "%02x", notes[body + i]);
+            *id = (struct build_id){0};
+            for (size_t i = 0; i < min_u64(2 * (size_t)note.n_descsz, sizeof id->hex - 1); i++)
+                id->hex[i] = "0123456789abcdef"[(notes[body + i / 2] >> (i % 2 ? 0 : 4)) & 15];
             return;
         }
         at = round_up(body + note.n_descsz, alignment);

@@ -58,7 +58,7 @@ static struct interval *rebalance(struct interval *node)
 static struct interval *insert_below(struct interval *root, struct interval *node)
 {
     if (!root)
-        return refresh(node);
+        return node;
     if (precedes(node, root))
         root->left = insert_below(root->left, node);
     else
@@ -69,8 +69,9 @@ static struct interval *insert_below(struct interval *root, struct interval *nod
 void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t start,
                      uint64_t length)
 {
-    *node = (struct interval){.start = start, .end = add_saturating(start, length)};
-    tree->root = insert_below(tree->root, node);
+    const uint64_t end = add_saturating(start, length);
+    *node = (struct interval){.start = start, .end = end, .subtree_end = end, .height = 1};
+    tree->root = tree->root ? insert_below(tree->root, node) : node;
     tree->count++;
 }
 
@@ -101,21 +102,13 @@ void interval_remove(struct interval_tree *tree, struct interval *node)
     tree->count--;
 }
 
-void *interval_at(const struct interval_tree *tree, uint64_t start)
-{
-    struct interval *node = tree->root;
-    while (node && node->start != start)
-        node = start < node->start ? node->left : node->right;
-    return node;
-}
-
 static struct interval *search(struct interval *node, const struct interval *after, uint64_t start,
                                uint64_t end)
 {
     for (; node && node->subtree_end > start; node = node->right) {
         if (after && !precedes(after, node))
             continue;
-        struct interval *lower = search(node->left, after, start, end);
+        struct interval *lower = node->left ? search(node->left, after, start, end) : NULL;
         if (lower || node->start >= end)
             return lower;
         if (node->end > start)
@@ -127,7 +120,7 @@ static struct interval *search(struct interval *node, const struct interval *aft
 void *interval_next(const struct interval_tree *tree, const void *after, uint64_t start,
                     uint64_t end)
 {
-    return start < end ? search(tree->root, after, start, end) : NULL;
+    return start < end && tree->root ? search(tree->root, after, start, end) : NULL;
 }
 
 void *interval_holding(const struct interval_tree *tree, uint64_t point)

@@ -23,7 +23,13 @@ void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t
 void interval_remove(struct interval_tree *tree, struct interval *node);
 
 /* A node that starts exactly at `start`. */
-void *interval_at(const struct interval_tree *tree, uint64_t start);
+static inline void *interval_at(const struct interval_tree *tree, uint64_t start)
+{
+    struct interval *node = tree->root;
+    while (node && node->start != start)
+        node = start < node->start ? node->left : node->right;
+    return node;
+}
 
 /* The lowest node that overlaps [start, end), beyond `after` unless that is NULL. */
 void *interval_next(const struct interval_tree *tree, const void *after, uint64_t start,

@@ -3,7 +3,7 @@
 size_t pages_size_for(const struct page_source *source, size_t size)
 {
     size_t page = 0;
-    if (!source->query || !source->context || !source->device ||
+    if (size > LARGEST_SIZE_TO_ASK || !source->query || !source->context || !source->device ||
         source->query(source->context, source->device, size, &page) != ZE_RESULT_SUCCESS)
         return 0;
     return page;

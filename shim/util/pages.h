@@ -12,6 +12,9 @@ struct page_source {
     ze_device_handle_t device;
 };
 
+/* Intel's driver aborts the process when asked about a size that wraps round once aligned. */
+#define LARGEST_SIZE_TO_ASK (SIZE_MAX / 2)
+
 /* 0 when the driver cannot be asked or does not answer. */
 size_t pages_size_for(const struct page_source *source, size_t size);
 

@@ -2,18 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 struct text text_over(char *buffer, size_t capacity)
 {
     buffer[0] = '\0';
     return (struct text){.data = buffer, .capacity = capacity};
-}
-
-void text_cut(struct text *text, size_t length)
-{
-    text->length = length;
-    text->data[length] = '\0';
 }
 
 /* How many of `wanted` more bytes fit. */
@@ -26,43 +19,48 @@ static size_t make_room(struct text *text, size_t wanted)
     return min_u64(wanted, room);
 }
 
-void text_put(struct text *text, const char *bytes, size_t length)
+void text_put_slowly(struct text *text, const char *bytes, size_t length)
 {
     length = make_room(text, length);
     memcpy(text->data + text->length, bytes, length);
     text_cut(text, text->length + length);
 }
 
-void text_puts(struct text *text, const char *string)
+enum {
+    MOST_DIGITS = 20
+};
+
+/* `digits` has MOST_DIGITS readable bytes, so that the usual copy has a constant length. */
+static inline void put_digits(struct text *text, const char *digits, size_t length)
 {
-    text_put(text, string, strlen(string));
+    if (text->capacity - text->length > MOST_DIGITS) {
+        memcpy(text->data + text->length, digits, MOST_DIGITS);
+        text_cut(text, text->length + length);
+    } else {
+        text_put(text, digits, length);
+    }
 }
 
-void text_putc(struct text *text, char character)
+static inline void put_number(struct text *text, uint64_t value, unsigned base)
 {
-    text_put(text, &character, 1);
-}
-
-static inline void put_digits(struct text *text, uint64_t value, unsigned base)
-{
-    char digits[20];
-    size_t first = sizeof digits;
+    char digits[2 * MOST_DIGITS] = {0};
+    size_t first = MOST_DIGITS;
     do {
         digits[--first] = "0123456789abcdef"[value % base];
         value /= base;
     } while (value);
-    text_put(text, digits + first, sizeof digits - first);
+    put_digits(text, digits + first, MOST_DIGITS - first);
 }
 
 void text_decimal(struct text *text, uint64_t value)
 {
-    put_digits(text, value, 10);
+    put_number(text, value, 10);
 }
 
 void text_hex(struct text *text, uint64_t value)
 {
     text_puts(text, "0x");
-    put_digits(text, value, 16);
+    put_number(text, value, 16);
 }
 
 void text_vprintf(struct text *text, const char *format, va_list arguments)

@@ -4,6 +4,7 @@
 #include "util/basics.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 struct text {
     char *data; /* always NUL-terminated */
@@ -14,10 +15,36 @@ struct text {
 };
 
 struct text text_over(char *buffer, size_t capacity);
-void text_cut(struct text *text, size_t length);
-void text_put(struct text *text, const char *bytes, size_t length);
-void text_puts(struct text *text, const char *string);
-void text_putc(struct text *text, char character);
+/* Grows the text if it can, or else puts what fits. */
+void text_put_slowly(struct text *text, const char *bytes, size_t length)
+    __attribute__((cold, noinline));
+
+static inline void text_cut(struct text *text, size_t length)
+{
+    text->length = length;
+    text->data[length] = '\0';
+}
+
+/* Inline, because a log record is made of some sixty of these. */
+static inline void text_put(struct text *text, const char *bytes, size_t length)
+{
+    if (length >= text->capacity - text->length) {
+        text_put_slowly(text, bytes, length);
+        return;
+    }
+    memcpy(text->data + text->length, bytes, length);
+    text_cut(text, text->length + length);
+}
+
+static inline void text_puts(struct text *text, const char *string)
+{
+    text_put(text, string, strlen(string));
+}
+
+static inline void text_putc(struct text *text, char character)
+{
+    text_put(text, &character, 1);
+}
 void text_decimal(struct text *text, uint64_t value);
 void text_hex(struct text *text, uint64_t value);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);

@@ -136,8 +136,10 @@ static void put_picture(struct text *out, struct text *words, const struct repor
                     picture->address, picture->map_count, picture->map_count == 1 ? "" : "s");
     if (picture->sent_size > picture->size)
         text_printf(words, ", grown to %s", SHORT_SIZE(picture->sent_size));
+    if (picture->twins)
+        text_printf(words, "; and %" PRIu64 " more like it", picture->twins);
     put_between(out, "", words, "");
-    if (report->process_count > 1) {
+    if (report->process_count > 1 && !picture->twins) {
         phrase_process(words, &report->processes[picture->process]);
         put_between(out, "<small>", words, "</small>");
     }
@@ -161,9 +163,12 @@ static void put_pictures(struct text *out, struct text *words, const struct repo
                     keys[i][0], keys[i][1]);
     text_puts(out, "<small>Each is drawn at its fullest, or at its finding. Upright lines are page "
                    "boundaries.");
-    if (report->reservations_seen > report->picture_count)
-        text_printf(out, " These are the %zu most eventful of %" PRIu64 ".", report->picture_count,
-                    report->reservations_seen);
+    uint64_t drawn = 0;
+    for (size_t i = 0; i < report->picture_count; i++)
+        drawn += 1 + report->pictures[i].twins;
+    if (report->reservations_seen > drawn)
+        text_printf(out, " The plainest %" PRIu64 " are left out.",
+                    report->reservations_seen - drawn);
     text_puts(out, "</small></p>\n");
     for (size_t i = 0; i < report->picture_count; i++)
         put_picture(out, words, report, &report->pictures[i]);

@@ -126,6 +126,7 @@ struct picture {
     uint64_t size, sent_size, page_size;
     struct piece *maps;
     size_t map_count;
+    uint64_t twins;              /* other reservations that look the same */
     const struct group *finding; /* NULL if there was none */
     struct piece request;        /* the finding's; sent_size is what would pass */
 };

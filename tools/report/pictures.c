@@ -1,6 +1,7 @@
 #include "report/pictures.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void pictures_tick(struct replay *replay, uint64_t time_ns)
 {
@@ -86,9 +87,23 @@ static uint64_t interest_of(const struct picture *picture)
     return 2 * picture->map_count + (picture->sent_size != picture->size ? 3 : 0);
 }
 
+static bool look_the_same(const struct picture *a, const struct picture *b)
+{
+    return !a->finding && !b->finding && a->size == b->size && a->sent_size == b->sent_size &&
+           a->map_count == b->map_count &&
+           memcmp(a->maps, b->maps, a->map_count * sizeof *a->maps) == 0;
+}
+
 /* Keeps the pictures in order of interest, and the dullest off the end. */
 static void offer(struct report *report, struct picture picture)
 {
+    for (size_t i = 0; i < report->picture_count; i++) {
+        if (look_the_same(&picture, &report->pictures[i])) {
+            report->pictures[i].twins++;
+            free(picture.maps);
+            return;
+        }
+    }
     for (size_t i = 0; i < report->picture_count; i++) {
         if (interest_of(&picture) > interest_of(&report->pictures[i])) {
             const struct picture duller = report->pictures[i];

@@ -38,17 +38,22 @@ static bool is_blank(const char *text)
 }
 
 /* Whether broken text was probably one of our records, rather than someone's other output. */
-static bool looks_like_ours(const char *text)
+static bool looks_like_ours(const char *text, const char *end)
 {
     static const char *const marks[] = {
-        "\"seq\":", "\"time_ns\":", "\"call\":", "\"format\":", "\"rule\":"};
-    static const char opening[] = "{\"type\":\"";
+        "\"seq\":", "\"time_ns\":", "\"call\":", "\"format\":", "\"rule\":", "\"calls\":"};
+    const size_t length = (size_t)(end - text);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(text, marks[i]))
+        if (memmem(text, length, marks[i], strlen(marks[i])))
             return true;
-    const char *brace = strchr(text, '{');
-    return brace && brace[1] &&
-           strncmp(brace, opening, min_u64(strlen(brace), sizeof opening - 1)) == 0;
+
+    /* Else it has to begin as ours do, as far as it goes. */
+    const char *expected = "{\"type\":\"";
+    const char *at = memchr(text, '{', length);
+    for (; at && at < end && *expected; at++)
+        if (!strchr(" \t\n", *at) && *at != *expected++)
+            return false;
+    return at != NULL;
 }
 
 /* Returns the end of the object at `start`, or NULL if there is no whole one. */
@@ -76,7 +81,7 @@ static void end_spread(struct reader *reader)
     struct spread *spread = &reader->spread;
     bool is_ours = false;
     if (!take_object(reader, spread->text.data, spread->first_line, &is_ours) &&
-        (looks_like_ours(spread->text.data) || spread->line_count == 1)) {
+        looks_like_ours(spread->text.data, spread->text.data + spread->text.length)) {
         reader->damaged++;
         is_ours = true;
     }
@@ -158,29 +163,33 @@ static void read_line(struct reader *reader, const char *line, uint64_t number)
     if (reader->spread.text.length && read_in_spread(reader, line))
         return;
 
-    bool is_ours = false;
-    const char *broken = NULL; /* where the text that no object accounts for starts */
-    unsigned attempts = 0;
-    for (const char *at = line; !reader->reading.error && (at = strchr(at, '{'));) {
-        if (is_blank(at + 1)) {
-            reader->damaged += broken && looks_like_ours(broken);
+    const uint64_t damaged_before = reader->damaged;
+    bool has_ours = false;
+    /* Where the text that no record accounts for starts. Without a brace, the line may be the tail
+     * of a record whose head was cut off. */
+    const char *broken = strchr(line, '{') ? NULL : line;
+    unsigned attempts = 0; /* bounded, or a long line of braces would take quadratic time */
+    for (const char *at = line;
+         !reader->reading.error && attempts < 64 && (at = strchr(at, '{'));) {
+        bool is_ours = false;
+        const bool opens_spread = is_blank(at + 1);
+        const char *end = opens_spread ? NULL : take_object(reader, at, number, &is_ours);
+        if (is_ours || opens_spread) {
+            reader->damaged += broken && looks_like_ours(broken, at);
+            broken = NULL;
+        } else if (!end) {
+            broken = broken ? broken : at;
+            attempts++;
+        }
+        if (opens_spread) {
             begin_spread(reader, line, at, number);
             return;
         }
-        const char *end = take_object(reader, at, number, &is_ours);
-        if (!end && !broken)
-            broken = at;
-        /* Bounded, or a long line of braces would take quadratic time. */
-        if (!end && ++attempts == 64)
-            break;
+        has_ours |= is_ours;
         at = end ? end : at + 1;
     }
-    /* A line without an opening brace may be the tail of a record whose head was cut off. */
-    if (!strchr(line, '{'))
-        broken = line;
-    if (broken && looks_like_ours(broken))
-        reader->damaged++;
-    else if (!is_ours && line[strspn(line, " \t[],")])
+    reader->damaged += broken && looks_like_ours(broken, broken + strlen(broken));
+    if (!has_ours && reader->damaged == damaged_before && line[strspn(line, " \t[],")])
         reader->reading.other_lines++;
 }
 

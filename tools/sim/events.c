@@ -15,8 +15,9 @@ static ze_result_t pool_create(ze_context_handle_t context, const ze_event_pool_
 {
     if (desc->count == 0)
         return ZE_RESULT_ERROR_INVALID_SIZE;
-    *pool = (void *)calloc(desc->count, sizeof(struct signal));
-    return allocated(*pool);
+    struct signal *signals = calloc(desc->count, sizeof *signals);
+    *pool = (ze_event_pool_handle_t)signals;
+    return allocated(signals);
 }
 
 static ze_result_t pool_destroy(ze_event_pool_handle_t pool)

@@ -28,15 +28,15 @@ static const struct generation driver_26_27 = {.version = VERSION(1, 3, 39122),
 
 /* clang-format off */
 static const struct profile profiles[PROFILE_COUNT] = {
-    /*                    name, id, sub-devices, cores, memory, pages, high addresses, driver */
-    [PROFILE_BMG]      = {"Simulated Arc Pro B60 (driver 26.27)", 0xe211, 0, 20, 24 * GIB,
-                          64 * KIB, 2 * MIB, 0, false, &driver_26_27},
-    [PROFILE_BMG_2025] = {"Simulated Arc Pro B60 (driver 25.18)", 0xe211, 0, 20, 24 * GIB,
-                          64 * KIB, 2 * MIB, 0, false, &driver_25_18},
-    [PROFILE_DG2_2024] = {"Simulated Arc A770 (driver 24.39)", 0x56a0, 0, 32, 16 * GIB,
-                          64 * KIB, 2 * MIB, 0, false, &driver_24_39},
-    [PROFILE_PVC]      = {"Simulated Max 1550 (driver 26.27)", 0x0bd5, 2, 128, 128 * GIB,
-                          64 * KIB, 2 * MIB, 8 * GIB, true, &driver_26_27},
+    /*                    name, id, sub-devices, cores, high addresses, memory, pages, driver */
+    [PROFILE_BMG]      = {"Simulated Arc Pro B60 (driver 26.27)", 0xe211, 0, 20, false, 24 * GIB,
+                          64 * KIB, 2 * MIB, 0, &driver_26_27},
+    [PROFILE_BMG_2025] = {"Simulated Arc Pro B60 (driver 25.18)", 0xe211, 0, 20, false, 24 * GIB,
+                          64 * KIB, 2 * MIB, 0, &driver_25_18},
+    [PROFILE_DG2_2024] = {"Simulated Arc A770 (driver 24.39)", 0x56a0, 0, 32, false, 16 * GIB,
+                          64 * KIB, 2 * MIB, 0, &driver_24_39},
+    [PROFILE_PVC]      = {"Simulated Max 1550 (driver 26.27)", 0x0bd5, 2, 128, true, 128 * GIB,
+                          64 * KIB, 2 * MIB, 8 * GIB, &driver_26_27},
 };
 /* clang-format on */
 

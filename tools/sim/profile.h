@@ -30,11 +30,11 @@ struct profile {
     uint32_t device_id;
     uint32_t sub_devices;
     uint32_t cores;
+    bool has_high_addresses; /* a range above the host's, for reservations that ask for it */
     uint64_t memory;
     size_t small_page;
     size_t large_page;
-    size_t own_page_from;    /* a power of two from here on is its own page size; 0 for never */
-    bool has_high_addresses; /* a range above the host's, for reservations that ask for it */
+    size_t own_page_from; /* a power of two from here on is its own page size; 0 for never */
     const struct generation *driver;
 };
 
