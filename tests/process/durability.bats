@@ -1,0 +1,114 @@
+# No record is lost, and none lands in someone else's file.
+load ../helpers
+
+@test "every call that returned is in the log after a sudden death" {
+    for death in kill:137 abort:134 _exit:7; do
+        play "query 1; cycle 4M; die ${death%:*}"
+        same "$status $(logged call .seq)" "${death#*:} 1 2 3 4 5 6 7"
+        same "$(report_of '[.complete, .without_end]' logs)" "[false,1]"
+    done
+}
+
+@test "a forked child has its own log, and inherits the ledger" {
+    ZEALIGN_FIX=grow play "reserve r 5M; fork; free r 5M"
+    same "$(outcome)" ""
+    same "$(report_of '[.processes, .calls, .complete, .findings]' logs)" "[2,3,true,[]]"
+}
+
+@test "fork while other threads are inside the library" {
+    ZEALIGN_FIX=grow ZEALIGN_LOG=logs run -0 preloaded "$T/threads" 10 60
+    same "$(report_of '[.processes, .lost_records, .skipped.damaged_records]' logs)" "[61,0,0]"
+}
+
+@test "exec uses the pid again, and overwrites nothing" {
+    play "query 1; exec query 2"
+    same "$(logged start .pid | tr ' ' '\n' | uniq | wc -l) $(logged call .size | tr ' ' '\n' | sort | xargs)" "1 1 2"
+    same "$(find logs -type f | wc -l)" 2
+}
+
+@test "a name that is taken gets a number, and an empty file is used as it is" {
+    touch out.jsonl
+    for size in 1 2; do ZEALIGN_LOG=out.jsonl preloaded "$T/play" "query $size"; done
+    same "$(jq '.size // empty' out.jsonl out.1.jsonl | xargs)" "1 2"
+}
+
+@test "a generated name follows no symbolic link" {
+    touch victim
+    ln -s victim log-0.jsonl
+    ln -s absent log-0.1.jsonl
+    ZEALIGN_LOG='log-%r.jsonl' preloaded "$T/play" "query 1"
+    [ ! -s victim ] && [ ! -e absent ] && [ -s log-0.2.jsonl ]
+}
+
+@test "the host takes over every descriptor: its files stay clean, and logging goes on" {
+    play "query 1; take-descriptors 3; query 2; take-descriptors 2; create p 5M"
+    same "$status $(logged call .seq) $(rules)" "0 1 2 3 one-byte-query"
+    same "$(cat own)" ""
+}
+
+@test "the log does not take the lowest free descriptor" {
+    play "next-descriptor; query 1; next-descriptor"
+    same "${lines[2]}" "${lines[0]}"
+}
+
+@test "a change of directory does not move the log" {
+    mkdir elsewhere
+    play "chdir elsewhere; query 1; take-descriptors 3; query 2"
+    same "$(logged call .seq)" "1 2"
+    [ ! -e elsewhere/logs ]
+}
+
+# survives PATH: with this log, the fix works, and there is one warning and a count.
+survives() {
+    ZEALIGN_FIX=auto ZEALIGN_LOG=$1 run --separate-stderr -0 preloaded "$T/play" "$BUG"
+    has "$output" "cycle SUCCESS"
+    same "$(count "$stderr" "warning: cannot write the log $1")" 1
+    has "$stderr" "records lost from the log: 9"
+}
+
+@test "a full disk" {
+    survives /dev/full
+    has "$stderr" "No space left on device"
+}
+
+@test "an unwritable path, a bad pattern, and a FIFO that nobody reads" {
+    survives /proc/none/log.jsonl
+    survives '%z'
+    mkfifo pipe
+    survives "$PWD/pipe"
+}
+
+@test "a file-size limit: no SIGXFSZ, and the log says what it lost once it can" {
+    ZEALIGN_LOG=logs run -0 preloaded "$T/play" \
+        "limit-files 1000; $(printf 'query 2; %.0s' {1..10}) limit-files; query 3"
+    same "$(count "$output" 'warning: cannot write the log .*File too large')" 1
+    lost=$(report_of .lost_records logs)
+    same "$((lost + $(report_of .calls logs)))" 11
+    [ "$lost" -gt 0 ]
+    has "$("$ZEALIGN" report logs)" "clean in an incomplete log"
+}
+
+@test "a limit that is set, or a descriptor that is taken, in the midst of a burst of calls" {
+    for calls in 40 41 47; do
+        play "amid-queries $calls limit"
+        same "$status" 0
+        has "$stderr" "File too large"
+        play "amid-queries $calls dup2"
+        same "$(cat own)$(logged call .seq | wc -w)" $((calls + 6))
+    done
+}
+
+@test "a closed stderr pipe: no SIGPIPE, and the log and the fix go on" {
+    mkfifo pipe
+    # shellcheck disable=SC2094 # a writer whose only reader then goes away
+    exec 7<>pipe 8>pipe 7<&-
+    ZEALIGN_FIX=auto ZEALIGN_PRINT=calls ZEALIGN_LOG=logs \
+        env --default-signal=PIPE LD_PRELOAD="$LIB" "$T/play" "$BUG" >out 2>&8
+    has "$(cat out)" "cycle SUCCESS"
+    same "$(logged end .calls)" 7
+}
+
+@test "the log can go to stderr, for a CI page to keep" {
+    ZEALIGN_LOG=/dev/stderr run -0 preloaded "$T/play" "$BUG"
+    same "$(report_of '[.findings[0].rule, .complete]' - <<<"$output")" '["one-byte-query",true]'
+}

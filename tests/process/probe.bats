@@ -1,0 +1,46 @@
+load ../helpers
+
+probe_json() {
+    "$ZEALIGN" probe --json "${@:2}" | jq -cr "$1"
+}
+
+@test "the usual sizes, the step and the exposure" {
+    same "$(probe_json '[.devices[].page_sizes[].page_size / 1024]' --sim)" \
+        "[64,64,64,64,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048]"
+    same "$(probe_json '.devices[] | [.one_byte_page_size, .step_size, .exposed]' --sim)" \
+        "[65536,2097152,true]"
+    run -0 "$ZEALIGN" probe --sim
+    has "$output" "get_mem_granularity hands out: 64 KiB"
+    has "$output" "steps up to 2 MiB at 2097152 bytes"
+    has "$output" "EXPOSED"
+}
+
+@test "given sizes, each with the next legal one" {
+    same "$(probe_json '[.devices[0].page_sizes[] | [.size, .legal_size]]' --sim "$ASKED" 5M "1.5 GiB" 1.5 GiB 0x200000)" \
+        "[[$ASKED,$LEGAL],[5242880,6291456],[1610612736,1610612736],[1610612736,1610612736],[2097152,2097152]]"
+    run -2 "$ZEALIGN" probe --sim 5X
+    has "$output" "'5X' is not a size"
+}
+
+@test "every driver, device and sub-device" {
+    cp "$SIM" second.so
+    export ZE_ENABLE_ALT_DRIVERS=$SIM,$PWD/second.so ZEALIGN_SIM=pvc
+    same "$(probe_json '.devices[] | "\(.position):\(.page_sizes[0].page_size / 1073741824)"' 8G | xargs)" \
+        "0.0:8 0.0.0:8 0.0.1:8 1.0:8 1.0.0:8 1.0.1:8"
+}
+
+@test "it shows the driver's own answer even when the fix is preloaded" {
+    ZEALIGN_FIX=auto run -0 preloaded "$ZEALIGN" probe --sim 1
+    has "$output" "hands out: 64 KiB"
+}
+
+@test "without a device or a loader it says what to install" {
+    ZE_ENABLE_ALT_DRIVERS=/none run -2 "$ZEALIGN" probe
+    has "$output" libze-intel-gpu1
+    has "$output" --sim
+    cp "$ZEALIGN" .
+    echo "not a library, though long enough to be mistaken for the start of one" >libze_loader.so.1
+    LD_LIBRARY_PATH=$PWD run -2 ./zealign probe
+    has "$output" "Install libze1"
+    has "$output" --sim
+}

@@ -1,0 +1,113 @@
+# Logs as people really bring them.
+load ../helpers
+
+KEPT=$ROOT/tests/logs/format-1.jsonl
+ESSENCE='[.verdict, .processes, .calls, .memory, [.findings[] | [.rule, .count, .ranks, .message, .fix]]]'
+
+# reads_the_same COMMAND...: the kept log, passed through the command.
+reads_the_same() {
+    "$@" <"$KEPT" >changed
+    same "$(report_of "$ESSENCE" - <changed)" "$(report_of "$ESSENCE" "$KEPT")"
+}
+
+skipped() {
+    report_of '[.complete, .skipped.damaged_records, .skipped.other_lines]' changed
+}
+
+@test "a log of format 1 opens whole" {
+    same "$(report_of '[.verdict, .processes, .calls, .complete, .skipped[]]' "$KEPT")" \
+        '["findings",3,28,true,0,0,0,0]'
+    same "$(report_of '[.findings[] | [.rule, .count, .ranks]]' "$KEPT")" \
+        '[["one-byte-query",2,[0,1]],["fix-refused",1,[]],["partial-unmap",1,[]],["leak",1,[]]]'
+    same "$(report_of '.findings[0] | [.size, .page_size, .legal_size, .query_seq, .stack[0].offset != null]' "$KEPT")" \
+        "[$ROUNDED,2097152,$LEGAL,1,true]"
+    same "$(report_of '.memory | [.peak_reserved, .peak_physical, .added_physical]' "$KEPT")" \
+        "[$ROUNDED,7340032,2097152]"
+}
+
+@test "CRLF, lone CR, a byte-order mark and UTF-16" {
+    reads_the_same sed 's/$/\r/'
+    reads_the_same tr '\n' '\r'
+    reads_the_same sed '1s/^/\xef\xbb\xbf/'
+    reads_the_same iconv -f UTF-8 -t UTF-16
+    same "$(skipped)" "[true,0,0]"
+}
+
+@test "re-indented, key-sorted or slurped by jq" {
+    for flags in -S --tab -s -cs -a; do
+        reads_the_same jq "$flags" .
+        same "$(skipped)" "[true,0,0]"
+    done
+}
+
+ci_page() {
+    awk '{ print "2026-01-02T03:04:05.1234567Z " $0 }
+         NR % 5 == 0 { print "2026-01-02T03:04:05.1234567Z [ 50%] {built} \"x\"" }'
+}
+
+@test "from a CI page, with timestamps and other output" {
+    reads_the_same ci_page
+    same "$(skipped)" "[true,0,$(($(wc -l <"$KEPT") / 5))]"
+    indented_page() { jq . | ci_page; }
+    reads_the_same indented_page
+    reads_the_same sed 's/^/[node{1}] 12: /; 3i {"type":"start","test":"other"}'
+    same "$(skipped)" "[true,0,1]"
+}
+
+@test "the lines of two ranks, interleaved" {
+    interleave() { awk '/"start"/ { line = 0 } { print ++line, $0 }' | sort -sn -k1,1; }
+    interleave <"$KEPT" >changed
+    essence='[.calls, .complete, .memory, ([.findings[] | [.rule, .count, .ranks]] | sort)]'
+    same "$(report_of "$essence" changed)" "$(report_of "$essence" "$KEPT")"
+}
+
+@test "cut off in mid-line, and with another log joined on" {
+    reads_the_same head -c -20
+    same "$(skipped)" "[false,1,0]"
+    cat "$KEPT" >>changed
+    same "$(report_of '[.processes, .calls, .skipped.damaged_records]' changed)" "[6,56,1]"
+    { jq . "$KEPT" | head -n -3 && jq . "$KEPT"; } >changed
+    same "$(report_of '[.processes, .calls, .skipped.damaged_records]' changed)" "[6,56,1]"
+}
+
+@test "a log cut anywhere never reads as complete" {
+    play "query 2"
+    size=$(wc -c <logs/*)
+    for ((length = 1; length < size - 1; length += 7)); do
+        head -c "$length" logs/* >changed
+        run "$ZEALIGN" report changed
+        [ "$status" -ge 2 ] || has "$output" "in an incomplete log"
+    done
+}
+
+@test "keys, records and rules of a later release" {
+    reads_the_same sed 's/}$/,"new":{"a":[1]}}/; 2i {"type":"later","time_ns":1}'
+    same "$(report_of .skipped.unknown_records changed)" 1
+    sed 's/partial-unmap/later-rule/' "$KEPT" >changed
+    has "$(report_of '[.findings[].rule]' changed)" later-rule
+}
+
+# refused MESSAGE: ./changed is trouble.
+refused() {
+    run -2 timeout 20 "$ZEALIGN" report changed
+    has "$output" "zealign: changed:$1"
+}
+
+@test "what is no log, too new, too long or too deep is named by file and line" {
+    echo 'Hello, {"world": 1}' >changed
+    refused "1: this is not a zealign log"
+    gzip <"$KEPT" >changed
+    refused "1: this file is compressed"
+    { echo && sed 's/"format":1/"format":2/' "$KEPT"; } >changed
+    refused "2: this log has a newer format"
+    { head -n 2 "$KEPT" && printf '{"type":"call","x":%s\n' "$(printf '[%.0s' {1..100})"; } >changed
+    refused "3: this record is nested deeper than the limit of 32"
+    ln -sf /dev/zero changed
+    refused "1: this line is longer than the limit of 1 MiB"
+}
+
+@test "more logs than there may be open files" {
+    mkdir many
+    for i in {1..100}; do cp "$KEPT" "many/$i.jsonl"; done
+    same "$(ulimit -n 20 && report_of '[.processes, .findings[0].count]' many)" "[300,200]"
+}

@@ -1,0 +1,140 @@
+# shellcheck disable=SC2016 # the commands' own shells expand these
+load ../helpers
+
+zrun() {
+    env -u ZE_ENABLE_ALT_DRIVERS "$ZEALIGN" run "$@"
+}
+
+@test "stdin, stdout, arguments and status are the command's own" {
+    run --separate-stderr -42 zrun --check sh -c 'cat; echo "$1"; exit 42' sh "--a b" <<<hello
+    same "$output" $'hello\n--a b'
+}
+
+@test "it dies by the command's signal" {
+    needs perl
+    run -0 perl -e 'system @ARGV; print "signal ", $? & 127' "$ZEALIGN" run -- sh -c 'kill -SEGV $$'
+    has "$output" "signal 11"
+}
+
+@test "a signal sent to it reaches the command, and its scratch files go" {
+    mkdir scratch
+    mkfifo ready
+    TMPDIR=$PWD/scratch "$ZEALIGN" run -- sh -c \
+        'trap "exit 9" TERM; echo >ready; for i in $(seq 200); do sleep 0.1; done' 3>&- &
+    read -r <ready
+    [ -n "$(ls scratch)" ]
+    kill $!
+    wait $! || code=$?
+    same "$code $(ls scratch)" "9 "
+}
+
+@test "the command inherits the same signal dispositions and descriptors" {
+    show=(sh -c 'ls /proc/$$/fd; exec grep -E "^Sig(Blk|Ign)" /proc/self/status')
+    run --separate-stderr -0 env --ignore-signal=HUP,CHLD --block-signal=USR1 "${show[@]}"
+    bare=$output
+    run --separate-stderr -0 env --ignore-signal=HUP,CHLD --block-signal=USR1 "$ZEALIGN" run -- "${show[@]}"
+    same "$output" "$bare"
+}
+
+@test "an existing LD_PRELOAD is kept, and stays first" {
+    LD_PRELOAD=$T/starve.so run --separate-stderr -0 zrun -- sh -c 'echo "$LD_PRELOAD"'
+    [[ $output == "$T/starve.so:"*/libzealign.so ]]
+}
+
+@test "gcc's shared ASan still starts" {
+    needs "$BUILD/asan/tests/play" setarch
+    run -0 setarch -R "$ZEALIGN" run --sim --fix --check -- "$BUILD/asan/tests/play" "$BUG"
+}
+
+@test "--check turns findings into a status, and the summary stands alone" {
+    run -0 zrun --sim -- "$T/play" "$BUG"
+    run --separate-stderr -1 zrun --sim --check -- sh -c '"$@" >/dev/null 2>&1' sh "$T/play" "$BUG"
+    same "$output" ""
+    has "$stderr" "error [one-byte-query] once: zePhysicalMemCreate of $ROUNDED bytes; $LEGAL would pass"
+    has "$stderr" "Best fix: ZEALIGN_FIX=query"
+    run -0 zrun --sim --check --fix=grow -- "$T/play" "$BUG"
+    has "$output" "zealign: clean; 7 calls in 1 process; the fix rewrote 5"
+    run -1 zrun --sim --fail-on note -- "$T/play" "reserve r 2M"
+}
+
+@test "settings and the simulator reach a child that keeps only LD_PRELOAD" {
+    run --separate-stderr -0 zrun --sim=pvc --fix --check --log 'my %logs' -- sh -c \
+        'cd / && env -i LD_PRELOAD="$LD_PRELOAD" bash -c "\"\$@\"" sh "$@"' sh "$T/play" "query 1; query 8G"
+    same "$output" $'query SUCCESS 2097152\nquery SUCCESS 8589934592'
+    same "$(report_of .calls 'my %logs')" 2
+}
+
+@test "it speaks only of this run, whatever else is in the log directory" {
+    run -1 zrun --sim --check --log logs -- "$T/play" "$BUG"
+    run -0 zrun --sim --check --log logs -- "$T/play" "query 2"
+    same "$(report_of .processes logs)" 2
+}
+
+@test "it works from a path with spaces, and honours the settings file there" {
+    mkdir -p "my tools,2/bin" "my tools,2/lib" "my tmp"
+    cp "$ZEALIGN" "my tools,2/bin" && cp "$LIB" "$SIM" "my tools,2/lib"
+    echo ZEALIGN_FIX=grow >"my tools,2/lib/zealign.conf"
+    TMPDIR="$PWD/my tmp" ZEALIGN="my tools,2/bin/zealign" run -0 zrun --sim --check -- "$T/play" "$BUG"
+    run -0 "my tools,2/bin/zealign" probe --sim
+}
+
+@test "seeing no calls is no pass, and it says why that may be" {
+    run -3 zrun --check -- true
+    for reason in "no virtual memory" "another back end" "static or setuid" "deep binding"; do
+        has "$output" "$reason"
+    done
+    ONEAPI_DEVICE_SELECTOR=opencl:cpu UR_ADAPTERS_DEEP_BIND=1 run -0 zrun -- true
+    has "$output" "here, ONEAPI_DEVICE_SELECTOR=opencl:cpu chooses another back end"
+    has "$output" "here, UR_ADAPTERS_DEEP_BIND is set"
+    "$CC" -static -xc - -o alone <<<'int main(void) { return 0; }' || skip "needs a static libc"
+    run -3 zrun --check -- ./alone
+    has "$output" "here, ./alone is statically linked"
+}
+
+@test "a log that could not be written is trouble, not a pass" {
+    ZEALIGN_LOG=/proc/none/x.jsonl run -2 zrun --sim --check -- "$T/play" "query 1"
+    has "$output" "calls were made, but their log /proc/none/x.jsonl cannot be read back"
+    run -2 zrun --log /proc/none -- touch ran
+    [ ! -e ran ]
+}
+
+@test "a command that cannot be run ends as in a shell" {
+    run -127 zrun --fix grow -- true
+    has "$output" "did you mean --fix=grow?"
+    run -126 zrun -- /
+}
+
+@test "under mpiexec each of 8 ranks has its own log, and speaks only of itself" {
+    needs mpiexec.mpich
+    run -0 timeout 60 mpiexec.mpich -launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1 -n 8 \
+        "$ZEALIGN" run --sim --log logs -- "$T/play" "$BUG" </dev/null
+    for rank in {0..7}; do
+        has "$output" "zealign: rank $rank: findings: 1 error; 4 calls in 1 process"
+    done
+    run -1 "$ZEALIGN" report logs
+    has "$output" "error [one-byte-query] 8 times, ranks 0-7"
+}
+
+@test "help, version, and mistyped words" {
+    for command in run report probe; do
+        run -0 "$ZEALIGN" "$command" --help
+        has "$output" "Usage: zealign $command"
+    done
+    run -0 "$ZEALIGN" --version
+    [[ $output =~ ^zealign\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+    while IFS='|' read -r words hint; do
+        read -ra arguments <<<"$words"
+        run -2 "$ZEALIGN" "${arguments[@]}"
+        has "$output" "$hint"
+    done <<'END'
+run --chekc true|did you mean '--check'?
+run --fix=grwo true|off, auto, query, grow
+run --log|--log needs a value
+run|needs a command
+report --formt json x|did you mean '--format'?
+report --format=xml x|unknown format 'xml'
+report --fail-on=warn x|did you mean 'warning'?
+prob|did you mean 'probe'?
+probe --sim=b60|bmg, bmg-2025, dg2-2024, pvc
+END
+}

@@ -1,0 +1,256 @@
+/* play 'STEP; STEP...': makes the calls that a test spells out, and prints each result.
+ *
+ * Reservations and physical objects are named by a letter; an address is `r` or `r+5M`.
+ *   query SIZE              reserve r SIZE [HINT]     create p SIZE [host]
+ *   map ADDRESS SIZE p [OFFSET]                       unmap ADDRESS SIZE
+ *   free ADDRESS SIZE       destroy p                 set ADDRESS SIZE ACCESS    get ADDRESS SIZE
+ *   cycle SIZE [TIMES]      pack COUNT SIZE           nulls
+ *   driver N                sub-device N              new-context                state
+ *   reopen                  switch-loader PATH
+ * play_host.c has the rest. */
+#include "play.h"
+
+#include "cli/size_word.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SIZE(index) play_size(words[index])
+
+static char *reservations[256];
+static ze_physical_mem_handle_t physicals[256];
+
+uint64_t play_size(const char *word)
+{
+    const int saved_errno = errno;
+    uint64_t size = 0;
+    REQUIRE(!word || !size_word_parse(word, &size));
+    errno = saved_errno;
+    return size;
+}
+
+static char *address_of(const char *word)
+{
+    return (char *)((uintptr_t)reservations[(unsigned char)*word] +
+                    (word[1] == '+' ? play_size(word + 2) : 0));
+}
+
+/* errno is set before each step; no driver changes it on these paths, so nor may we. */
+static void show(const char *verb, ze_result_t result, uint64_t answer)
+{
+    const bool kept = errno == EDOM;
+    printf("%s %s", verb, result_word(result));
+    if (answer)
+        printf(" %" PRIu64, answer);
+    puts(kept || !getenv("CHECK_ERRNO") ? "" : " errno changed");
+}
+
+static void query(char **words)
+{
+    size_t page = 0;
+    const ze_result_t result =
+        api.zeVirtualMemQueryPageSize(gpu.context, gpu.device, play_size(words[0]), &page);
+    show("query", result, page);
+}
+
+static void reserve(char **words)
+{
+    void **address = (void **)&reservations[(unsigned char)*words[0]];
+    show("reserve", api.zeVirtualMemReserve(gpu.context, (void *)SIZE(2), SIZE(1), address), 0);
+}
+
+static void create(char **words)
+{
+    show("create", gpu_create(SIZE(1), words[2] != NULL, &physicals[(unsigned char)*words[0]]), 0);
+}
+
+static void map(char **words)
+{
+    show("map",
+         api.zeVirtualMemMap(gpu.context, address_of(words[0]), SIZE(1),
+                             physicals[(unsigned char)*words[2]], SIZE(3),
+                             ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE),
+         0);
+}
+
+static void unmap(char **words)
+{
+    show("unmap", api.zeVirtualMemUnmap(gpu.context, address_of(words[0]), SIZE(1)), 0);
+}
+
+static void free_range(char **words)
+{
+    show("free", api.zeVirtualMemFree(gpu.context, address_of(words[0]), SIZE(1)), 0);
+}
+
+static void destroy(char **words)
+{
+    show("destroy", api.zePhysicalMemDestroy(gpu.context, physicals[(unsigned char)*words[0]]), 0);
+}
+
+static void set_access(char **words)
+{
+    show("set",
+         api.zeVirtualMemSetAccessAttribute(gpu.context, address_of(words[0]), SIZE(1),
+                                            (ze_memory_access_attribute_t)SIZE(2)),
+         0);
+}
+
+static void get_access(char **words)
+{
+    ze_memory_access_attribute_t access;
+    size_t extent = 0;
+    const ze_result_t result = api.zeVirtualMemGetAccessAttribute(gpu.context, address_of(words[0]),
+                                                                  SIZE(1), &access, &extent);
+    show("get", result, extent);
+}
+
+static void cycle(char **words)
+{
+    ze_result_t result = ZE_RESULT_SUCCESS;
+    for (uint64_t left = words[1] ? SIZE(1) : 1; left; left--)
+        result = gpu_cycle(SIZE(0));
+    show("cycle", result, 0);
+}
+
+/* Fills a pool, leaving a hole now and then. */
+static void pack(char **words)
+{
+    char *pool;
+    MUST(gpu_reserve(4 * SIZE(0) * SIZE(1), &pool));
+    for (uint64_t i = 0; i < SIZE(0); i++) {
+        ze_physical_mem_handle_t physical;
+        MUST(gpu_create(SIZE(1), false, &physical));
+        MUST(gpu_map(pool + (i + i / 37 * 3) * SIZE(1), SIZE(1), physical));
+    }
+    show("pack", ZE_RESULT_SUCCESS, 0);
+}
+
+static void nulls(char **words)
+{
+    (void)words;
+    ze_physical_mem_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, .size = 5 * MIB};
+    ze_context_handle_t context = gpu.context;
+    ze_physical_mem_handle_t physical;
+    size_t size;
+    void *address;
+    show("query", api.zeVirtualMemQueryPageSize(context, gpu.device, 1, NULL), 0);
+    show("query", api.zeVirtualMemQueryPageSize(context, gpu.device, 2, NULL), 0);
+    show("query", api.zeVirtualMemQueryPageSize(context, NULL, 1, &size), 0);
+    show("query", api.zeVirtualMemQueryPageSize(NULL, gpu.device, 1, &size), 0);
+    show("reserve", api.zeVirtualMemReserve(context, NULL, desc.size, NULL), 0);
+    show("reserve", api.zeVirtualMemReserve(NULL, NULL, desc.size, &address), 0);
+    show("create", api.zePhysicalMemCreate(context, gpu.device, NULL, &physical), 0);
+    show("create", api.zePhysicalMemCreate(context, gpu.device, &desc, NULL), 0);
+    show("create", api.zePhysicalMemCreate(context, NULL, &desc, &physical), 0);
+    show("map", gpu_map(NULL, desc.size, NULL), 0);
+    show("unmap", api.zeVirtualMemUnmap(context, NULL, 2 * MIB), 0);
+    show("free", api.zeVirtualMemFree(context, NULL, desc.size), 0);
+    show("destroy", api.zePhysicalMemDestroy(context, NULL), 0);
+    show("set", api.zeVirtualMemSetAccessAttribute(context, NULL, 0, 0), 0);
+    show("get", api.zeVirtualMemGetAccessAttribute(context, NULL, 0, NULL, NULL), 0);
+}
+
+static void use_driver(char **words)
+{
+    gpu_open((uint32_t)SIZE(0));
+}
+
+static void use_sub_device(char **words)
+{
+    ze_device_handle_t devices[2];
+    uint32_t count = 1;
+    MUST(api.zeDeviceGet(gpu.driver, &count, &gpu.device));
+    count = COUNT_OF(devices);
+    MUST(api.zeDeviceGetSubDevices(gpu.device, &count, devices));
+    REQUIRE(SIZE(0) < count);
+    gpu.device = devices[SIZE(0)];
+}
+
+static void new_context(char **words)
+{
+    (void)words;
+    MUST(api.zeContextDestroy(gpu.context));
+    gpu.context = gpu_new_context();
+}
+
+static void show_state(char **words)
+{
+    (void)words;
+    const struct sim_state state = gpu_state();
+    printf("state reservations=%" PRIu64 " physicals=%" PRIu64 " maps=%" PRIu64 " bytes=%" PRIu64
+           " overlaps=%" PRIu64 " rebinds=%" PRIu64 "\n",
+           state.reservations, state.physicals, state.maps, state.physical_bytes, state.overlaps,
+           state.rebinds);
+}
+
+static void reopen(char **words)
+{
+    (void)words;
+    MUST(api.zeContextDestroy(gpu.context));
+    api_disconnect();
+    gpu_open(0);
+}
+
+/* Keeps the loader in use as the other one, and swaps back when called without a path. */
+static void switch_loader(char **words)
+{
+    static struct api other_api;
+    static struct gpu other_gpu;
+    const struct api this_api = api;
+    const struct gpu this_gpu = gpu;
+    api = other_api;
+    gpu = other_gpu;
+    other_api = this_api;
+    other_gpu = this_gpu;
+    if (words[0]) {
+        setenv("LOADER", words[0], 1);
+        gpu_open(0);
+    }
+}
+
+/* clang-format off */
+static const struct step gpu_steps[] = {
+    {"query", query}, {"reserve", reserve}, {"create", create}, {"map", map}, {"unmap", unmap},
+    {"free", free_range}, {"destroy", destroy}, {"set", set_access}, {"get", get_access},
+    {"cycle", cycle}, {"pack", pack}, {"nulls", nulls}, {"driver", use_driver},
+    {"sub-device", use_sub_device}, {"new-context", new_context}, {"state", show_state},
+    {"reopen", reopen}, {"switch-loader", switch_loader}, {NULL, NULL}};
+/* clang-format on */
+
+static const struct step *find_step(const struct step *step, const char *verb)
+{
+    while (step->verb && strcmp(step->verb, verb) != 0)
+        step++;
+    return step;
+}
+
+int play_main(int argc, char **argv)
+{
+    REQUIRE(argc >= 2 && setvbuf(stdout, NULL, _IOLBF, 0) == 0);
+    gpu_open(0);
+    char *script = strdup(argv[1]);
+    char *rest = script;
+    for (char *line; (line = strsep(&rest, ";"));) {
+        char *words[8] = {0};
+        for (size_t count = 0; count < 7 && (words[count] = strtok(count ? NULL : line, " \n"));)
+            count++;
+        if (!words[0])
+            continue;
+        const struct step *step = find_step(gpu_steps, words[0]);
+        step = step->verb ? step : find_step(host_steps, words[0]);
+        REQUIRE(step->verb);
+        errno = EDOM;
+        step->play(words + 1);
+    }
+    free(script);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    return play_main(argc, argv);
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "gpu.h"
+
+struct step {
+    const char *verb;
+    void (*play)(char **words); /* the words after the verb, then NULL */
+};
+
+/* What a host program may do to its process; ends with a NULL verb. */
+extern const struct step host_steps[];
+
+uint64_t play_size(const char *word);
+int play_main(int argc, char **argv);

@@ -1,0 +1,141 @@
+# The tests' programs and the targets that run them. docs/testing.md describes each.
+
+.PHONY: test test-real test-install test-long test-programs dlsym-programs real-programs \
+	real-setup fuzz bench lint variant-asan variant-tsan variant-plain
+
+T := $(BUILD)/tests
+REAL := $(BUILD)/real
+TEST_C = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -fPIC
+test_objects = $(addprefix $(BUILD)/obj/tests/,$(addsuffix .o,$(1)))
+
+$(BUILD)/have-test-tools: | $(BUILD)/have-level-zero
+	@missing=; export PATH="$$PATH:$(DEPS)/usr/bin"; \
+	$(call has_header,stdarg.h -include stddef.h -include setjmp.h -include cmocka.h) || \
+		missing=libcmocka-dev; \
+	for tool in bats jq; do command -v $$tool >/dev/null || missing="$$missing $$tool"; done; \
+	[ -z "$$missing" ] || $(UNPACK) $$missing
+	@touch $@
+
+# Programs that use Level Zero
+$(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -g -Itests/programs
+LINKED := $(call test_objects,programs/gpu programs/route_linked)
+PLAY := $(call test_objects,programs/play programs/play_host programs/gpu) \
+	$(BUILD)/obj/tools/cli/size_word.o
+LINKED_PROGRAMS := $(addprefix $(T)/,callers property differential threads engine unwrapped)
+TEST_LINK = mkdir -p $(@D) && $(LINK) $^ $(SYSTEM_LIBS) -o $@
+
+$(LINKED_PROGRAMS): $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
+	$(TEST_LINK) $(LOADER_LIBS)
+$(T)/play: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
+	$(TEST_LINK) $(LOADER_LIBS)
+$(T)/play.so: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
+	$(TEST_LINK) -shared $(LOADER_LIBS)
+$(T)/play_opened: $(PLAY) $(call test_objects,programs/route_opened) $(COMMON)
+	$(TEST_LINK)
+$(T)/plugin_host: $(call test_objects,programs/plugin_host)
+	$(TEST_LINK)
+$(T)/early_and_late.so: $(call test_objects,programs/early_and_late) $(LINKED) $(COMMON)
+	$(TEST_LINK) -shared $(LOADER_LIBS)
+$(T)/starve.so: $(call test_objects,programs/starve)
+	$(TEST_LINK) -shared
+
+# Programs that need only libc, so that they can be built for another architecture
+D := $(T)/dlsym
+DLSYM_SOURCES := tests/programs/dlsym
+DLSYM_C = mkdir -p $(@D) && $(TEST_C) $< -o $@
+BESIDE = -L$(D) -Wl,--no-as-needed,-rpath,'$$ORIGIN'
+$(D)/libfirst.so: NUMBER = 1
+$(D)/libsecond.so: NUMBER = 2
+$(D)/plugin.so: NUMBER = 3
+$(D)/libfirst.so $(D)/libsecond.so $(D)/plugin.so: $(DLSYM_SOURCES)/member.c | $(BUILD)/have-level-zero
+	$(DLSYM_C) -shared -DNUMBER=$(NUMBER) -ldl
+$(D)/loader.so $(D)/driver.so: $(DLSYM_SOURCES)/tiny_loader.c | $(BUILD)/have-level-zero
+	$(DLSYM_C) -shared $(if $(findstring loader,$(@F)),-DIS_LOADER)
+$(D)/other_hook.so: $(DLSYM_SOURCES)/other_hook.c
+	mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -shared $< -ldl -o $@
+$(D)/libsycl.so: $(DLSYM_SOURCES)/throwing_sycl.c $(D)/loader.so
+	$(DLSYM_C) -shared $(BESIDE) -l:loader.so -pthread
+$(D)/scopes: $(DLSYM_SOURCES)/scopes.c $(D)/libfirst.so $(D)/libsecond.so
+	$(DLSYM_C) $(BESIDE) -lfirst -lsecond -ldl
+$(D)/unwinding: $(DLSYM_SOURCES)/unwinding.c $(D)/libsycl.so
+	$(DLSYM_C) -fexceptions $(BESIDE) -lsycl -l:loader.so -pthread
+dlsym-programs: $(BUILD)/libzealign.so \
+	$(addprefix $(D)/,scopes unwinding plugin.so driver.so other_hook.so)
+
+UNIT_OBJECTS := $(call objects,tests/unit/*.c)
+$(UNIT_OBJECTS): | $(BUILD)/have-test-tools
+$(T)/unit: $(UNIT_OBJECTS) $(call objects,shim/fix.c shim/ledger.c shim/output/log_name.c \
+		shim/os/process.c tools/cli/size_word.c) $(REPORT_OBJECTS) $(COMMON)
+	$(TEST_LINK) -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lcmocka
+
+test-programs: all dlsym-programs $(BUILD)/graph_pool $(LINKED_PROGRAMS) $(addprefix $(T)/,unit \
+	play play.so play_opened plugin_host early_and_late.so starve.so)
+
+# The same sources under other flags. Where the compiler cannot do it, those tests are skipped.
+VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+VARIANT_tsan := -O1 -g -fsanitize=thread
+VARIANT_plain := -O0 -g --coverage
+variant-asan variant-tsan variant-plain: variant-%: $(BUILD)/have-test-tools
+	@mkdir -p $(BUILD)/$*
+	@if echo 'int main(void){return 0;}' | \
+		$(CC) $(VARIANT_$*) -xc - -o $(BUILD)/$*/can-build 2>/dev/null; then \
+		$(MAKE) -s BUILD=$(BUILD)/$* CFLAGS='$(VARIANT_$*)' LTO= all dlsym-programs \
+			$(addprefix $(BUILD)/$*/tests/,unit property threads play); fi
+
+RUN_TESTS = BUILD="$(BUILD)" DEPS="$(DEPS)" DEPS_LIB="$(DEPS_LIB)" CC="$(CC)" tests/run
+
+test: test-programs variant-asan variant-tsan variant-plain
+	@$(RUN_TESTS) $(T)/unit tests/process
+
+test-long: test-programs variant-asan variant-tsan
+	@SEEDS=400 $(RUN_TESTS) tests/process/properties.bats
+
+# Intel's driver and SYCL. These exist only once tests/real/setup has run, hence the second make.
+XE_HEADERS := -isystem $(REAL)/intel/usr/include -isystem $(REAL)/intel/usr/include/x86_64-linux-gnu
+RUNTIMES := $(if $(shell command -v $(CXX)), \
+	$(patsubst $(REAL)/sycl-%/.complete,%,$(wildcard $(REAL)/sycl-*/.complete)))
+sycl_compile = $(CXX) -std=c++17 -g -Wall -Wextra -Werror -Wno-deprecated-declarations -fPIC \
+	-DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING -isystem $(REAL)/sycl-$(1)/include $< \
+	-L$(REAL)/sycl-$(1)/lib -Wl,-rpath,"$$PWD/$(REAL)/sycl-$(1)/lib" -lsycl -o $@
+
+$(REAL)/fake_xe.so: $(wildcard tests/real/fake_xe/*)
+	$(TEST_C) -shared $(XE_HEADERS) $(filter %.c,$^) -o $@
+$(REAL)/old_graph_pool.so: tests/real/sycl/old_graph_pool.c
+	$(TEST_C) -shared $< -ldl -o $@
+$(REAL)/granularity-%: tests/real/sycl/granularity.cpp
+	$(call sycl_compile,$*)
+$(REAL)/graph: tests/real/sycl/graph.cpp
+	$(call sycl_compile,2025.3.2)
+$(REAL)/graph.so: tests/real/sycl/graph.cpp
+	$(call sycl_compile,2025.3.2) -shared
+real-programs: $(REAL)/old_graph_pool.so $(addprefix $(REAL)/granularity-,$(RUNTIMES)) \
+	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so) \
+	$(if $(wildcard $(REAL)/driver/*),$(REAL)/fake_xe.so)
+
+real-setup: $(BUILD)/have-level-zero
+	@tests/real/setup $(REAL)
+	@$(MAKE) -s real-programs
+
+test-real: test-programs real-setup
+	@$(RUN_TESTS) tests/real
+
+test-install: test-programs real-setup dist deb
+	@$(RUN_TESTS) tests/install
+
+$(T)/bench_%: $(BUILD)/obj/tests/bench/%.o $(LINKED) $(COMMON)
+	$(TEST_LINK) $(LOADER_LIBS)
+bench: all real-setup $(T)/play $(addprefix $(T)/bench_,calls scale measure)
+	@BUILD="$(BUILD)" tests/bench/run
+
+FUZZ_RUNS ?= 60000
+$(BUILD)/fuzz_reader: tests/fuzz/reader.c $(wildcard tools/report/* shim/util/* shim/contract/*) \
+		| $(BUILD)/have-level-zero
+	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		$(filter %.c,$^) -o $@
+fuzz: $(BUILD)/fuzz_reader
+	rm -rf $(BUILD)/corpus && mkdir $(BUILD)/corpus
+	$< -seed=1 -runs=$(FUZZ_RUNS) -max_len=6000 -timeout=10 -dict=tests/fuzz/reader.dict \
+		-verbosity=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus tests/logs
+
+lint: $(BUILD)/have-test-tools real-setup
+	@REAL="$(REAL)" XE_HEADERS="$(XE_HEADERS)" LANGUAGE_FLAGS="$(LANGUAGE)" WARNINGS="$(WARNINGS)" tests/lint

@@ -1,0 +1,80 @@
+#include "contract/settings.h"
+#include "output/log_name.h"
+#include "unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct setting_values values;
+static char warning_bytes[1024];
+
+static enum fix_mode fix_from(const char *file)
+{
+    char *content = strdup(file);
+    struct text warnings = text_over(warning_bytes, sizeof warning_bytes);
+    memset(&values, 0, sizeof values);
+    settings_read_text(&values, content, "f", &warnings);
+    free(content);
+    return (enum fix_mode)settings_choose(&values, SETTING_FIX, FIX_OFF, &warnings);
+}
+
+TEST(a_settings_file_is_read_as_people_write_it)
+{
+    static const char *const files[] = {"ZEALIGN_FIX=grow",
+                                        "\xef\xbb\xbfZEALIGN_FIX=grow\r\n",
+                                        "# why\r\r  zealign_fix = GROW \t\r",
+                                        "export ZEALIGN_FIX=\"grow\"\n",
+                                        "ZEALIGN_FIX='grow' # it's cheaper\n",
+                                        "ZEALIGN_FIX=off\nZEALIGN_FIX=grow # since May\n"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_int_equal(fix_from(files[i]), FIX_GROW);
+        assert_string_equal(warning_bytes, "");
+    }
+}
+
+TEST(a_path_keeps_its_odd_characters)
+{
+    fix_from("ZEALIGN_LOG=/a#b/c=d e\nZEALIGN_INDEX=\"/x\"y #z\"");
+    assert_string_equal(values.of[SETTING_LOG], "/a#b/c=d e");
+    assert_string_equal(values.of[SETTING_INDEX], "/x\"y #z");
+}
+
+TEST(mistakes_in_the_file_are_named_by_line)
+{
+    assert_int_equal(fix_from("\r\nZEALIGN_FXI=1\r\nauto\r\nZEALIGN_FIX=maybe"), FIX_OFF);
+    assert_non_null(strstr(warning_bytes, "f:2: no setting has this name"));
+    assert_non_null(strstr(warning_bytes, "f:3: expected NAME=value"));
+    assert_non_null(strstr(warning_bytes, "maybe is not one of off, auto, query, grow; using off"));
+}
+
+static const char *name_for(const char *setting)
+{
+    static char bytes[PATH_MAX];
+    struct text path = text_over(bytes, sizeof bytes);
+    bool generated;
+    const char *fault = log_name_expand(setting, &path, &generated);
+    return fault ? fault : bytes;
+}
+
+TEST(log_patterns_expand)
+{
+    setenv("PMI_RANK", "12", 1);
+    setenv("JOB", "a b", 1);
+    assert_string_equal(name_for("/none/%q{JOB}/%r-100%%%q{UNSET}"), "/none/a b/12-100%");
+    assert_string_equal(name_for("/none/out.jsonl"), "/none/out.jsonl");
+    assert_non_null(strstr(name_for("/none/logs"), "/none/logs/zealign-"));
+    assert_non_null(strstr(name_for("/none/logs.d/"), "-rank12-"));
+    assert_non_null(strstr(name_for("/none/%x"), "after %"));
+    assert_non_null(strstr(name_for("/none/%"), "after %"));
+    assert_non_null(strstr(name_for("/none/%q{JOB"), "braces"));
+    unsetenv("PMI_RANK");
+}
+
+int run_settings_tests(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_settings_file_is_read_as_people_write_it),
+                                       cmocka_unit_test(a_path_keeps_its_odd_characters),
+                                       cmocka_unit_test(mistakes_in_the_file_are_named_by_line),
+                                       cmocka_unit_test(log_patterns_expand)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
