@@ -1,0 +1,128 @@
+# Real SYCL runtimes on Intel's real driver.
+load real
+
+SIZES=(1 131 10071 1007177 "$ASKED")
+OLD=$REAL/old_graph_pool.so
+FORMS=(explicit explicit-pool recorded recorded-pool)
+
+# check_granularity VERSION [ADAPTER]
+check_granularity() {
+    use_runtime "$@"
+    on_intel "$REAL/granularity-$1" "${SIZES[@]}"
+    same "$status" 1
+    has "$output" UR_RESULT_ERROR_INVALID_VALUE
+    if [ "${2:-1}" = 2 ]; then has "$output" "Level-Zero V2"; else lacks "$output" V2; fi
+    local bare=$output
+
+    PRELOAD=$LIB on_intel "$REAL/granularity-$1" "${SIZES[@]}"
+    same "$status $output" "1 $bare"
+    same "$(logged finding '.rule, .legal_size')" "one-byte-query $LEGAL"
+    has "$stderr" "$LEGAL (184 MiB) would pass"
+    has "$stderr" "libsycl.so.8"
+
+    for mode in query grow auto; do
+        ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/granularity-$1" "${SIZES[@]}"
+        same "$status $(report_of '[.calls, .findings]' logs)" "0 [35,[]]"
+    done
+}
+
+@test "get_mem_granularity on 2025.1.0" { check_granularity 2025.1.0; }
+
+@test "get_mem_granularity on 2025.2.0" { check_granularity 2025.2.0; }
+
+@test "get_mem_granularity on 2025.3.2, adapter v1" { check_granularity 2025.3.2 1; }
+
+@test "get_mem_granularity on 2025.3.2, adapter v2" { check_granularity 2025.3.2 2; }
+
+# What a graph takes, as SYCL counts it and as the kernel's stand-in sees it.
+footprint() {
+    rm -f buffers
+    FAKE_XE_LOG=buffers on_intel "$REAL/graph" "$@"
+    same "$status" 0 >&2 || return
+    echo "$output" && sort -n buffers
+}
+
+# check_graph ADAPTER
+check_graph() {
+    use_runtime 2025.3.2 "$1"
+    local form fixed small
+    read -ra small <<<"$(printf '1024 %.0s' {1..200})"
+    for form in "${FORMS[@]}"; do
+        PRELOAD=$OLD on_intel "$REAL/graph" "$form" "${SIZES[@]}"
+        [[ $output == $'finalizing\nfailed: '*UR_RESULT_ERROR_INVALID_VALUE* ]]
+
+        PRELOAD="$LIB $OLD" on_intel "$REAL/graph" "$form" "$ASKED" 131
+        same "$status $(logged finding '.rule, .asked_size, .legal_size, .query_seq')" \
+            "1 one-byte-query $ASKED $LEGAL 1"
+        has "$stderr" "asked async_malloc for $ASKED bytes"
+        has "$(report_of '.findings[0] | .fix.mode, .query_stack[].file' logs | xargs)" "graph.cpp"
+
+        fixed=$(footprint "$form" "${SIZES[@]}")
+        same "$(ZEALIGN_FIX=query PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}")" "$fixed"
+        same "$(ZEALIGN_FIX=grow PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}" | tail -n +3)" \
+            "$(tail -n +3 <<<"$fixed")"
+        fixed=$(footprint "$form" "${small[@]}")
+        has "$fixed" "needs $((200 * 65536)) bytes"
+        same "$(ZEALIGN_FIX=auto PRELOAD="$LIB $OLD" footprint "$form" "${small[@]}")" "$fixed"
+    done
+}
+
+@test "the old graph pool fails, is diagnosed, and is fixed to the byte: adapter v1" { check_graph 1; }
+
+@test "the old graph pool fails, is diagnosed, and is fixed to the byte: adapter v2" { check_graph 2; }
+
+@test "the fixed graph pool is logged and clean, and the fix leaves it alone" {
+    use_runtime 2025.3.2
+    for mode in off auto; do
+        ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/graph" recorded "${SIZES[@]}"
+        same "$status $stderr$(report_of '[.verdict, .calls, .findings, .memory.rewritten_calls]' logs)" \
+            '0 ["clean",35,[],0]'
+    done
+}
+
+@test "an exception passes through each entry point, and ends its scope" {
+    use_runtime 2025.3.2
+    for form in "${FORMS[@]}"; do
+        ZEALIGN_FIX=query PRELOAD="$LIB $OLD" on_intel "$REAL/graph" "$form" --throw
+        same "$status $output" "0 caught; granularity 2097152"
+        same "$(logged call 'select(.size == 1) | .asked_size != null')" "true false"
+    done
+}
+
+@test "a libsycl that is loaded RTLD_LOCAL, from Python" {
+    use_runtime 2025.3.2
+    needs /usr/bin/python3
+    ZEALIGN_FIX=query PRELOAD="$LIB $OLD" on_intel /usr/bin/python3 -c "
+from ctypes import *
+words = [b'graph', b'recorded', b'131', b'$ASKED']
+exit(CDLL('$REAL/graph.so').graph_main(4, (c_char_p * 4)(*words)))"
+    same "$status $(logged call 'select(.size == 1) | .sent_size')" "0 131 $ASKED"
+}
+
+@test "deep binding hides the calls, and that is said" {
+    use_runtime 2025.3.2
+    UR_ADAPTERS_DEEP_BIND=1 PRELOAD=$LIB on_intel "$REAL/granularity-2025.3.2" 1
+    has "$stderr" "warning: UR_ADAPTERS_DEEP_BIND is set"
+    [ ! -e logs ]
+}
+
+@test "the driver's debug key hides the bug too" {
+    use_runtime 2025.3.2
+    NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 on_intel "$REAL/granularity-2025.3.2" "$ASKED"
+    same "$status" 0
+}
+
+@test "the simulator carries each runtime, and a whole graph, with their bytes" {
+    for version in 2025.1.0 2025.2.0 2025.3.2; do
+        needs "$REAL/granularity-$version"
+        export LD_LIBRARY_PATH=$REAL/sycl-$version/lib
+        for profile in "${PROFILES[@]}"; do
+            run -1 "$ZEALIGN" run --sim="$profile" -- "$REAL/granularity-$version" "$ASKED"
+            has "$output" "error [one-byte-query]"
+            run -0 "$ZEALIGN" run --sim="$profile" --fix --check -- "$REAL/granularity-$version" --use 131 5000000
+        done
+    done
+    for form in "${FORMS[@]}"; do
+        run -0 env LD_PRELOAD="$OLD" "$ZEALIGN" run --sim --fix --check -- "$REAL/graph" "$form" --use "${SIZES[@]}"
+    done
+}
