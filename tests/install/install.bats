@@ -1,0 +1,104 @@
+# Each way of installing, used with the checkout out of reach.
+load ../helpers
+
+# away COMMAND...: with an empty file system over the checkout.
+away() {
+    unshare --map-root-user --mount true || skip "needs user namespaces, to hide the checkout"
+    # shellcheck disable=SC2016
+    unshare --map-root-user --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$ROOT" "$@"
+}
+
+# A program with the bug, and the loader that it needs, as a user would have them.
+bring_program() {
+    mkdir -p user
+    cp "$BUILD/graph_pool" user/app
+    cp "$(ldd user/app | awk '/libze_loader/ { print $3 }')" user/
+    unset ZE_ENABLE_ALT_DRIVERS
+    export LD_LIBRARY_PATH=$PWD/user
+}
+
+# main_job PREFIX: diagnose, report, fix, and probe.
+main_job() {
+    bring_program
+    away test ! -e "$ROOT/Makefile"
+    run -1 away "$1/bin/zealign" run --sim --log logs -- user/app
+    has "$output" "$LEGAL would pass"
+    run -1 away "$1/bin/zealign" report logs
+    has "$output" "error [one-byte-query] once"
+    run -0 away "$1/bin/zealign" run --sim --fix --check -- user/app
+    has "$output" "read back $ASKED bytes"
+    run -0 away "$1/bin/zealign" probe --sim
+    has "$output" EXPOSED
+    ls "$1"/share/man/man1/zealign.1* "$1"/share/man/man7/libzealign.7* "$1/share/bash-completion/completions/zealign"
+}
+
+@test "from the tarball" {
+    tar -xf "$BUILD"/zealign-*-linux-*.tar.gz
+    main_job "$PWD"/zealign-*
+}
+
+@test "from the Debian package, which can be removed again" {
+    mkdir -p system/var/lib/dpkg
+    dpkg=(dpkg --root="$PWD/system" --log=dpkg.log --force-not-root --force-depends --force-bad-path)
+    "${dpkg[@]}" --install "$BUILD"/zealign_*.deb
+    main_job "$PWD/system/usr"
+    "${dpkg[@]}" --remove zealign
+    [ ! -e system/usr/bin/zealign ]
+}
+
+@test "from a git URL, with DESTDIR and flags; the tree can be moved, and uninstalled" {
+    git clone -q "file://$ROOT" clone
+    away make -s -j2 -C clone install DESTDIR="$PWD/my stage" PREFIX=/opt/z CFLAGS="-O1 -g0" LDFLAGS=-Wl,-rpath,/given
+    has "$(readelf -d "my stage"/opt/z/lib/libzealign.so)" /given
+    lacks "$(readelf -S "my stage"/opt/z/bin/zealign)" .debug_info
+    cp -r "my stage/opt/z" "moved tree"
+    make -s -C clone uninstall DESTDIR="$PWD/my stage" PREFIX=/opt/z
+    same "$(find "my stage" -type f)" ""
+    rm -rf clone
+    main_job "$PWD/moved tree"
+}
+
+@test "the tarball works under glibc 2.28, where libdl and libpthread are apart" {
+    sysroot=$(echo "$BUILD"/sysroot/*-conda-linux-gnu/sysroot)
+    loader=$BUILD/real/loader-1.9.9/lib
+    needs "$sysroot" "$loader/libze_loader.so.1"
+    tar -xf "$BUILD"/zealign-*-linux-*.tar.gz --strip-components=1
+    old_cc=("$CC" --sysroot="$sysroot" -B"$sysroot/usr/lib64" -L"$sysroot/usr/lib64" -L"$sysroot/lib64"
+        -idirafter /usr/include)
+    make -s -j2 -C "$ROOT" BUILD="$PWD/old" CC="${old_cc[*]}" "$PWD/old/tests/play_opened" dlsym-programs
+    old=("$sysroot"/lib64/ld-2.28.so --library-path "$sysroot/lib64:$loader")
+    export ZE_ENABLE_ALT_DRIVERS=$PWD/lib/libzealign_sim.so
+
+    ZEALIGN_LOG=logs run -0 env LD_PRELOAD="$PWD/lib/libzealign.so" "${old[@]}" old/tests/play_opened "$BUG"
+    has "$output" "cycle UNSUPPORTED_SIZE"
+    run -1 "${old[@]}" bin/zealign report logs
+    has "$output" "$LEGAL (184 MiB) would pass"
+    has "$(logged finding '.stack[].module')" "$sysroot/lib64/libc.so.6"
+    export ZEALIGN_FIX=auto
+    run -0 env LD_PRELOAD="$PWD/lib/libzealign.so" "${old[@]}" old/tests/play_opened "$BUG; cycle 5M"
+    same "$(count "$output" "cycle SUCCESS")" 2
+    run -0 env LD_PRELOAD="$PWD/lib/libzealign.so" "${old[@]}" old/tests/dlsym/scopes "$PWD/old/tests/dlsym"
+    has "$output" "page 4096"
+}
+
+@test "the README's commands work in a fresh clone" {
+    git clone -q "file://$ROOT" clone
+    bring_program
+    mv user/app clone/
+    # `make test` has run already, so here it only has to be a target. The GPU is the simulator.
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    sed -n '/^```sh$/,/^```$/p' clone/README.md | grep -v '^```' | sed 's/^make test\b/make -n test/' >commands
+    [ "$(wc -l <commands)" -gt 5 ]
+    cd clone
+    export HOME=$BATS_TEST_TMPDIR ZE_ENABLE_ALT_DRIVERS=$SIM
+    while IFS= read -r command; do
+        echo "$command"
+        run bash -c "$command" </dev/null
+        if [[ $command == *"# explains"* ]]; then
+            same "$status" 1
+            has "$output" one-byte-query
+        else
+            same "$status" 0
+        fi
+    done <../commands
+}
