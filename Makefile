@@ -3,8 +3,8 @@
 # make test        unit and whole-process tests; test-real, test-long, bench, fuzz, lint: see docs/
 # make install     also uninstall, dist and deb
 
-BUILD ?= build
-DEPS ?= build/deps
+BUILD := build
+DEPS := build/deps
 CFLAGS ?= -O2 -g
 
 .DEFAULT_GOAL := all

@@ -135,7 +135,9 @@ $(BUILD)/fuzz_reader: tests/fuzz/reader.c $(wildcard tools/report/* shim/util/* 
 fuzz: $(BUILD)/fuzz_reader
 	rm -rf $(BUILD)/corpus && mkdir $(BUILD)/corpus
 	$< -seed=1 -runs=$(FUZZ_RUNS) -max_len=6000 -timeout=10 -dict=tests/fuzz/reader.dict \
-		-verbosity=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus tests/logs
+		-print_final_stats=1 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus tests/logs \
+		>$(BUILD)/fuzz.log 2>&1 || { tail -n 60 $(BUILD)/fuzz.log; false; }
+	@grep ^Done $(BUILD)/fuzz.log
 
 lint: $(BUILD)/have-test-tools real-setup
 	@REAL="$(REAL)" XE_HEADERS="$(XE_HEADERS)" LANGUAGE_FLAGS="$(LANGUAGE)" WARNINGS="$(WARNINGS)" tests/lint

@@ -65,7 +65,7 @@ main_job() {
     tar -xf "$BUILD"/zealign-*-linux-*.tar.gz --strip-components=1
     old_cc=("$CC" --sysroot="$sysroot" -B"$sysroot/usr/lib64" -L"$sysroot/usr/lib64" -L"$sysroot/lib64"
         -idirafter /usr/include)
-    make -s -j2 -C "$ROOT" BUILD="$PWD/old" CC="${old_cc[*]}" "$PWD/old/tests/play_opened" dlsym-programs
+    make -s -j2 -C "$ROOT" BUILD="$PWD/old" CC="${old_cc[*]}" "$PWD"/old/tests/{play_opened,dlsym/{scopes,plugin.so,driver.so,loader.so}}
     old=("$sysroot"/lib64/ld-2.28.so --library-path "$sysroot/lib64:$loader")
     export ZE_ENABLE_ALT_DRIVERS=$PWD/lib/libzealign_sim.so
 

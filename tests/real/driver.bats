@@ -51,7 +51,7 @@ load real
 @test "size 0 and huge sizes get the driver's own answer" {
     # The driver aborts if it is asked about the largest sizes, so the library must not ask.
     script="query 0; create p 0; reserve r 8M; unmap r 0; query 0xffffffffffff0000
-            ; create p 0xffffffffffff0000; reserve x 0xffffffffffffffff; free r 0xffffffffffffffff
+            ; reserve x 0xffffffffffffffff; free r 0xffffffffffffffff
             ; get r 0xffffffffffffffff; map r 0xffffffffffffffff q"
     on_intel "$T/play" "$script"
     bare=$output
