@@ -40,6 +40,10 @@ skipped() {
     done
 }
 
+@test "numbers that an exporter has put in quotes" {
+    reads_the_same sed -E 's/":([0-9]+)/":"\1"/g'
+}
+
 ci_page() {
     awk '{ print "2026-01-02T03:04:05.1234567Z " $0 }
          NR % 5 == 0 { print "2026-01-02T03:04:05.1234567Z [ 50%] {built} \"x\"" }'

@@ -159,7 +159,7 @@ enum json_status json_read_record(const char **cursor, struct record *record)
 
 bool json_is_number(const char *value)
 {
-    return value && is_digit(*value);
+    return value && is_digit(value[*value == '"']);
 }
 
 bool json_is_string(const char *value)
@@ -192,6 +192,7 @@ uint64_t json_to_number(const char *value)
     if (!json_is_number(value))
         return 0;
 
+    value += *value == '"';
     const char *at = value;
     for (; is_digit(*at); at++)
         number =

@@ -24,7 +24,7 @@ enum json_status json_read_record(const char **cursor, struct record *record);
 
 /* The rest take values from a record, or NULL, and give 0, false or "" for the wrong type. */
 
-/* A number, or a string in hex. Too large a one gives UINT64_MAX. */
+/* A number, or a string in hex or decimal. Too large a one gives UINT64_MAX. */
 uint64_t json_to_number(const char *value);
 bool json_is_number(const char *value);
 bool json_is_string(const char *value);
