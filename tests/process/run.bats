@@ -10,6 +10,13 @@ zrun() {
     same "$output" $'hello\n--a b'
 }
 
+@test "a reader sees the command close its output, while it still runs" {
+    mkfifo seen
+    "$ZEALIGN" run -- sh -c 'exec >&-; touch "$(timeout 20 cat seen)"' |
+        { cat && timeout 10 sh -c 'echo closed >seen'; }
+    [ -e closed ]
+}
+
 @test "it dies by the command's signal" {
     needs perl
     run -0 perl -e 'system @ARGV; print "signal ", $? & 127' "$ZEALIGN" run -- sh -c 'kill -SEGV $$'

@@ -23,6 +23,18 @@ static sigset_t relayed_signals(void)
     return signals;
 }
 
+/* Or whoever is at the other end of a pipe would not see the command close it. */
+static void let_go_of_input_and_output(void)
+{
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0)
+        return;
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    if (nothing > STDOUT_FILENO)
+        close(nothing);
+}
+
 static int wait_and_relay(pid_t child, const sigset_t *signals)
 {
     for (;;) {
@@ -68,6 +80,7 @@ int child_run(char *const *command)
     close(failure[1]);
     const bool started = child > 0 && read(failure[0], &error, sizeof error) <= 0;
     close(failure[0]);
+    let_go_of_input_and_output();
     const int status = child > 0 ? wait_and_relay(child, &signals) : -1;
     errno = error;
     return started ? status : -1;
