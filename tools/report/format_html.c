@@ -181,13 +181,11 @@ static void put_pairs(struct text *out, struct text *words, const struct report 
     text_puts(out, "<h2>Sizes and page sizes</h2><table>\n<tr><th>Call</th><th class='n'>Size</th>"
                    "<th class='n'>Page size</th><th class='n'>Sent size</th>"
                    "<th class='n'>Count</th><th>Result</th></tr>\n");
-    uint64_t hidden = report->calls_past_pairs;
+    const uint64_t hidden = report_calls_not_shown(report, PAIRS_SHOWN);
     for (size_t i = 0; i < report->pair_count; i++) {
         const struct pair *pair = report->pairs[i];
-        if (!pair_is_shown(report, i, PAIRS_SHOWN)) {
-            hidden += pair->count;
+        if (!report_shows_pair(report, i, PAIRS_SHOWN))
             continue;
-        }
         text_printf(out,
                     "<tr%s><td>%s</td><td class='n'>%" PRIu64 "</td><td class='n'>%s</td>"
                     "<td class='n'>",

@@ -27,26 +27,17 @@ static void put_heading(struct text *out, const struct group *group, const struc
     phrase_spread(out, group);
 }
 
-bool pair_is_shown(const struct report *report, size_t index, size_t limit)
-{
-    /* Failures always; of the rest, the smallest and the largest sizes. */
-    return !report->pairs[index]->succeeded || index < limit / 2 ||
-           report->pair_count - index <= limit / 2;
-}
-
 static void put_pairs(struct text *out, const struct report *report, const struct palette *palette)
 {
     if (!report->pair_count)
         return;
     text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", palette->strong, "call", "size",
                 "page size", "sent size", "count", "result", palette->plain);
-    uint64_t hidden = report->calls_past_pairs;
+    const uint64_t hidden = report_calls_not_shown(report, PAIRS_SHOWN);
     for (size_t i = 0; i < report->pair_count; i++) {
         const struct pair *pair = report->pairs[i];
-        if (!pair_is_shown(report, i, PAIRS_SHOWN)) {
-            hidden += pair->count;
+        if (!report_shows_pair(report, i, PAIRS_SHOWN))
             continue;
-        }
         text_printf(out, "%-26s %15" PRIu64 " %10s ", call_names[pair->call], pair->size,
                     pair->page_size ? SHORT_SIZE(pair->page_size) : "-");
         if (pair->sent_size != pair->size)

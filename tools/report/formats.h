@@ -12,6 +12,3 @@ void format_html(struct text *out, const struct report *report);
 
 /* The few lines with which `zealign run` ends. */
 void format_summary(struct text *out, const struct report *report);
-
-/* Whether the table of pairs, which shows at most `limit` successes, has room for this one. */
-bool pair_is_shown(const struct report *report, size_t index, size_t limit);

@@ -114,6 +114,20 @@ bool report_is_complete(const struct report *report)
            !report->without_end && !report->empty_logs;
 }
 
+bool report_shows_pair(const struct report *report, size_t index, size_t limit)
+{
+    return !report->pairs[index]->succeeded || index < limit / 2 ||
+           report->pair_count - index <= limit / 2;
+}
+
+uint64_t report_calls_not_shown(const struct report *report, size_t limit)
+{
+    uint64_t calls = report->calls_past_pairs;
+    for (size_t i = 0; i < report->pair_count; i++)
+        calls += report_shows_pair(report, i, limit) ? 0 : report->pairs[i]->count;
+    return calls;
+}
+
 static void free_group(void *group)
 {
     free(((struct group *)group)->ranks);

@@ -170,4 +170,9 @@ const char *report_intern_json(struct report *report, const char *value);
 void report_conclude(struct report *report);
 enum status report_status(const struct report *report);
 bool report_is_complete(const struct report *report);
+
+/* For a table with room for `limit` successes: all failures, and the smallest and largest sizes. */
+bool report_shows_pair(const struct report *report, size_t index, size_t limit);
+uint64_t report_calls_not_shown(const struct report *report, size_t limit);
+
 void report_free(struct report *report);
