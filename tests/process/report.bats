@@ -35,6 +35,14 @@ load ../helpers
     has "$output" "Loader: 1."
 }
 
+@test "a long table of pairs keeps the failures, and counts what it leaves out" {
+    play "$(printf 'query %s; ' {2..101}) create p 50"
+    run -1 "$ZEALIGN" report logs
+    same "$(count "$output" '^ze.* \(ok\|ZE_RESULT_ERROR_UNSUPPORTED_SIZE\)$')" 41
+    has "$output" "and 60 calls with other sizes"
+    same "$(report_of '.pairs | length' logs)" 101
+}
+
 advice() {
     play "$1"
     report_of '.findings[0].fix | "\(.mode) \(.cost_bytes)"' logs

@@ -114,6 +114,14 @@ print(page.value)'
     same "$output" 2097152
 }
 
+@test "async_malloc, taken by ctypes from a libsycl that is RTLD_LOCAL" {
+    needs python3
+    ZEALIGN_FIX=query ZEALIGN_LOG=logs run -0 preloaded python3 -c "
+from ctypes import *
+CDLL('$T/dlsym/libsycl.so')['$(grep 'async_mallocERNS0_7handler' "$ROOT/tests/exports.txt")'](1, 0, 100)"
+    same "$(logged call '.size, .sent_size')" "1 100"
+}
+
 @test "calls that are not wrapped are the loader's own, with not one instruction added" {
     names=(zeDeviceGetCommandQueueGroupProperties zeKernelGetProperties zeImageGetProperties zeDeviceGet)
     run -0 "$T/unwrapped" "${names[@]}"
