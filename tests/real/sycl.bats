@@ -122,7 +122,8 @@ exit(CDLL('$REAL/graph.so').graph_main(4, (c_char_p * 4)(*words)))"
             run -0 "$ZEALIGN" run --sim="$profile" --fix --check -- "$REAL/granularity-$version" --use 131 5000000
         done
     done
-    for form in "${FORMS[@]}"; do
-        run -0 env LD_PRELOAD="$OLD" "$ZEALIGN" run --sim --fix --check -- "$REAL/graph" "$form" --use "${SIZES[@]}"
+    for i in 0 1 2 3; do
+        run -0 env LD_PRELOAD="$OLD" "$ZEALIGN" run --sim="${PROFILES[i]}" --fix --check -- \
+            "$REAL/graph" "${FORMS[i]}" --use "${SIZES[@]}"
     done
 }

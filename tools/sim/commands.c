@@ -212,6 +212,20 @@ static ze_result_t queue_synchronize(ze_command_queue_handle_t queue, uint64_t t
     return sim_unlock(sim_wait(&((struct list *)queue)->stream.is_idle, timeout_ns));
 }
 
+static ze_result_t list_synchronize(ze_command_list_handle_t list, uint64_t timeout_ns)
+{
+    return queue_synchronize((ze_command_queue_handle_t)list, timeout_ns);
+}
+
+/* SYCL waits on immediate lists with zeCommandListHostSynchronize. The oldest headers lack it, so
+ * its entry is found by its place, right after their last. */
+void fill_list_synchronize(ze_command_list_dditable_t *table)
+{
+    void *function = AS_POINTER(list_synchronize);
+    const size_t last = offsetof(ze_command_list_dditable_t, pfnAppendImageCopyFromMemoryExt);
+    memcpy((char *)table + last + sizeof function, &function, sizeof function);
+}
+
 void fill_command_list(ze_command_list_dditable_t *table)
 {
     table->pfnCreate = list_create;

@@ -47,6 +47,7 @@ void fill_mem(ze_mem_dditable_t *table);
 void fill_virtual_mem(ze_virtual_mem_dditable_t *table);
 void fill_physical_mem(ze_physical_mem_dditable_t *table);
 void fill_command_list(ze_command_list_dditable_t *table);
+void fill_list_synchronize(ze_command_list_dditable_t *table); /* of API 1.6 and later */
 void fill_command_queue(ze_command_queue_dditable_t *table);
 void fill_event_pool(ze_event_pool_dditable_t *table);
 void fill_event(ze_event_dditable_t *table);

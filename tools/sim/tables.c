@@ -11,6 +11,17 @@
         return ZE_RESULT_SUCCESS;                                                                  \
     }
 
+EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
+                                                 ze_command_list_dditable_t *table)
+{
+    if (!table)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    fill_command_list(table);
+    if (version >= ZE_MAKE_VERSION(1, 6))
+        fill_list_synchronize(table);
+    return ZE_RESULT_SUCCESS;
+}
+
 /* Loaders refuse a driver that lacks one of these getters, but answer for an empty entry. They
  * are named for the assembler, since headers differ in which of them they declare. */
 #define EMPTY(prefix, name)                                                                        \
@@ -23,7 +34,7 @@
 /* clang-format off */
 FILLED(Global, global) FILLED(Driver, driver) FILLED(Device, device) FILLED(Context, context)
 FILLED(Mem, mem) FILLED(VirtualMem, virtual_mem) FILLED(PhysicalMem, physical_mem)
-FILLED(CommandList, command_list) FILLED(CommandQueue, command_queue) FILLED(Module, module)
+FILLED(CommandQueue, command_queue) FILLED(Module, module)
 FILLED(EventPool, event_pool) FILLED(Event, event) FILLED(Fence, fence)
 
 EMPTY(ze, Image) EMPTY(ze, Kernel) EMPTY(ze, ModuleBuildLog) EMPTY(ze, Sampler)

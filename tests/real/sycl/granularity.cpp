@@ -11,8 +11,8 @@ namespace ext = sycl::ext::oneapi::experimental;
 static bool holds_bytes(sycl::queue &queue, void *memory, size_t size)
 {
     std::vector<char> copy(size);
-    queue.memset(memory, 'z', size).wait();
-    queue.memcpy(copy.data(), memory, size).wait();
+    queue.memcpy(copy.data(), memory, size, queue.memset(memory, 'z', size));
+    queue.wait();
     return copy == std::vector<char>(size, 'z');
 }
 
