@@ -1,11 +1,13 @@
 /* bench_calls WHAT BATCH: nanoseconds for one operation, as the median of many batches.
- *   query, one-byte   one figure, for whatever the environment has set up
- *   cycle, dlsym      two figures, through the library and past it, from alternating batches */
+ *   query, lone, one-byte   one figure, for whatever the environment has set up
+ *   cycle, dlsym            two figures, through the library and past it, from alternating batches
+ */
 #include "bare.h"
 #include "clock.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     BATCHES = 101
@@ -19,6 +21,13 @@ static void query(size_t round)
 {
     size_t page;
     api.zeVirtualMemQueryPageSize(gpu.context, gpu.device, (round % 1021 + 1) * 4 * KIB, &page);
+}
+
+/* The system call ends the burst in which the library trusts its log's descriptor. */
+static void lone_query(size_t round)
+{
+    REQUIRE(getppid() >= 0);
+    query(round);
 }
 
 static void one_byte(size_t round)
@@ -55,6 +64,7 @@ int main(int argc, char **argv)
     gpu_open(0);
     library = dlopen("libze_loader.so.1", RTLD_LAZY);
     void (*operation)(size_t) = strcmp(argv[1], "query") == 0      ? query
+                                : strcmp(argv[1], "lone") == 0     ? lone_query
                                 : strcmp(argv[1], "one-byte") == 0 ? one_byte
                                 : strcmp(argv[1], "cycle") == 0    ? cycle
                                                                    : look_up;
