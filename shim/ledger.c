@@ -15,7 +15,7 @@ struct ledger_entry *ledger_prepare(enum call_id id)
         return NULL;
     struct ledger_entry *entry = malloc(sizeof *entry);
     if (entry)
-        entry->map = (__typeof__(entry->map)){0}; /* as large as any of the three */
+        entry->map = (__typeof__(entry->map)){0};
     else
         ran_out = true;
     return entry;

@@ -25,6 +25,10 @@ struct ledger_entry {
 
 _Static_assert(sizeof(struct ledger_entry) + 2 * sizeof(size_t) <= 256, "the promised footprint");
 
+_Static_assert(sizeof(struct ledger_entry) ==
+                   offsetof(struct ledger_entry, map) + sizeof((struct ledger_entry){0}.map),
+               "clearing `map` clears the whole union");
+
 extern struct interval_tree ledger_reservations;
 extern struct interval_tree ledger_physicals;
 

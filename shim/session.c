@@ -119,8 +119,7 @@ static void configure(void)
     facts.print = (enum detail)settings_choose(
         &values, SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS, &warnings);
     facts.record = (enum detail)settings_choose(&values, SETTING_RECORD, DETAIL_CALLS, &warnings);
-    facts.fix = (enum fix_mode)settings_choose(&values, SETTING_FIX, FIX_OFF, &warnings);
-    session_fix = facts.fix;
+    session_fix = (enum fix_mode)settings_choose(&values, SETTING_FIX, FIX_OFF, &warnings);
     console_write(&warnings);
     configured = true;
 }
@@ -166,7 +165,7 @@ void session_begin(const struct loader *loader, ze_context_handle_t context)
         facts.first_seq = session_last_seq + 1;
         if (facts.log[0]) {
             log_file_open(facts.log, values.of[SETTING_INDEX]);
-            record_start(&facts, &versions);
+            record_start(&facts, session_fix, &versions);
         }
         begun = true;
         session_is_quiet = facts.print != DETAIL_CALLS && !logs(DETAIL_CALLS);
@@ -179,7 +178,7 @@ void session_report_call(const struct call *call)
     if (logs(DETAIL_CALLS))
         record_call(call);
     if (facts.print != DETAIL_NONE && call_is_rewritten(call))
-        console_announce_fix(call, facts.fix);
+        console_announce_fix(call, session_fix);
     if (facts.print == DETAIL_CALLS)
         console_call(call);
 }

@@ -43,7 +43,8 @@ static void put_choice(struct text *text, enum setting_id id, int value)
     json_word(text, settings[id].name, setting_choice_name(id, value));
 }
 
-void record_start(const struct start_facts *facts, const struct versions *versions)
+void record_start(const struct start_facts *facts, enum fix_mode fix,
+                  const struct versions *versions)
 {
     static char bytes[PATH_MAX];
     struct text text = open_record(RECORD_TYPE_START);
@@ -77,7 +78,7 @@ void record_start(const struct start_facts *facts, const struct versions *versio
     json_open(&text, KEY(settings), '{');
     put_choice(&text, SETTING_PRINT, (int)facts->print);
     put_choice(&text, SETTING_RECORD, (int)facts->record);
-    put_choice(&text, SETTING_FIX, (int)facts->fix);
+    put_choice(&text, SETTING_FIX, (int)fix);
     json_string(&text, settings[SETTING_LOG].name, facts->log);
     json_close(&text, '}');
     close_record(&text);

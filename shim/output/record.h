@@ -15,11 +15,11 @@ struct start_facts {
     const char *log;
     enum detail print;
     enum detail record;
-    enum fix_mode fix;
     uint64_t first_seq; /* above 1 in a forked child, which inherits its parent's ledger */
 };
 
-void record_start(const struct start_facts *facts, const struct versions *versions);
+void record_start(const struct start_facts *facts, enum fix_mode fix,
+                  const struct versions *versions);
 void record_call(const struct call *call);
 void record_finding(const struct finding *finding);
 void record_end(uint64_t calls);
