@@ -7,6 +7,7 @@ struct interval_tree ledger_reservations;
 struct interval_tree ledger_physicals;
 static struct extent recent_frees[64];
 static size_t free_count;
+static uint64_t reservations_entered;
 static atomic_bool ran_out;
 
 struct ledger_entry *ledger_prepare(enum call_id id)
@@ -44,7 +45,7 @@ static struct ledger_entry *reservation_at(uintptr_t address)
 {
     struct ledger_entry *newest = NULL;
     INTERVAL_FOR_EACH (struct ledger_entry, entry, &ledger_reservations, address, address + 1)
-        if (!newest || entry->extent.seq > newest->extent.seq)
+        if (!newest || entry->order > newest->order)
             newest = entry;
     return newest;
 }
@@ -239,6 +240,7 @@ void ledger_add_reservation(struct ledger_entry *entry)
 {
     const uint64_t length = max_u64(entry->extent.sent_size, 1);
     evict_reservations(entry->extent.address, length);
+    entry->order = ++reservations_entered;
     interval_insert(&ledger_reservations, &entry->range, entry->extent.address, length);
 }
 

@@ -10,7 +10,10 @@ struct ledger_entry {
     struct interval range; /* as sent; a physical object's is its handle */
     struct extent extent;
     union {
-        struct interval_tree maps; /* of a reservation */
+        struct { /* a reservation */
+            struct interval_tree maps;
+            uint64_t order; /* of entering the ledger; calls are numbered earlier, as they start */
+        };
         struct {
             LIST_HEAD(, ledger_entry) maps;
             ze_device_handle_t device;

@@ -43,6 +43,15 @@ load ../helpers
     same "$(report_of '.pairs | length' logs)" 101
 }
 
+@test "addresses that were reused before their Free was logged" {
+    {
+        echo '{"type":"start","format":1}'
+        printf '{"type":"call","result":"ZE_RESULT_SUCCESS","call":"zeVirtualMem%s","seq":%s,"address":"%s","size":%s%s}\n' \
+            Reserve 2 0x1000 8192 '' Reserve 1 0x2000 8192 '' Map 4 0x2000 8192 '' Free 3 0x1000 8192 ',"origin_seq":2'
+    } >racing.jsonl
+    same "$(report_of '.memory | [.held_reserved, .held_maps]' racing.jsonl)" "[8192,1]"
+}
+
 advice() {
     play "$1"
     report_of '.findings[0].fix | "\(.mode) \(.cost_bytes)"' logs

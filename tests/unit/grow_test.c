@@ -93,6 +93,19 @@ TEST(a_reservation_that_runs_into_a_live_one_does_not_evict_it)
     assert_int_equal(make(CALL_FREE, 2 * BASE - 2 * MIB, 3 * MIB, 0).sent_size, 4 * MIB);
 }
 
+/* A call gets its number when it starts, so a slow Reserve can have an older one than its
+ * predecessor at those addresses. */
+TEST(a_slow_reserve_still_wins_over_one_that_is_being_freed)
+{
+    const struct flight slow = begin(CALL_RESERVE, BASE + 2 * MIB, 16 * MIB, 0);
+    make(CALL_RESERVE, BASE, 4 * MIB, 0);
+    const struct flight late = begin(CALL_FREE, BASE, 4 * MIB, 0);
+    land(slow, true);
+    assert_int_equal(make(CALL_MAP, BASE + 2 * MIB, 5 * MIB, 1).sent_size, 6 * MIB);
+    land(late, true);
+    make(CALL_FREE, BASE + 2 * MIB, 16 * MIB, 0);
+}
+
 TEST(a_late_destroy_spares_the_handle_s_next_owner)
 {
     const struct flight late = begin(CALL_DESTROY, 0, 0, 1);
@@ -130,6 +143,7 @@ int run_grow_tests(void)
         FRESH(padding_stays_claimed_until_the_unmap_returns),
         FRESH(a_late_free_spares_the_address_s_next_owner),
         FRESH(a_reservation_that_runs_into_a_live_one_does_not_evict_it),
+        FRESH(a_slow_reserve_still_wins_over_one_that_is_being_freed),
         FRESH(a_late_destroy_spares_the_handle_s_next_owner),
         FRESH(growth_stays_inside_the_reservation_and_the_object),
         FRESH(sizes_that_were_never_legal_do_not_grow),

@@ -37,7 +37,7 @@ static struct live_object *find(const struct interval_tree *tree, uint64_t point
         object = interval_next(tree, object, point, add_saturating(point, 1));
         if (!object || object->seq == seq)
             return object ? object : best;
-        if (!best || object->seq > best->seq)
+        if (!best || object->order > best->order)
             best = object;
     }
     return best;
@@ -56,11 +56,12 @@ struct live_reservation *replay_reservation_for(const struct replay *replay, uin
     return NULL;
 }
 
-static void *add(struct interval_tree *tree, size_t node_size, uint64_t start, uint64_t length,
-                 const struct event *event)
+static void *add(const struct replay *replay, struct interval_tree *tree, size_t node_size,
+                 uint64_t start, uint64_t length, const struct event *event)
 {
     struct live_object *object = must_allocate(node_size);
     *object = (struct live_object){.seq = event->seq,
+                                   .order = replay->report->records,
                                    .size = event->size,
                                    .sent_size = event->sent_size,
                                    .page_size = event->page_size};
@@ -100,7 +101,7 @@ static void play_query(struct replay *replay, const struct event *event)
 static void play_reserve(struct replay *replay, const struct event *event)
 {
     struct usage *usage = &replay->usage;
-    struct live_object *object = add(&replay->reservations, sizeof(struct live_reservation),
+    struct live_object *object = add(replay, &replay->reservations, sizeof(struct live_reservation),
                                      event->address, event->sent_size, event);
     add_small(replay, &replay->small_reservations, object);
     replay->report->reservations_seen++;
@@ -113,7 +114,8 @@ static void play_reserve(struct replay *replay, const struct event *event)
 static void play_create(struct replay *replay, const struct event *event)
 {
     struct usage *usage = &replay->usage;
-    struct live_object *object = add(&replay->physicals, sizeof *object, event->physical, 1, event);
+    struct live_object *object =
+        add(replay, &replay->physicals, sizeof *object, event->physical, 1, event);
     add_small(replay, &replay->small_physicals, object);
     usage->held_physicals++;
     usage->held_physical += event->sent_size;
@@ -135,7 +137,7 @@ static void play_map(struct replay *replay, const struct event *event)
         interval_remove(&reservation->maps, &stale->range);
     replay->usage.held_maps += !stale;
     free(stale);
-    add(&reservation->maps, sizeof(struct live_object), event->address, event->size, event);
+    add(replay, &reservation->maps, sizeof(struct live_object), event->address, event->size, event);
 }
 
 static void play_unmap(struct replay *replay, const struct event *event)

@@ -19,6 +19,7 @@ struct event event_from(const struct record *record);
 struct live_object {
     struct interval range; /* a physical object's is its handle */
     uint64_t seq, size, sent_size, page_size;
+    uint64_t order; /* of its record, which may not be that of its call */
     bool is_small;
 };
 
