@@ -36,8 +36,8 @@ static bool exists_without_us(void *handle, enum symbol symbol, const void *call
     if (lookup_real(RTLD_NEXT, symbol))
         return true;
     struct module module;
-    void *own_scope = handle == RTLD_DEFAULT && module_find(caller, &module) && module.path[0]
-                          ? dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD)
+    void *own_scope = handle == RTLD_DEFAULT && module_find(caller, &module)
+                          ? lookup_open_loaded(module.path)
                           : NULL;
     if (!own_scope)
         return false;

@@ -54,7 +54,7 @@ void *lookup_real(void *handle, enum symbol symbol)
     return function;
 }
 
-static void *open_loaded(const char *path)
+void *lookup_open_loaded(const char *path)
 {
     void *handle = path[0] ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!handle)
@@ -72,7 +72,7 @@ static void fill_from(void *handle, struct symbol_range family, struct loader *f
 static void fill_from_module(const struct module *module, struct symbol_range family,
                              struct loader *found)
 {
-    void *handle = open_loaded(module->path);
+    void *handle = lookup_open_loaded(module->path);
     if (handle) {
         fill_from(handle, family, found);
         dlclose(handle);
@@ -85,7 +85,7 @@ static void keep_loaded(struct symbol_range family, const struct loader *found)
     for (enum symbol symbol = family.first; symbol < family.end; symbol++) {
         const void *function = found->real[symbol];
         if (function && !module_holds(&kept, function) && module_find(function, &kept))
-            (void)open_loaded(kept.path);
+            (void)lookup_open_loaded(kept.path);
     }
 }
 

@@ -22,6 +22,9 @@ void *lookup_quietly(void *handle, const char *name);
 /* The same, and NULL for a wrapper of ours or of a second copy of this library. */
 void *lookup_real(void *handle, enum symbol symbol);
 
+/* A handle on a module that is loaded already, to be closed; NULL for the program's empty path. */
+void *lookup_open_loaded(const char *path);
+
 /* The symbols of one library: Level Zero's, or SYCL's. */
 struct symbol_range {
     enum symbol first, end;

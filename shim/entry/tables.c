@@ -73,9 +73,7 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
 static bool defines(const void *caller, enum symbol getter)
 {
     struct module module;
-    void *handle = module_find(caller, &module) && module.path[0]
-                       ? dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD)
-                       : NULL;
+    void *handle = module_find(caller, &module) ? lookup_open_loaded(module.path) : NULL;
     if (!handle)
         return false;
     const bool found = module_holds(&module, lookup_quietly(handle, symbol_names[getter]));

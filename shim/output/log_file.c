@@ -5,6 +5,7 @@
 #include "os/quiet_write.h"
 #include "output/console.h"
 #include "output/log_name.h"
+#include "util/log_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,15 +79,6 @@ static void adopt(int descriptor)
     errno = error;
 }
 
-static void make_directories(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        (void)mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
 /* A name that the user spelt out may be a pipe, a device, or an empty file made for the purpose.
  * The lock settles which of several processes gets an empty file. */
 static int open_as_named(const char *path)
@@ -94,7 +86,7 @@ static int open_as_named(const char *path)
     const int descriptor = open(path, OPEN_FLAGS | O_CREAT, 0666);
     struct stat status;
     if (descriptor < 0 || (fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)) ||
-        strncmp(path, "/dev/std", strlen("/dev/std")) == 0)
+        log_path_is_standard_stream(path))
         return descriptor;
     const bool taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!taken && lseek(descriptor, 0, SEEK_END) == 0)
@@ -140,7 +132,7 @@ void log_file_open(const char *setting, const char *index)
     if (fault) {
         warn_once(setting, fault);
     } else {
-        make_directories(wanted.data);
+        (void)log_path_make_directories(wanted.data); /* opening will tell */
         const int descriptor = create(wanted.data, generated);
         file.was_opened = descriptor >= 0 && fstat(descriptor, &file.identity) == 0;
         if (file.was_opened)

@@ -4,12 +4,12 @@
 #include "cli/run_summary.h"
 #include "cli/scratch.h"
 #include "contract/version.h"
+#include "util/log_path.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -68,12 +68,7 @@ static void set_log(const char *path, bool is_directory)
 static void make_writable_directory(const char *wanted)
 {
     char *path = must_format("%s/", wanted);
-    int error = 0;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && !error)
-            error = errno;
-    }
+    const int error = log_path_make_directories(path);
     if (access(path, W_OK | X_OK) != 0)
         give_up("cannot write logs to %s: %s", wanted, strerror(error ? error : errno));
     free(path);

@@ -5,6 +5,7 @@
 #include "report/formats.h"
 #include "report/inputs.h"
 #include "report/symbols.h"
+#include "util/log_path.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static void read_linked_log(struct inputs *inputs, const char *link)
     struct stat status;
     if (readlink(link, log, sizeof log - 1) < 0)
         return;
-    if (stat(log, &status) == 0 && S_ISREG(status.st_mode) && strncmp(log, "/dev/std", 8) != 0)
+    if (stat(log, &status) == 0 && S_ISREG(status.st_mode) && !log_path_is_standard_stream(log))
         inputs_read(inputs, log);
     else
         inputs->error = must_format("calls were made, but their log %s cannot be read back", log);
