@@ -2,6 +2,7 @@
 # make demo        the bug on the simulator: failing, diagnosed, fixed
 # make test        unit and whole-process tests; test-real, test-long, bench, fuzz, lint: see docs/
 # make install     also uninstall, dist and deb
+# V=1 shows the commands.
 
 BUILD := build
 DEPS := build/deps
@@ -12,6 +13,10 @@ CFLAGS ?= -O2 -g
 .SECONDARY:
 .PHONY: all demo clean
 
+# Starts a recipe line: $(call show,VERB) prints one short line in place of the command.
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+show = $(if $(V)$(SILENT),,@printf '  %-4s %s\n' $(1) $(2);)
+
 # What the system lacks is unpacked under $(DEPS).
 DEPS_LIB := $(DEPS)/usr/lib/$(shell $(CC) -print-multiarch 2>/dev/null)
 UNPACK := tools/setup/unpack-debian $(DEPS)
@@ -21,18 +26,20 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef \
 	-Wvla $(if $(WERROR),-Werror)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Ishim -Itools $(CPPFLAGS) -isystem $(DEPS)/usr/include
-# The library's small modules must be inlined into each other to meet its speed targets.
+# So that the library's small modules are inlined into each other.
 LTO := $(shell echo 'int f;' | $(CC) -flto=auto -shared -xc - -o /dev/null 2>/dev/null && echo -flto=auto)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP
-LINK = $(CC) $(LTO) $(CFLAGS) $(LDFLAGS) -Wl,--build-id
+LINK = $(call show,LINK,$@) mkdir -p $(@D) && $(CC) $(LTO) $(CFLAGS) $(LDFLAGS) -Wl,--build-id
 SYSTEM_LIBS := -ldl -pthread
 LOADER_LIBS = -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lze_loader
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(wildcard $(1))))
-COMMON := $(call objects,shim/util/*.c shim/contract/*.c)
-SHIM_OBJECTS := $(call objects,shim/*.c shim/entry/*.[cS] shim/os/*.c shim/output/*.c)
+COMMON := $(call objects,shim/common/base/*.c shim/common/contract/*.c)
+CORE_OBJECTS := $(call objects,shim/common/core/*.c)
+SHIM_OBJECTS := $(call objects,shim/os/*.c shim/output/*.c shim/live/*.c shim/entry/*.[cS])
 SIM_OBJECTS := $(call objects,tools/sim/*.c)
-REPORT_OBJECTS := $(call objects,tools/report/*.c)
+REPORT_SOURCES := $(wildcard $(patsubst %,tools/%/*.c,base log analysis format))
+REPORT_OBJECTS := $(call objects,$(REPORT_SOURCES))
 TOOL_OBJECTS := $(call objects,tools/cli/*.c) $(REPORT_OBJECTS)
 
 all: $(BUILD)/libzealign.so $(BUILD)/libzealign_sim.so $(BUILD)/zealign
@@ -44,8 +51,8 @@ $(BUILD)/have-level-zero:
 
 # Stacks are taken through our frames, and exceptions thrown through them.
 OBJECT_FLAGS = $(LTO) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
-# These two run before a sanitizer has started.
-$(call objects,shim/entry/dlsym.c shim/entry/asan.c): OBJECT_FLAGS += -fno-sanitize=all
+# These run before a sanitizer has started.
+$(call objects,shim/entry/dlsym.c shim/entry/asan.c shim/os/symbols.c): OBJECT_FLAGS += -fno-sanitize=all
 # LTO would cost the demo's stacks their file names.
 $(call objects,tools/demo/*.c): OBJECT_FLAGS = -g
 # A driver's signatures are fixed, and it has no use for most arguments.
@@ -53,21 +60,21 @@ $(SIM_OBJECTS): OBJECT_FLAGS += -Wno-unused-parameter
 
 $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/have-level-zero
 	@mkdir -p $(@D)
-	$(COMPILE) $(OBJECT_FLAGS) -c $< -o $@
+	$(call show,CC,$<) $(COMPILE) $(OBJECT_FLAGS) -c $< -o $@
 
 $(BUILD)/obj/%.o: %.S Makefile
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(call show,AS,$<) $(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 # Bound at load: lazy binding would call into the dynamic linker while our locks are held.
-$(BUILD)/libzealign.so: $(SHIM_OBJECTS) $(COMMON) shim/exports.map
-	$(LINK) -shared -Wl,-z,now,-z,nodelete,--version-script=shim/exports.map \
+$(BUILD)/libzealign.so: $(SHIM_OBJECTS) $(CORE_OBJECTS) $(COMMON) shim/entry/exports.map
+	$(LINK) -shared -Wl,-z,now,-z,nodelete,--version-script=shim/entry/exports.map \
 		$(filter-out %.map,$^) $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/libzealign_sim.so: $(SIM_OBJECTS) $(COMMON)
 	$(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/zealign: $(TOOL_OBJECTS) $(COMMON)
+$(BUILD)/zealign: $(TOOL_OBJECTS) $(CORE_OBJECTS) $(COMMON)
 	$(LINK) $^ -ldl -o $@
 
 $(BUILD)/graph_pool: $(call objects,tools/demo/*.c)
@@ -79,7 +86,7 @@ demo: all $(BUILD)/graph_pool
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
 include tools/packaging/packaging.mk
+include tests/tests.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

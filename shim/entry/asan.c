@@ -1,6 +1,6 @@
 /* gcc's shared AddressSanitizer refuses to start behind any preload, in case that one replaces
  * malloc. We do not. It calls this before it is ready, so the file is built uninstrumented. */
-#include "util/basics.h"
+#include "common/base/basics.h"
 
 EXPORT const char *asan_default_options(void) __asm__("__asan_default_options");
 

@@ -1,6 +1,6 @@
 #include "entry/async_malloc.h"
 
-#include "intercept.h"
+#include "live/intercept.h"
 
 void *async_malloc_call(ASYNC_MALLOC_PARAMETERS, const void *real, size_t size)
 {

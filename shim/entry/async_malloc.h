@@ -1,7 +1,7 @@
 /* SYCL's four async_malloc functions, wrapped to learn the size of the allocation under way. */
 #pragma once
 
-#include "loader.h"
+#include "live/loader.h"
 
 #include <unwind.h>
 

@@ -1,7 +1,7 @@
 #include "entry/bindings.h"
 
+#include "live/state.h"
 #include "os/modules.h"
-#include "os/thread.h"
 #include "output/console.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
  * several loaders, so each loader and route gets a slot with its own set of wrappers. */
 #pragma once
 
-#include "loader.h"
+#include "live/loader.h"
 
 #define FOR_EACH_SLOT(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11)
 
@@ -11,8 +11,8 @@ enum {
 };
 
 enum route_kind {
-    ROUTE_NAMES, /* the library's exported functions */
-    ROUTE_TABLES /* what its table getters gave, which may work where the names do not */
+    ROUTE_NAMES = 0, /* the library's exported functions */
+    ROUTE_TABLES = 1 /* what its table getters gave, which may work where the names do not */
 };
 
 struct binding {

@@ -1,8 +1,8 @@
 /* dlsym for the names that we wrap. The real lookup comes last, so dlerror is as it leaves it. */
 #include "entry/bindings.h"
 #include "entry/dlsym.h"
+#include "live/session.h"
 #include "os/modules.h"
-#include "session.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,15 +18,13 @@ void dlsym_saw_sycl_adapter(void)
 static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)
 {
     struct loader siblings = {{NULL}};
-    const struct symbol_range family = lookup_family(symbol);
-    for (enum symbol other = family.first; other < family.end; other++)
-        siblings.real[other] = lookup_real(handle, other);
+    lookup_fill(handle, symbols[symbol].library, &siblings);
     struct binding *binding = binding_for(ROUTE_NAMES, function, &siblings);
     if (!binding)
         return (struct route){.jump = lookup_next_dlsym()};
 
     /* A later hook may put a wrapper of its own between us and the loader. */
-    void *next = lookup_next_dlsym()(handle, symbol_names[symbol]);
+    void *next = lookup_next_dlsym()(handle, symbols[symbol].name);
     return (struct route){.answer = next ? binding_wrap(binding, symbol, next) : NULL};
 }
 
@@ -60,15 +58,15 @@ static struct route choose_route(void *handle, enum symbol symbol, const void *c
         return onward;
 
     const void *function =
-        lookup_quietly(handle == RTLD_NEXT ? RTLD_DEFAULT : handle, symbol_names[symbol]);
+        lookup_quietly(handle == RTLD_NEXT ? RTLD_DEFAULT : handle, symbols[symbol].name);
     if (module_is_ours(function)) {
         if (exists_without_us(handle, symbol, caller))
             return onward;
-        (void)lookup_plain(RTLD_NEXT, symbol_names[symbol]); /* for its message in dlerror */
+        (void)lookup_plain(RTLD_NEXT, symbols[symbol].name); /* for its message in dlerror */
         return (struct route){.answer = NULL};
     }
     if (!function || handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_in_program(function) ||
-        (symbol < SYMBOL_FIRST_SYCL && !lookup_is_in_loader(handle, function)))
+        (symbols[symbol].library == LIBRARY_LOADER && !lookup_is_in_loader(handle, function)))
         return onward;
     return route_to_wrapper(handle, symbol, function);
 }

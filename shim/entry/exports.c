@@ -2,14 +2,12 @@
 #include "entry/async_malloc.h"
 #include "entry/lookup.h"
 #include "entry/tables.h"
-#include "intercept.h"
+#include "live/intercept.h"
 #include "os/modules.h"
 #include "output/console.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-#define CALLER __builtin_extract_return_addr(__builtin_return_address(0))
 
 /* What the callers in one module are bound to: plugins may each bring their own loader. */
 struct linkage {
@@ -68,7 +66,7 @@ static void *missing_async_malloc(void)
     EXPORT ze_result_t name parameters                                                             \
     {                                                                                              \
         const struct loader *loader = loader_of(CALLER, SYMBOL_##name);                            \
-        return loader ? intercept_##name(loader, UNPACK arguments)                                 \
+        return loader ? intercept_##name(loader, CALLER, UNPACK arguments)                         \
                       : ZE_RESULT_ERROR_UNINITIALIZED;                                             \
     }
 

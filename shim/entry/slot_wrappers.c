@@ -2,12 +2,12 @@
 #include "entry/async_malloc.h"
 #include "entry/bindings.h"
 #include "entry/tables.h"
-#include "intercept.h"
+#include "live/intercept.h"
 
 #define WRAP_CALL(slot, name, parameters, arguments)                                               \
     static ze_result_t name##_##slot parameters                                                    \
     {                                                                                              \
-        return intercept_##name(&bindings[slot].loader, UNPACK arguments);                         \
+        return intercept_##name(&bindings[slot].loader, CALLER, UNPACK arguments);                 \
     }
 
 #define WRAP_GETTER(slot, name, type)                                                              \

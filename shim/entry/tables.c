@@ -2,8 +2,8 @@
 
 #include "entry/bindings.h"
 #include "entry/lookup.h"
+#include "live/session.h"
 #include "os/modules.h"
-#include "session.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -34,9 +34,16 @@ static const struct {
     ENTRY(Context, context, pfnCreate, zeContextCreate),
     ENTRY(Context, context, pfnCreateEx, zeContextCreateEx),
     ENTRY(Context, context, pfnDestroy, zeContextDestroy),
+    ENTRY(Mem, mem, pfnAllocDevice, zeMemAllocDevice),
+    ENTRY(Mem, mem, pfnAllocShared, zeMemAllocShared),
+    ENTRY(Mem, mem, pfnAllocHost, zeMemAllocHost),
+    ENTRY(Mem, mem, pfnFree, zeMemFree),
+    ENTRY(Mem, mem, pfnFreeExt, zeMemFreeExt),
     ENTRY(Driver, driver, pfnGet, zeDriverGet),
     ENTRY(Driver, driver, pfnGetProperties, zeDriverGetProperties),
     ENTRY(Device, device, pfnGet, zeDeviceGet),
+    ENTRY(Device, device, pfnGetProperties, zeDeviceGetProperties),
+    ENTRY(Device, device, pfnGetMemoryProperties, zeDeviceGetMemoryProperties),
 };
 
 static ze_result_t call_getter(void *getter, ze_api_version_t version, void *table)
@@ -53,12 +60,16 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
 
     const int saved_errno = errno;
     /* Keyed by a function that only the loader has: the getter may be another hook's wrapper. */
-    struct binding *binding =
-        binding_for(ROUTE_TABLES, loader_symbol(loader, SYMBOL_zelLoaderGetVersions), loader);
+    const void *witness = loader_symbol(loader, SYMBOL_zelLoaderGetVersions);
+    /* No table of ours has this one, and the exported function may never have been initialised. */
+    struct loader usable = *loader;
+    usable.real[SYMBOL_zeDriverGetDefaultContext] = NULL;
+    struct binding *binding = binding_for(ROUTE_TABLES, witness, &usable);
     for (size_t i = 0; binding && i < COUNT_OF(entries); i++) {
-        /* zeContextCreateEx came with 1.1, and an older caller's table ends before it. */
+        /* Two came later, and an older caller's table ends before them. */
         if (entries[i].getter != getter ||
-            (entries[i].symbol == SYMBOL_zeContextCreateEx && version < ZE_API_VERSION_1_1))
+            (entries[i].symbol == SYMBOL_zeContextCreateEx && version < ZE_API_VERSION_1_1) ||
+            (entries[i].symbol == SYMBOL_zeMemFreeExt && version < ZE_API_VERSION_1_3))
             continue;
         void *function;
         memcpy(&function, (char *)table + entries[i].offset, sizeof function);
@@ -76,7 +87,7 @@ static bool defines(const void *caller, enum symbol getter)
     void *handle = module_find(caller, &module) ? lookup_open_loaded(module.path) : NULL;
     if (!handle)
         return false;
-    const bool found = module_holds(&module, lookup_quietly(handle, symbol_names[getter]));
+    const bool found = module_holds(&module, lookup_quietly(handle, symbols[getter].name));
     dlclose(handle);
     return found;
 }

@@ -1,13 +1,14 @@
 /* The loader's table getters, which are all that some programs and static loaders use. */
 #pragma once
 
-#include "loader.h"
+#include "live/loader.h"
 
 /* X(tag, name, the table's type) */
 #define TABLE_GETTERS(X, tag)                                                                      \
     X(tag, zeGetVirtualMemProcAddrTable, ze_virtual_mem_dditable_t)                                \
     X(tag, zeGetPhysicalMemProcAddrTable, ze_physical_mem_dditable_t)                              \
     X(tag, zeGetContextProcAddrTable, ze_context_dditable_t)                                       \
+    X(tag, zeGetMemProcAddrTable, ze_mem_dditable_t)                                               \
     X(tag, zeGetDriverProcAddrTable, ze_driver_dditable_t)                                         \
     X(tag, zeGetDeviceProcAddrTable, ze_device_dditable_t)
 

@@ -1,8 +1,11 @@
 #include "os/modules.h"
 
-#include "util/text.h"
+#include "common/base/text.h"
+#include "os/process.h"
 
 #include <link.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The linker marks both ends of the object that it is linking. */
@@ -41,14 +44,75 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
     return 1;
 }
 
+struct name {
+    struct name *next;
+    struct module module;
+    char chars[];
+};
+
+static struct {
+    atomic_uint walkers;
+    bool is_stuck;
+    _Atomic(struct name *) names; /* only ever added to */
+} modules;
+
+bool modules_enter(void)
+{
+    modules.walkers += !modules.is_stuck;
+    return !modules.is_stuck;
+}
+
+void modules_leave(void)
+{
+    modules.walkers--;
+}
+
+void modules_after_fork(void)
+{
+    modules.is_stuck |= modules.walkers != 0;
+}
+
+static bool find(struct search search)
+{
+    if (!modules_enter())
+        return false;
+    const bool found = dl_iterate_phdr(visit, &search);
+    modules_leave();
+    return found;
+}
+
 bool module_find(const void *address, struct module *module)
 {
-    return dl_iterate_phdr(visit, &(struct search){.address = address, .found = module});
+    return find((struct search){.address = address, .found = module});
 }
 
 bool module_find_named(const char *prefix, struct module *module)
 {
-    return dl_iterate_phdr(visit, &(struct search){.prefix = prefix, .found = module});
+    return find((struct search){.prefix = prefix, .found = module});
+}
+
+COLD static const char *add_name(const void *address)
+{
+    struct module module;
+    if (!module_find(address, &module))
+        return NULL;
+    const char *base = path_base(module.path[0] ? module.path : process_executable());
+    struct name *name = malloc(sizeof *name + strlen(base) + 1);
+    if (!name)
+        return NULL;
+    *name = (struct name){modules.names, module};
+    memcpy(name->chars, base, strlen(base) + 1);
+    while (!atomic_compare_exchange_weak(&modules.names, &name->next, name))
+        continue;
+    return name->chars;
+}
+
+const char *module_name_of(const void *address)
+{
+    for (const struct name *name = modules.names; name; name = name->next)
+        if (module_holds(&name->module, address))
+            return name->chars;
+    return add_name(address);
 }
 
 bool module_is_ours(const void *address)

@@ -1,7 +1,7 @@
 /* The program and the shared objects loaded in it. Finding one takes the dynamic linker's lock. */
 #pragma once
 
-#include "util/build_id.h"
+#include "common/base/build_id.h"
 
 struct module {
     const char *path; /* empty for the program itself */
@@ -19,6 +19,16 @@ static inline bool module_holds(const struct module *module, const void *address
 {
     return (uintptr_t)address >= module->start && (uintptr_t)address < module->end;
 }
+
+/* The file name of the module that holds `address`: one pointer for each module, and good for ever.
+ * Once a module has been met, it takes no lock. NULL if it is not known. */
+const char *module_name_of(const void *address);
+
+/* Around anything that walks the list of modules; the first returns false if it must not. In a
+ * child forked while another thread walked it, that list's lock stays taken for ever. */
+bool modules_enter(void);
+void modules_leave(void);
+void modules_after_fork(void);
 
 /* Whether `address` lies in this library. */
 bool module_is_ours(const void *address);

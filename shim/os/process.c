@@ -12,13 +12,14 @@
 
 static char first_directory[PATH_MAX];
 static char executable[PATH_MAX];
-static struct stat first_stderr;
+static struct stat first_streams[STDERR_FILENO + 1];
 
 void process_capture(void)
 {
     if (!getcwd(first_directory, sizeof first_directory))
         first_directory[0] = '\0';
-    (void)fstat(STDERR_FILENO, &first_stderr);
+    (void)fstat(STDOUT_FILENO, &first_streams[STDOUT_FILENO]);
+    (void)fstat(STDERR_FILENO, &first_streams[STDERR_FILENO]);
 
     /* Without an interpreter, the kernel ran ld.so itself, and /proc names that. */
     if (!getauxval(AT_BASE) || readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) {
@@ -64,9 +65,10 @@ void process_put_host(struct text *text)
 
 long process_rank(void)
 {
-    /* Launchers before schedulers: mpiexec inside one Slurm task inherits that task's number. */
-    static const char *const names[] = {"PALS_RANKID",          "PMIX_RANK", "PMI_RANK",
-                                        "OMPI_COMM_WORLD_RANK", "RANK",      "SLURM_PROCID"};
+    /* The innermost launcher first: torchrun inherits its node's number from mpiexec, and mpiexec
+     * that of its Slurm task. */
+    static const char *const names[] = {"RANK",     "PALS_RANKID",          "PMIX_RANK",
+                                        "PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = secure_getenv(names[i]);
         if (!value || *value < '0' || *value > '9')
@@ -79,17 +81,27 @@ long process_rank(void)
     return -1;
 }
 
-bool process_stderr_is_usable(void)
+void process_put_test(struct text *text)
+{
+    /* "test_pool.py::test_large (call)": the last word is only the test's phase. */
+    const char *name = secure_getenv("PYTEST_CURRENT_TEST");
+    const char *phase = name ? strrchr(name, ' ') : NULL;
+    if (name)
+        text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
+}
+
+bool process_stream_is_usable(int descriptor)
 {
     struct stat now;
-    if (fstat(STDERR_FILENO, &now) != 0)
+    if (fstat(descriptor, &now) != 0)
         return false;
-    if (now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino)
+    if (descriptor > STDERR_FILENO || (now.st_dev == first_streams[descriptor].st_dev &&
+                                       now.st_ino == first_streams[descriptor].st_ino))
         return true;
     /* A redirection cannot be told from a data file that got the number after a close. Terminals,
      * and the pipes and nameless files with which test runners capture output, are taken as one. */
     const bool captures = S_ISFIFO(now.st_mode) || (S_ISREG(now.st_mode) && now.st_nlink == 0);
-    return isatty(STDERR_FILENO) || (captures && !(fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC));
+    return isatty(descriptor) || (captures && !(fcntl(descriptor, F_GETFD) & FD_CLOEXEC));
 }
 
 uint64_t process_time_ns(void)

@@ -1,9 +1,9 @@
 /* Facts about the host process. */
 #pragma once
 
-#include "util/text.h"
+#include "common/base/text.h"
 
-/* Notes what the host may change later: its directory, and the file on descriptor 2. */
+/* Notes what the host may change later: its directory, and the files on descriptors 1 and 2. */
 void process_capture(void);
 
 /* Appends `path`, made absolute against the directory that the process started in. */
@@ -16,7 +16,10 @@ void process_put_host(struct text *text);
 /* The rank that an MPI launcher gave this process, or -1. */
 long process_rank(void);
 
-/* False once the host has put a file of its own on descriptor 2. */
-bool process_stderr_is_usable(void);
+/* Appends the name of the test under way, where the runner gives one. */
+void process_put_test(struct text *text);
+
+/* False once the host has put a file of its own on descriptor 1 or 2. */
+bool process_stream_is_usable(int descriptor);
 
 uint64_t process_time_ns(void);

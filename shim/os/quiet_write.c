@@ -1,6 +1,7 @@
 #include "os/quiet_write.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
@@ -24,6 +25,8 @@ size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
                                   : pwrite(file, bytes + done, length - done, offset + (off_t)done);
         if (wrote > 0)
             done += (size_t)wrote;
+        else if (wrote < 0 && errno == EAGAIN) /* a pipe that the host has made non-blocking */
+            poll(&(struct pollfd){.fd = file, .events = POLLOUT}, 1, -1);
         else if (wrote == 0 || errno != EINTR)
             error = wrote == 0 ? EIO : errno;
     }

@@ -1,74 +1,91 @@
 #include "os/stack.h"
 
+#include "os/modules.h"
 #include "os/process.h"
-#include "util/escape.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    OWN_FRAMES = 10
+    MOST_FRAMES = 48, /* ours included */
+    MOST_STACKS = 16384,
+    BUCKETS = 1024
 };
 
-static atomic_uint threads_in_linker;
+struct stack {
+    struct stack *next;
+    uint64_t hash;
+    _Atomic(struct frames *) named;
+    size_t depth;
+    const void *addresses[];
+};
 
-/* Set in a child forked while another thread walked the list of modules. That list's lock stays
- * taken for ever there, so the child does without stacks. */
-static bool linker_is_stuck;
+static struct {
+    _Atomic(struct stack *) buckets[BUCKETS]; /* only ever added to, so they need no lock */
+    atomic_uint count;
+} stacks;
 
-void stack_after_fork(void)
+static struct stack *keep(void *const *addresses, size_t depth, uint64_t hash)
 {
-    linker_is_stuck |= atomic_exchange(&threads_in_linker, 0) != 0;
+    _Atomic(struct stack *) *bucket = &stacks.buckets[hash % BUCKETS];
+    for (;;) {
+        struct stack *first = *bucket;
+        for (struct stack *known = first; known; known = known->next)
+            if (known->hash == hash)
+                return known;
+        struct stack *stack =
+            stacks.count < MOST_STACKS ? malloc(sizeof *stack + depth * sizeof *addresses) : NULL;
+        if (!stack)
+            return NULL;
+        *stack = (struct stack){.next = first, .hash = hash, .depth = depth};
+        memcpy(stack->addresses, addresses, depth * sizeof *addresses);
+        if (atomic_compare_exchange_strong(bucket, &first, stack)) {
+            stacks.count++;
+            return stack;
+        }
+        free(stack);
+    }
 }
 
-void stack_capture(struct stack *stack)
+const void *stack_here(void)
 {
-    stack->depth = 0;
-    if (linker_is_stuck)
-        return;
-    void *frames[STACK_DEPTH + OWN_FRAMES];
-    threads_in_linker++;
-    const int count = backtrace(frames, COUNT_OF(frames));
-    threads_in_linker--;
+    if (!modules_enter())
+        return NULL;
+    void *addresses[MOST_FRAMES];
+    const int count = backtrace(addresses, MOST_FRAMES);
+    modules_leave();
 
     /* A sanitizer's interceptor comes before our frames. */
     int first = 0;
-    while (first < count && !module_is_ours(frames[first]))
+    while (first < count && !module_is_ours(addresses[first]))
         first++;
-    for (int i = first; i < count && stack->depth < STACK_DEPTH; i++)
-        if (!module_is_ours(frames[i]))
-            stack->frames[stack->depth++] = frames[i];
+    size_t depth = 0;
+    uint64_t hash = 0;
+    for (int i = first; i < count; i++) {
+        if (!module_is_ours(addresses[i])) {
+            hash = hash_number(hash, (uintptr_t)addresses[i]);
+            addresses[depth++] = addresses[i];
+        }
+    }
+    return keep(addresses, depth, hash);
 }
 
-static struct located_frame locate(const void *address)
+/* A module may be unloaded before its name is shown. */
+static const char *copy(const char *string, size_t length)
 {
-    struct module module;
-    threads_in_linker++;
-    const bool found = !linker_is_stuck && module_find(address, &module);
-    threads_in_linker--;
-    if (!found)
-        return (struct located_frame){.offset = (uintptr_t)address};
-    return (struct located_frame){.module = module.path[0] ? module.path : process_executable(),
-                                  .offset = (uintptr_t)address - module.bias,
-                                  .build_id = module.build_id};
-}
-
-void stack_locate(const struct stack *stack, struct located_stack *located)
-{
-    located->depth = stack->depth;
-    for (unsigned i = 0; i < stack->depth; i++)
-        located->frames[i] = locate(stack->frames[i]);
+    const char *kept = strndup(string, length);
+    return kept ? kept : "";
 }
 
 /* The innermost identifier of a C++ name, or a C name as it is. */
-static void put_function_name(struct text *text, const char *symbol)
+static const char *copy_function_name(const char *symbol)
 {
     const char *name = symbol;
     size_t length = strlen(symbol);
-    if (strncmp(symbol, "_Z", 2) == 0) {
+    if (starts_with(symbol, "_Z")) {
         const char *cursor = symbol + 2 + strspn(symbol + 2, "NK");
         while (*cursor >= '1' && *cursor <= '9') {
             char *digits_end;
@@ -78,54 +95,46 @@ static void put_function_name(struct text *text, const char *symbol)
             cursor = name + length;
         }
     }
-    char buffer[96];
-    struct text plain = text_over(buffer, sizeof buffer);
-    text_put(&plain, name, length);
-    escape_visible(text, buffer);
+    return copy(name, min_u64(length, NAME_MAX));
 }
 
-static void put_frame(struct text *text, const void *address)
+/* Generated code, and a module that has been unloaded, keep only their address. */
+static struct frame name_frame(const void *address)
 {
-    const struct located_frame frame = locate(address);
+    struct frame frame = {"", "", (uintptr_t)address, "", "", 0};
+    struct module module;
+    if (!module_find(address, &module))
+        return frame;
+    char bytes[PATH_MAX];
+    struct text path = text_over(bytes, sizeof bytes);
+    process_put_path(&path, module.path[0] ? module.path : process_executable());
+    frame.module = copy(path.data, path.length);
+    frame.build_id = copy(module.build_id.hex, sizeof module.build_id.hex);
+    frame.offset -= module.bias;
     Dl_info info;
-    const bool named = frame.module && dladdr((const char *)address - 1, &info) && info.dli_sname;
-    if (named) {
-        put_function_name(text, info.dli_sname);
-        text_puts(text, " in ");
-    }
-    escape_visible(text, frame.module ? path_base(frame.module) : "unknown code");
-    if (!named) {
-        text_putc(text, '+');
-        text_hex(text, frame.offset);
-    }
+    if (dladdr((const char *)address - 1, &info) && info.dli_sname)
+        frame.function = copy_function_name(info.dli_sname);
+    return frame;
 }
 
-static bool lies_in(const void *address, const char *prefix)
+const struct frames *stack_frames(const void *id)
 {
-    const char *module = locate(address).module;
-    return module && strncmp(path_base(module), prefix, strlen(prefix)) == 0;
+    static const struct frames none;
+    struct stack *stack = (struct stack *)(uintptr_t)id;
+    if (!stack || stack->named)
+        return stack ? stack->named : &none;
+
+    struct frames *frames = malloc(sizeof *frames + stack->depth * sizeof(struct frame));
+    if (!frames)
+        return &none;
+    *frames = (struct frames){stack->depth, (struct frame *)(frames + 1)};
+    for (size_t i = 0; i < stack->depth; i++)
+        frames->items[i] = name_frame(stack->addresses[i]);
+    stack->named = frames;
+    return frames;
 }
 
-void stack_describe(const struct stack *stack, struct text *text)
+const void *stack_address(const void *id, const struct frame *frame)
 {
-    if (stack->depth == 0) {
-        text_puts(text, "no stack");
-        return;
-    }
-    /* What a person recognises is the place where their code enters SYCL, if it does. */
-    unsigned outside = 0;
-    while (outside < stack->depth && !lies_in(stack->frames[outside], "libsycl"))
-        outside++;
-    if (outside == stack->depth)
-        outside = 0;
-    while (outside < stack->depth && lies_in(stack->frames[outside], "libsycl"))
-        outside++;
-    if (outside > 0) {
-        put_frame(text, stack->frames[outside - 1]);
-        if (outside == stack->depth)
-            return;
-        text_puts(text, ", ");
-    }
-    text_puts(text, "called from ");
-    put_frame(text, stack->frames[outside]);
+    return ((const struct stack *)id)->addresses[frame - stack_frames(id)->items];
 }

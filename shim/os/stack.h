@@ -1,35 +1,16 @@
-/* Call stacks: cheap to take, and located only when a finding needs them. */
+/* Call stacks: cheap to take, kept once for each call site, and named only when they are shown. */
 #pragma once
 
-#include "os/modules.h"
-#include "util/text.h"
+#include "common/core/frames.h"
 
-enum {
-    STACK_DEPTH = 24
-};
+/* Both call into the dynamic linker: hold no lock. */
 
-/* Return addresses, innermost first, without this library's own. */
-struct stack {
-    unsigned depth;
-    const void *frames[STACK_DEPTH];
-};
+/* The id of the caller's stack, the same for the same frames, and good for ever. NULL if none can
+ * be taken. */
+COLD const void *stack_here(void);
 
-struct located_frame {
-    const char *module; /* NULL for generated code, or a module that has been unloaded */
-    uintptr_t offset;
-    struct build_id build_id;
-};
+/* Its frames, without this library's own; none for NULL. They too are good for ever. */
+const struct frames *stack_frames(const void *id);
 
-struct located_stack {
-    unsigned depth;
-    struct located_frame frames[STACK_DEPTH];
-};
-
-/* All three call into the dynamic linker: hold no lock. */
-void stack_capture(struct stack *stack);
-void stack_locate(const struct stack *stack, struct located_stack *located);
-
-/* "get_mem_granularity in libsycl.so.8, called from app+0x11f3" */
-void stack_describe(const struct stack *stack, struct text *text);
-
-void stack_after_fork(void);
+/* The return address behind one of those frames. */
+const void *stack_address(const void *id, const struct frame *frame);

@@ -1,9 +1,9 @@
 #include "output/console.h"
 
+#include "common/base/escape.h"
 #include "os/process.h"
 #include "os/quiet_write.h"
 #include "output/output.h"
-#include "util/escape.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -18,7 +18,7 @@ enum {
 void console_write(const struct text *text)
 {
     output_lock();
-    if (text->length && process_stderr_is_usable())
+    if (text->length && process_stream_is_usable(STDERR_FILENO))
         quiet_write(STDERR_FILENO, text->data, text->length, AT_FILE_POSITION);
     output_unlock();
 }
@@ -47,7 +47,7 @@ void console_call(const struct call *call)
     char bytes[512];
     struct text line = text_over(bytes, sizeof bytes);
     text_printf(&line, "zealign: #%" PRIu64 " %s", call->seq, call_names[call->id]);
-    if (call->id != CALL_DESTROY)
+    if (call_has_size(call->id))
         text_printf(&line, " size=%zu", call->size);
     if (call_is_rewritten(call))
         text_printf(&line, " sent_size=%zu", call->plan.sent_size);
@@ -61,6 +61,10 @@ void console_call(const struct call *call)
         text_printf(&line, " physical=0x%" PRIxPTR, (uintptr_t)call->physical);
     if (call->offset)
         text_printf(&line, " offset=%zu", call->offset);
+    if (call->hint)
+        text_printf(&line, " hint=0x%" PRIxPTR, call->hint);
+    if (call_has_access(call))
+        text_printf(&line, " access=%s", access_name(call->access));
     if (call->pieces > 1)
         text_printf(&line, " pieces=%" PRIu64, call->pieces);
     text_printf(&line, " -> %s%s\n", RESULT_NAME(call->result),
@@ -74,19 +78,31 @@ void console_announce_fix(const struct call *call, enum fix_mode mode)
     if (told || atomic_exchange(&told, true))
         return;
     console_say("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64 ", %s: %zu -> %zu",
-                setting_choice_name(SETTING_FIX, (int)mode), call->seq, call_names[call->id],
-                call->size, call->plan.sent_size);
+                fix_mode_name(mode), call->seq, call_names[call->id], call->size,
+                call->plan.sent_size);
 }
 
-static void put_stack(struct text *text, const char *title, const struct located_stack *stack)
+void console_announce_repair(const struct call *call)
 {
-    if (stack->depth == 0)
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&told))
+        console_say("the grow fix repaired call %" PRIu64
+                    ", %s: this driver unmaps only the first map "
+                    "of a range, so the range was sent map by map",
+                    call->seq, call_names[call->id]);
+}
+
+static void put_stack(struct text *text, const char *title, const struct frames *stack)
+{
+    if (stack->count == 0)
         return;
     size_t line_start = text->length;
     text_printf(text, "  %s:", title);
-    for (unsigned i = 0; i < stack->depth; i++) {
-        const struct located_frame *frame = &stack->frames[i];
-        const char *name = frame->module ? path_base(frame->module) : "?";
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct frame *frame = &stack->items[i];
+        if (frames_folds(stack, frame))
+            continue;
+        const char *name = *frame->module ? path_base(frame->module) : "?";
         if (text->length - line_start + strlen(name) + sizeof " +0x123456" > LINE_WIDTH) {
             line_start = text->length + 1;
             text_puts(text, "\n   ");
@@ -99,36 +115,37 @@ static void put_stack(struct text *text, const char *title, const struct located
     text_putc(text, '\n');
 }
 
-void console_finding(const struct finding *finding, bool has_log)
+/* A runner throws away what a passing test printed, so each test gets the allowance anew. */
+bool console_has_room(enum rule_id rule, const char *test, bool has_log)
 {
-    static _Atomic uint64_t seen[RULE_COUNT];
-    const struct rule *rule = &rules[finding->rule];
-    const uint64_t earlier = seen[finding->rule]++;
+    static struct {
+        uint64_t test, count;
+    } seen[RULE_COUNT];
+    const uint64_t hash = hash_string(0, test);
+    const uint64_t earlier = seen[rule].test == hash ? seen[rule].count : 0;
+    seen[rule].test = hash;
+    seen[rule].count = earlier + 1;
     if (earlier == SHOWN_PER_RULE)
-        console_say("further %s findings are not shown here; %s", rule->name,
-                    has_log ? "the log has them all" : "set ZEALIGN_LOG to keep them all");
-    if (earlier >= SHOWN_PER_RULE)
-        return;
+        console_say("further %s findings are not shown here; %s", rules[rule].name,
+                    has_log ? "the log counts them all" : "set ZEALIGN_LOG to count them all");
+    return earlier < SHOWN_PER_RULE;
+}
 
-    /* With a log, `zealign report` gives the stacks better, with files and lines. */
-    struct located_stack stack = {0};
-    struct located_stack query_stack = {0};
-    if (!has_log && rule->severity == SEVERITY_ERROR) {
-        stack_locate(&finding->stack, &stack);
-        stack_locate(&finding->query_stack, &query_stack);
-    }
-
-    output_lock();
+void console_finding(const struct worded_finding *worded, bool has_log)
+{
+    const struct rule *rule = &rules[worded->finding->rule];
     struct text text = output_scratch();
     text_printf(&text, "zealign: %s [%s]: ", severity_names[rule->severity], rule->name);
-    for (const char *letter = finding->message.data; *letter; letter++) {
+    for (const char *letter = worded->message; *letter; letter++) {
         text_putc(&text, *letter);
         if (*letter == '\n')
             text_puts(&text, "  ");
     }
     text_putc(&text, '\n');
-    put_stack(&text, "Stack", &stack);
-    put_stack(&text, "Stack of the query", &query_stack);
+    /* With a log, `zealign report` gives the stacks better, with files and lines. */
+    if (!has_log && rule->severity == SEVERITY_ERROR) {
+        put_stack(&text, "Stack", worded->stack);
+        put_stack(&text, "Stack of the query", worded->query_stack);
+    }
     console_write(&text);
-    output_unlock();
 }

@@ -1,14 +1,19 @@
 /* What a person reads on stderr. */
 #pragma once
 
-#include "finding.h"
+#include "common/core/call.h"
+#include "output/output.h"
 
 /* One line, after "zealign: ", with any control codes in it made visible. */
 void console_say(const char *format, ...) PRINTF_LIKE(1);
 void console_write(const struct text *text);
 
-void console_call(const struct call *call);
-void console_finding(const struct finding *finding, bool has_log);
+COLD void console_call(const struct call *call);
 
-/* Speaks for the first rewritten call only. */
+/* Hold the output lock for these two. The first counts the finding against its rule's allowance. */
+bool console_has_room(enum rule_id rule, const char *test, bool has_log);
+void console_finding(const struct worded_finding *worded, bool has_log);
+
+/* Each speaks for the first such call only. */
+COLD void console_announce_repair(const struct call *call);
 void console_announce_fix(const struct call *call, enum fix_mode mode);

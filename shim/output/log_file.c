@@ -1,14 +1,14 @@
 #include "output/log_file.h"
 
-#include "os/burst.h"
+#include "common/base/log_path.h"
 #include "os/process.h"
 #include "os/quiet_write.h"
 #include "output/console.h"
 #include "output/log_name.h"
-#include "util/log_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
@@ -27,15 +27,18 @@ static struct {
     char path[PATH_MAX];
     int descriptor; /* -1 when there is none */
     bool was_opened;
+    const char *indexes;
     struct stat identity;
     /* pwrite leaves a descriptor's position alone, so an improbable position marks it as ours,
-     * and lseek checks that at a fraction of the cost of fstat. 0 for a pipe or a device. */
+     * and lseek checks that at a fraction of the cost of fstat. 0 for a pipe, a device or a stream.
+     */
     off_t mark;
     off_t length;
     bool may_signal; /* a pipe, or a file under a limit on its size */
     bool in_mid_line;
     bool warned;
-    uint64_t lost;
+    uint64_t records, lost;
+    off_t lost_field; /* where the start record keeps room for that number; 0 if it has none */
 } file = {.descriptor = -1};
 
 static void warn_once(const char *path, const char *reason)
@@ -62,20 +65,21 @@ static bool descriptor_is_ours(void)
                      : is_the_log(file.descriptor);
 }
 
-static void adopt(int descriptor)
+/* A stream is shared, position and all: opened anew, a file would be written over by the host. */
+static void adopt(int descriptor, bool is_stream)
 {
     file.descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
     if (file.descriptor < 0)
         file.descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    file.mark = 0;
+    if (is_stream)
+        return;
     const int error = errno;
     close(descriptor);
-    errno = error;
     fcntl(file.descriptor, F_SETFL, O_APPEND);
-
     const off_t mark = ((off_t)0x7a << 32) + (off_t)(process_time_ns() & UINT32_MAX);
-    const bool marked =
-        S_ISREG(file.identity.st_mode) && lseek(file.descriptor, mark, SEEK_SET) == mark;
-    file.mark = marked ? mark : 0;
+    if (S_ISREG(file.identity.st_mode) && lseek(file.descriptor, mark, SEEK_SET) == mark)
+        file.mark = mark;
     errno = error;
 }
 
@@ -85,8 +89,7 @@ static int open_as_named(const char *path)
 {
     const int descriptor = open(path, OPEN_FLAGS | O_CREAT, 0666);
     struct stat status;
-    if (descriptor < 0 || (fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)) ||
-        log_path_is_standard_stream(path))
+    if (descriptor < 0 || (fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)))
         return descriptor;
     const bool taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!taken && lseek(descriptor, 0, SEEK_END) == 0)
@@ -98,8 +101,9 @@ static int open_as_named(const char *path)
 
 static int create(const char *wanted, bool generated)
 {
-    for (unsigned number = 0; number < NAME_ATTEMPTS; number++) {
+    for (unsigned number = 0, attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         struct text path = text_over(file.path, sizeof file.path);
+        number = attempt ? log_name_free_number(&path, wanted, number) : 0;
         log_name_number(&path, wanted, number);
         /* O_EXCL follows no symbolic link, and never opens another process's log. */
         const int descriptor = generated || number
@@ -111,37 +115,58 @@ static int create(const char *wanted, bool generated)
     return -1;
 }
 
-/* Made for a log that could not be opened too: the tool must not take that for "no calls". */
-static void link_from(const char *index, const char *target)
+static void link_from_indexes(const char *suffix)
 {
     static char bytes[PATH_MAX];
-    struct text link = text_over(bytes, sizeof bytes);
-    text_printf(&link, "%s/", index);
-    text_decimal(&link, process_time_ns());
-    text_printf(&link, "-%d", getpid());
-    if (symlink(target, link.data) != 0 && errno != ENOENT)
-        warn_once(link.data, strerror(errno));
+    for (const char *index = file.indexes; *index; index += *index == ':') {
+        struct text link = text_over(bytes, sizeof bytes);
+        const size_t length = strcspn(index, ":");
+        text_printf(&link, "%.*s/%" PRIu64 "-%d%s", (int)length, index, process_time_ns(), getpid(),
+                    suffix);
+        if (symlink(file.path, link.data) != 0 && errno != ENOENT)
+            warn_once(link.data, strerror(errno));
+        index += length;
+    }
 }
 
-void log_file_open(const char *setting, const char *index)
+/* Returns what went wrong, or NULL. Either way `file.path` names the log. */
+static const char *open_at(const char *setting)
 {
     static char bytes[PATH_MAX - 16];
     struct text wanted = text_over(bytes, sizeof bytes);
-    bool generated;
-    const char *fault = log_name_expand(setting, &wanted, &generated);
-    if (fault) {
-        warn_once(setting, fault);
-    } else {
+    struct text path = text_over(file.path, sizeof file.path);
+    text_puts(&path, setting);
+    int descriptor = log_path_descriptor(setting);
+    const bool is_stream = descriptor >= 0;
+    if (is_stream && !process_stream_is_usable(descriptor))
+        return "the program has closed it, or put a file of its own there";
+    if (!is_stream) {
+        bool generated;
+        const char *fault = log_name_expand(setting, &wanted, &generated);
+        if (fault)
+            return fault;
         (void)log_path_make_directories(wanted.data); /* opening will tell */
-        const int descriptor = create(wanted.data, generated);
-        file.was_opened = descriptor >= 0 && fstat(descriptor, &file.identity) == 0;
-        if (file.was_opened)
-            adopt(descriptor);
-        if (file.descriptor < 0)
-            warn_once(file.path, strerror(errno));
+        descriptor = create(wanted.data, generated);
     }
-    if (*index)
-        link_from(index, fault ? setting : file.path);
+    file.was_opened = descriptor >= 0 && fstat(descriptor, &file.identity) == 0;
+    if (file.was_opened)
+        adopt(descriptor, is_stream);
+    return file.descriptor < 0 ? strerror(errno) : NULL;
+}
+
+void log_file_open(const char *setting, const char *indexes)
+{
+    file.indexes = indexes;
+    const char *fault = open_at(setting);
+    if (fault)
+        warn_once(file.path, fault);
+    /* Also to a log that could not be opened: the tool must not take that for "no calls". */
+    link_from_indexes("");
+    /* A worker that has changed its user may still write where the outermost `zealign run` looks.
+     */
+    const char *colon = strrchr(indexes, ':');
+    if (fault && *indexes && !open_at(colon ? colon + 1 : indexes))
+        link_from_indexes("");
 }
 
 /* The old number may be the host's by now, so it is forgotten and never closed. */
@@ -150,14 +175,16 @@ static bool reopen(void)
     file.descriptor = -1;
     if (!file.was_opened)
         return false;
-    const int descriptor = open(file.path, OPEN_FLAGS);
+    const int stream = log_path_descriptor(file.path);
+    const int descriptor = stream >= 0 ? stream : open(file.path, OPEN_FLAGS);
     if (descriptor >= 0 && !is_the_log(descriptor)) {
-        close(descriptor);
+        if (stream < 0)
+            close(descriptor);
         warn_once(file.path, "another file has taken its name");
         return false;
     }
     if (descriptor >= 0)
-        adopt(descriptor);
+        adopt(descriptor, stream >= 0);
     if (file.descriptor < 0)
         warn_once(file.path, strerror(errno));
     return file.descriptor >= 0;
@@ -166,9 +193,7 @@ static bool reopen(void)
 static bool check_descriptor(void)
 {
     struct rlimit limit;
-    const uint64_t start_ns = process_time_ns();
     const bool is_limited = getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-    burst_note_system_call(process_time_ns() - start_ns);
     const bool is_open = descriptor_is_ours() || reopen();
     file.may_signal = is_limited || !file.mark;
     return is_open;
@@ -189,15 +214,36 @@ static bool append_line(const struct text *record)
     return (!file.in_mid_line || append("\n", 1)) && append(record->data, record->length);
 }
 
-void log_file_write(const struct text *record, uint64_t time_ns)
+/* A log that cannot grow can still be written over, and so own up to what it lacks. */
+static void note_loss(void)
 {
-    /* A failure in a burst may only mean that another thread has closed the descriptor. */
-    bool written =
-        burst_goes_on(time_ns) && file.descriptor >= 0 && !file.lost && append_line(record);
-    if (!written && check_descriptor() && !(written = append_line(record)))
+    if (file.lost++ == 0 && file.was_opened)
+        link_from_indexes(LOST_SUFFIX);
+    if (!file.lost_field || !file.mark || fcntl(file.descriptor, F_SETFL, 0) != 0)
+        return;
+    char bytes[LOST_FIELD_WIDTH + 1];
+    struct text number = text_over(bytes, sizeof bytes);
+    text_decimal(&number, file.lost);
+    quiet_write(file.descriptor, number.data, number.length, file.lost_field);
+    fcntl(file.descriptor, F_SETFL, O_APPEND);
+}
+
+void log_file_write(const struct text *record, size_t lost_field)
+{
+    file.records++;
+    if (!check_descriptor()) {
+        note_loss();
+    } else if (!append_line(record)) {
         warn_once(file.path, strerror(errno));
-    file.lost += !written;
-    burst_leave();
+        note_loss();
+    } else if (lost_field) {
+        file.lost_field = (off_t)lost_field;
+    }
+}
+
+uint64_t log_file_next_number(void)
+{
+    return file.records + 1;
 }
 
 uint64_t log_file_lost(void)
@@ -211,6 +257,6 @@ void log_file_after_fork(void)
         close(file.descriptor);
     file.descriptor = -1;
     file.was_opened = file.in_mid_line = file.warned = false;
-    file.length = 0;
-    file.lost = 0;
+    file.length = file.lost_field = 0;
+    file.records = file.lost = 0;
 }

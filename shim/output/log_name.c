@@ -1,6 +1,6 @@
 #include "output/log_name.h"
 
-#include "contract/fields.h"
+#include "common/contract/fields.h"
 #include "os/process.h"
 
 #include <stdlib.h>
@@ -85,4 +85,23 @@ void log_name_number(struct text *numbered, const char *path, unsigned number)
     if (number)
         text_printf(numbered, ".%u", number);
     text_puts(numbered, path + stem);
+}
+
+static bool is_taken(struct text *scratch, const char *path, unsigned number)
+{
+    struct stat status;
+    log_name_number(scratch, path, number);
+    const bool exists = lstat(scratch->data, &status) == 0;
+    text_cut(scratch, 0);
+    return exists;
+}
+
+unsigned log_name_free_number(struct text *scratch, const char *path, unsigned taken)
+{
+    unsigned stride = 1;
+    for (; stride < 1U << 30 && is_taken(scratch, path, taken + stride); stride *= 2)
+        taken += stride;
+    while (stride /= 2)
+        taken += is_taken(scratch, path, taken + stride) ? stride : 0;
+    return taken + 1;
 }

@@ -2,8 +2,11 @@
 
 #include "os/thread.h"
 
+#include <pthread.h>
+#include <signal.h>
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static THREAD_LOCAL unsigned depth;
+static THREAD_LOCAL volatile sig_atomic_t depth;
 static THREAD_LOCAL int cancel_state;
 
 void output_lock(void)

@@ -1,7 +1,15 @@
 /* One thread at a time writes to stderr or the log. */
 #pragma once
 
-#include "util/text.h"
+#include "common/core/finding.h"
+#include "common/core/frames.h"
+
+struct worded_finding {
+    const struct finding *finding;
+    const struct frames *stack, *query_stack;
+    const char *message;
+    const char *test; /* "" where the runner names none */
+};
 
 /* The lock nests. While it is held the thread cannot be cancelled, so no wrapped call becomes a
  * cancellation point. It is never held across a call to the dynamic linker. */

@@ -1,41 +1,49 @@
 #include "output/record.h"
 
-#include "contract/fields.h"
-#include "contract/version.h"
+#include "common/base/json_out.h"
+#include "common/contract/fields.h"
+#include "common/contract/version.h"
 #include "os/process.h"
 #include "os/thread.h"
-#include "output/console.h"
 #include "output/log_file.h"
 #include "output/output.h"
-#include "util/json_out.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 /* The most that one path can take once escaped, with its keys. */
 #define PATH_ROOM (6 * (size_t)PATH_MAX + 256)
 
 static uint64_t pid;
-static uint64_t opened_ns;
 
 static struct text open_record(enum record_type type)
 {
     output_lock();
-    opened_ns = process_time_ns();
     struct text text = output_scratch();
     json_open(&text, NULL, '{');
     json_word(&text, KEY(type), record_type_names[type]);
     return text;
 }
 
-static void close_record(struct text *text)
+static void finish_record(struct text *text, bool is_start)
 {
     json_number(text, KEY(pid), pid);
-    json_number(text, KEY(time_ns), opened_ns);
+    json_number(text, KEY(record), log_file_next_number());
+    json_number(text, KEY(time_ns), process_time_ns());
+    size_t lost_field = 0;
+    if (is_start) {
+        json_number(text, KEY(lost), 0);
+        lost_field = text->length - 1;
+        text_printf(text, "%*s", LOST_FIELD_WIDTH - 1, "");
+    }
     json_optional_number(text, KEY(lost), log_file_lost());
     text_put(text, "}\n", 2);
-    log_file_write(text, opened_ns);
+    log_file_write(text, lost_field);
     output_unlock();
+}
+
+static void close_record(struct text *text)
+{
+    finish_record(text, false);
 }
 
 static void put_choice(struct text *text, enum setting_id id, int value)
@@ -43,11 +51,43 @@ static void put_choice(struct text *text, enum setting_id id, int value)
     json_word(text, settings[id].name, setting_choice_name(id, value));
 }
 
-void record_start(const struct start_facts *facts, enum fix_mode fix,
-                  const struct versions *versions)
+static void put_driver_version(struct text *text, uint32_t version)
+{
+    json_open(text, KEY(driver_version), '"');
+    driver_version_put(text, version);
+    json_close(text, '"');
+}
+
+static void put_versions(struct text *text, const struct versions *versions)
+{
+    const zel_version_t *loader = &versions->loader;
+    if (loader->major) {
+        json_open(text, KEY(loader_version), '"');
+        text_printf(text, "%d.%d.%d\"", loader->major, loader->minor, loader->patch);
+    }
+    json_open(text, KEY(drivers), '[');
+    for (size_t i = 0; i < versions->driver_count; i++) {
+        json_open(text, NULL, '{');
+        json_open(text, KEY(name), '"');
+        driver_put_name(text, driver_build(versions->drivers[i]));
+        json_close(text, '"');
+        put_driver_version(text, versions->drivers[i]);
+        json_close(text, '}');
+    }
+    json_close(text, ']');
+}
+
+void record_drivers(const struct versions *versions)
+{
+    struct text text = open_record(RECORD_driver);
+    put_versions(&text, versions);
+    close_record(&text);
+}
+
+void record_start(const struct start_facts *facts, const struct versions *versions)
 {
     static char bytes[PATH_MAX];
-    struct text text = open_record(RECORD_TYPE_START);
+    struct text text = open_record(RECORD_start);
     pid = (uint64_t)getpid();
     json_number(&text, KEY(format), LOG_FORMAT);
 
@@ -63,44 +103,30 @@ void record_start(const struct start_facts *facts, enum fix_mode fix,
     json_number(&text, KEY(first_seq), facts->first_seq);
 
     json_word(&text, KEY(version), ZEALIGN_VERSION);
-    if (versions->loader.major) {
+    if (facts->driver_version)
+        put_driver_version(&text, facts->driver_version);
+    put_versions(&text, versions);
+    if (facts->sycl_runtime) {
         text_cut(&value, 0);
-        text_printf(&value, "%d.%d.%d", versions->loader.major, versions->loader.minor,
-                    versions->loader.patch);
-        json_word(&text, KEY(loader_version), value.data);
-    }
-    if (versions->driver) {
-        text_cut(&value, 0);
-        driver_version_put(&value, versions->driver);
-        json_word(&text, KEY(driver_version), value.data);
+        process_put_path(&value, facts->sycl_runtime);
+        json_string(&text, KEY(sycl_runtime), value.data);
     }
 
     json_open(&text, KEY(settings), '{');
     put_choice(&text, SETTING_PRINT, (int)facts->print);
     put_choice(&text, SETTING_RECORD, (int)facts->record);
-    put_choice(&text, SETTING_FIX, (int)fix);
+    put_choice(&text, SETTING_FIX, (int)facts->fix);
     json_string(&text, settings[SETTING_LOG].name, facts->log);
     json_close(&text, '}');
-    close_record(&text);
+    finish_record(&text, true);
 }
 
-static void put_objects(struct text *text, const struct call *call)
+void record_call(const struct call *call, const struct start_facts *facts)
 {
-    if (call->device)
-        json_hex(text, KEY(device), (uintptr_t)call->device);
-    if (call_has_address(call))
-        json_hex(text, KEY(address), call->address);
-    if (call_has_physical(call))
-        json_hex(text, KEY(physical), (uintptr_t)call->physical);
-}
-
-/* Flattened, so that the keys and their lengths become constants. */
-__attribute__((flatten)) void record_call(const struct call *call)
-{
-    struct text text = open_record(RECORD_TYPE_CALL);
+    struct text text = open_record(RECORD_call);
     json_number(&text, KEY(seq), call->seq);
     json_word(&text, KEY(call), call_names[call->id]);
-    if (call->id != CALL_DESTROY)
+    if (call_has_size(call->id))
         json_number(&text, KEY(size), call->size);
     json_optional_number(&text, KEY(page_size), call->page_size);
     if (call_is_rewritten(call))
@@ -110,7 +136,12 @@ __attribute__((flatten)) void record_call(const struct call *call)
     json_word(&text, KEY(result), RESULT_NAME(call->result));
 
     json_hex(&text, KEY(context), (uintptr_t)call->context);
-    put_objects(&text, call);
+    if (call->device)
+        json_hex(&text, KEY(device), (uintptr_t)call->device);
+    if (call_has_address(call))
+        json_hex(&text, KEY(address), call->address);
+    if (call_has_physical(call))
+        json_hex(&text, KEY(physical), (uintptr_t)call->physical);
     if (call->hint)
         json_hex(&text, KEY(hint), call->hint);
     if (call->id == CALL_MAP)
@@ -123,68 +154,119 @@ __attribute__((flatten)) void record_call(const struct call *call)
     json_optional_number(&text, KEY(pieces), call->pieces);
     if (call->plan.withheld)
         json_bool(&text, KEY(withheld), true);
+    if (call->after_teardown)
+        json_bool(&text, KEY(after_teardown), true);
+    if (call->driver_version != facts->driver_version)
+        put_driver_version(&text, call->driver_version);
     json_number(&text, KEY(tid), thread_id());
     close_record(&text);
 }
 
-static void put_stack(struct text *text, const char *key, const struct located_stack *stack)
+static void put_stack(struct text *text, const char *key, const struct frames *stack)
 {
     json_open(text, key, '[');
-    for (unsigned i = 0; i < stack->depth && text->capacity - text->length > 2 * PATH_ROOM; i++) {
-        const struct located_frame *frame = &stack->frames[i];
+    for (size_t i = 0; i < stack->count && text->capacity - text->length > 2 * PATH_ROOM; i++) {
+        const struct frame *frame = &stack->items[i];
         json_open(text, NULL, '{');
-        if (frame->module) {
-            static char bytes[PATH_MAX];
-            struct text path = text_over(bytes, sizeof bytes);
-            process_put_path(&path, frame->module);
-            json_string(text, KEY(module), path.data);
-        }
+        json_optional_string(text, KEY(module), frame->module);
         json_hex(text, KEY(offset), frame->offset);
-        if (frame->build_id.hex[0])
-            json_word(text, KEY(build_id), frame->build_id.hex);
+        json_optional_string(text, KEY(build_id), frame->build_id);
+        json_optional_string(text, KEY(function), frame->function);
         json_close(text, '}');
     }
     json_close(text, ']');
 }
 
-void record_finding(const struct finding *finding)
+static void put_holders(struct text *text, const struct finding *finding)
 {
-    const struct call *call = finding->call;
-    struct located_stack stack;
-    struct located_stack query_stack;
-    stack_locate(&finding->stack, &stack);
-    stack_locate(&finding->query_stack, &query_stack);
+    json_open(text, KEY(holders), '[');
+    for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
+        json_open(text, NULL, '{');
+        json_string(text, KEY(module), finding->holders[i].module);
+        json_number(text, KEY(bytes), finding->holders[i].bytes);
+        json_close(text, '}');
+    }
+    json_close(text, ']');
+}
 
-    struct text text = open_record(RECORD_TYPE_FINDING);
+/* Whether a finding has this number even where it is 0. */
+static bool always_has(const struct finding *finding, enum field field)
+{
+    const struct call call = {.id = finding->call, .result = ZE_RESULT_ERROR_UNKNOWN};
+    return (field == FIELD_size && call_has_size(call.id)) ||
+           (field == FIELD_address && call_has_address(&call)) ||
+           (field == FIELD_physical && call_has_physical(&call));
+}
+
+void record_finding(const struct worded_finding *worded, uint64_t site)
+{
+    const struct finding *finding = worded->finding;
+    struct text text = open_record(RECORD_finding);
     json_word(&text, KEY(rule), rules[finding->rule].name);
     json_word(&text, KEY(severity), severity_names[rules[finding->rule].severity]);
-    json_number(&text, KEY(seq), call->seq);
-    json_word(&text, KEY(call), call_names[call->id]);
-    if (call->id != CALL_DESTROY)
-        json_number(&text, KEY(size), call->size);
-    if (finding->has_sizes) {
-        json_optional_number(&text, KEY(page_size), finding->page_size);
-        json_optional_number(&text, KEY(legal_size), call->legal_size);
-        json_word(&text, KEY(remedy), setting_choice_name(SETTING_FIX, (int)finding->remedy));
+    json_word(&text, KEY(cause), cause_names[finding->cause]);
+    json_word(&text, KEY(call), call_names[finding->call]);
+    if (finding->has_result)
+        json_word(&text, KEY(result), RESULT_NAME(finding->result));
+    for (size_t i = 0; i < finding_number_count; i++) {
+        const struct finding_number *number = &finding_numbers[i];
+        const uint64_t value = finding_get(finding, number);
+        if (value || always_has(finding, number->field))
+            (number->kind == NUMBER_ADDRESS ? json_hex : json_number)(
+                &text, field_names[number->field], value);
     }
-    json_optional_number(&text, KEY(asked_size), finding->asked_size);
-    json_optional_number(&text, KEY(query_seq), finding->query_seq);
-    json_optional_number(&text, KEY(conflict_seq), finding->conflict_seq);
-    put_objects(&text, call);
-    json_string(&text, KEY(message), finding->message.data);
-    put_stack(&text, KEY(stack), &stack);
+    if (finding->remedy.advice != ADVICE_NONE) {
+        json_word(&text, KEY(remedy), fix_mode_name(finding->remedy.mode));
+        json_word(&text, KEY(advice), advice_names[finding->remedy.advice]);
+        json_optional_number(&text, KEY(cost_bytes), finding->remedy.least_bytes);
+    }
+    if (finding->holders[0].bytes)
+        put_holders(&text, finding);
+    json_optional_string(&text, KEY(test), worded->test);
+    json_optional_number(&text, KEY(site), site);
+    json_string(&text, KEY(message), worded->message);
+    put_stack(&text, KEY(stack), worded->stack);
     if (finding->query_seq)
-        put_stack(&text, KEY(query_stack), &query_stack);
+        put_stack(&text, KEY(query_stack), worded->query_stack);
+    close_record(&text);
+}
+
+static struct text open_counted(enum record_type type, uint64_t site, uint64_t count)
+{
+    struct text text = open_record(type);
+    json_optional_number(&text, KEY(site), site);
+    json_number(&text, KEY(count), count);
+    return text;
+}
+
+void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
+                uint64_t site)
+{
+    struct text text = open_counted(RECORD_fix, site, 1);
+    json_word(&text, KEY(mode), fix_mode_name(call->id == CALL_QUERY ? FIX_QUERY : FIX_GROW));
+    json_word(&text, KEY(call), call_names[call->id]);
+    json_number(&text, KEY(added_bytes), added_bytes);
+    json_optional_number(&text, KEY(asked_size), call->asked_size);
+    put_stack(&text, KEY(stack), stack);
+    close_record(&text);
+}
+
+void record_kernel(uint64_t site)
+{
+    struct text text = open_counted(RECORD_kernel, site, 1);
+    close_record(&text);
+}
+
+void record_count(uint64_t site, uint64_t count, uint64_t added_bytes)
+{
+    struct text text = open_counted(RECORD_count, site, count);
+    json_optional_number(&text, KEY(added_bytes), added_bytes);
     close_record(&text);
 }
 
 void record_end(uint64_t calls)
 {
-    output_lock();
-    struct text text = open_record(RECORD_TYPE_END);
+    struct text text = open_record(RECORD_end);
     json_number(&text, KEY(calls), calls);
     close_record(&text);
-    if (log_file_lost())
-        console_say("records lost from the log: %" PRIu64, log_file_lost());
-    output_unlock();
 }

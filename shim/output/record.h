@@ -1,25 +1,38 @@
 /* The log's records, as JSON. */
 #pragma once
 
-#include "finding.h"
+#include "common/core/call.h"
+#include "output/output.h"
 
 #include <level_zero/loader/ze_loader.h>
 
-/* Zero where the loader or the driver would not say. */
+/* Of the loader and of each driver that has been met; zero where they would not say. */
 struct versions {
     zel_version_t loader;
-    uint32_t driver;
+    size_t driver_count;
+    uint32_t drivers[8];
 };
 
 struct start_facts {
-    const char *log;
+    const char *log, *index;
+    const char *sycl_runtime; /* its path, or NULL */
+    enum fix_mode fix;
     enum detail print;
     enum detail record;
-    uint64_t first_seq; /* above 1 in a forked child, which inherits its parent's ledger */
+    uint32_t driver_version; /* of the first call */
+    uint64_t first_seq;      /* above 1 in a forked child, which inherits its parent's ledger */
 };
 
-void record_start(const struct start_facts *facts, enum fix_mode fix,
-                  const struct versions *versions);
-void record_call(const struct call *call);
-void record_finding(const struct finding *finding);
+void record_start(const struct start_facts *facts, const struct versions *versions);
+void record_drivers(const struct versions *versions);
+__attribute__((noinline)) void record_call(const struct call *call,
+                                           const struct start_facts *facts);
+void record_finding(const struct worded_finding *worded, uint64_t site);
+
+/* The first of their kind at a site, and then how many more there have been. */
+void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
+                uint64_t site);
+void record_kernel(uint64_t site);
+void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
+
 void record_end(uint64_t calls);

@@ -1,6 +1,6 @@
 #include "cli/child.h"
 
-#include "util/basics.h"
+#include "common/base/basics.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,12 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static struct {
+    bool are_held;
+    sigset_t first_mask, received;
+    struct sigaction first_action; /* for SIGCHLD */
+} signal_state;
 
 /* All but the signals of job control, which reach the whole group, and those of our own faults. */
 static sigset_t relayed_signals(void)
@@ -21,6 +27,38 @@ static sigset_t relayed_signals(void)
     for (size_t i = 0; i < COUNT_OF(left_alone); i++)
         sigdelset(&signals, left_alone[i]);
     return signals;
+}
+
+void child_hold_signals(void)
+{
+    if (signal_state.are_held)
+        return;
+    const sigset_t signals = relayed_signals();
+    signal_state.are_held = true;
+    sigemptyset(&signal_state.received);
+    sigprocmask(SIG_BLOCK, &signals, &signal_state.first_mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signal_state.first_action);
+}
+
+int child_interruption(void)
+{
+    static const int stopping[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
+    sigset_t pending;
+    struct sigaction hang_up; /* ignored under nohup */
+    sigpending(&pending);
+    sigaction(SIGHUP, NULL, &hang_up);
+    for (size_t i = 0; i < COUNT_OF(stopping) - (hang_up.sa_handler == SIG_IGN); i++)
+        if (sigismember(&pending, stopping[i]) || sigismember(&signal_state.received, stopping[i]))
+            return stopping[i];
+    return 0;
+}
+
+static void redirect(const struct child_streams *streams)
+{
+    if (!streams->keeps_input)
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(streams->output, STDOUT_FILENO);
+    dup2(streams->output, STDERR_FILENO);
 }
 
 /* Or whoever is at the other end of a pipe would not see the command close it. */
@@ -43,6 +81,8 @@ static int wait_and_relay(pid_t child, const sigset_t *signals)
             return status;
         siginfo_t info;
         const int number = sigwaitinfo(signals, &info);
+        if (number > 0)
+            sigaddset(&signal_state.received, number);
         /* What the terminal sends, or the child to its group, has reached the child already.
          * A hang-up goes only to the leader of a session. */
         const bool is_for_us_alone =
@@ -52,25 +92,24 @@ static int wait_and_relay(pid_t child, const sigset_t *signals)
     }
 }
 
-int child_run(char *const *command)
+int child_run(char *const *command, const struct child_streams *streams)
 {
     const sigset_t signals = relayed_signals();
     const pid_t parent = getpid();
-    sigset_t old_mask;
-    struct sigaction old_action;
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0)
         return -1;
-    sigprocmask(SIG_BLOCK, &signals, &old_mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &old_action);
+    child_hold_signals();
 
     const pid_t child = fork();
     if (child == 0) {
         /* SIGKILL cannot be relayed, so the kernel is asked to. */
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
             _exit(EXIT_FAILURE);
-        sigaction(SIGCHLD, &old_action, NULL);
-        sigprocmask(SIG_SETMASK, &old_mask, NULL);
+        sigaction(SIGCHLD, &signal_state.first_action, NULL);
+        sigprocmask(SIG_SETMASK, &signal_state.first_mask, NULL);
+        if (streams)
+            redirect(streams);
         execvp(command[0], command);
         const int error = errno;
         _exit(write(failure[1], &error, sizeof error) < 0);
@@ -80,7 +119,8 @@ int child_run(char *const *command)
     close(failure[1]);
     const bool started = child > 0 && read(failure[0], &error, sizeof error) <= 0;
     close(failure[0]);
-    let_go_of_input_and_output();
+    if (!streams)
+        let_go_of_input_and_output();
     const int status = child > 0 ? wait_and_relay(child, &signals) : -1;
     errno = error;
     return started ? status : -1;

@@ -1,20 +1,17 @@
-/* The subcommands, their options, and how they complain. */
+/* The subcommands and their options. */
 #pragma once
 
-#include "contract/rules.h"
-#include "contract/settings.h"
-#include "report/memory.h"
+#include "analysis/suppressions.h"
+#include "base/output.h"
+#include "common/contract/rules.h"
+#include "common/contract/settings.h"
 
-enum option_kind {
-    OPTION_FLAG,
-    OPTION_WITH_VALUE,     /* --name VALUE or --name=VALUE */
-    OPTION_OPTIONAL_VALUE, /* --name or --name=VALUE */
-};
+#include <getopt.h>
 
 struct option_spec {
-    const char *name; /* with its dashes */
-    const char *short_name;
-    enum option_kind kind;
+    const char *name;
+    char letter; /* of its short form, which takes a value; or 0 */
+    int has_arg; /* as for getopt_long */
     const char *value_name;
     const char *help;
 };
@@ -26,7 +23,8 @@ enum {
 struct arguments {
     /* In the order of the command's options: NULL if not given, "" if given without a value. */
     const char *values[MOST_OPTIONS];
-    char **operands; /* ends with NULL */
+    char **operands;                  /* ends with NULL; to be freed */
+    struct suppressions suppressions; /* of every --suppress */
 };
 
 struct command {
@@ -39,10 +37,10 @@ struct command {
     int (*run)(const struct arguments *arguments);
 };
 
-extern const struct command run_command, report_command, probe_command;
+extern const struct command run_command, try_command, report_command, probe_command;
 
-/* Handles --help, and ends the program on a mistake. Reorders `words`. */
-struct arguments options_parse(const struct command *command, char **words);
+/* Handles --help, and ends the program on a mistake. `words` starts with the command's name. */
+struct arguments options_parse(const struct command *command, int count, char **words);
 
 /* These end the program, naming the choices, when `word` is none of them. */
 size_t options_choose(const char *what, const char *word, const char *const *choices, size_t count);
@@ -51,21 +49,19 @@ enum severity options_fail_on(const char *word);
 
 #define FAIL_ON_OPTION                                                                             \
     {                                                                                              \
-        "--fail-on", NULL, OPTION_WITH_VALUE, "SEVERITY",                                          \
+        "fail-on", 0, required_argument, "SEVERITY",                                               \
             "the least severity that fails: error (default), warning, note"                        \
+    }
+#define SUPPRESS_OPTION                                                                            \
+    {                                                                                              \
+        "suppress", 0, required_argument, "FILE",                                                  \
+            "set aside the findings that match its RULE:PATTERN lines"                             \
     }
 #define SIM_OPTION                                                                                 \
     {                                                                                              \
-        "--sim", NULL, OPTION_OPTIONAL_VALUE, "PROFILE",                                           \
+        "sim", 0, optional_argument, "PROFILE",                                                    \
             "use the simulator in place of a GPU; see ZEALIGN_SIM"                                 \
     }
 
 void help_for_command(const struct command *command);
 void help_for_all(const struct command *const *commands, size_t count);
-
-/* One line on stderr, after "zealign: ". `give_up` then exits with STATUS_TROUBLE. */
-void complain(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1);
-
-/* Writes and frees `text`, to stdout if `path` is NULL; gives up if not all of it arrives. */
-void deliver(struct text *text, const char *path);

@@ -3,12 +3,14 @@
 
 static void put_option(struct text *out, const struct option_spec *option)
 {
-    static const char *const before[] = {"", " ", "[="};
     const size_t start = out->length;
-    text_printf(out, "  %s%s%s%s%s%s", option->short_name ? option->short_name : "",
-                option->short_name ? ", " : "", option->name, before[option->kind],
-                option->value_name ? option->value_name : "",
-                option->kind == OPTION_OPTIONAL_VALUE ? "]" : "");
+    text_puts(out, "  ");
+    if (option->letter)
+        text_printf(out, "-%c, ", option->letter);
+    text_printf(out, "--%s", option->name);
+    if (option->value_name)
+        text_printf(out, option->has_arg == optional_argument ? "[=%s]" : " %s",
+                    option->value_name);
     text_printf(out, "%*s%s\n", 24 - (int)(out->length - start), "", option->help);
 }
 
@@ -19,9 +21,9 @@ void help_for_command(const struct command *command)
                 command->summary);
     for (size_t i = 0; i < MOST_OPTIONS && command->options[i].name; i++)
         put_option(&out, &command->options[i]);
-    put_option(&out, &(struct option_spec){"--help", "-h", OPTION_FLAG, NULL, "show this help"});
+    put_option(&out, &(struct option_spec){"help", 'h', no_argument, NULL, "show this help"});
     text_printf(&out, "\n%s", command->details);
-    deliver(&out, NULL);
+    write_output(&out, NULL);
 }
 
 void help_for_all(const struct command *const *commands, size_t count)
@@ -47,5 +49,5 @@ void help_for_all(const struct command *const *commands, size_t count)
     for (const struct rule *rule = rules; rule < rules + RULE_COUNT; rule++)
         text_printf(&out, "  %-20s %-8s %s\n", rule->name, severity_names[rule->severity],
                     rule->summary);
-    deliver(&out, NULL);
+    write_output(&out, NULL);
 }

@@ -1,7 +1,7 @@
 #include "cli/installation.h"
 
 #include "cli/cli.h"
-#include "contract/version.h"
+#include "common/contract/version.h"
 
 #include <errno.h>
 #include <glob.h>

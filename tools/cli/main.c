@@ -1,7 +1,10 @@
 #include "cli/cli.h"
-#include "contract/version.h"
+#include "common/contract/version.h"
 
-static const struct command *const commands[] = {&run_command, &report_command, &probe_command};
+#include <stdlib.h>
+
+static const struct command *const commands[] = {&run_command, &try_command, &report_command,
+                                                 &probe_command};
 
 int main(int argc, char **argv)
 {
@@ -10,20 +13,23 @@ int main(int argc, char **argv)
         VERSION = COMMAND_COUNT
     };
     if (argc < 2)
-        give_up("name a command: run, report or probe; `zealign --help` describes them");
+        give_up("name a command: run, try, report or probe; `zealign --help` describes them");
     const char *words[] = {[VERSION] = "--version", "--help", "help", "-h"};
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         words[i] = commands[i]->name;
 
     const size_t chosen = options_choose("command", argv[1], words, COUNT_OF(words));
     if (chosen < COMMAND_COUNT) {
-        const struct arguments arguments = options_parse(commands[chosen], argv + 2);
-        return commands[chosen]->run(&arguments);
+        struct arguments arguments = options_parse(commands[chosen], argc - 1, argv + 1);
+        const int status = commands[chosen]->run(&arguments);
+        free(arguments.operands);
+        suppressions_free(&arguments.suppressions);
+        return status;
     }
     if (chosen == VERSION) {
         struct text out = text_growing();
         text_puts(&out, "zealign " ZEALIGN_VERSION "\n");
-        deliver(&out, NULL);
+        write_output(&out, NULL);
     } else if (argc > 2) {
         help_for_command(commands[options_choose("command", argv[2], words, COMMAND_COUNT)]);
     } else {

@@ -66,59 +66,76 @@ enum severity options_fail_on(const char *word)
                 : SEVERITY_ERROR;
 }
 
-static size_t find_option(const struct command *command, const char *name)
+/* getopt_long gives an option without a short name this value plus its index. */
+enum {
+    LONG_ONLY = 256
+};
+
+static int value_of(const struct command *command, size_t index)
+{
+    return command->options[index].letter ? command->options[index].letter : LONG_ONLY + (int)index;
+}
+
+static _Noreturn void reject_option(const struct option *table, size_t count, char *word)
 {
     const char *names[MOST_OPTIONS + 1];
-    size_t count = 0;
-    for (; count < MOST_OPTIONS && command->options[count].name; count++) {
-        const struct option_spec *option = &command->options[count];
-        if (option->short_name && strcmp(option->short_name, name) == 0)
-            return count;
-        names[count] = option->name;
+    for (size_t i = 0; i < count; i++) {
+        names[i] = must_format("--%s", table[i].name);
+        if (table[i].val == optopt)
+            give_up("%s takes no value", names[i]);
     }
-    names[count] = "--help";
-    if (strcmp(name, "-h") == 0 || strcmp(name, names[count]) == 0) {
-        help_for_command(command);
-        exit(EXIT_SUCCESS);
-    }
-    return options_choose("option", name, names, count + 1);
+    char letter[] = {'-', (char)optopt, '\0'};
+    word[strcspn(word, "=")] = '\0';
+    options_choose("option", optopt ? letter : word, names, count);
+    abort();
 }
 
-/* Returns how many words the option took. */
-static size_t take_option(const struct command *command, char **words, struct arguments *arguments)
+static const char *checked_value(const struct option_spec *option, bool is_missing, char **words)
 {
-    char *value = strchr(words[0], '=');
-    if (value)
-        *value++ = '\0';
-    const size_t index = find_option(command, words[0]);
-    const struct option_spec *option = &command->options[index];
-    if (option->kind == OPTION_FLAG && value)
-        give_up("%s takes no value", option->name);
-    const bool takes_next = option->kind == OPTION_WITH_VALUE && !value;
-    if (takes_next && words[1] && strncmp(words[1], "--", 2) != 0)
-        value = words[1];
-    if (value ? !*value : takes_next)
-        give_up("%s needs a value: %s", option->name, option->value_name);
-    arguments->values[index] = value ? value : "";
-    return takes_next ? 2 : 1;
+    const char *value = optarg;
+    const bool is_next_word = value && value == words[optind - 1];
+    if (value && !is_next_word && value == words[optind - 1] + 2 && *value == '=')
+        value++; /* -o=FILE */
+    if (is_missing || (value && !*value) || (is_next_word && starts_with(value, "--")))
+        give_up("--%s needs a value: %s", option->name, option->value_name);
+    return value ? value : "";
 }
 
-struct arguments options_parse(const struct command *command, char **words)
+struct arguments options_parse(const struct command *command, int count, char **words)
 {
-    struct arguments arguments = {.operands = words};
-    size_t kept = 0;
-    bool in_options = true;
-    while (*words) {
-        if (in_options && strcmp(*words, "--") == 0) {
-            in_options = false;
-            words++;
-        } else if (in_options && (*words)[0] == '-' && (*words)[1]) {
-            words += take_option(command, words, &arguments);
-        } else {
-            in_options &= !command->first_operand_ends_options;
-            arguments.operands[kept++] = *words++;
+    struct option table[MOST_OPTIONS + 2] = {0};
+    char letter_bytes[2 * MOST_OPTIONS + 4];
+    struct text letters = text_over(letter_bytes, sizeof letter_bytes);
+    text_printf(&letters, "%c:h", command->first_operand_ends_options ? '+' : '-');
+    size_t options = 0;
+    for (; options < MOST_OPTIONS && command->options[options].name; options++) {
+        const struct option_spec *option = &command->options[options];
+        table[options] =
+            (struct option){option->name, option->has_arg, NULL, value_of(command, options)};
+        if (option->letter)
+            text_printf(&letters, "%c:", option->letter);
+    }
+    table[options] = (struct option){"help", no_argument, NULL, 'h'};
+
+    struct arguments arguments = {.operands = must_allocate((size_t)count * sizeof *words)};
+    size_t operands = 0;
+    for (int value; (value = getopt_long(count, words, letters.data, table, NULL)) != -1;) {
+        if (value == 'h') {
+            help_for_command(command);
+            exit(EXIT_SUCCESS);
+        }
+        if (value == '?')
+            reject_option(table, options + 1, words[optind - 1]);
+        if (value == 1)
+            arguments.operands[operands++] = optarg;
+        for (size_t i = 0; i < options; i++) {
+            if (table[i].val != (value == ':' ? optopt : value))
+                continue;
+            arguments.values[i] = checked_value(&command->options[i], value == ':', words);
+            if (strcmp(table[i].name, "suppress") == 0) /* the one option that adds up */
+                suppressions_read(&arguments.suppressions, arguments.values[i]);
         }
     }
-    arguments.operands[kept] = NULL;
+    memcpy(arguments.operands + operands, words + optind, (size_t)(count - optind) * sizeof *words);
     return arguments;
 }

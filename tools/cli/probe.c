@@ -1,12 +1,11 @@
+#include "base/size_word.h"
 #include "cli/cli.h"
-#include "cli/installation.h"
-#include "cli/scratch.h"
-#include "cli/size_word.h"
 #include "cli/survey.h"
-#include "contract/fields.h"
-#include "contract/version.h"
-#include "util/escape.h"
-#include "util/json_out.h"
+#include "common/base/escape.h"
+#include "common/base/json_out.h"
+#include "common/contract/calls.h"
+#include "common/contract/fields.h"
+#include "common/core/drivers.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -41,16 +40,21 @@ static uint64_t *read_sizes(const char *const *words, size_t *count)
 static void put_exposure(struct text *out, const struct surveyed_device *device)
 {
     text_printf(out, "  Page size for 1 byte, which SYCL's get_mem_granularity hands out: %s\n",
-                SHORT_SIZE(device->one_byte_page));
-    if (!device->step_size) {
+                SHORT_SIZE(device->pages.small));
+    if (!device->pages.step) {
         text_puts(out, "  Not exposed to the bug: the page size does not step up.\n");
         return;
     }
-    text_printf(out, "  The page size steps up to %s at %s.\n", SHORT_SIZE(device->step_page),
-                EXACT_SIZE(device->step_size));
+    if (device->steps_once)
+        text_printf(out, "  The page size steps up to %s at %s.\n", SHORT_SIZE(device->pages.large),
+                    EXACT_SIZE(device->pages.step));
+    else
+        text_printf(out,
+                    "  The page size changes at many sizes, first to %s; ask about each size.\n",
+                    SHORT_SIZE(device->pages.large));
     text_printf(out,
-                "  EXPOSED to the bug: from there on, a size rounded only to %s can be refused.\n",
-                SHORT_SIZE(device->one_byte_page));
+                "  EXPOSED to the bug: a large size that is rounded only to %s can be refused.\n",
+                SHORT_SIZE(device->pages.small));
 }
 
 static void put_device(struct text *out, const struct surveyed_device *device, size_t size_count)
@@ -58,19 +62,27 @@ static void put_device(struct text *out, const struct surveyed_device *device, s
     text_printf(out, "%s%s %s: ", out->length ? "\n" : "",
                 device->is_sub_device ? "Sub-device" : "Device", device->position);
     escape_visible(out, device->name);
-    text_printf(out, ", driver version %s\n", device->driver_version);
-    if (!device->one_byte_page) {
-        text_puts(out,
-                  "  It gives no page size, so it has no virtual memory and is not exposed.\n");
+    text_puts(out, ", driver ");
+    driver_put_name(out, driver_build(device->driver_version));
+    text_putc(out, '\n');
+    if (device->max_allocation)
+        text_printf(out, "  Largest ordinary allocation (zeMemAllocDevice, malloc_device): %s\n",
+                    EXACT_SIZE(device->max_allocation));
+    if (!device->pages.small) {
+        text_puts(out, "  This driver has no virtual memory, so the bug cannot occur.\n");
         return;
     }
     put_exposure(out, device);
     text_printf(out, "\n  %14s %13s %11s  %s\n", "bytes", "size", "page size", "next legal size");
     for (const struct size_answer *answer = device->answers; answer < device->answers + size_count;
          answer++)
-        text_printf(out, "  %14" PRIu64 " %13s %11s  %s\n", answer->size, SHORT_SIZE(answer->size),
+        text_printf(out, "  %14" PRIu64 " %13s %11s  %s%s\n", answer->size,
+                    SHORT_SIZE(answer->size),
                     answer->page_size ? SHORT_SIZE(answer->page_size) : "-",
-                    answer->legal_size ? EXACT_SIZE(answer->legal_size) : "none");
+                    answer->legal_size ? EXACT_SIZE(answer->legal_size) : "none",
+                    device->max_allocation && answer->size > device->max_allocation
+                        ? "; over the limit for ordinary allocations"
+                        : "");
 }
 
 static void put_device_json(struct text *out, const struct surveyed_device *device,
@@ -80,13 +92,21 @@ static void put_device_json(struct text *out, const struct surveyed_device *devi
     json_string(out, "name", device->name);
     json_word(out, "position", device->position);
     json_bool(out, "sub_device", device->is_sub_device);
-    json_word(out, KEY(driver_version), device->driver_version);
-    json_bool(out, "exposed", device->step_size != 0);
-    json_optional_number(out, "one_byte_page_size", device->one_byte_page);
-    json_optional_number(out, "step_size", device->step_size);
-    json_optional_number(out, "step_page_size", device->step_page);
+    json_open(out, KEY(driver_version), '"');
+    driver_version_put(out, device->driver_version);
+    json_close(out, '"');
+    json_open(out, "driver_release", '"');
+    driver_put_release(out, driver_build(device->driver_version));
+    json_close(out, '"');
+    json_number(out, "driver_build", driver_build(device->driver_version));
+    json_number(out, KEY(max_allocation), device->max_allocation);
+    json_bool(out, "virtual_memory", device->pages.small != 0);
+    json_bool(out, "exposed", device->pages.step != 0);
+    json_optional_number(out, "one_byte_page_size", device->pages.small);
+    json_optional_number(out, "step_size", device->steps_once ? device->pages.step : 0);
+    json_optional_number(out, "step_page_size", device->pages.large);
     json_open(out, "page_sizes", '[');
-    for (size_t i = 0; i < size_count && device->one_byte_page; i++) {
+    for (size_t i = 0; i < size_count && device->pages.small; i++) {
         json_open(out, NULL, '{');
         json_number(out, KEY(size), device->answers[i].size);
         json_number(out, KEY(page_size), device->answers[i].page_size);
@@ -96,21 +116,6 @@ static void put_device_json(struct text *out, const struct surveyed_device *devi
     text_puts(out, "]}");
 }
 
-static void choose_simulator(const char *profile)
-{
-    if (*profile)
-        setenv(settings[SETTING_SIM].name, options_setting("--sim", SETTING_SIM, profile), 1);
-    char *simulator = installation_library(SIMULATOR_FILE);
-    if (strchr(simulator, ',')) { /* the loader's separator */
-        scratch_create();
-        char *link = scratch_link(simulator, SIMULATOR_FILE);
-        free(simulator);
-        simulator = link;
-    }
-    setenv(ALT_DRIVERS_VARIABLE, simulator, 1);
-    free(simulator);
-}
-
 static int probe(const struct arguments *arguments)
 {
     struct survey survey = {0};
@@ -118,8 +123,10 @@ static int probe(const struct arguments *arguments)
         read_sizes(arguments->operands[0] ? (const char *const *)arguments->operands : usual_sizes,
                    &survey.size_count);
     survey.sizes = sizes;
-    if (arguments->values[SIM])
-        choose_simulator(arguments->values[SIM]);
+    survey.simulates = arguments->values[SIM] != NULL;
+    if (survey.simulates && *arguments->values[SIM])
+        setenv(settings[SETTING_SIM].name,
+               options_setting("--sim", SETTING_SIM, arguments->values[SIM]), 1);
     /* If the library is preloaded into us too, it must show the driver's own answers. */
     setenv(settings[SETTING_FIX].name, setting_choice_name(SETTING_FIX, FIX_OFF), 1);
     setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
@@ -131,7 +138,7 @@ static int probe(const struct arguments *arguments)
     for (size_t i = 0; i < survey.device_count; i++)
         (as_json ? put_device_json : put_device)(&out, &survey.devices[i], survey.size_count);
     text_puts(&out, as_json ? "]}\n" : "");
-    deliver(&out, NULL);
+    write_output(&out, NULL);
     survey_free(&survey);
     free(sizes);
     return EXIT_SUCCESS;
@@ -141,7 +148,7 @@ const struct command probe_command = {
     .name = "probe",
     .summary = "Show each device's page sizes, and whether it is exposed to the bug",
     .operands = "[SIZE...]",
-    .options = {[JSON] = {"--json", NULL, OPTION_FLAG, NULL, "write JSON"}, [SIM] = SIM_OPTION},
+    .options = {[JSON] = {"json", 0, no_argument, NULL, "write JSON"}, [SIM] = SIM_OPTION},
     .details = "A SIZE is like 191439360, 0x200000, 5M or '1.5 GiB'. Without any, it asks about\n"
                "sizes from 1 byte to 32 GiB. Exit status: 0, or 2 with no loader or no device.\n",
     .run = probe};

@@ -1,7 +1,9 @@
+#include "analysis/ingest.h"
+#include "analysis/symbols.h"
 #include "cli/cli.h"
-#include "report/formats.h"
-#include "report/inputs.h"
-#include "report/symbols.h"
+#include "cli/run_summary.h"
+#include "format/formats.h"
+#include "log/inputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +12,8 @@
 enum {
     FORMAT,
     OUTPUT,
-    FAIL_ON
+    FAIL_ON,
+    SUPPRESS
 };
 
 typedef void formatter(struct text *out, const struct report *report);
@@ -25,9 +28,9 @@ static bool wants_colour(void)
 
 static formatter *choose_format(const char *name, bool to_file)
 {
-    static const char *const names[] = {"text", "json", "junit", "github", "html"};
-    static formatter *const formatters[] = {format_text, format_json, format_junit, format_github,
-                                            format_html};
+    static const char *const names[] = {"text", "json", "junit", "github", "html", "suppressions"};
+    static formatter *const formatters[] = {format_text,   format_json, format_junit,
+                                            format_github, format_html, format_suppressions};
     formatter *format =
         formatters[name ? options_choose("format", name, names, COUNT_OF(names)) : 0];
     return format == format_text && !to_file && wants_colour() ? format_colour_text : format;
@@ -44,22 +47,27 @@ static int report(const struct arguments *arguments)
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
 
-    struct inputs inputs = {.report = &merged, .shows_progress = isatty(STDERR_FILENO)};
-    for (char **path = arguments->operands; *path && inputs_read(&inputs, *path);)
-        path++;
+    struct ingest ingest = ingest_into(&merged);
+    struct inputs inputs = {.sink = &ingest.sink, .shows_progress = isatty(STDERR_FILENO)};
+    const char *fault = NULL;
+    for (char **path = arguments->operands; *path && !fault; path++)
+        fault = inputs_read(&inputs, *path);
     const bool would_overwrite = output && inputs_include(&inputs, output);
-    const char *error = inputs_close(&inputs);
-    if (error)
-        give_up("%s", error);
+    inputs_close(&inputs);
+    if (fault)
+        give_up("%s", fault);
     if (would_overwrite)
         give_up("%s is one of the logs; write the report elsewhere", output);
 
-    report_conclude(&merged);
     symbols_resolve(&merged);
+    suppressions_apply(&arguments->suppressions, &merged);
+    report_conclude(&merged);
     struct text out = text_growing();
     format(&out, &merged);
-    deliver(&out, output);
+    write_output(&out, output);
     const enum status status = report_status(&merged);
+    if (status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
+        complain_of_gaps(&merged);
     report_free(&merged);
     return (int)status;
 }
@@ -68,11 +76,12 @@ const struct command report_command = {
     .name = "report",
     .summary = "Merge logs, and explain what they show",
     .operands = "LOG|DIR|-...",
-    .options = {[FORMAT] = {"--format", NULL, OPTION_WITH_VALUE, "FORMAT",
-                            "text (default), json, junit, github or html"},
-                [OUTPUT] = {"--output", "-o", OPTION_WITH_VALUE, "FILE",
+    .options = {[FORMAT] = {"format", 0, required_argument, "FORMAT",
+                            "text (default), json, junit, github, html or suppressions"},
+                [OUTPUT] = {"output", 'o', required_argument, "FILE",
                             "write there, not to standard output"},
-                [FAIL_ON] = FAIL_ON_OPTION},
-    .details =
-        "Exit status: 0 clean, 1 findings at or above --fail-on, 2 trouble, 3 saw no calls.\n",
+                [FAIL_ON] = FAIL_ON_OPTION,
+                [SUPPRESS] = SUPPRESS_OPTION},
+    .details = "Exit status: 0 passed, 1 findings at or above --fail-on, 2 trouble or missing "
+               "records,\n3 saw no calls.\n",
     .run = report};

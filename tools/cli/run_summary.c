@@ -1,47 +1,59 @@
 #include "cli/run_summary.h"
 
+#include "analysis/ingest.h"
+#include "analysis/symbols.h"
+#include "base/elf_file.h"
 #include "cli/cli.h"
-#include "report/elf_file.h"
-#include "report/formats.h"
-#include "report/inputs.h"
-#include "report/symbols.h"
-#include "util/log_path.h"
+#include "common/base/log_path.h"
+#include "format/formats.h"
+#include "format/phrases.h"
+#include "log/inputs.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-static void read_linked_log(struct inputs *inputs, const char *link)
+/* Returns what is wrong, or NULL. */
+static char *read_linked_log(struct inputs *inputs, const char *link)
 {
     char log[PATH_MAX] = "";
     struct stat status;
     if (readlink(link, log, sizeof log - 1) < 0)
-        return;
-    if (stat(log, &status) == 0 && S_ISREG(status.st_mode) && !log_path_is_standard_stream(log))
-        inputs_read(inputs, log);
-    else
-        inputs->error = must_format("calls were made, but their log %s cannot be read back", log);
+        return NULL;
+    if (strstr(path_base(link), LOST_SUFFIX))
+        return must_format("records could not be written to %s", log);
+    if (stat(log, &status) == 0 && S_ISREG(status.st_mode) && log_path_descriptor(log) < 0)
+        return inputs_read(inputs, log);
+    return must_format("calls were made, but their log %s cannot be read back", log);
 }
 
-static char *read_logs(struct report *report, const char *index)
+void run_read(struct report *report, const char *index, const struct suppressions *suppressions)
 {
-    struct inputs inputs = {.report = report, .shows_progress = isatty(STDERR_FILENO)};
+    struct ingest ingest = ingest_into(report);
+    struct inputs inputs = {.sink = &ingest.sink, .shows_progress = isatty(STDERR_FILENO)};
     struct dirent **entries = NULL;
     const int count = scandir(index, &entries, NULL, alphasort);
     if (count < 0)
-        inputs.error = must_format("%s has been removed, and the list of logs with it", index);
+        inputs_note_unread(&inputs,
+                           must_format("%s has been removed, and the list of logs with it", index));
     for (int i = 0; i < count; i++) {
         char *link = must_format("%s/%s", index, entries[i]->d_name);
-        if (!inputs.error)
-            read_linked_log(&inputs, link);
+        inputs_note_unread(&inputs, read_linked_log(&inputs, link));
         free(link);
         free(entries[i]);
     }
     free(entries);
-    return inputs_close(&inputs);
+    inputs_close(&inputs);
+
+    unsetenv("LD_PRELOAD"); /* addr2line is not part of the run */
+    symbols_resolve(report);
+    suppressions_apply(suppressions, report);
+    report_conclude(report);
 }
 
 static char *find_program(const char *name)
@@ -77,25 +89,43 @@ static void name_blind_spots(const char *name)
         complain("here, ONEAPI_DEVICE_SELECTOR=%s chooses another back end", selector);
 }
 
-enum status run_summarise(const char *index, const char *program, enum severity fail_on)
+static void put_death(struct text *text, int number)
 {
-    struct report report = {.fail_on = fail_on};
-    char *error = read_logs(&report, index);
-    report_conclude(&report);
-    symbols_resolve(&report);
-    const enum status status = error ? STATUS_TROUBLE : report_status(&report);
+#define NAME(signal) [signal] = #signal " "
+    static const char *const names[] = {NAME(SIGHUP),  NAME(SIGINT),  NAME(SIGQUIT), NAME(SIGILL),
+                                        NAME(SIGTRAP), NAME(SIGABRT), NAME(SIGBUS),  NAME(SIGFPE),
+                                        NAME(SIGKILL), NAME(SIGSEGV), NAME(SIGPIPE), NAME(SIGALRM),
+                                        NAME(SIGTERM), NAME(SIGXCPU), NAME(SIGXFSZ)};
+    const bool has_name = (size_t)number < COUNT_OF(names) && names[number];
+    text_printf(text, "zealign: the command died of %s(signal %d, %s)\n",
+                has_name ? names[number] : "a signal ", number, strsignal(number));
+}
 
+void run_summarise(const struct report *report, const char *program, int wait_status)
+{
     /* One write, so that the summaries of several ranks do not mix. */
     struct text summary = text_growing();
-    if (!error || report_status(&report) == STATUS_FINDINGS)
-        format_summary(&summary, &report);
+    const bool needs_reasons =
+        report_status(report) == STATUS_NO_CALLS && !WIFSIGNALED(wait_status);
+    if (WIFSIGNALED(wait_status))
+        put_death(&summary, WTERMSIG(wait_status));
+    format_summary(&summary, report);
+    if (needs_reasons) {
+        struct text reasons = text_growing();
+        phrase_why_no_calls(&reasons);
+        put_indented(&summary, "  ", reasons.data);
+        free(reasons.data);
+    }
     (void)fputs(summary.data, stderr);
-    if (error)
-        complain("no verdict: %s", error);
-    if (status == STATUS_NO_CALLS)
-        name_blind_spots(program);
     free(summary.data);
-    free(error);
-    report_free(&report);
-    return status;
+    if (needs_reasons && program)
+        name_blind_spots(program);
+}
+
+void complain_of_gaps(const struct report *report)
+{
+    struct text gaps = text_growing();
+    phrase_caveats(&gaps, report);
+    (void)fprintf(stderr, "zealign: no verdict. %s", gaps.data);
+    free(gaps.data);
 }

@@ -1,8 +1,13 @@
-/* What `zealign run` says, on stderr, once its command has ended. */
+/* What the tool makes of a command that has ended. */
 #pragma once
 
-#include "contract/rules.h"
-#include "report/memory.h"
+#include "analysis/suppressions.h"
 
-/* Reads the logs that are linked from `index`; returns the status that a report would have. */
-enum status run_summarise(const char *index, const char *program, enum severity fail_on);
+/* Reads the logs that are linked from `index`, and concludes the report. */
+void run_read(struct report *report, const char *index, const struct suppressions *suppressions);
+
+/* Sums up on stderr. With `program`, it also looks there for why no calls were seen. */
+void run_summarise(const struct report *report, const char *program, int wait_status);
+
+/* Says on stderr what is missing from the logs. */
+void complain_of_gaps(const struct report *report);

@@ -56,6 +56,17 @@ char *scratch_link(const char *target, const char *name)
     return link;
 }
 
+FILE *scratch_open(const char *name)
+{
+    char *path = must_format("%s/%s", directory, name);
+    FILE *file = fopen(path, "a+e");
+    if (!file)
+        give_up("cannot make %s: %s", path, strerror(errno));
+    unlink(path); /* it is for no other user to read */
+    free(path);
+    return file;
+}
+
 void scratch_write_settings(const struct setting_values *values)
 {
     struct text content = text_growing();
@@ -66,6 +77,8 @@ void scratch_write_settings(const struct setting_values *values)
             text_printf(&content, "%s=\"%s\"\n", settings[id].name, values->of[id]);
     }
     char *path = must_format("%s/" SETTINGS_FILE, directory);
-    deliver(&content, path);
+    write_output(&content, path);
+    if (geteuid() == 0) /* as for the directory, whatever the umask */
+        chmod(path, 0644);
     free(path);
 }

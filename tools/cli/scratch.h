@@ -4,7 +4,9 @@
  * file beside that link, which reaches children whose environment keeps only LD_PRELOAD. */
 #pragma once
 
-#include "contract/settings.h"
+#include "common/contract/settings.h"
+
+#include <stdio.h>
 
 /* Removed again by scratch_remove, or when the program exits. */
 const char *scratch_create(void);
@@ -12,5 +14,8 @@ void scratch_remove(void);
 
 /* Links to `target` from the directory; returns the link's path, to be freed. */
 char *scratch_link(const char *target, const char *name);
+
+/* A new file in the directory, for reading and writing. */
+FILE *scratch_open(const char *name);
 
 void scratch_write_settings(const struct setting_values *values);

@@ -2,37 +2,92 @@
 
 #include "cli/cli.h"
 #include "cli/installation.h"
-#include "contract/calls.h"
-#include "contract/version.h"
-#include "util/pages.h"
+#include "common/base/pages.h"
+#include "common/contract/calls.h"
+#include "common/contract/version.h"
 
 #include <dlfcn.h>
+#include <level_zero/ze_ddi.h>
 #include <stdlib.h>
 
-static void *loader;
+enum {
+    SIZES_TRIED = 4096 /* beyond the step, a small page apart */
+};
 
-static void *function_named(const char *name)
+/* clang-format off */
+/* X(name, its table, that table's type, its place there) */
+#define FUNCTIONS(X)                                                                               \
+    X(zeInit, Global, global, Init)                                                                \
+    X(zeDriverGet, Driver, driver, Get)                                                            \
+    X(zeDriverGetProperties, Driver, driver, GetProperties)                                        \
+    X(zeDeviceGet, Device, device, Get)                                                            \
+    X(zeDeviceGetSubDevices, Device, device, GetSubDevices)                                        \
+    X(zeDeviceGetProperties, Device, device, GetProperties)                                        \
+    X(zeContextCreate, Context, context, Create)                                                   \
+    X(zeContextDestroy, Context, context, Destroy)                                                 \
+    X(zeVirtualMemQueryPageSize, VirtualMem, virtual_mem, QueryPageSize)                           \
+    X(zeVirtualMemReserve, VirtualMem, virtual_mem, Reserve)                                       \
+    X(zeVirtualMemFree, VirtualMem, virtual_mem, Free)
+/* clang-format on */
+
+static struct {
+#define X(name, table_name, type, entry) __typeof__(name) *(name);
+    FUNCTIONS(X)
+#undef X
+} functions;
+
+#define ZE(name) functions.name
+
+static void *function_named(void *library, const char *name)
 {
-    void *function = dlsym(loader, name);
+    void *function = dlsym(library, name);
     if (!function)
         give_up(LOADER_FILE " has no %s; is it the Level Zero loader?", name);
     return function;
 }
 
-#define ZE(name) AS_FUNCTION(__typeof__(name) *, function_named(#name))
+#define FUNCTION(library, name) AS_FUNCTION(__typeof__(name) *, function_named(library, #name))
 
 static void open_loader(void)
 {
-    if ((loader = dlopen(LOADER_FILE, RTLD_NOW)))
-        return;
-    char *reason = must_copy(dlerror());
-    char *unpacked = installation_unpacked_loader();
-    if (!unpacked || !(loader = dlopen(unpacked, RTLD_NOW)))
+    void *loader = dlopen(LOADER_FILE, RTLD_NOW);
+    char *reason = must_copy(loader ? "" : dlerror());
+    char *unpacked = loader ? NULL : installation_unpacked_loader();
+    if (!loader && !(unpacked && (loader = dlopen(unpacked, RTLD_NOW))))
         give_up("cannot open the Level Zero loader (%s). Install libze1 (Debian, Ubuntu) or "
-                "oneapi-level-zero (Fedora); --sim needs it too, but no GPU",
+                "oneapi-level-zero (Fedora); --sim needs neither it nor a GPU",
                 reason);
     free(unpacked);
     free(reason);
+#define X(name, table_name, type, entry) ZE(name) = FUNCTION(loader, name);
+    FUNCTIONS(X)
+#undef X
+}
+
+/* As a loader would, so that none has to be installed. */
+static void open_simulator(void)
+{
+    char *path = installation_library(SIMULATOR_FILE);
+    void *simulator = dlopen(path, RTLD_NOW);
+    if (!simulator)
+        give_up("cannot open the simulator: %s", dlerror());
+    free(path);
+#define X(name, table_name, type, entry)                                                           \
+    ze_##type##_dditable_t table_of_##name;                                                        \
+    FUNCTION(simulator, zeGet##table_name##ProcAddrTable)(ZE_API_VERSION_1_3, &table_of_##name);   \
+    ZE(name) = table_of_##name.pfn##entry;
+    FUNCTIONS(X)
+#undef X
+}
+
+/* Early drivers answer the query, and refuse everything else. */
+static bool has_virtual_memory(ze_context_handle_t context, size_t page)
+{
+    void *address;
+    const ze_result_t result = ZE(zeVirtualMemReserve)(context, NULL, page, &address);
+    if (result == ZE_RESULT_SUCCESS)
+        ZE(zeVirtualMemFree)(context, address, page);
+    return result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 }
 
 /* `parent` has the position of the device's parent, and the driver's version. */
@@ -49,9 +104,14 @@ static void survey_device(struct survey *survey, ze_context_handle_t context,
     struct text name = text_over(device.name, sizeof device.name);
     text_printf(&name, "%.*s", (int)sizeof properties.name, properties.name);
 
-    device.one_byte_page = pages_size_for(&pages, 1);
-    device.step_size = pages_first_step(&pages);
-    device.step_page = device.step_size ? pages_size_for(&pages, device.step_size) : 0;
+    device.max_allocation = properties.maxMemAllocSize;
+    device.pages = pages_learn(&pages);
+    if (!has_virtual_memory(context, device.pages.small))
+        device.pages = (struct pages){0};
+    device.steps_once = device.pages.is_steady;
+    for (size_t i = 0; i < SIZES_TRIED && device.steps_once; i++)
+        device.steps_once = pages_size_for(&pages, device.pages.step + i * device.pages.small) >=
+                            device.pages.large;
     device.answers = must_allocate(survey->size_count * sizeof *device.answers);
     for (size_t i = 0; i < survey->size_count; i++) {
         const uint64_t size = survey->sizes[i];
@@ -79,8 +139,7 @@ static void survey_driver(struct survey *survey, ze_driver_handle_t driver, uint
     text_decimal(&position, index);
     ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
     ZE(zeDriverGetProperties)(driver, &properties);
-    struct text version = text_over(parent.driver_version, sizeof parent.driver_version);
-    driver_version_put(&version, properties.driverVersion);
+    parent.driver_version = properties.driverVersion;
 
     const ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     ze_context_handle_t context;
@@ -102,7 +161,7 @@ static void survey_driver(struct survey *survey, ze_driver_handle_t driver, uint
 
 void survey_devices(struct survey *survey)
 {
-    open_loader();
+    (survey->simulates ? open_simulator : open_loader)();
     uint32_t count = 0;
     ze_result_t result = ZE(zeInit)(0);
     if (result == ZE_RESULT_SUCCESS)

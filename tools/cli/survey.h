@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "util/basics.h"
+#include "common/base/pages.h"
 
 #include <level_zero/ze_api.h>
 
@@ -13,14 +13,16 @@ struct size_answer {
 struct surveyed_device {
     char position[48]; /* driver.device, then .sub-device */
     char name[ZE_MAX_DEVICE_NAME];
-    char driver_version[24];
+    uint32_t driver_version;
     bool is_sub_device;
-    uint64_t one_byte_page; /* 0 if the device has no virtual memory */
-    uint64_t step_size, step_page;
+    uint64_t max_allocation;
+    struct pages pages; /* all 0 if the device has no virtual memory */
+    bool steps_once;    /* no size from the step on has another page, one size alone apart */
     struct size_answer *answers;
 };
 
 struct survey {
+    bool simulates;
     const uint64_t *sizes;
     size_t size_count;
     struct surveyed_device *devices;

@@ -50,7 +50,7 @@ static bool arena_extend(struct arena *arena, size_t size)
 {
     /* Past the limit, ftruncate would raise SIGXFSZ. */
     struct rlimit limit;
-    const uint64_t length = add_saturating(arena->length, size);
+    const uint64_t length = add_saturating(arena->length, round_up(size, (uint64_t)getpagesize()));
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || length > min_u64(limit.rlim_cur, INT64_MAX) ||
         ftruncate(arena->descriptor, (off_t)length) != 0)
         return false;

@@ -1,7 +1,7 @@
 /* The bytes of physical memory: sparse, and the same through every mapping. Hold the lock. */
 #pragma once
 
-#include "util/basics.h"
+#include "common/base/basics.h"
 
 struct backing {
     struct arena *arena;

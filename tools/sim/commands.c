@@ -147,6 +147,12 @@ static ze_result_t append_timestamp(ze_command_list_handle_t list, uint64_t *tar
                   EVENT_ARGUMENTS);
 }
 
+static ze_result_t append_kernel(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+                                 const ze_group_count_t *groups, EVENT_PARAMETERS)
+{
+    return append(list, &(struct command){.kind = COMMAND_KERNEL}, EVENT_ARGUMENTS);
+}
+
 static ze_result_t append_barrier(ze_command_list_handle_t list, EVENT_PARAMETERS)
 {
     return append(list, NULL, EVENT_ARGUMENTS);
@@ -206,6 +212,15 @@ static ze_result_t queue_execute(ze_command_queue_handle_t queue, uint32_t count
     return run((struct list *)queue, &(struct commands){.items = &done, .count = 1});
 }
 
+static ze_result_t append_lists(ze_command_list_handle_t list, uint32_t count,
+                                ze_command_list_handle_t *lists, EVENT_PARAMETERS)
+{
+    ze_result_t result = append(list, NULL, NULL, wait_count, waits);
+    if (result == ZE_RESULT_SUCCESS)
+        result = queue_execute((ze_command_queue_handle_t)list, count, lists, NULL);
+    return result == ZE_RESULT_SUCCESS ? append(list, NULL, signal, 0, NULL) : result;
+}
+
 static ze_result_t queue_synchronize(ze_command_queue_handle_t queue, uint64_t timeout_ns)
 {
     sim_lock();
@@ -226,6 +241,12 @@ void fill_list_synchronize(ze_command_list_dditable_t *table)
     memcpy((char *)table + last + sizeof function, &function, sizeof function);
 }
 
+/* SYCL's second adapter runs graphs with zeCommandListImmediateAppendCommandListsExp. */
+void fill_command_list_exp(void **table)
+{
+    table[1] = AS_POINTER(append_lists);
+}
+
 void fill_command_list(ze_command_list_dditable_t *table)
 {
     table->pfnCreate = list_create;
@@ -237,6 +258,8 @@ void fill_command_list(ze_command_list_dditable_t *table)
     table->pfnAppendMemoryCopyRegion = append_copy_region;
     table->pfnAppendMemoryFill = append_fill;
     table->pfnAppendWriteGlobalTimestamp = append_timestamp;
+    table->pfnAppendLaunchKernel = append_kernel;
+    table->pfnAppendLaunchCooperativeKernel = append_kernel;
     table->pfnAppendBarrier = append_barrier;
     table->pfnAppendSignalEvent = append_signal;
     table->pfnAppendWaitOnEvents = append_wait;

@@ -1,6 +1,6 @@
 /* The card, its sub-devices, and the properties that a SYCL runtime reads at start-up. */
+#include "common/base/text.h"
 #include "sim/sim.h"
-#include "util/text.h"
 
 enum {
     MOST_SUB_DEVICES = 2,
@@ -10,18 +10,20 @@ enum {
 /* A handle is an element: the card, then its sub-devices. */
 static char devices[1 + MOST_SUB_DEVICES];
 
-/* Sets every member but stype and pNext, which are the caller's. */
-#define SET(pointer, ...)                                                                          \
-    (*(pointer) = (__typeof__(*(pointer))){(pointer)->stype, (pointer)->pNext, __VA_ARGS__})
-
 static uint32_t index_of(ze_device_handle_t device)
 {
     return (uint32_t)((char *)device - devices);
 }
 
-static uint32_t share_of(ze_device_handle_t device)
+static uint32_t parts_of_card(ze_device_handle_t device)
 {
     return index_of(device) ? profile->sub_devices : 1;
+}
+
+uint64_t device_largest_allocation(ze_device_handle_t device)
+{
+    return min_u64(profile->largest_allocation,
+                   profile->memory / (device ? parts_of_card(device) : 1));
 }
 
 static ze_result_t get(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *handles)
@@ -47,9 +49,9 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
     SET(properties, .type = ZE_DEVICE_TYPE_GPU, .vendorId = INTEL, .deviceId = profile->device_id,
         .flags = index ? ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE : 0,
         .subdeviceId = index ? index - 1 : 0, .coreClockRate = 2400,
-        .maxMemAllocSize = profile->memory / share_of(device), .maxHardwareContexts = 65536,
+        .maxMemAllocSize = device_largest_allocation(device), .maxHardwareContexts = 65536,
         .numThreadsPerEU = 8, .physicalEUSimdWidth = 16, .numEUsPerSubslice = 8,
-        .numSubslicesPerSlice = 4, .numSlices = profile->cores / share_of(device) / 4,
+        .numSubslicesPerSlice = 4, .numSlices = profile->cores / parts_of_card(device) / 4,
         .timerResolution = in_cycles ? 1000000000 : 1, .timestampValidBits = 64,
         .kernelTimestampValidBits = 64, .uuid = {{0x86, 0x80, (uint8_t)index}});
     struct text name = text_over(properties->name, sizeof properties->name);
@@ -69,7 +71,14 @@ static ze_result_t get_compute(ze_device_handle_t device,
 
 static ze_result_t get_module(ze_device_handle_t device, ze_device_module_properties_t *properties)
 {
-    SET(properties, .spirvVersionSupported = ZE_MAKE_VERSION(1, 2), .maxArgumentsSize = 2048);
+    const ze_device_fp_flags_t rounding = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN |
+                                          ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
+                                          ZE_DEVICE_FP_FLAG_FMA;
+    SET(properties, .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
+        .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
+                 ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
+        .fp16flags = rounding, .fp32flags = rounding, .fp64flags = rounding,
+        .maxArgumentsSize = 2048);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -88,7 +97,7 @@ static ze_result_t get_memory(ze_device_handle_t device, uint32_t *count,
                               ze_device_memory_properties_t *memories)
 {
     if (sim_list(count, memories, 1))
-        SET(memories, .maxBusWidth = 64, .totalSize = profile->memory / share_of(device),
+        SET(memories, .maxBusWidth = 64, .totalSize = profile->memory / parts_of_card(device),
             .name = "DDR");
     return ZE_RESULT_SUCCESS;
 }
@@ -136,6 +145,49 @@ static ze_result_t get_timestamps(ze_device_handle_t device, uint64_t *host, uin
     return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *properties)
+{
+    SET(properties, .address = {.bus = 3}, .maxSpeed = {-1, -1, -1});
+    return ZE_RESULT_SUCCESS;
+}
+
+/* For programs that ask how much memory is free. A memory module's handle is its device's. */
+static ze_result_t list_memory_modules(zes_device_handle_t device, uint32_t *count,
+                                       zes_mem_handle_t *modules)
+{
+    if (sim_list(count, modules, 1))
+        modules[0] = (zes_mem_handle_t)device;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_memory_module(zes_mem_handle_t module, zes_mem_properties_t *properties)
+{
+    const uint32_t index = index_of((ze_device_handle_t)module);
+    SET(properties, .type = ZES_MEM_TYPE_DDR, .onSubdevice = index != 0,
+        .subdeviceId = index ? index - 1 : 0, .location = ZES_MEM_LOC_DEVICE);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_memory_state(zes_mem_handle_t module, zes_mem_state_t *state)
+{
+    const uint64_t size = profile->memory / parts_of_card((ze_device_handle_t)module);
+    sim_lock();
+    SET(state, .health = ZES_MEM_HEALTH_OK, .free = subtract_to_zero(size, physical_device_bytes()),
+        .size = size);
+    return sim_unlock(ZE_RESULT_SUCCESS);
+}
+
+void fill_sysman_device(zes_device_dditable_t *table)
+{
+    table->pfnEnumMemoryModules = list_memory_modules;
+}
+
+void fill_sysman_memory(zes_memory_dditable_t *table)
+{
+    table->pfnGetProperties = get_memory_module;
+    table->pfnGetState = get_memory_state;
+}
+
 void fill_device(ze_device_dditable_t *table)
 {
     table->pfnGet = get;
@@ -150,5 +202,6 @@ void fill_device(ze_device_dditable_t *table)
     table->pfnGetImageProperties = get_images;
     table->pfnCanAccessPeer = can_access_peer;
     table->pfnGetStatus = get_status;
+    table->pfnPciGetPropertiesExt = get_pci;
     table->pfnGetGlobalTimestamps = get_timestamps;
 }

@@ -1,4 +1,4 @@
-/* The driver object, contexts, and the refusal to run kernels. */
+/* The driver object, and contexts. */
 #include "sim/backing.h"
 #include "sim/sim.h"
 
@@ -22,6 +22,7 @@ static void unlock_in_child(void)
 static void start(void)
 {
     profile_select();
+    kernels_start();
     pthread_atfork(sim_lock, unlock_in_parent, unlock_in_child);
 }
 
@@ -50,14 +51,23 @@ static ze_result_t driver_api_version(ze_driver_handle_t driver, ze_api_version_
 static ze_result_t driver_properties(ze_driver_handle_t driver, ze_driver_properties_t *properties)
 {
     properties->uuid = (ze_driver_uuid_t){"zealign sim"};
-    properties->driverVersion = profile->driver->version;
+    properties->driverVersion = 0x01030000 + profile->driver->build;
     return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
                                      ze_driver_extension_properties_t *extensions)
 {
-    *count = 0;
+    /* SYCL needs these for graphs and kernels in them, for its device libraries, and for large
+     * allocations.
+     */
+    static const ze_driver_extension_properties_t known[] = {
+        {ZE_GLOBAL_OFFSET_EXP_NAME, ZE_GLOBAL_OFFSET_EXP_VERSION_1_0},
+        {"ZE_experimental_immediate_command_list_append", ZE_MAKE_VERSION(1, 0)},
+        {ZE_MODULE_PROGRAM_EXP_NAME, ZE_MODULE_PROGRAM_EXP_VERSION_1_0},
+        {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_VERSION_1_0}};
+    for (uint32_t i = sim_list(count, extensions, COUNT_OF(known)); i--;)
+        extensions[i] = known[i];
     return ZE_RESULT_SUCCESS;
 }
 
@@ -100,16 +110,6 @@ static ze_result_t always_resident(ze_context_handle_t context, ze_device_handle
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t device,
-                                 const ze_module_desc_t *desc, ze_module_handle_t *module,
-                                 ze_module_build_log_handle_t *log)
-{
-    sim_say("kernels do not run here; only memory calls, copies and fills do");
-    if (log)
-        *log = NULL;
-    return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
-}
-
 void fill_global(ze_global_dditable_t *table)
 {
     table->pfnInit = init;
@@ -132,9 +132,4 @@ void fill_context(ze_context_dditable_t *table)
     table->pfnGetStatus = context_status;
     table->pfnMakeMemoryResident = always_resident;
     table->pfnEvictMemory = always_resident;
-}
-
-void fill_module(ze_module_dditable_t *table)
-{
-    table->pfnCreate = module_create;
 }

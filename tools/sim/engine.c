@@ -64,6 +64,9 @@ static bool execute(const struct command *command)
                                    .source = (const char *)&now,
                                    .size = sizeof now});
         break;
+    case COMMAND_KERNEL:
+        kernels_skip_one();
+        break;
     default:
         transfer(command);
     }

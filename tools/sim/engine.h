@@ -15,7 +15,8 @@ enum command_kind {
     COMMAND_RESET,
     COMMAND_COPY,
     COMMAND_FILL,
-    COMMAND_TIMESTAMP
+    COMMAND_TIMESTAMP,
+    COMMAND_KERNEL
 };
 
 struct command {

@@ -1,6 +1,6 @@
 #include "sim/physical.h"
 
-#include "contract/calls.h"
+#include "common/contract/calls.h"
 
 #include <stdlib.h>
 
@@ -18,7 +18,14 @@ void sim_receive(const void *address, size_t size)
 
 bool size_fits_its_page(size_t size)
 {
-    return size != 0 && size % profile_page_size(size) == 0;
+    const size_t page = profile_page_size(size);
+    return size >= page &&
+           (size % page == 0 || (profile->driver->has_rounding_bug && !(size & page)));
+}
+
+uint64_t physical_device_bytes(void)
+{
+    return device_bytes;
 }
 
 struct physical *physical_find(ze_physical_mem_handle_t handle)
@@ -37,7 +44,7 @@ static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_me
 {
     const bool on_host =
         profile->driver->has_host_memory && (desc->flags & PHYSICAL_MEMORY_ON_HOST);
-    if (on_host ? desc->size % (4 * KIB) != 0 : !size_fits_its_page(desc->size))
+    if (on_host ? desc->size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(desc->size))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (desc->size == 0 || desc->size > profile->memory - (on_host ? 0 : device_bytes))
         return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -46,8 +53,8 @@ static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_me
     if (!physical)
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     const ze_external_memory_import_fd_t *import =
-        sim_chained(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
-    const bool exportable = sim_chained(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC);
+        chain_find(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+    const bool exportable = chain_find(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC);
     if (import ? !backing_import(&physical->backing, desc->size, import->fd)
                : !backing_create(&physical->backing, desc->size, exportable)) {
         free(physical);

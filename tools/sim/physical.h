@@ -1,16 +1,17 @@
 /* Physical memory objects. Hold the lock. */
 #pragma once
 
+#include "common/base/interval.h"
 #include "sim/backing.h"
 #include "sim/sim.h"
-#include "util/interval.h"
 
 struct physical {
     struct interval handle;
     struct backing backing;
     ze_device_handle_t device; /* NULL for host memory */
     size_t map_count;
-    bool destroyed; /* and kept only for the maps that still name it */
+    bool lost_its_address; /* by zeMemFree, or by unmapping one of two maps of it */
+    bool destroyed;        /* and kept only for the maps that still name it */
 };
 
 extern struct sim_state sim_state;

@@ -1,42 +1,32 @@
 #include "sim/profile.h"
 
-#include "contract/settings.h"
+#include "common/contract/settings.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 
-#define VERSION(major, minor, build) ((major) << 24 | (minor) << 16 | (build))
-
-static const struct generation driver_24_39 = {.version = VERSION(1, 3, 31294),
-                                               .bad_map_size =
-                                                   ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
-                                               .second_map = SECOND_MAP_PASSES};
-
-static const struct generation driver_25_18 = {.version = VERSION(1, 3, 33578),
-                                               .reserves_cpu_pages = true,
-                                               .has_host_memory = true,
-                                               .bad_map_size =
-                                                   ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
-                                               .second_map = SECOND_MAP_LOSES_DEVICE};
-
-static const struct generation driver_26_27 = {.version = VERSION(1, 3, 39122),
-                                               .reserves_cpu_pages = true,
-                                               .has_host_memory = true,
-                                               .checks_ranges = true,
-                                               .bad_map_size = ZE_RESULT_ERROR_UNSUPPORTED_SIZE,
-                                               .second_map = SECOND_MAP_REFUSED};
-
 /* clang-format off */
+/* tests/drivers.txt has what each really answers.
+ *                                           build  bug    CPU    host   unmap  access ranges stale */
+static const struct release release_24_35 = {30872, true,  false, false, false, false, false, false};
+static const struct release release_25_18 = {33578, false, true,  true,  false, false, false, false};
+static const struct release release_26_22 = {38646, false, true,  true,  true,  true,  false, true};
+static const struct release release_26_27 = {39122, false, true,  true,  true,  true,  true,  false};
+
+/* memory, largest allocation, own page from, id, sub-devices, cores, high addresses */
+#define B60     24 * GIB,  24 * GIB,          0,       0xe211, 0, 20,  false
+#define A770    16 * GIB,  4 * GIB - 8 * KIB, 0,       0x56a0, 0, 32,  false
+#define MAX1550 128 * GIB, 128 * GIB,         8 * GIB, 0x0bd5, 2, 128, true
+
 static const struct profile profiles[PROFILE_COUNT] = {
-    /*                    name, id, sub-devices, cores, high addresses, memory, pages, driver */
-    [PROFILE_BMG]      = {"Simulated Arc Pro B60 (driver 26.27)", 0xe211, 0, 20, false, 24 * GIB,
-                          64 * KIB, 2 * MIB, 0, &driver_26_27},
-    [PROFILE_BMG_2025] = {"Simulated Arc Pro B60 (driver 25.18)", 0xe211, 0, 20, false, 24 * GIB,
-                          64 * KIB, 2 * MIB, 0, &driver_25_18},
-    [PROFILE_DG2_2024] = {"Simulated Arc A770 (driver 24.39)", 0x56a0, 0, 32, false, 16 * GIB,
-                          64 * KIB, 2 * MIB, 0, &driver_24_39},
-    [PROFILE_PVC]      = {"Simulated Max 1550 (driver 26.27)", 0x0bd5, 2, 128, true, 128 * GIB,
-                          64 * KIB, 2 * MIB, 8 * GIB, &driver_26_27},
+    [PROFILE_BMG]       = {"Simulated Arc Pro B60 (driver 26.27)", B60, false, &release_26_27},
+    [PROFILE_BMG_26_22] = {"Simulated Arc Pro B60 (driver 26.22)", B60, false, &release_26_22},
+    [PROFILE_BMG_2025]  = {"Simulated Arc Pro B60 (driver 25.18)", B60, false, &release_25_18},
+    [PROFILE_DG2_2024]  = {"Simulated Arc A770 (driver 24.35)", A770, false, &release_24_35},
+    [PROFILE_PVC]       = {"Simulated Max 1550 (driver 26.27)", MAX1550, false, &release_26_27},
+    [PROFILE_PVC_25_18] = {"Simulated Max 1550 (driver 25.18)", MAX1550, false, &release_25_18},
+    [PROFILE_WSL]       = {"Simulated Arc Pro B60 under WSL2 (driver 26.27; read from source, "
+                           "never run)", B60, true, &release_26_27},
 };
 /* clang-format on */
 
@@ -59,5 +49,7 @@ size_t profile_page_size(size_t size)
 {
     if (profile->own_page_from && size >= profile->own_page_from && (size & (size - 1)) == 0)
         return size;
-    return size >= profile->large_page ? profile->large_page : profile->small_page;
+    const uint64_t rounded = round_up(size, LARGE_PAGE);
+    const bool wastes_too_much = profile->limits_waste && rounded && rounded - size > rounded / 10;
+    return size >= LARGE_PAGE && !wastes_too_much ? LARGE_PAGE : SMALL_PAGE;
 }

@@ -2,21 +2,26 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+static _Thread_local volatile sig_atomic_t depth;
 static bool device_is_lost;
 
 void sim_lock(void)
 {
-    pthread_mutex_lock(&mutex);
+    if (depth++ == 0)
+        pthread_mutex_lock(&mutex);
 }
 
 ze_result_t sim_unlock(ze_result_t result)
 {
-    pthread_mutex_unlock(&mutex);
+    if (depth == 1)
+        pthread_mutex_unlock(&mutex);
+    depth--;
     return result;
 }
 
@@ -66,12 +71,4 @@ uint32_t sim_list(uint32_t *count, const void *items, uint32_t available)
     if (only_counting || *count > available)
         *count = available;
     return only_counting ? 0 : *count;
-}
-
-void *sim_chained(const void *next, ze_structure_type_t type)
-{
-    const ze_base_desc_t *link = next;
-    while (link && link->stype != type)
-        link = link->pNext;
-    return (void *)(uintptr_t)link;
 }

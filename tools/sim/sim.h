@@ -5,8 +5,13 @@
 #include "sim/profile.h"
 
 #include <level_zero/ze_ddi.h>
+#include <level_zero/zes_ddi.h>
 
-/* One lock guards everything but the page-size query. */
+/* Sets every member but stype and pNext, which are the caller's. */
+#define SET(pointer, ...)                                                                          \
+    (*(pointer) = (__typeof__(*(pointer))){(pointer)->stype, (pointer)->pNext, __VA_ARGS__})
+
+/* One lock guards everything but the page-size query. It nests, for a signal handler that forks. */
 void sim_lock(void);
 ze_result_t sim_unlock(ze_result_t result);
 
@@ -25,9 +30,6 @@ uint64_t sim_clock_ns(void);
 /* Level Zero's way to list: returns how many items to write, and leaves the count in `*count`. */
 uint32_t sim_list(uint32_t *count, const void *items, uint32_t available);
 
-/* The structure of this type in a pNext chain, or NULL. */
-void *sim_chained(const void *next, ze_structure_type_t type);
-
 /* Where the host finds a device address, and for how many bytes; NULL if it is reserved and not
  * mapped. Hold the lock. */
 char *virtual_resolve(const void *address, size_t *length);
@@ -36,18 +38,36 @@ char *virtual_resolve(const void *address, size_t *length);
 bool virtual_describe(const void *address, ze_memory_allocation_properties_t *properties,
                       ze_device_handle_t *device, uintptr_t *base, size_t *size);
 
+/* As zeMemFree does to a mapped address; false if it is none. Hold the lock. */
+bool virtual_lose_memory(const void *address);
+
+/* `device` may be NULL. */
+uint64_t device_largest_allocation(ze_device_handle_t device);
+
+/* Hold the lock for these two. */
+uint64_t physical_device_bytes(void);
+void kernels_skip_one(void);
+
+void kernels_start(void);
+
 void virtual_inspect(struct sim_state *state);
 
 void fill_global(ze_global_dditable_t *table);
 void fill_driver(ze_driver_dditable_t *table);
 void fill_context(ze_context_dditable_t *table);
 void fill_module(ze_module_dditable_t *table);
+void fill_module_build_log(ze_module_build_log_dditable_t *table);
+void fill_kernel(ze_kernel_dditable_t *table);
+void fill_kernel_exp(ze_kernel_exp_dditable_t *table);
+void fill_sysman_device(zes_device_dditable_t *table);
+void fill_sysman_memory(zes_memory_dditable_t *table);
 void fill_device(ze_device_dditable_t *table);
 void fill_mem(ze_mem_dditable_t *table);
 void fill_virtual_mem(ze_virtual_mem_dditable_t *table);
 void fill_physical_mem(ze_physical_mem_dditable_t *table);
 void fill_command_list(ze_command_list_dditable_t *table);
 void fill_list_synchronize(ze_command_list_dditable_t *table); /* of API 1.6 and later */
+void fill_command_list_exp(void **table);                      /* which the oldest headers lack */
 void fill_command_queue(ze_command_queue_dditable_t *table);
 void fill_event_pool(ze_event_pool_dditable_t *table);
 void fill_event(ze_event_dditable_t *table);

@@ -1,15 +1,18 @@
 /* All that the simulator exports: the getters through which the loader takes its tables. */
 #include "sim/sim.h"
 
-#define FILLED(name, object)                                                                       \
-    EXPORT ze_result_t zeGet##name##ProcAddrTable(ze_api_version_t version,                        \
-                                                  ze_##object##_dditable_t *table)                 \
+#define GETTER(getter, type, fill)                                                                 \
+    EXPORT ze_result_t getter(ze_api_version_t version, __typeof__(type) *table)                   \
     {                                                                                              \
         if (!table)                                                                                \
             return ZE_RESULT_ERROR_INVALID_NULL_POINTER;                                           \
-        fill_##object(table);                                                                      \
+        fill(table);                                                                               \
         return ZE_RESULT_SUCCESS;                                                                  \
     }
+#define FILLED(name, object)                                                                       \
+    GETTER(zeGet##name##ProcAddrTable, ze_##object##_dditable_t, fill_##object)
+#define SYSMAN(name, object)                                                                       \
+    GETTER(zesGet##name##ProcAddrTable, zes_##object##_dditable_t, fill_sysman_##object)
 
 EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
                                                  ze_command_list_dditable_t *table)
@@ -21,6 +24,10 @@ EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
         fill_list_synchronize(table);
     return ZE_RESULT_SUCCESS;
 }
+
+EXPORT ze_result_t get_list_extensions(ze_api_version_t version,
+                                       void **table) __asm__("zeGetCommandListExpProcAddrTable");
+GETTER(get_list_extensions, void *, fill_command_list_exp)
 
 /* Loaders refuse a driver that lacks one of these getters, but answer for an empty entry. They
  * are named for the assembler, since headers differ in which of them they declare. */
@@ -34,16 +41,18 @@ EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
 /* clang-format off */
 FILLED(Global, global) FILLED(Driver, driver) FILLED(Device, device) FILLED(Context, context)
 FILLED(Mem, mem) FILLED(VirtualMem, virtual_mem) FILLED(PhysicalMem, physical_mem)
-FILLED(CommandQueue, command_queue) FILLED(Module, module)
+FILLED(CommandQueue, command_queue) FILLED(Module, module) FILLED(Kernel, kernel)
+FILLED(KernelExp, kernel_exp) FILLED(ModuleBuildLog, module_build_log)
 FILLED(EventPool, event_pool) FILLED(Event, event) FILLED(Fence, fence)
+SYSMAN(Device, device) SYSMAN(Memory, memory)
 
-EMPTY(ze, Image) EMPTY(ze, Kernel) EMPTY(ze, ModuleBuildLog) EMPTY(ze, Sampler)
+EMPTY(ze, Image) EMPTY(ze, Sampler)
 
 EMPTY(zet, CommandList) EMPTY(zet, Context) EMPTY(zet, Debug) EMPTY(zet, Device) EMPTY(zet, Kernel)
 EMPTY(zet, Metric) EMPTY(zet, MetricGroup) EMPTY(zet, MetricQuery) EMPTY(zet, MetricQueryPool)
 EMPTY(zet, MetricStreamer) EMPTY(zet, Module) EMPTY(zet, TracerExp)
 
-EMPTY(zes, Device) EMPTY(zes, Diagnostics) EMPTY(zes, Driver) EMPTY(zes, Engine)
+EMPTY(zes, Diagnostics) EMPTY(zes, Driver) EMPTY(zes, Engine)
 EMPTY(zes, FabricPort) EMPTY(zes, Fan) EMPTY(zes, Firmware) EMPTY(zes, Frequency) EMPTY(zes, Led)
-EMPTY(zes, Memory) EMPTY(zes, PerformanceFactor) EMPTY(zes, Power) EMPTY(zes, Psu) EMPTY(zes, Ras)
+EMPTY(zes, PerformanceFactor) EMPTY(zes, Power) EMPTY(zes, Psu) EMPTY(zes, Ras)
 EMPTY(zes, Scheduler) EMPTY(zes, Standby) EMPTY(zes, Temperature)

@@ -1,6 +1,7 @@
 /* Ordinary allocations: host, device and shared memory are all the host's. */
+#include "common/base/interval.h"
+#include "common/contract/calls.h"
 #include "sim/sim.h"
-#include "util/interval.h"
 
 #include <stdlib.h>
 
@@ -12,16 +13,16 @@ struct allocation {
 
 static struct interval_tree allocations;
 
-static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, size_t size,
-                            size_t alignment, void **address)
+static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, const void *desc,
+                            size_t size, size_t alignment, void **address)
 {
-    if (size == 0 || size > profile->memory)
+    const bool is_relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+    if (size == 0 || size > (is_relaxed ? profile->memory : device_largest_allocation(device)))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (alignment & (alignment - 1))
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
     struct allocation *allocation = malloc(sizeof *allocation);
-    if (!allocation ||
-        posix_memalign(address, max_u64(alignment, profile->small_page), size) != 0) {
+    if (!allocation || posix_memalign(address, max_u64(alignment, SMALL_PAGE), size) != 0) {
         free(allocation);
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -34,14 +35,14 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, si
 static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
                                  size_t size, size_t alignment, void **address)
 {
-    return allocate(ZE_MEMORY_TYPE_HOST, NULL, size, alignment, address);
+    return allocate(ZE_MEMORY_TYPE_HOST, NULL, desc, size, alignment, address);
 }
 
 static ze_result_t allocate_device(ze_context_handle_t context,
                                    const ze_device_mem_alloc_desc_t *desc, size_t size,
                                    size_t alignment, ze_device_handle_t device, void **address)
 {
-    return allocate(ZE_MEMORY_TYPE_DEVICE, device, size, alignment, address);
+    return allocate(ZE_MEMORY_TYPE_DEVICE, device, desc, size, alignment, address);
 }
 
 static ze_result_t allocate_shared(ze_context_handle_t context,
@@ -49,7 +50,7 @@ static ze_result_t allocate_shared(ze_context_handle_t context,
                                    const ze_host_mem_alloc_desc_t *host_desc, size_t size,
                                    size_t alignment, ze_device_handle_t device, void **address)
 {
-    return allocate(ZE_MEMORY_TYPE_SHARED, device, size, alignment, address);
+    return allocate(ZE_MEMORY_TYPE_SHARED, device, device_desc, size, alignment, address);
 }
 
 static ze_result_t release(ze_context_handle_t context, void *address)
@@ -57,7 +58,8 @@ static ze_result_t release(ze_context_handle_t context, void *address)
     sim_lock();
     struct allocation *allocation = interval_at(&allocations, (uintptr_t)address);
     if (!allocation)
-        return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+        return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
+                                                       : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     interval_remove(&allocations, &allocation->range);
     free(allocation);
     free(address);
@@ -90,7 +92,7 @@ static struct description describe(const void *address,
         virtual_describe(address, properties, &found.device, &found.base, &found.size);
     sim_unlock(ZE_RESULT_SUCCESS);
     properties->id = found.base;
-    properties->pageSize = profile->small_page;
+    properties->pageSize = SMALL_PAGE;
     return found;
 }
 

@@ -1,5 +1,6 @@
 /* Reservations and maps. Arguments are checked in the order in which Intel's driver checks them,
  * since the first fault decides the result. */
+#include "common/contract/calls.h"
 #include "sim/physical.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ struct reservation {
     struct interval range;
     void *host_range; /* NULL above the host's addresses, where only commands reach the bytes */
     size_t host_size;
+    size_t asked_size;
     ze_memory_access_attribute_t access; /* one for the whole reservation, as Intel has it */
     struct interval_tree maps;
 };
@@ -19,12 +21,11 @@ struct reservation {
 struct map {
     struct interval range;
     struct physical *physical;
-    char *bytes;
+    char *bytes; /* NULL if the driver has recorded the map without binding it */
     size_t bound;
 };
 
 static struct interval_tree reservations;
-static bool mapped_twice;
 
 static ze_result_t query_page_size(ze_context_handle_t context, ze_device_handle_t device,
                                    size_t size, size_t *page_size)
@@ -41,7 +42,7 @@ static ze_result_t query_page_size(ze_context_handle_t context, ze_device_handle
 static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t size)
 {
     const size_t alignment =
-        profile->driver->reserves_cpu_pages ? profile->large_page : profile_page_size(size);
+        profile->driver->reserves_cpu_pages ? LARGE_PAGE : profile_page_size(size);
     if (hint >= HOST_ADDRESS_LIMIT && profile->has_high_addresses) {
         uint64_t start = HIGH_ADDRESS_START;
         INTERVAL_FOR_EACH (struct reservation, other, &reservations, start, UINT64_MAX)
@@ -65,17 +66,20 @@ static ze_result_t reserve(ze_context_handle_t context, const void *hint, size_t
         return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     sim_receive(hint, size);
     const bool by_cpu_pages = profile->driver->reserves_cpu_pages;
-    if (by_cpu_pages ? size % (4 * KIB) != 0 : !size_fits_its_page(size))
+    if (by_cpu_pages ? size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(size))
         return sim_unlock(ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
 
     struct reservation *reservation = calloc(1, sizeof *reservation);
-    const uintptr_t start = reservation ? place(reservation, (uintptr_t)hint, size) : 0;
+    /* What the rounding bug lets through, the heap rounds. */
+    const size_t taken = by_cpu_pages ? size : round_up(size, profile_page_size(size));
+    const uintptr_t start = reservation ? place(reservation, (uintptr_t)hint, taken) : 0;
     if (!start) {
         free(reservation);
         return sim_unlock(by_cpu_pages ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
                                        : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     }
-    interval_insert(&reservations, &reservation->range, start, size);
+    interval_insert(&reservations, &reservation->range, start, taken);
+    reservation->asked_size = size;
     sim_state.reservations++;
     *address = (void *)start;
     return sim_unlock(ZE_RESULT_SUCCESS);
@@ -91,9 +95,9 @@ static struct reservation *reservation_around(uintptr_t start, size_t size)
 
 static void remove_map(struct reservation *reservation, struct map *map)
 {
-    if (reservation->host_range)
+    if ((uintptr_t)map->bytes == map->range.start)
         backing_map_nothing(map->bytes, map->bound);
-    else
+    else if (map->bytes)
         munmap(map->bytes, map->bound);
     physical_drop_map(map->physical);
     interval_remove(&reservation->maps, &map->range);
@@ -107,7 +111,7 @@ static ze_result_t free_range(ze_context_handle_t context, const void *address, 
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     sim_receive(address, size);
     struct reservation *reservation = interval_at(&reservations, (uintptr_t)address);
-    if (!reservation || reservation->range.end - reservation->range.start != size)
+    if (!reservation || reservation->asked_size != size)
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
     INTERVAL_FOR_EACH (struct map, map, &reservation->maps, 0, UINT64_MAX)
         remove_map(reservation, map);
@@ -122,7 +126,8 @@ static ze_result_t free_range(ze_context_handle_t context, const void *address, 
 static ze_result_t check_range(uintptr_t start, size_t size)
 {
     if (!size_fits_its_page(size))
-        return profile->driver->bad_map_size;
+        return profile->driver->checks_ranges ? ZE_RESULT_ERROR_UNSUPPORTED_SIZE
+                                              : ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
     if (profile->driver->checks_ranges && start % profile_page_size(size) != 0)
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
     return ZE_RESULT_SUCCESS;
@@ -136,8 +141,7 @@ static ze_result_t check_source(const struct physical *physical, size_t offset, 
         if (add_saturating(offset, size) > physical->backing.size)
             return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     }
-    if (physical->device && physical->map_count &&
-        profile->driver->second_map == SECOND_MAP_REFUSED)
+    if (physical->device && physical->map_count && profile->driver->checks_ranges)
         return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     return ZE_RESULT_SUCCESS;
 }
@@ -145,29 +149,30 @@ static ze_result_t check_source(const struct physical *physical, size_t offset, 
 static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t size,
                         struct physical *physical, size_t offset)
 {
-    size_t bound = size;
-    if (!profile->driver->checks_ranges) {
-        /* Older drivers drop the offset and the size, and bind the whole object. */
-        offset = 0;
-        bound = min_u64(physical->backing.size, reservation->range.end - start);
-    }
-    struct map *map = bound <= physical->backing.size ? malloc(sizeof *map) : NULL;
-    char *bytes = map ? backing_map(&physical->backing, offset, bound,
-                                    reservation->host_range ? (void *)start : NULL)
+    /* Older drivers drop the offset. Of device memory they bind the whole object, and only once. */
+    const bool is_old = !profile->driver->checks_ranges;
+    const size_t bound = is_old && physical->device
+                             ? min_u64(physical->backing.size, reservation->range.end - start)
+                             : size;
+    const bool is_second = physical->device && physical->map_count;
+    const bool in_place = reservation->host_range && start % CPU_PAGE_SIZE == 0;
+    struct map *map = malloc(sizeof *map);
+    char *bytes = map && !is_second && bound <= physical->backing.size
+                      ? backing_map(&physical->backing, is_old ? 0 : offset, bound,
+                                    in_place ? (void *)start : NULL)
                       : NULL;
-    if (!bytes) {
+    /* A map of device memory is recorded before it is bound, and stays if that fails. */
+    if (!map || (!bytes && !physical->device)) {
         free(map);
-        return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
 
     sim_state.overlaps += interval_next(&reservation->maps, NULL, start, start + size) != NULL;
-    mapped_twice |= physical->device && physical->map_count &&
-                    profile->driver->second_map == SECOND_MAP_LOSES_DEVICE;
     *map = (struct map){.physical = physical, .bytes = bytes, .bound = bound};
     interval_insert(&reservation->maps, &map->range, start, size);
     physical->map_count++;
     sim_state.maps++;
-    return ZE_RESULT_SUCCESS;
+    return bytes || is_second ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
 static ze_result_t map_locked(uintptr_t start, size_t size, struct physical *physical,
@@ -202,16 +207,22 @@ static ze_result_t map_range(ze_context_handle_t context, const void *address, s
 
 static void unbind(struct reservation *reservation, struct map *map)
 {
-    if (map->physical->destroyed) {
-        sim_say("unmapping memory that has been destroyed; Intel's driver crashes here, too");
+    struct physical *physical = map->physical;
+    if ((physical->destroyed && !profile->driver->survives_stale_unmap) ||
+        physical->lost_its_address) {
+        sim_say("unmapping memory that has been freed, or was mapped twice; Intel's driver crashes "
+                "here, too");
         abort();
     }
+    physical->lost_its_address = physical->device && physical->map_count > 1;
     remove_map(reservation, map);
 }
 
 static ze_result_t unmap_locked(uintptr_t start, size_t size)
 {
     if (!profile->driver->checks_ranges) {
+        if (profile->driver->checks_unmap_size && !size_fits_its_page(size))
+            return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
         struct reservation *reservation = reservation_around(start, size);
         struct map *first = reservation ? interval_at(&reservation->maps, start) : NULL;
         if (first)
@@ -251,7 +262,7 @@ static ze_result_t set_access(ze_context_handle_t context, const void *address, 
     const bool changes = reservation->access != access;
     reservation->access = access;
     const struct map *map = interval_at(&reservation->maps, start);
-    if (changes && map && profile->driver->checks_ranges) {
+    if (changes && map && profile->driver->rebinds_on_access) {
         /* Intel unmaps the range, maps the first object over it from offset 0, and ignores both
          * results. For host memory it passes itself a handle that it does not know. */
         struct physical *physical = map->physical->device ? map->physical : NULL;
@@ -286,13 +297,11 @@ static const struct map *map_holding(uintptr_t address)
 char *virtual_resolve(const void *address, size_t *length)
 {
     const uintptr_t start = (uintptr_t)address;
-    if (mapped_twice)
-        sim_lose_device("device memory was mapped at two addresses");
     if (!interval_holding(&reservations, start))
         return (char *)start;
     const struct map *map = map_holding(start);
     const size_t into = map ? start - map->range.start : 0;
-    if (!map || into >= map->bound)
+    if (!map || !map->bytes || into >= map->bound)
         return NULL;
     *length = min_u64(*length, map->bound - into);
     return map->bytes + into;
@@ -309,10 +318,18 @@ bool virtual_describe(const void *address, ze_memory_allocation_properties_t *pr
     *size = map->range.end - map->range.start;
     properties->type = *device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST;
     ze_external_memory_export_fd_t *export =
-        sim_chained(properties->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
+        chain_find(properties->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
     if (export)
         export->fd = backing_export(&map->physical->backing);
     return true;
+}
+
+bool virtual_lose_memory(const void *address)
+{
+    const struct map *map = map_holding((uintptr_t)address);
+    if (map)
+        map->physical->lost_its_address = true;
+    return map != NULL;
 }
 
 void virtual_inspect(struct sim_state *state)

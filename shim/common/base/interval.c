@@ -1,0 +1,168 @@
+/* An AVL tree in which each node knows the greatest end below it. */
+#include "common/base/interval.h"
+
+#include <stdlib.h>
+
+static bool precedes(const struct interval *a, const struct interval *b)
+{
+    return a->start != b->start ? a->start < b->start : (uintptr_t)a < (uintptr_t)b;
+}
+
+static int height_of(const struct interval *node)
+{
+    return node ? node->height : 0;
+}
+
+static struct interval *refresh(struct interval *node)
+{
+    const int left = height_of(node->left);
+    const int right = height_of(node->right);
+    node->height = 1 + (left > right ? left : right);
+    node->subtree_end = node->end;
+    if (node->left)
+        node->subtree_end = max_u64(node->subtree_end, node->left->subtree_end);
+    if (node->right)
+        node->subtree_end = max_u64(node->subtree_end, node->right->subtree_end);
+    return node;
+}
+
+static struct interval *raise_left(struct interval *node, struct interval *left)
+{
+    node->left = left->right;
+    left->right = refresh(node);
+    return refresh(left);
+}
+
+static struct interval *raise_right(struct interval *node, struct interval *right)
+{
+    node->right = right->left;
+    right->left = refresh(node);
+    return refresh(right);
+}
+
+static struct interval *rebalance(struct interval *node)
+{
+    struct interval *left = node->left;
+    struct interval *right = node->right;
+    if (left && left->height > height_of(right) + 1) {
+        if (left->right && left->right->height > height_of(left->left))
+            left = raise_right(left, left->right);
+        return raise_left(node, left);
+    }
+    if (right && right->height > height_of(left) + 1) {
+        if (right->left && right->left->height > height_of(right->right))
+            right = raise_left(right, right->left);
+        return raise_right(node, right);
+    }
+    return refresh(node);
+}
+
+static struct interval *insert_below(struct interval *root, struct interval *node)
+{
+    if (!root)
+        return node;
+    if (precedes(node, root))
+        root->left = insert_below(root->left, node);
+    else
+        root->right = insert_below(root->right, node);
+    return rebalance(root);
+}
+
+void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t start,
+                     uint64_t length)
+{
+    const uint64_t end = add_saturating(start, length);
+    *node = (struct interval){.start = start, .end = end, .subtree_end = end, .height = 1};
+    tree->root = tree->root ? insert_below(tree->root, node) : node;
+    tree->count++;
+}
+
+void *interval_find_or_add(struct interval_tree *tree, uint64_t key, size_t size)
+{
+    struct interval *node = interval_at(tree, key);
+    if (!node && (node = calloc(1, size)))
+        interval_insert(tree, node, key, 1);
+    return node;
+}
+
+static struct interval *remove_below(struct interval *root, const struct interval *node)
+{
+    if (!root)
+        return NULL;
+    if (root != node) {
+        if (precedes(node, root))
+            root->left = remove_below(root->left, node);
+        else
+            root->right = remove_below(root->right, node);
+        return rebalance(root);
+    }
+    if (!root->right)
+        return root->left;
+    struct interval *successor = root->right;
+    while (successor->left)
+        successor = successor->left;
+    successor->right = remove_below(root->right, successor);
+    successor->left = root->left;
+    return rebalance(successor);
+}
+
+void interval_remove(struct interval_tree *tree, struct interval *node)
+{
+    tree->root = remove_below(tree->root, node);
+    tree->count--;
+}
+
+static struct interval *search(struct interval *node, const struct interval *after, uint64_t start,
+                               uint64_t end)
+{
+    for (; node && node->subtree_end > start; node = node->right) {
+        if (after && !precedes(after, node))
+            continue;
+        struct interval *lower = node->left ? search(node->left, after, start, end) : NULL;
+        if (lower || node->start >= end)
+            return lower;
+        if (node->end > start)
+            return node;
+    }
+    return NULL;
+}
+
+void *interval_next(const struct interval_tree *tree, const void *after, uint64_t start,
+                    uint64_t end)
+{
+    return start < end && tree->root ? search(tree->root, after, start, end) : NULL;
+}
+
+void *interval_holding(const struct interval_tree *tree, uint64_t point)
+{
+    return interval_next(tree, NULL, point, add_saturating(point, 1));
+}
+
+void *interval_following(const struct interval_tree *tree, const void *after)
+{
+    struct interval *best = NULL;
+    for (struct interval *node = tree->root; node;) {
+        if (after && !precedes(after, node)) {
+            node = node->right;
+        } else {
+            best = node;
+            node = node->left;
+        }
+    }
+    return best;
+}
+
+static void release_below(struct interval *node, void (*release)(void *node))
+{
+    if (!node)
+        return;
+    release_below(node->left, release);
+    release_below(node->right, release);
+    release(node);
+}
+
+void interval_clear(struct interval_tree *tree, void (*release)(void *node))
+{
+    release_below(tree->root, release);
+    *tree = (struct interval_tree){0};
+}

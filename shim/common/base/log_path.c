@@ -1,0 +1,31 @@
+#include "common/base/log_path.h"
+
+#include "common/base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int log_path_make_directories(char *path)
+{
+    int error = 0;
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST && !error)
+            error = errno;
+    }
+    return error;
+}
+
+int log_path_descriptor(const char *path)
+{
+    const char *name = path_base(path);
+    if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0)
+        return strcmp(name, "stdout") == 0 ? STDOUT_FILENO : STDERR_FILENO;
+    const bool is_numbered =
+        (starts_with(path, "/dev/fd/") || starts_with(path, "/proc/self/fd/")) && *name &&
+        strlen(name) < 8 && !name[strspn(name, "0123456789")];
+    return is_numbered ? (int)strtol(name, NULL, 10) : -1;
+}

@@ -1,0 +1,117 @@
+#include "common/base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct text text_over(char *buffer, size_t capacity)
+{
+    buffer[0] = '\0';
+    return (struct text){.data = buffer, .capacity = capacity};
+}
+
+/* How many of `wanted` more bytes fit. */
+static size_t make_room(struct text *text, size_t wanted)
+{
+    if (wanted >= text->capacity - text->length && text->grow)
+        text->grow(text, 2 * (text->length + wanted + 1));
+    const size_t room = text->capacity - text->length - 1;
+    text->truncated |= wanted > room;
+    return min_u64(wanted, room);
+}
+
+void text_put_slowly(struct text *text, const char *bytes, size_t length)
+{
+    length = make_room(text, length);
+    memcpy(text->data + text->length, bytes, length);
+    text_cut(text, text->length + length);
+}
+
+static inline void put_number(struct text *text, uint64_t value, unsigned base)
+{
+    char digits[20];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = "0123456789abcdef"[value % base];
+        value /= base;
+    } while (value);
+    text_put(text, digits + first, sizeof digits - first);
+}
+
+void text_decimal(struct text *text, uint64_t value)
+{
+    put_number(text, value, 10);
+}
+
+void text_hex(struct text *text, uint64_t value)
+{
+    text_puts(text, "0x");
+    put_number(text, value, 16);
+}
+
+void text_vprintf(struct text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const size_t room = text->capacity - text->length;
+    const int wanted = vsnprintf(text->data + text->length, room, format, arguments);
+    const size_t length = make_room(text, wanted > 0 ? (size_t)wanted : 0);
+    if (length >= room)
+        (void)vsnprintf(text->data + text->length, length + 1, format, again);
+    text_cut(text, text->length + length);
+    va_end(again);
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+uint64_t hash_string(uint64_t hash, const char *string)
+{
+    do
+        hash = hash_number(hash, (unsigned char)*string);
+    while (*string++);
+    return hash;
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Integer arithmetic only: %f would follow the host's locale. */
+struct size_label size_label_short(uint64_t size)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    unsigned unit = 0;
+    while (unit + 1 < COUNT_OF(units) && size >> (10 * (unit + 1)))
+        unit++;
+
+    struct size_label label;
+    struct text text = text_over(label.chars, sizeof label.chars);
+    const uint64_t one = UINT64_C(1) << (10 * unit);
+    text_decimal(&text, size / one);
+    uint64_t rest = size % one;
+    if (rest)
+        text_putc(&text, '.');
+    for (int place = 0; rest && place < 3; place++) {
+        text_decimal(&text, rest * 10 / one);
+        rest = rest * 10 % one;
+    }
+    text_printf(&text, " %s", units[unit]);
+    return label;
+}
+
+struct size_label size_label_exact(uint64_t size)
+{
+    struct size_label label;
+    struct text text = text_over(label.chars, sizeof label.chars);
+    text_printf(&text, "%" PRIu64 " byte%s", size, size == 1 ? "" : "s");
+    if (size >= 1024)
+        text_printf(&text, " (%s)", SHORT_SIZE(size));
+    return label;
+}

@@ -1,0 +1,54 @@
+/* The log's record types and keys, for its writer and its reader. docs/log-format.md has their
+ * meaning. They are public: add, never rename. */
+#pragma once
+
+enum {
+    LOG_FORMAT = 1,
+    FINDINGS_IN_FULL = 8 /* at one call site, in one test; later ones are counted */
+};
+
+#define LOG_SUFFIX ".jsonl"
+
+/* clang-format off */
+#define RECORD_TYPES(X)                                                                            \
+    X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end)
+
+enum record_type {
+#define X(name) RECORD_##name,
+    RECORD_TYPES(X)
+#undef X
+    RECORD_TYPE_COUNT
+};
+
+#define FIELDS(X)                                                                                  \
+    X(type) X(pid) X(time_ns) X(record) X(lost)                                                    \
+    /* start and driver */                                                                         \
+    X(format) X(host) X(rank) X(command) X(first_seq) X(version) X(loader_version)                 \
+    X(driver_version) X(settings) X(drivers) X(name) X(sycl_runtime)                               \
+    /* call */                                                                                     \
+    X(seq) X(tid) X(call) X(size) X(page_size) X(sent_size) X(added_bytes) X(asked_size) X(result) \
+    X(context) X(device) X(address) X(hint) X(physical) X(offset) X(access) X(host_memory)         \
+    X(origin_seq) X(pieces) X(withheld) X(after_teardown)                                          \
+    /* finding */                                                                                  \
+    X(rule) X(severity) X(message) X(legal_size) X(query_seq) X(conflict_seq) X(remedy) X(stack)   \
+    X(query_stack) X(cause) X(advice) X(cost_bytes) X(legal_address) X(legal_offset)               \
+    X(granularity) X(query_size) X(query_answer) X(conflict_size) X(conflict_address)              \
+    X(held_reserved) X(held_physical) X(held_maps) X(driver_build) X(refusing_build)               \
+    X(device_memory) X(max_allocation) X(holders) X(bytes) X(test) X(site)                         \
+    /* a stack's frame, with offset */                                                             \
+    X(module) X(build_id) X(function)                                                              \
+    /* fix, count and end */                                                                       \
+    X(mode) X(count) X(calls)
+
+enum field {
+#define X(name) FIELD_##name,
+    FIELDS(X)
+#undef X
+    FIELD_COUNT
+};
+/* clang-format on */
+
+extern const char *const record_type_names[RECORD_TYPE_COUNT];
+extern const char *const field_names[FIELD_COUNT];
+
+#define KEY(name) (field_names[FIELD_##name])

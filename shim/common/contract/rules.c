@@ -1,0 +1,26 @@
+#include "common/contract/rules.h"
+
+_Static_assert(CALL_COUNT <= 16, "each of a rule's moments has 16 bits");
+
+const struct rule rules[RULE_COUNT] = {
+#define X(id, name, severity, check, moments, summary)                                             \
+    [RULE_##id] = {name, SEVERITY_##severity, summary},
+    RULES(X)
+#undef X
+};
+
+const char *const severity_names[SEVERITY_COUNT] = {
+    [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};
+
+enum rule_id rule_named(const char *name)
+{
+    enum rule_id id = 0;
+    while (id < RULE_COUNT && strcmp(rules[id].name, name) != 0)
+        id++;
+    return id;
+}
+
+bool severity_reaches(enum severity severity, enum severity least)
+{
+    return severity == least || severity == SEVERITY_ERROR || least == SEVERITY_NOTE;
+}

@@ -1,0 +1,248 @@
+#include "common/contract/settings.h"
+
+#include "common/base/escape.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define CHOICES(...) ((const struct setting_choice[]){__VA_ARGS__, {NULL, 0}})
+
+const struct setting settings[SETTING_COUNT] = {
+    [SETTING_PRINT] = {"ZEALIGN_PRINT",
+                       CHOICES({"calls", DETAIL_CALLS}, {"findings", DETAIL_FINDINGS},
+                               {"none", DETAIL_NONE}),
+                       "what goes to stderr (calls; findings when there is a log)"},
+    [SETTING_LOG] = {"ZEALIGN_LOG", NULL,
+                     "a directory, or a file pattern with %p %h %r %q{VAR} %%"},
+    [SETTING_RECORD] = {"ZEALIGN_RECORD",
+                        CHOICES({"calls", DETAIL_CALLS}, {"findings", DETAIL_FINDINGS}),
+                        "what goes to the log (calls)"},
+    [SETTING_FIX] = {"ZEALIGN_FIX",
+                     CHOICES({"off", FIX_OFF}, {"auto", FIX_AUTO}, {"query", FIX_QUERY},
+                             {"grow", FIX_GROW}, {"0", FIX_OFF}, {"no", FIX_OFF},
+                             {"false", FIX_OFF}, {"1", FIX_AUTO}, {"on", FIX_AUTO},
+                             {"yes", FIX_AUTO}, {"true", FIX_AUTO}),
+                     "which sizes are rewritten (off)"},
+    [SETTING_SIM] = {"ZEALIGN_SIM",
+                     CHOICES({"bmg", PROFILE_BMG}, {"bmg-2025", PROFILE_BMG_2025},
+                             {"dg2-2024", PROFILE_DG2_2024}, {"pvc", PROFILE_PVC},
+                             {"bmg-26.22", PROFILE_BMG_26_22}, {"pvc-25.18", PROFILE_PVC_25_18},
+                             {"wsl", PROFILE_WSL}),
+                     "the simulator's profile (bmg)"},
+    [SETTING_SIM_DRIVER] = {"ZEALIGN_SIM_DRIVER", NULL,
+                            "a driver for processes that lost the loader's variable (set by run)"},
+    [SETTING_INDEX] = {"ZEALIGN_INDEX", NULL,
+                       "directories where each process links to its log (set by run)"},
+};
+
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+/* Not strcasecmp: in a Turkish locale it holds I and i to be different letters. */
+static bool same_word(const char *a, const char *b)
+{
+    for (; *a && lower(*a) == lower(*b); a++)
+        b++;
+    return *a == *b;
+}
+
+static char *trim(char *string)
+{
+    static const char blanks[] = " \t\r\n";
+    string += strspn(string, blanks);
+    size_t length = strlen(string);
+    while (length && strchr(blanks, string[length - 1]))
+        string[--length] = '\0';
+    return string;
+}
+
+bool setting_parse(enum setting_id id, const char *word, int *value)
+{
+    for (const struct setting_choice *choice = settings[id].choices; choice->name; choice++) {
+        if (same_word(choice->name, word)) {
+            *value = choice->value;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *setting_choice_name(enum setting_id id, int value)
+{
+    const struct setting_choice *choice = settings[id].choices;
+    while (choice->name && choice->value != value)
+        choice++;
+    return choice->name;
+}
+
+void setting_list_choices(enum setting_id id, struct text *text)
+{
+    for (const struct setting_choice *choice = settings[id].choices; choice->name; choice++)
+        if (setting_choice_name(id, choice->value) == choice->name)
+            text_printf(text, "%s%s", choice == settings[id].choices ? "" : ", ", choice->name);
+}
+
+int settings_choose(const struct setting_values *values, enum setting_id id, int fallback,
+                    struct text *warnings)
+{
+    int value = fallback;
+    if (values->of[id][0] && !setting_parse(id, values->of[id], &value)) {
+        text_printf(warnings, "zealign: warning: %s=", settings[id].name);
+        escape_visible(warnings, values->of[id]);
+        text_puts(warnings, " is not one of ");
+        setting_list_choices(id, warnings);
+        text_printf(warnings, "; using %s\n", setting_choice_name(id, fallback));
+    }
+    return value;
+}
+
+static void assign(struct setting_values *values, enum setting_id id, const char *value,
+                   struct text *warnings)
+{
+    char *kept = values->of[id];
+    if (strlen(value) >= sizeof values->of[id]) {
+        text_printf(warnings, "zealign: warning: %s is longer than %zu bytes; ignored\n",
+                    settings[id].name, sizeof values->of[id] - 1);
+        return;
+    }
+    const char *trimmed = trim(memcpy(kept, value, strlen(value) + 1));
+    memmove(kept, trimmed, strlen(trimmed) + 1);
+}
+
+void settings_read_environment(struct setting_values *values, struct text *warnings)
+{
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const char *value = secure_getenv(settings[id].name);
+        if (value && *value)
+            assign(values, id, value, warnings);
+    }
+}
+
+/* The quote that ends a value: the first with only a comment after it. Or, since `zealign run`
+ * quotes paths that may hold anything, the one that ends the line. */
+static char *closing_quote(char *value)
+{
+    char *last = value + strlen(value) - 1;
+    if (last > value && *last == *value)
+        return last;
+    for (char *quote = value; (quote = strchr(quote + 1, *value));)
+        if (quote[1 + strspn(quote + 1, " \t")] == '#')
+            return quote;
+    return NULL;
+}
+
+/* The value without its quotes or the comment after it. */
+static char *unquote(char *value)
+{
+    char *closing = *value == '"' || *value == '\'' ? closing_quote(value) : NULL;
+    if (closing) {
+        *closing = '\0';
+        return value + 1;
+    }
+    for (char *hash = value; (hash = strchr(hash, '#')); hash++) {
+        if (hash == value || hash[-1] == ' ' || hash[-1] == '\t') {
+            *hash = '\0';
+            break;
+        }
+    }
+    return value;
+}
+
+/* Returns what is wrong with the line, or NULL. */
+static const char *read_line(struct setting_values *values, char *line, struct text *warnings)
+{
+    static const char export[] = "export ";
+    if (*line == '\0' || *line == '#')
+        return NULL;
+    if (strncmp(line, export, sizeof export - 1) == 0)
+        line += sizeof export - 1;
+    char *equals = strchr(line, '=');
+    if (!equals)
+        return "expected NAME=value";
+    *equals = '\0';
+    const char *name = trim(line);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        if (same_word(settings[id].name, name)) {
+            assign(values, id, unquote(trim(equals + 1)), warnings);
+            return NULL;
+        }
+    }
+    return "no setting has this name (`zealign --help` lists them)";
+}
+
+static void warn_of_file(struct text *warnings, const char *path, unsigned line, const char *fault)
+{
+    text_puts(warnings, "zealign: warning: ");
+    escape_visible(warnings, path);
+    if (line)
+        text_printf(warnings, ":%u", line);
+    text_printf(warnings, ": %s; ignored\n", fault);
+}
+
+void settings_read_text(struct setting_values *values, char *content, const char *path,
+                        struct text *warnings)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    if (strncmp(content, mark, sizeof mark - 1) == 0)
+        content += sizeof mark - 1;
+    for (unsigned number = 1; *content; number++) {
+        char *line = content;
+        char *end = line + strcspn(line, "\r\n");
+        content = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        const char *fault = read_line(values, trim(line), warnings);
+        if (fault)
+            warn_of_file(warnings, path, number, fault);
+    }
+}
+
+/* Static buffers, since the host's threads may have small stacks. Each part loads once. */
+static void read_file_beside(struct setting_values *values, const char *library,
+                             struct text *warnings)
+{
+    static char path[PATH_MAX];
+    static char content[32768];
+    struct text name = text_over(path, sizeof path);
+    text_put(&name, library, (size_t)(path_base(library) - library));
+    text_puts(&name, SETTINGS_FILE);
+
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const ssize_t length = file < 0 ? -1 : read(file, content, sizeof content);
+    if (length < 0) {
+        if (errno != ENOENT)
+            warn_of_file(warnings, path, 0, strerror(errno));
+    } else if ((size_t)length == sizeof content) {
+        warn_of_file(warnings, path, 0, "the file is 32 KiB or larger");
+    } else if (memchr(content, '\0', (size_t)length)) {
+        warn_of_file(warnings, path, 0, "the file is not UTF-8 text (save it as UTF-8)");
+    } else {
+        content[length] = '\0';
+        settings_read_text(values, content, path, warnings);
+    }
+    if (file >= 0)
+        close(file);
+}
+
+void settings_load(struct setting_values *values, const char *library, struct text *warnings)
+{
+    if (getauxval(AT_SECURE))
+        return;
+    read_file_beside(values, library, warnings);
+    settings_read_environment(values, warnings);
+}
+
+bool deep_binding_is_on(void)
+{
+    static const char *const words[] = {"y", "yes", "t", "true", "1"}; /* Unified Runtime's own */
+    const char *value = getenv(DEEP_BIND_VARIABLE);
+    for (size_t i = 0; value && i < COUNT_OF(words); i++)
+        if (same_word(words[i], value))
+            return true;
+    return false;
+}

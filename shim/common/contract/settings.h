@@ -1,0 +1,85 @@
+/* Every setting, as the library, the simulator, the tool and --help know it. */
+#pragma once
+
+#include "common/base/text.h"
+
+#include <limits.h>
+
+#define SETTINGS_FILE "zealign.conf"
+
+enum setting_id {
+    SETTING_PRINT,
+    SETTING_LOG,
+    SETTING_RECORD,
+    SETTING_FIX,
+    SETTING_SIM,
+    SETTING_SIM_DRIVER,
+    SETTING_INDEX,
+    SETTING_COUNT
+};
+
+/* Of ZEALIGN_PRINT and ZEALIGN_RECORD. */
+enum detail {
+    DETAIL_CALLS,
+    DETAIL_FINDINGS,
+    DETAIL_NONE
+};
+
+enum fix_mode {
+    FIX_OFF = 0,
+    FIX_QUERY = 1,
+    FIX_GROW = 2,
+    FIX_AUTO = FIX_QUERY | FIX_GROW
+};
+
+enum sim_profile {
+    PROFILE_BMG,
+    PROFILE_BMG_2025,
+    PROFILE_DG2_2024,
+    PROFILE_PVC,
+    PROFILE_BMG_26_22,
+    PROFILE_PVC_25_18,
+    PROFILE_WSL,
+    PROFILE_COUNT
+};
+
+struct setting_choice {
+    const char *name;
+    int value; /* later choices with the same value are aliases */
+};
+
+struct setting {
+    const char *name;
+    const struct setting_choice *choices; /* ends with a NULL name; NULL for a path */
+    const char *help;
+};
+
+extern const struct setting settings[SETTING_COUNT];
+
+/* As given, less surrounding spaces; empty when not set. */
+struct setting_values {
+    char of[SETTING_COUNT][PATH_MAX];
+};
+
+/* Each of these appends a line to `warnings` for whatever it cannot use. */
+
+/* Reads the settings file beside `library`, then the environment. Nothing, under setuid. */
+void settings_load(struct setting_values *values, const char *library, struct text *warnings);
+void settings_read_environment(struct setting_values *values, struct text *warnings);
+void settings_read_text(struct setting_values *values, char *content, const char *path,
+                        struct text *warnings);
+int settings_choose(const struct setting_values *values, enum setting_id id, int fallback,
+                    struct text *warnings);
+
+bool setting_parse(enum setting_id id, const char *word, int *value);
+const char *setting_choice_name(enum setting_id id, int value);
+void setting_list_choices(enum setting_id id, struct text *text);
+
+static inline const char *fix_mode_name(enum fix_mode mode)
+{
+    return setting_choice_name(SETTING_FIX, (int)mode);
+}
+
+/* Unified Runtime's switch, which binds SYCL's calls past any preload. */
+#define DEEP_BIND_VARIABLE "UR_ADAPTERS_DEEP_BIND"
+bool deep_binding_is_on(void);

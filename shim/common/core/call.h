@@ -1,0 +1,129 @@
+/* One recorded call: what the caller passed, what the driver was asked about it beforehand, and
+ * what became of it. */
+#pragma once
+
+#include "common/base/pages.h"
+#include "common/contract/calls.h"
+#include "common/core/drivers.h"
+
+/* Why the grow fix stood back from a map. */
+enum refusal {
+    REFUSAL_NONE,
+    REFUSAL_TOUCHES_PADDING,
+    REFUSAL_PADDING_IS_MAPPED,
+    REFUSAL_PAST_RESERVATION,
+    REFUSAL_PAST_PHYSICAL,
+    REFUSAL_UNTRACKED
+};
+
+/* What the fix decided. */
+struct plan {
+    size_t sent_size;
+    enum refusal refusal;
+    bool withheld;      /* the call must not reach the driver */
+    bool by_pieces;     /* one driver call for each map in the range */
+    bool repairs_range; /* this driver would have left some of those maps */
+    bool is_retry;      /* the driver has refused the call as it was */
+};
+
+struct call {
+    enum call_id id;
+    ze_result_t result;
+    uint64_t seq;
+
+    /* The caller's arguments, where this call has them. Reserve and Create fill in their result. */
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    ze_physical_mem_handle_t physical;
+    uintptr_t address;
+    uintptr_t hint;
+    size_t size;
+    size_t offset;
+    ze_memory_access_attribute_t access;
+    bool host_memory;
+    bool is_import;  /* a Create of another process's memory */
+    bool is_relaxed; /* an allocation that asks to pass the limit */
+    bool in_async_malloc;
+    bool after_teardown; /* it failed because the loader had been torn down */
+    size_t asked_size;   /* of that async_malloc */
+    const char *module;  /* that made the call; one pointer for each module, and good for ever */
+    const void *stack;   /* an id of the core's owner; taken only where the core asks for it */
+
+    /* The driver's answers; 0 where it could not be asked. */
+    uint32_t driver_version;
+    const struct driver *driver;            /* the core looks this up */
+    ze_device_handle_t page_device;         /* that was asked: the call's, or else its context's */
+    uint64_t device_memory, max_allocation; /* once that device has been allocated on */
+    struct pages pages;
+    size_t page_size;   /* for call_judged_size; once a query has returned, its answer */
+    size_t legal_size;  /* the next size that fits its own page */
+    size_t legal_page;  /* that page */
+    size_t offset_page; /* for the offset, taken as a size */
+
+    struct plan plan;
+    size_t added_bytes;
+    uint64_t pieces;
+    uint64_t origin_seq; /* the call that made what this one ends */
+};
+
+/* The size whose page matters. A query has none, except that async_malloc will round its own size
+ * to the answer for 1 byte. */
+static inline size_t call_judged_size(const struct call *call)
+{
+    if (call->id != CALL_QUERY)
+        return call->size;
+    return call->size == 1 ? round_up(call->asked_size, call->pages.small) : 0;
+}
+
+static inline bool call_succeeded(const struct call *call)
+{
+    return call->result == ZE_RESULT_SUCCESS;
+}
+
+/* Refused in one of the two ways in which drivers refuse what does not fit a page. */
+static inline bool call_is_misaligned(const struct call *call)
+{
+    return call->result == ZE_RESULT_ERROR_UNSUPPORTED_SIZE ||
+           call->result == ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+}
+
+static inline bool call_is_rewritten(const struct call *call)
+{
+    return call->plan.sent_size != call->size;
+}
+
+static inline size_t call_sent_page(const struct call *call)
+{
+    return call_is_rewritten(call) ? call->legal_page : call->page_size;
+}
+
+/* Whether this driver asks no more of the call's size than a multiple of CPU_PAGE. */
+static inline bool call_counts_cpu_pages(const struct call *call, const struct driver *driver)
+{
+    return call->host_memory || (call->id == CALL_RESERVE && driver->reserves_cpu_pages);
+}
+
+static inline uint64_t call_end(const struct call *call)
+{
+    return add_saturating(call->address, call->size);
+}
+
+#define ADDRESSED_CALLS                                                                            \
+    (ON(MAP) | ON(UNMAP) | ON(FREE) | ON(SET_ACCESS) | ON(GET_ACCESS) | MEM_FREE_CALLS)
+
+static inline bool call_has_address(const struct call *call)
+{
+    return call_is(call->id, ADDRESSED_CALLS) || (call->id == CALL_RESERVE && call_succeeded(call));
+}
+
+static inline bool call_has_physical(const struct call *call)
+{
+    return call_is(call->id, ON(MAP) | ON(DESTROY)) ||
+           (call->id == CALL_CREATE && call_succeeded(call));
+}
+
+static inline bool call_has_access(const struct call *call)
+{
+    return call_is(call->id, ON(MAP) | ON(SET_ACCESS)) ||
+           (call->id == CALL_GET_ACCESS && call_succeeded(call));
+}

@@ -1,0 +1,173 @@
+/* The rules about calls that fail for another reason than their page size, and about memory running
+ * out. Together with the others they leave no failed call without a finding. */
+#include "common/core/advice.h"
+#include "common/core/checks.h"
+
+static bool is_on_host(const struct step *step)
+{
+    return step->call.host_memory || step->view.physical.on_host;
+}
+
+static bool ran_out(const struct call *call)
+{
+    /* Intel's driver gives these results for an import that fails, and for an offset that it cannot
+     * bind, too. */
+    return (call->result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
+            call->result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY) &&
+           call_is(call->id, MAKING_CALLS) && call->size && !call->is_import && !call->offset;
+}
+
+static bool find_shortage(const struct step *step, const struct account *account, enum cause *cause)
+{
+    const struct call *call = &step->call;
+    if (step->has_returned && !call_succeeded(call)) {
+        *cause = call->id == CALL_RESERVE ? CAUSE_address_space_full
+                 : is_on_host(step)       ? CAUSE_host_memory_full
+                                          : CAUSE_device_memory_full;
+        return ran_out(call);
+    }
+    if (call->host_memory || !call->device_memory)
+        return false;
+    if (step->has_returned) {
+        *cause = CAUSE_device_overfilled;
+        return account && !account->told_of_excess && account->bytes > call->device_memory;
+    }
+    /* A size that does not fit its page is refused before it can do harm, unless it is grown. */
+    *cause = CAUSE_larger_than_device;
+    return call->size > call->device_memory &&
+           (is_multiple(call->size, call->page_size ? call->page_size : call->pages.large) ||
+            ((step->core->fix & FIX_GROW) && is_multiple(call->size, call->pages.small)));
+}
+
+/* Whether the call might have passed had the fix added nothing, and raised no answer. */
+static bool fix_may_be_why(const struct step *step, const struct finding *finding)
+{
+    const struct call *call = &step->call;
+    const bool raised = step->core->raised_an_answer;
+    if (finding->cause == CAUSE_address_space_full)
+        return (raised || finding->added_bytes) && finding->held_reserved > call->size;
+    if (finding->cause == CAUSE_host_memory_full || !(raised || finding->added_bytes))
+        return false;
+    const bool is_new = call->id == CALL_CREATE && finding->cause != CAUSE_device_overfilled;
+    const uint64_t wanted =
+        add_saturating(finding->held_physical, is_new ? call->plan.sent_size : 0);
+    const uint64_t factor = raised && call->pages.small ? call->pages.large / call->pages.small : 1;
+    return !call->device_memory ||
+           subtract_to_zero(wanted, finding->added_bytes) / max_u64(factor, 1) <=
+               call->device_memory;
+}
+
+static bool check_shortage(bool by_the_fix, const struct step *step, struct finding *finding)
+{
+    const struct call *call = &step->call;
+    struct account *account =
+        accounts_find(&step->core->ledger.accounts, accounts_key(call, is_on_host(step)));
+    enum cause cause;
+    if (!find_shortage(step, account, &cause))
+        return false;
+    if (account && cause == CAUSE_device_overfilled && step->finding_count &&
+        step->findings[0].cause == CAUSE_larger_than_device) {
+        account->told_of_excess = true;
+        return false;
+    }
+
+    finding_begin(finding, cause, step);
+    finding->device_memory = call->id == CALL_RESERVE ? 0 : call->device_memory;
+    finding->added_bytes = step->core->added_to_async_mallocs +
+                           (call_succeeded(call) ? 0 : call->plan.sent_size - call->size);
+    if (account) {
+        *(call->id == CALL_RESERVE ? &finding->held_reserved : &finding->held_physical) =
+            account->bytes;
+        finding->added_bytes += account->padding;
+        accounts_largest_holders(account, finding->holders, COUNT_OF(finding->holders));
+    }
+    if (fix_may_be_why(step, finding) != by_the_fix)
+        return false;
+    if (by_the_fix)
+        finding->remedy = advise_on_memory(step);
+    if (account && cause == CAUSE_device_overfilled)
+        account->told_of_excess = true;
+    return true;
+}
+
+bool check_out_of_memory(const struct step *step, struct finding *finding)
+{
+    return check_shortage(false, step, finding);
+}
+
+bool check_fix_out_of_memory(const struct step *step, struct finding *finding)
+{
+    return check_shortage(true, step, finding);
+}
+
+bool check_allocation_limit(const struct step *step, struct finding *finding)
+{
+    const struct call *call = &step->call;
+    if (call->size == 0)
+        return false;
+    const bool is_hopeless =
+        call->device_memory && call->size > call->device_memory && call->id != CALL_ALLOC_HOST;
+    finding_begin(finding,
+                  is_hopeless || call->is_relaxed ? CAUSE_above_device_memory
+                  : call->max_allocation          ? CAUSE_above_allocation_limit
+                                                  : CAUSE_above_unknown_limit,
+                  step);
+    finding->max_allocation = call->max_allocation;
+    finding->device_memory = call->device_memory;
+    return true;
+}
+
+#define ACCESS_CALLS (ON(SET_ACCESS) | ON(GET_ACCESS))
+#define MEANS(calls, result, cause)                                                                \
+    {                                                                                              \
+        calls, ZE_RESULT_ERROR_##result, CAUSE_##cause                                             \
+    }
+
+/* From the return paths of intel/compute-runtime's context.cpp, and of the loader and its
+ * validation layer. The first row that fits is taken. */
+static const struct {
+    unsigned calls;
+    ze_result_t result;
+    enum cause cause;
+} meanings[] = {
+    MEANS(ON(CREATE), UNSUPPORTED_ENUMERATION, bad_extension),
+    MEANS(ON(CREATE), INVALID_ARGUMENT, bad_extension),
+    MEANS(ON(MAP), INVALID_ARGUMENT, map_not_known),
+    MEANS(ON(MAP), OUT_OF_DEVICE_MEMORY, offset_not_bound),
+    MEANS(ON(MAP), OUT_OF_HOST_MEMORY, offset_not_bound),
+    MEANS(ON(MAP), DEVICE_LOST, not_resident),
+    MEANS(ON(MAP), UNKNOWN, not_resident),
+    MEANS(ON(MAP) | ON(SET_ACCESS), INVALID_ENUMERATION, bad_access),
+    MEANS(ON(UNMAP), UNSUPPORTED_SIZE, nothing_to_unmap),
+    MEANS(ON(UNMAP), UNSUPPORTED_ALIGNMENT, nothing_to_unmap),
+    MEANS(ON(UNMAP), UNKNOWN, not_unbound),
+    MEANS(ON(FREE) | ACCESS_CALLS, INVALID_ARGUMENT, not_one_reservation),
+    MEANS(ALL_CALLS, UNSUPPORTED_FEATURE, not_supported),
+    MEANS(ALL_CALLS, UNINITIALIZED, not_initialised),
+    MEANS(ALL_CALLS, INVALID_NULL_HANDLE, null_argument),
+    MEANS(ALL_CALLS, INVALID_NULL_POINTER, null_argument),
+    MEANS(ALL_CALLS, DEVICE_LOST, device_lost),
+};
+
+static enum cause meaning_of(const struct call *call)
+{
+    if (call->is_import && call->result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+        return CAUSE_import_failed;
+    if (call_has_size(call->id) && call->size == 0 &&
+        (call_is_misaligned(call) || call->result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY))
+        return CAUSE_size_zero;
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (call_is(call->id, meanings[i].calls) && call->result == meanings[i].result)
+            return meanings[i].cause;
+    return call_is_misaligned(call) ? CAUSE_fits_but_refused : CAUSE_unforeseen_result;
+}
+
+bool check_call_failed(const struct step *step, struct finding *finding)
+{
+    const struct call *call = &step->call;
+    /* SYCL's graph pool tidies up after a refusal by unmapping what it never mapped. */
+    if (ran_out(call) || (step->core->was_refused && call_is_misaligned(call) &&
+                          view_unmaps_nothing(&step->view, call)))
+        return false;
+    return finding_begin(finding, meaning_of(call), step);
+}

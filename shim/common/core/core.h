@@ -1,0 +1,50 @@
+/* All that zealign knows and decides, as a value: no global, lock, I/O or call to a driver. The
+ * library drives it around each real call, and the tool with the records of a log. */
+#pragma once
+
+#include "common/core/finding.h"
+#include "common/core/queries.h"
+#include "common/core/view.h"
+
+/* Starts zeroed, apart from `fix`. */
+struct core {
+    enum fix_mode fix;
+    struct ledger ledger;
+    struct queries queries;
+    enum fix_mode advised;           /* in the latest remedy */
+    bool raised_an_answer;           /* outside async_malloc, where the caller rounds unseen */
+    uint64_t added_to_async_mallocs; /* by the query fix, all told */
+    bool was_refused;                /* a Reserve, Create or Map has failed */
+    bool told_of_risk;
+};
+
+enum {
+    MOST_FINDINGS = 4
+};
+
+/* One call on its way through the core. The owner fills in `call`, and need not clear the rest. */
+struct step {
+    struct call call;
+    struct core *core;
+    struct view view;
+    struct ledger_entry *entry;
+    bool has_returned;
+    bool wants_stack;     /* put one in `call.stack` before core_after */
+    size_t finding_count; /* of both halves; those of core_before come first */
+    struct finding findings[MOST_FINDINGS];
+};
+
+/* Changes `call.plan` as the fix needs, claims a map's range, and finds what may crash the driver.
+ * The plan must start as the call is. */
+void core_before(struct core *core, struct step *step);
+
+/* For a call that fix_may_retry. True if it is to be sent again, by a new plan. */
+COLD bool core_retry(struct step *step);
+
+/* Takes the result and the outputs in `call`, settles the ledger, and runs the other rules. */
+void core_after(struct step *step);
+
+/* For when no more calls will come, which only the tool can know. */
+bool core_find_leak(struct core *core, struct finding *finding);
+
+void core_clear(struct core *core);

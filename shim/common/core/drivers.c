@@ -1,0 +1,83 @@
+#include "common/core/drivers.h"
+
+#define BUILD_ZERO 0x01030000U
+
+/* From the tags and the source of intel/compute-runtime. tests/drivers.txt has the five that have
+ * been run. */
+/* clang-format off */
+static const struct driver drivers[] = {
+    /* from  two    page   CPU    host   unmap  access ranges
+     * build pages  bit    pages  memory size   remaps */
+    {24595,  false, false, false, false, false, false, false}, /* 22.43 */
+    {27642,  true,  true,  false, false, false, false, false}, /* 23.43 */
+    {31740,  true,  false, true,  false, false, false, false}, /* 24.45 */
+    {31907,  true,  false, true,  true,  false, false, false}, /* 24.48 */
+    {34666,  true,  false, true,  true,  true,  false, false}, /* 25.31 */
+    {36711,  true,  false, true,  true,  true,  true,  false}, /* 26.01 */
+    {39122,  true,  false, true,  true,  true,  true,  true},  /* 26.27 */
+};
+static const struct driver unknown =
+    {0,      true,  false, true,  true,  true,  true,  true};
+
+/* The last is the newest whose source has been read. */
+static const struct release {
+    uint32_t build;
+    char name[6];
+} releases[] = {
+    {24595, "22.43"}, {25018, "22.49"}, {25242, "22.53"}, {25593, "23.05"}, {25812, "23.09"},
+    {26032, "23.13"}, {26241, "23.17"}, {26516, "23.22"}, {26690, "23.26"}, {26918, "23.30"},
+    {27191, "23.35"}, {27427, "23.39"}, {27642, "23.43"}, {27912, "23.48"}, {28202, "23.52"},
+    {28454, "24.05"}, {28717, "24.09"}, {29138, "24.13"}, {29377, "24.17"}, {29735, "24.22"},
+    {30049, "24.26"}, {30508, "24.31"}, {30872, "24.35"}, {31294, "24.39"}, {31740, "24.45"},
+    {31907, "24.48"}, {32224, "24.52"}, {32567, "25.05"}, {32961, "25.09"}, {33276, "25.13"},
+    {33578, "25.18"}, {33944, "25.22"}, {34303, "25.27"}, {34666, "25.31"}, {35096, "25.35"},
+    {35563, "25.40"}, {36015, "25.44"}, {36300, "25.48"}, {36711, "26.01"}, {37020, "26.05"},
+    {37435, "26.09"}, {37833, "26.14"}, {38308, "26.18"}, {38646, "26.22"}, {39122, "26.27"},
+    {39395, "26.31"}};
+/* clang-format on */
+
+#define NEWEST_RELEASE (releases + COUNT_OF(releases) - 1)
+#define NEWEST_DRIVER (drivers + COUNT_OF(drivers) - 1)
+
+uint32_t driver_build(uint32_t version)
+{
+    return version >> 24 == BUILD_ZERO >> 24 && version > BUILD_ZERO ? version - BUILD_ZERO : 0;
+}
+
+const struct driver *driver_for(uint32_t version)
+{
+    const uint32_t build = driver_build(version);
+    if (build < releases[0].build || build > NEWEST_RELEASE->build)
+        return &unknown;
+    const struct driver *driver = NEWEST_DRIVER;
+    while (driver > drivers && driver->from_build > build)
+        driver--;
+    return driver;
+}
+
+const struct driver *driver_next(const struct driver *driver)
+{
+    return driver == &unknown || driver == NEWEST_DRIVER ? NULL : driver + 1;
+}
+
+void driver_put_release(struct text *text, uint32_t build)
+{
+    const struct release *next = releases;
+    while (next < NEWEST_RELEASE && next->build < build)
+        next++;
+    if (build == 0)
+        text_puts(text, "unknown release");
+    else if (build == next->build)
+        text_puts(text, next->name);
+    else if (build > next->build || next == releases)
+        text_printf(text, "%s than %s", next == releases ? "older" : "newer", next->name);
+    else
+        text_printf(text, "between %s and %s", next[-1].name, next->name);
+}
+
+void driver_put_name(struct text *text, uint32_t build)
+{
+    driver_put_release(text, build);
+    if (build)
+        text_printf(text, " (build %u)", build);
+}

@@ -1,0 +1,75 @@
+#include "common/core/checks.h"
+
+const struct finding_number finding_numbers[] = {
+#define X(name, kind) {FIELD_##name, NUMBER_##kind, offsetof(struct finding, name)},
+    FINDING_NUMBERS(X)
+#undef X
+};
+
+const size_t finding_number_count = COUNT_OF(finding_numbers);
+
+uint64_t finding_get(const struct finding *finding, const struct finding_number *number)
+{
+    uint64_t value;
+    memcpy(&value, (const char *)finding + number->offset, sizeof value);
+    return value;
+}
+
+void finding_set(struct finding *finding, const struct finding_number *number, uint64_t value)
+{
+    memcpy((char *)finding + number->offset, &value, sizeof value);
+}
+
+bool finding_begin(struct finding *finding, enum cause cause, const struct step *step)
+{
+    const struct call *call = &step->call;
+    *finding = (struct finding){
+        .cause = cause,
+        .call = call->id,
+        .has_result = step->has_returned,
+        .result = call->result,
+        .seq = call->seq,
+        .size = call->size,
+        .offset = call->offset,
+        .device = (uintptr_t)call->device,
+        .address = call->address,
+        .physical = (uintptr_t)call->physical,
+        .driver_build = call->driver->from_build ? driver_build(call->driver_version) : 0};
+    return true;
+}
+
+bool finding_conflict(struct finding *finding, enum cause cause, const struct step *step,
+                      const struct extent *object)
+{
+    finding_begin(finding, cause, step);
+    finding->conflict_seq = object->seq;
+    finding->conflict_size = object->size;
+    finding->conflict_address = object->address;
+    return true;
+}
+
+void finding_misfit(struct finding *finding, enum cause cause, const struct step *step,
+                    uint64_t value, size_t page_size)
+{
+    const struct call *call = &step->call;
+    const size_t large = call->pages.is_steady ? call->pages.large : 0;
+    finding_begin(finding, cause, step);
+    /* No answer to a query would have placed a map that is a page of its own. */
+    if (value && !(large && page_size > large)) {
+        const struct past_query query = queries_blame(&step->core->queries, call, value, page_size);
+        finding_blame(finding, &query);
+    }
+    finding->page_size = page_size;
+    finding->legal_size =
+        page_size == CPU_PAGE ? round_up(max_u64(call->size, 1), CPU_PAGE) : call->legal_size;
+    finding->granularity = page_size == large || finding->query_seq ? large : 0;
+}
+
+void finding_blame(struct finding *finding, const struct past_query *query)
+{
+    finding->query_seq = query->seq;
+    finding->query_size = query->size;
+    finding->query_answer = query->answer;
+    finding->query_stack = query->stack;
+    finding->asked_size = query->asked_size;
+}

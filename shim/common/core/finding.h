@@ -1,0 +1,64 @@
+/* What a rule has to say about one call. It is data: wording.h turns it into a message, and the
+ * log keeps all of it. */
+#pragma once
+
+#include "common/contract/calls.h"
+#include "common/contract/fields.h"
+#include "common/contract/rules.h"
+#include "common/contract/settings.h"
+#include "common/core/accounts.h"
+#include "common/core/sentences.h"
+
+enum number_kind {
+    NUMBER_PLAIN,
+    NUMBER_SIZE,
+    NUMBER_ADDRESS,
+    NUMBER_BUILD /* of a driver */
+};
+
+/* X(the log's key, kind). 0 means that it does not apply. */
+/* clang-format off */
+#define FINDING_NUMBERS(X)                                                                         \
+    X(seq, PLAIN) X(size, SIZE) X(offset, SIZE) X(device, ADDRESS) X(address, ADDRESS)             \
+    X(physical, ADDRESS)                                                                           \
+    X(page_size, SIZE) X(legal_size, SIZE) X(legal_address, ADDRESS) X(legal_offset, SIZE)         \
+    X(granularity, SIZE) X(asked_size, SIZE)                                                       \
+    X(query_seq, PLAIN) X(query_size, SIZE) X(query_answer, SIZE)                                  \
+    X(conflict_seq, PLAIN) X(conflict_size, SIZE) X(conflict_address, ADDRESS)                     \
+    X(held_reserved, SIZE) X(held_physical, SIZE) X(held_maps, PLAIN)                              \
+    X(driver_build, BUILD) X(refusing_build, BUILD) X(device_memory, SIZE)                         \
+    X(max_allocation, SIZE) X(added_bytes, SIZE)
+/* clang-format on */
+
+struct remedy {
+    enum advice advice; /* ADVICE_NONE for a rule that no fix has to do with */
+    enum fix_mode mode;
+    uint64_t least_bytes; /* of device memory that the mode adds */
+};
+
+struct finding {
+    enum rule_id rule;
+    enum cause cause;
+    enum call_id call;
+    bool has_result; /* false for a finding that comes before the driver */
+    ze_result_t result;
+#define X(name, kind) uint64_t name;
+    FINDING_NUMBERS(X)
+#undef X
+    struct holder holders[3]; /* of most memory, largest first */
+    struct remedy remedy;
+    const void *query_stack; /* the id that came with the query */
+};
+
+/* The numbers by key, for the log's writer, its reader and the sentences. */
+struct finding_number {
+    enum field field;
+    enum number_kind kind;
+    size_t offset;
+};
+
+extern const struct finding_number finding_numbers[];
+extern const size_t finding_number_count;
+
+uint64_t finding_get(const struct finding *finding, const struct finding_number *number);
+void finding_set(struct finding *finding, const struct finding_number *number, uint64_t value);

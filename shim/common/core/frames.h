@@ -1,0 +1,42 @@
+/* A call stack with names, innermost first, and whose code it shows. */
+#pragma once
+
+#include "common/base/text.h"
+
+/* Strings are never NULL, and are empty where unknown. */
+struct frame {
+    const char *module; /* a path */
+    const char *build_id;
+    uint64_t offset; /* of the return address */
+    const char *function;
+    const char *file;
+    uint64_t line;
+};
+
+struct frames {
+    size_t count;
+    struct frame *items;
+};
+
+/* The first frame of the module that made the call, past the SYCL, UR and Level Zero runtimes; or
+ * the runtime's own, where no other code was involved. NULL for an empty stack. */
+const struct frame *frames_owner(const struct frames *frames);
+
+/* Of SYCL or the C++ library. */
+bool frame_is_in_header(const struct frame *frame);
+
+/* The owner's frame to show: its first that is not in such a header. */
+const struct frame *frames_own_place(const struct frames *frames);
+
+/* Whether the owner is one of the runtimes. */
+bool frames_are_the_runtimes(const struct frames *frames);
+
+/* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
+ * from the one by which the owner entered. Of a runtime's own call, only libc's are. */
+bool frames_folds(const struct frames *frames, const struct frame *frame);
+
+/* "main at app.c:12", "main in app" or "app+0x11f3" */
+void frame_put(struct text *text, const struct frame *frame);
+
+/* "get_mem_granularity in libsycl.so.8, called from main at app.c:12" */
+void frames_put_site(struct text *text, const struct frames *frames);

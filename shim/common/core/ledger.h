@@ -1,0 +1,154 @@
+/* The live reservations, physical objects and maps, with the caller's size and the size sent. */
+#pragma once
+
+#include "common/core/accounts.h"
+
+#include <sys/queue.h>
+
+/* One object's facts, which may be copied out of the ledger. */
+struct extent {
+    uint64_t seq; /* the call that made it; 0 when there is no such object */
+    uintptr_t address;
+    size_t size;
+    size_t sent_size;
+    bool on_host;
+    bool has_offset; /* a map of its object from part of the way in */
+    bool is_orphan;  /* a map whose object has been destroyed */
+    bool failed;     /* a map that the driver has kept, although the call failed */
+};
+
+struct ledger_entry {
+    struct interval range; /* what the driver has taken; a physical object's is its handle */
+    struct extent extent;
+    /* A map among those of its object, or an odd reservation. Unlinked if le_prev is NULL. */
+    LIST_ENTRY(ledger_entry) siblings;
+    struct charge charge; /* not of a map */
+    union {
+        struct {
+            struct interval_tree maps;
+            uint64_t order; /* of entering the ledger; calls are numbered earlier, as they start */
+            uint32_t driver_version;
+            ze_memory_access_attribute_t access; /* Intel's driver keeps one for all of it */
+            bool has_hole;    /* unmapping host memory gave some of its addresses to the kernel */
+            bool is_reissued; /* the driver put it in another's hole */
+        } reservation;
+        struct {
+            LIST_HEAD(, ledger_entry) maps;
+            ze_device_handle_t device;
+        } physical;
+        struct {
+            struct ledger_entry *reservation;
+        } map;
+    };
+};
+
+/* Bytes are as the driver was asked for them, padding included. */
+struct holdings {
+    uint64_t reserved_bytes, physical_bytes;
+    uint64_t reservations, physicals, maps;
+};
+
+/* A Free or a Destroy that has passed. */
+struct ending {
+    uint64_t seq;
+    uintptr_t name; /* the address or the handle */
+    size_t size;    /* 0 for a Destroy */
+};
+
+/* Starts zeroed. */
+struct ledger {
+    struct holdings held;
+    struct interval_tree reservations, physicals;
+    struct interval_tree accounts;
+    LIST_HEAD(, ledger_entry) odd_reservations; /* whose size does not fit its page; newest first */
+    uint64_t reservations_entered;
+    uint64_t padded_maps;
+    bool ran_out; /* of memory, so that something has gone untracked */
+    size_t ending_count;
+    struct ending endings[256];
+};
+
+/* Addresses [start, end). Two drivers in a process may hand out the same ones, so they go with a
+ * driver's version; 0 stands for any. */
+struct span {
+    uint32_t driver_version;
+    uint64_t start, end;
+};
+
+static inline struct span call_span(const struct call *call, uint64_t length)
+{
+    return (struct span){call->driver_version, call->address,
+                         add_saturating(call->address, length)};
+}
+
+/* Each gives NULL where there is none. `after` is NULL for the first. */
+struct ledger_entry *ledger_next_reservation(const struct ledger *ledger,
+                                             const struct ledger_entry *after, struct span span);
+struct ledger_entry *ledger_next_map(const struct ledger *ledger, const struct ledger_entry *after,
+                                     struct span span);
+struct ledger_entry *ledger_physical(const struct ledger *ledger, ze_physical_mem_handle_t handle);
+
+/* The one that holds the start of `span`. */
+struct ledger_entry *ledger_reservation_at(const struct ledger *ledger, struct span span);
+
+/* An empty reservation of exactly this size, which must be one that does not fit its page. */
+struct ledger_entry *ledger_reservation_for(const struct ledger *ledger, size_t size);
+
+/* The first map that lies wholly inside `span`, by the caller's size. */
+struct ledger_entry *ledger_map_inside(const struct ledger *ledger, struct span span);
+
+/* The body may remove `entry`. `next` is one of the ledger_next_ functions. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot be parenthesised */
+#define LEDGER_FOR_EACH(entry, next, ledger, span)                                                 \
+    for (struct ledger_entry *entry = next(ledger, NULL, span), *entry##_next = NULL;              \
+         entry && (entry##_next = next(ledger, entry, span), true); entry = entry##_next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Memory for an object, to be passed to one of the three below, or freed. */
+struct ledger_entry *ledger_allocate(struct ledger *ledger);
+void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
+                            const struct call *call);
+void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry,
+                         const struct call *call);
+void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const struct call *call,
+                    struct ledger_entry *reservation);
+
+/* A reservation takes its maps with it. Those of a physical object stay, as they do in the driver.
+ */
+void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reservation);
+void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical);
+void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map);
+
+void ledger_note_ending(struct ledger *ledger, struct ending ending);
+
+/* The latest Free of this address, or Destroy of this handle, if it is recent. */
+struct extent ledger_ending_of(const struct ledger *ledger, uintptr_t name, bool is_handle);
+
+/* Frees everything, and leaves the ledger as it started. */
+void ledger_clear(struct ledger *ledger);
+
+static inline size_t extent_padding(const struct extent *extent)
+{
+    return extent->sent_size - extent->size;
+}
+
+static inline uint64_t extent_end(const struct extent *extent)
+{
+    return add_saturating(extent->address, extent->size);
+}
+
+static inline uint64_t extent_sent_end(const struct extent *extent)
+{
+    return add_saturating(extent->address, extent->sent_size);
+}
+
+static inline bool extent_is_inside(const struct extent *extent, struct span span)
+{
+    return extent->address >= span.start && extent_end(extent) <= span.end;
+}
+
+/* Whether the call names exactly this object's range. */
+static inline bool extent_is_named(const struct extent *extent, const struct call *call)
+{
+    return extent->seq && extent->address == call->address && extent->size == call->size;
+}

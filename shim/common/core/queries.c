@@ -1,0 +1,133 @@
+#include "common/core/queries.h"
+
+#include <stdlib.h>
+
+enum {
+    /* A stack costs a hundred queries. After this many, a device keeps the query that it has. */
+    MOST_OTHER_QUERIES = 32,
+    MOST_ILLEGAL_SIZES = 1024
+};
+
+struct device_queries {
+    struct interval handle;
+    struct past_query one_byte;
+    struct past_query other; /* the latest of those with the smallest answer */
+    unsigned others_kept;
+};
+
+/* A graph creates its memory long after async_malloc has returned; the size is the only link. */
+struct illegal_size {
+    struct interval size;
+    struct past_query query;
+};
+
+/* Inside async_malloc, a size that is the allocation's own is no stand-in for it. */
+static bool is_one_byte(const struct call *query)
+{
+    return query->size == 1 &&
+           !(query->in_async_malloc && query->plan.sent_size >= query->asked_size);
+}
+
+static bool leads_to_illegal_size(const struct call *query)
+{
+    return is_one_byte(query) && query->legal_size > call_judged_size(query);
+}
+
+static bool adds_to(const struct device_queries *known, const struct call *query)
+{
+    if (is_one_byte(query))
+        return !known || !known->one_byte.seq || !query->in_async_malloc ||
+               leads_to_illegal_size(query);
+    return !query->in_async_malloc &&
+           (!known || !known->other.seq ||
+            (known->others_kept < MOST_OTHER_QUERIES && known->other.size != query->size));
+}
+
+bool queries_want_stack(const struct queries *queries, const struct call *query)
+{
+    return query->size < query->pages.step &&
+           adds_to(interval_at(&queries->devices, (uintptr_t)query->device), query);
+}
+
+static void remember_illegal_size(struct queries *queries, size_t size,
+                                  const struct past_query *query)
+{
+    struct interval_tree *tree = &queries->illegal_sizes;
+    if (tree->count >= MOST_ILLEGAL_SIZES && !interval_at(tree, size)) {
+        struct interval *victim = tree->root;
+        interval_remove(tree, victim);
+        free(victim);
+    }
+    struct illegal_size *entry = interval_find_or_add(tree, size, sizeof *entry);
+    if (entry)
+        entry->query = *query;
+}
+
+void queries_remember(struct queries *queries, const struct call *query)
+{
+    struct device_queries *known =
+        interval_find_or_add(&queries->devices, (uintptr_t)query->device, sizeof *known);
+    if (!known || !adds_to(known, query))
+        return;
+    const struct past_query past = {.seq = query->seq,
+                                    .size = query->size,
+                                    .answer = query->page_size,
+                                    .asked_size = query->asked_size,
+                                    .is_one_byte = is_one_byte(query),
+                                    .stack = query->stack};
+    if (past.is_one_byte) {
+        known->one_byte = past;
+    } else if (!known->other.seq || past.answer <= known->other.answer) {
+        known->other = past;
+        known->others_kept += past.stack != NULL;
+    }
+    if (leads_to_illegal_size(query))
+        remember_illegal_size(queries, call_judged_size(query), &past);
+}
+
+/* Keeps the likelier of two: a 1-byte query before another, and then the later. */
+static void consider(const struct past_query *query, uint64_t value, size_t page_size,
+                     struct past_query *best)
+{
+    if (!query->seq || query->answer >= page_size || !is_multiple(value, query->answer))
+        return;
+    if (best->is_one_byte == query->is_one_byte ? query->seq > best->seq : query->is_one_byte)
+        *best = *query;
+}
+
+struct past_query queries_blame(const struct queries *queries, const struct call *call,
+                                uint64_t value, size_t page_size)
+{
+    const struct illegal_size *exact = interval_at(&queries->illegal_sizes, call->size);
+    if (exact && value == call->size)
+        return exact->query;
+
+    struct past_query best = {0};
+    struct past_query elsewhere = {0};
+    INTERVAL_FOR_ALL (const struct device_queries, known, &queries->devices) {
+        struct past_query *kept =
+            known->handle.start == (uintptr_t)call->device ? &best : &elsewhere;
+        consider(&known->one_byte, value, page_size, kept);
+        if (known->other.size < call->size)
+            consider(&known->other, value, page_size, kept);
+    }
+    best = best.seq ? best : elsewhere;
+    if (round_up(best.asked_size, best.answer) != call->size)
+        best.asked_size = 0; /* that was another allocation */
+    return best;
+}
+
+struct past_query queries_last_one_byte(const struct queries *queries)
+{
+    struct past_query last = {0};
+    INTERVAL_FOR_ALL (const struct device_queries, known, &queries->devices)
+        if (known->one_byte.seq > last.seq)
+            last = known->one_byte;
+    return last;
+}
+
+void queries_clear(struct queries *queries)
+{
+    interval_clear(&queries->devices, free);
+    interval_clear(&queries->illegal_sizes, free);
+}

@@ -1,0 +1,194 @@
+/* Everything that a finding can say. The log keeps an entry's name, so a name's meaning must stay.
+ *
+ * {key} is one of FINDING_NUMBERS, as its kind is written; {key!} is a size in full, and {key#} a
+ * bare number. wording.c has the other names. */
+#pragma once
+
+/* clang-format off */
+#define REFUSED_WITH "\nwith {result}, which SYCL reports as UR_RESULT_ERROR_INVALID_VALUE.\n"
+#define NOT_GROWN "{this} was sent as it is,\nand got {result}. It needs {page_size} pages, but "  \
+    "{legal_size#} ({legal_size})\n"
+#define BINDS_WHOLE "driver {driver_build} binds the whole of an\nobject, whatever length a map "   \
+    "has. Map whole objects, or upgrade the driver to 26.27."
+#define REMAPS "{this} changes the access of\nthe map {conflict}.\nDriver {driver_build} says "    \
+    "yes, unmaps it, and "
+#define FAILED_WITH "{this} failed\nwith {result}.\n"
+#define NOT_PAGES "\nThe page size is not the cause."
+#define RELAX "\nAllocate in pieces, or lift the limit: UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1 " \
+    "for SYCL,\nze_relaxed_allocation_limits_exp_desc_t for Level Zero. Kernels that index past "  \
+    "4 GiB\nmust then be built with -ze-opt-greater-than-4GB-buffer-required."
+#define SET_AT_MAP "\nUnmap it yourself, and give the new access in zeVirtualMemMap."
+
+/* X(id, text): what happened. A rule has one or more. */
+#define CAUSES(X)                                                                                  \
+    X(size_refused, "{call} refused {size!}" REFUSED_WITH                                          \
+      "This size needs {page_size} pages; {legal_size#} ({legal_size}) would pass.")               \
+    X(address_refused, "{call} refused {size!} at {address}" REFUSED_WITH                          \
+      "This size needs {page_size} pages, and so does its address; {legal_address} would pass.")   \
+    X(offset_refused, "{call} refused {size!} from offset {offset#}" REFUSED_WITH                  \
+      "This offset needs {page_size} pages; {legal_offset#} would pass.")                          \
+    X(size_negative, "{call} refused {size!}" REFUSED_WITH                                         \
+      "No page size fits it: it looks like a negative number.")                                    \
+    X(page_unknown, "{call} refused {size!}" REFUSED_WITH                                          \
+      "The driver could not be asked which page size it wants.")                                   \
+    X(size_happens_to_fit, "{call} took {size!}, which needs {page_size} pages and fits them.\n"   \
+      "But {query}.\nNothing has failed. A large size that is rounded only to that answer can be " \
+      "refused.")                                                                                  \
+    X(touches_padding, "{this} was kept from the driver,\nand fails with {result}. It meets the "  \
+      "padding that the fix added to\nthe map {conflict}, and the driver would accept the "        \
+      "overlap silently.")                                                                         \
+    X(growth_meets_map, NOT_GROWN "would lie over the map {conflict}.")                            \
+    X(growth_past_reservation, NOT_GROWN "would pass the end of the reservation {conflict}.")      \
+    X(growth_past_physical, NOT_GROWN "would pass the end of the physical memory {conflict}.")     \
+    X(growth_untracked, NOT_GROWN "cannot be shown to be safe: zealign did not see its "           \
+      "reservation or physical memory made,\nor had no memory for its ledger.")                    \
+    X(mapped_twice, "{this} uses device memory that already backs\nthe map {conflict}.\n"          \
+      "Intel's driver refuses this from 26.27 on; older ones accept it, and never bind the "       \
+      "second address.\nUnmap the first address, or create separate memory.")                      \
+    X(overlap, "{this} lies over\nthe map {conflict}.\n"                                           \
+      "Intel's driver refuses that only when both start at one address; otherwise two buffers "    \
+      "share addresses.\nUnmap the earlier range first, or map elsewhere.")                        \
+    X(past_reservation, "{this} passes the end of\nthe reservation {conflict}.\n"                  \
+      "Reserve more, or map less.")                                                                \
+    X(past_physical, "{this} passes, with its offset, the end of\nthe physical memory "            \
+      "{conflict}.\nIntel's driver checks this only for a non-zero offset. Create more, or map "   \
+      "less.")                                                                                     \
+    X(unreserved, "{this} lies in no reservation.\nThe address was never reserved, or has been "   \
+      "freed. Use one that zeVirtualMemReserve returned.")                                         \
+    X(destroyed_while_mapped, "{call} ends memory that still backs\nthe map {conflict}.\n"         \
+      "Intel's driver accepts this, and crashes when that range is unmapped. Unmap first, then "   \
+      "destroy.")                                                                                  \
+    X(free_differs, "{this} does not match\nthe reservation {conflict}.\n"                         \
+      "The driver frees only the exact address and size that were reserved. Pass those.")          \
+    X(free_repeats, "{this} repeats\nthe free {conflict}.\nHad the address been reserved again, "  \
+      "this would have freed another owner's range. Free it once.")                                \
+    X(freed_while_mapped, "{this} ends a reservation that still holds\nthe map {conflict}.\n"      \
+      "The driver says yes, leaves the memory bound, and may hand the addresses out again.\n"      \
+      "Unmap everything first.")                                                                   \
+    X(part_unmapped, "{this} covers only part of\nthe map {conflict}.\n"                           \
+      "The driver says yes, but cannot split a map: 26.27 leaves it whole, and older ones\n"       \
+      "drop all of it when the start matches. Unmap whole maps.")                                  \
+    X(part_takes_all, "{this} covers only part of\nthe map {conflict}.\n"                          \
+      "Driver {driver_build} cannot split a map, and has unmapped all of it. Unmap whole maps.")   \
+    X(part_leaves_all, "{this} covers only part of\nthe map {conflict}.\n"                         \
+      "Driver {driver_build} says yes, but cannot split a map, and leaves it. Unmap whole maps.")  \
+    X(whole_object_overlaps, "{this} meets\nthe map {conflict}, because " BINDS_WHOLE)             \
+    X(whole_object_past_reservation, "{this} passes the end of\nthe reservation {conflict}, "      \
+      "because " BINDS_WHOLE)                                                                      \
+    X(offset_ignored, "{this} asks for offset {offset#}.\nDriver {driver_build} says yes, and "    \
+      "maps the object from its start: the program gets other bytes.\n"                            \
+      "Create an object for each map, or upgrade the driver to 26.27.")                            \
+    X(maps_left, "{this} leaves\nthe map {conflict} in place.\nDriver {driver_build} says yes, "   \
+      "but unmaps only a map that starts at the address.\nUnmap each map by itself, or upgrade "   \
+      "the driver to 26.27. The grow fix sends a range map by map.")                               \
+    X(host_map_lost, REMAPS "cannot map host memory again: the map is lost." SET_AT_MAP)           \
+    X(remapped_from_start, REMAPS "maps it again from offset 0: the program gets other bytes."     \
+      SET_AT_MAP)                                                                                  \
+    X(remapped_too_long, REMAPS "maps that one object over the whole range:\nother maps in the "   \
+      "range are lost, and so is this one if its object is shorter.\n"                             \
+      "Give each map its access in zeVirtualMemMap, or set it on exactly one map.")                \
+    X(size_refused_later, "{this} passes on driver {driver_build},\nbut {refusing_build} refuses " \
+      "it. This size needs {page_size} pages; {legal_size#} ({legal_size}) passes on both.")       \
+    X(address_refused_later, "{this} passes on driver {driver_build},\nbut {refusing_build} "      \
+      "refuses it. This size needs an address aligned to {page_size}, such as {legal_address}.")   \
+    X(addresses_reissued, "{this} meets addresses that the driver has given out twice.\n"          \
+      "Unmapping host memory handed them back to the kernel while they were still reserved, and\n" \
+      "call {conflict_seq} was given them again. That is a fault in Intel's driver, not in the "   \
+      "program.\nFree a reservation as soon as host memory has been unmapped from it.")            \
+    X(failed_map_kept, "{this} conflicts with\nthe map {conflict}, which failed, but which the "   \
+      "driver has kept.\nUnmap that range before you try again.")                                  \
+    X(failed_map_destroyed, "{this} covers\nthe map {conflict}, which failed, but which the "      \
+      "driver has kept.\nIts memory has since been destroyed, so Intel's driver crashes here. "    \
+      "Unmap first, then destroy.")                                                                \
+    X(maps_destroyed, "{this} uses the handle {physical},\nwhich call {conflict_seq} destroyed. "  \
+      "Had the handle been given out again, this would map\nanother owner's memory. Destroy it "   \
+      "only after its last use.")                                                                  \
+    X(destroy_repeats, "{call} is given the handle {physical}, which call {conflict_seq} "         \
+      "destroyed.\nThe driver says yes. Had the handle been given out again, this would destroy "  \
+      "another owner's memory.\nDestroy it once.")                                                 \
+    X(frees_a_map, "{call} is given {address}, which lies in\nthe map {conflict}.\n"               \
+      "Intel's driver accepts this, and crashes when that range is unmapped.\nUnmap it and "       \
+      "destroy its memory instead; in SYCL, use async_free or unmap, not sycl::free.")             \
+    X(above_allocation_limit, FAILED_WITH "The device allows at most {max_allocation!} in one "    \
+      "allocation." NOT_PAGES RELAX)                                                               \
+    X(above_unknown_limit, FAILED_WITH "That is more than the device allows in one allocation."    \
+      NOT_PAGES RELAX)                                                                             \
+    X(above_device_memory, FAILED_WITH "The device allows {max_allocation!} in one allocation, "   \
+      "and has {device_memory} in all." NOT_PAGES "\nRelaxing the limit does not help. Allocate "  \
+      "less.")                                                                                     \
+    X(larger_than_device, "{this} asks for more device memory than there is.\nIntel's driver "     \
+      "refuses that, or aborts.{held}" NOT_PAGES)                                                  \
+    X(device_memory_full, FAILED_WITH "Device memory has run out.{held}" NOT_PAGES)                \
+    X(device_overfilled, "{this} has passed, but more device memory is now held than there is.\n"  \
+      "It may be moved to the host, or a later call may fail.{held}")                              \
+    X(host_memory_full, FAILED_WITH "Host memory has run out, or the kernel allows no more "       \
+      "mappings.{held}" NOT_PAGES)                                                                 \
+    X(address_space_full, FAILED_WITH "Address space has run out, not memory: no free range is "   \
+      "that large.{held}" NOT_PAGES)                                                               \
+    X(import_failed, FAILED_WITH "The memory could not be imported: check the descriptor, and "    \
+      "that the size is the exporter's." NOT_PAGES)                                                \
+    X(bad_extension, FAILED_WITH "The driver does not take a structure in the pNext chain, or its " \
+      "flags." NOT_PAGES)                                                                          \
+    X(map_not_known, FAILED_WITH "The driver does not know the physical handle or the "            \
+      "reservation, or holds one of them to be mapped." NOT_PAGES)                                 \
+    X(offset_not_bound, FAILED_WITH "Either memory has run out, or the object spans several "      \
+      "tiles and cannot be mapped from an offset." NOT_PAGES)                                      \
+    X(not_resident, FAILED_WITH "The kernel would not make the memory resident. The driver keeps " \
+      "the map: unmap it before you try again." NOT_PAGES)                                         \
+    X(bad_access, FAILED_WITH "The access attribute is none of NONE, READWRITE and READONLY."      \
+      NOT_PAGES)                                                                                   \
+    X(nothing_to_unmap, FAILED_WITH "Its size or address does not fit its page; but nothing is "   \
+      "mapped there, so nothing has been left behind.")                                            \
+    X(not_unbound, FAILED_WITH "The kernel would not unbind the memory. The driver has erased its " \
+      "maps all the same." NOT_PAGES)                                                              \
+    X(not_one_reservation, FAILED_WITH "The range does not lie in one reservation." NOT_PAGES)     \
+    X(not_supported, FAILED_WITH "This driver does not have the call: Intel's has virtual memory " \
+      "from 23.05 on. Upgrade it." NOT_PAGES)                                                      \
+    X(not_initialised, FAILED_WITH "Level Zero, or the device, has not been initialised."          \
+      NOT_PAGES)                                                                                   \
+    X(null_argument, FAILED_WITH "A handle or a pointer that it needs is NULL." NOT_PAGES)         \
+    X(device_lost, FAILED_WITH "The device has been lost; look for an earlier fault." NOT_PAGES)   \
+    X(size_zero, FAILED_WITH "A size of 0 is not allowed." NOT_PAGES)                              \
+    X(fits_but_refused, FAILED_WITH "The driver has some other limit: what it was given fits the " \
+      "page size that it names.")                                                                  \
+    X(unforeseen_result, FAILED_WITH "Intel's driver is not known to give that result here."       \
+      NOT_PAGES)                                                                                   \
+    X(still_held, "Still held when the log ends: {held_reserved} reserved, {held_physical} of "    \
+      "physical memory, and {held_maps} map(s).\nPools do this on purpose, and so does a program " \
+      "that stopped on an error.")
+
+/* X(id, text): why the remedy is what it is. */
+#define ADVICES(X)                                                                                 \
+    X(own_reservation, "this allocation has a reservation of its own, so it has room to grow")     \
+    X(no_query, "no 1-byte query is involved; if maps lie side by side, growing will be refused")  \
+    X(may_pack, "this program asks for its page size, and its maps may lie side by side")          \
+    X(own_page, "a map of {legal_size} needs an address aligned to {legal_size}, which a "         \
+      "reservation does not promise")                                                              \
+    X(auto_too_large, "raising the answer to its query would take more memory than the device "    \
+      "has; if maps lie side by side, growing will be refused")                                    \
+    X(no_room, "what it would add does not fit the device")                                        \
+    X(answer_raised, "the query fix has raised the page size that the program was told, which "    \
+      "can multiply its memory; growing leaves small allocations alone")                           \
+    X(none_cheaper, "none takes less memory, and without one these sizes are refused")             \
+    X(caller_must_change, "the caller has to change")                                              \
+    X(nothing_failed, "nothing has failed")                                                        \
+    X(in_message, "the finding's message says so") /* in the log of another release */
+
+enum cause {
+#define X(id, text) CAUSE_##id,
+    CAUSES(X)
+#undef X
+    CAUSE_COUNT
+};
+
+enum advice {
+    ADVICE_NONE,
+#define X(id, text) ADVICE_##id,
+    ADVICES(X)
+#undef X
+    ADVICE_COUNT
+};
+/* clang-format on */
+
+extern const char *const cause_names[CAUSE_COUNT];
+extern const char *const advice_names[ADVICE_COUNT];

@@ -1,0 +1,138 @@
+#include "common/core/view.h"
+
+static void keep_first(struct extent *kept, const struct extent *candidate)
+{
+    if (!kept->seq)
+        *kept = *candidate;
+}
+
+bool view_is_reserved(const struct view *view, const struct call *call)
+{
+    return view->reservation.seq &&
+           call_span(call, call->plan.sent_size).end <= extent_sent_end(&view->reservation);
+}
+
+static void look_at_range(struct view *view, const struct ledger *ledger, const struct call *call)
+{
+    const struct span span = call_span(call, call_has_size(call->id) ? call->size : 1);
+    /* An access call may span a whole pool, and takes the driver no longer for that. */
+    const bool needs_all =
+        call->id == CALL_SET_ACCESS ? ledger->padded_maps != 0 : call->id != CALL_GET_ACCESS;
+    const bool unmaps_first_only = call->id == CALL_UNMAP && !call->driver->honours_ranges;
+    for (const struct ledger_entry *entry = NULL; (entry = ledger_next_map(ledger, entry, span));) {
+        const struct extent *map = &entry->extent;
+        if (entry->map.reservation->reservation.is_reissued)
+            view->reissued_seq = entry->map.reservation->extent.seq;
+        if (extent_end(map) <= span.start)
+            continue;
+        keep_first(&view->overlapped, map);
+        if (!extent_is_inside(map, span)) {
+            keep_first(&view->cut, map);
+        } else {
+            view->maps_inside++;
+            view->padding_inside += extent_padding(map);
+            if (unmaps_first_only &&
+                (map->address != span.start || !view_is_reserved(view, call))) {
+                keep_first(&view->other, map);
+                view->other_is = OTHER_LEFT_BEHIND;
+            }
+        }
+        if (!needs_all)
+            return;
+    }
+}
+
+/* A map can meet another beyond what either caller asked for. */
+static void look_around_map(struct view *view, const struct ledger *ledger, const struct call *call)
+{
+    const uint64_t start = call->address;
+    const uint64_t end = call_end(call);
+    const bool binds_whole = !call->driver->honours_ranges && !view->physical.on_host;
+    const size_t growth = call->plan.is_retry ? call->legal_size : 0;
+    const size_t bound = max_u64(call->size, binds_whole ? view->physical.sent_size : 0);
+    if (!ledger->padded_maps && !growth && !binds_whole)
+        return;
+
+    LEDGER_FOR_EACH (entry, ledger_next_map, ledger, call_span(call, max_u64(growth, bound))) {
+        const struct extent *map = &entry->extent;
+        if (extent_padding(map) && extent_end(map) < end && extent_sent_end(map) > start) {
+            view->other = *map;
+            view->other_is = OTHER_PADDED;
+            return;
+        }
+        if (view->other_is == OTHER_NONE && (map->address >= end || extent_end(map) <= start)) {
+            const bool is_in_the_way = map->address >= end && map->address - start < growth;
+            view->other = *map;
+            view->other_is = is_in_the_way ? OTHER_IN_THE_WAY : OTHER_BOUND_OVER;
+        }
+    }
+}
+
+static void look_at_physical(struct view *view, const struct ledger_entry *entry)
+{
+    if (!entry)
+        return;
+    view->physical = entry->extent;
+    if (!LIST_EMPTY(&entry->physical.maps))
+        view->physical_map = LIST_FIRST(&entry->physical.maps)->extent;
+}
+
+/* Free names a reservation by its start, even where a newer one holds that address too. */
+static const struct ledger_entry *reservation_of(const struct ledger *ledger,
+                                                 const struct call *call)
+{
+    if (call->id == CALL_FREE)
+        LEDGER_FOR_EACH (entry, ledger_next_reservation, ledger, call_span(call, 1))
+            if (entry->extent.address == call->address)
+                return entry;
+    return ledger_reservation_at(ledger, call_span(call, 1));
+}
+
+void view_take(struct view *view, const struct ledger *ledger, const struct call *call)
+{
+    *view = (struct view){.complete = !ledger->ran_out};
+    if (call_is(call->id, ON(MAP) | ON(DESTROY)))
+        look_at_physical(view, ledger_physical(ledger, call->physical));
+    if (!call_is(call->id, ADDRESSED_CALLS))
+        return;
+
+    const struct ledger_entry *holder = reservation_of(ledger, call);
+    if (holder) {
+        view->reservation = holder->extent;
+        view->access = holder->reservation.access;
+        view->reissued_seq = holder->reservation.is_reissued ? holder->extent.seq : 0;
+    }
+    if (call->id != CALL_FREE) {
+        look_at_range(view, ledger, call);
+    } else if (holder && (view->maps_inside = holder->reservation.maps.count)) {
+        const struct ledger_entry *first = interval_following(&holder->reservation.maps, NULL);
+        view->overlapped = first->extent;
+    }
+    if (call->id == CALL_MAP)
+        look_around_map(view, ledger, call);
+}
+
+/* The driver unmaps the range, maps the first object over it from offset 0, and ignores both
+ * results. It does so only if the attribute changes, and a map starts at the address. */
+enum remap view_remap(const struct view *view, const struct call *call)
+{
+    const struct extent *map = &view->overlapped;
+    const struct driver *driver = call->driver;
+    const size_t size = call->plan.by_pieces ? map->size : call->size;
+    const bool unmaps =
+        call->plan.by_pieces
+            ? map->address >= call->address
+            : map->address == call->address && is_multiple(size, call->page_size) &&
+                  (!driver->honours_ranges ||
+                   (size >= map->size && is_multiple(map->address, call->page_size)));
+    if (!driver->access_remaps || !map->seq || !unmaps || !view_is_reserved(view, call) ||
+        call->access == view->access || !access_is_valid(call->access))
+        return REMAP_HARMLESS;
+    if (map->on_host)
+        return REMAP_LOSES_HOST_MAP;
+    if (!driver->honours_ranges)
+        return REMAP_HARMLESS; /* the whole object is bound, as it was */
+    return size > map->size  ? REMAP_STRETCHES
+           : map->has_offset ? REMAP_DROPS_OFFSET
+                             : REMAP_HARMLESS;
+}

@@ -1,0 +1,176 @@
+#include "common/core/wording.h"
+
+#include "common/base/escape.h"
+#include "common/core/drivers.h"
+
+#define NAME(id, text) #id,
+#define TEXT(id, text) (text),
+const char *const cause_names[CAUSE_COUNT] = {CAUSES(NAME)};
+const char *const advice_names[ADVICE_COUNT] = {"none", ADVICES(NAME)};
+static const char *const cause_texts[CAUSE_COUNT] = {CAUSES(TEXT)};
+static const char *const advice_texts[ADVICE_COUNT] = {"", ADVICES(TEXT)};
+
+struct wording {
+    struct text *text;
+    const struct finding *finding;
+    const struct frames *query_stack;
+};
+
+static void say(const struct wording *wording, const char *sentence);
+
+static bool is_name(const char *at, const char *name)
+{
+    const size_t length = strlen(name);
+    return strncmp(at, name, length) == 0 && strchr("}!#", at[length]);
+}
+
+static void put_number(struct text *text, enum number_kind kind, char style, uint64_t value)
+{
+    if (kind == NUMBER_ADDRESS)
+        text_hex(text, value);
+    else if (kind == NUMBER_BUILD)
+        driver_put_name(text, (uint32_t)value);
+    else if (kind == NUMBER_PLAIN || style == '#')
+        text_decimal(text, value);
+    else
+        text_puts(text, style == '!' ? EXACT_SIZE(value) : SHORT_SIZE(value));
+}
+
+static void put_held(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    if (finding->cause == CAUSE_address_space_full)
+        say(wording, "\nThis process holds {held_reserved} of reservations");
+    else if (finding->device_memory && finding->cause != CAUSE_host_memory_full)
+        say(wording,
+            "\nThe device has {device_memory}. This process holds {held_physical} in physical "
+            "objects (zeMemAlloc is not counted)");
+    else
+        say(wording, "\nThis process holds {held_physical} in such physical objects");
+    for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
+        text_printf(wording->text, "%s %s by ", i ? "," : ":\n ",
+                    SHORT_SIZE(finding->holders[i].bytes));
+        escape_visible(wording->text, finding->holders[i].module);
+    }
+    say(wording, finding->added_bytes ? ".\nThe fix has added {added_bytes}." : ".");
+}
+
+/* `at` is just past the opening brace. */
+static void put_named(const struct wording *wording, const char *at)
+{
+    const struct finding *finding = wording->finding;
+    struct text *text = wording->text;
+    if (is_name(at, "call")) {
+        text_puts(text, call_names[finding->call]);
+    } else if (is_name(at, "result")) {
+        text_puts(text, RESULT_NAME(finding->result));
+    } else if (is_name(at, "this")) {
+        say(wording, call_has_size(finding->call) ? "{call} of {size!}" : "{call}");
+        say(wording, finding->address ? " at {address}" : "");
+    } else if (is_name(at, "held")) {
+        put_held(wording);
+    } else if (is_name(at, "conflict")) {
+        say(wording, finding->conflict_address
+                         ? "of {conflict_size} at {conflict_address} (call {conflict_seq})"
+                         : "of {conflict_size} (call {conflict_seq})");
+    } else if (is_name(at, "query")) {
+        say(wording, "call {query_seq} asked for the page size of {query_size!} and was told "
+                     "{query_answer}\n  (");
+        frames_put_site(text, wording->query_stack);
+        text_putc(text, ')');
+    }
+    for (size_t i = 0; i < finding_number_count; i++) {
+        const char *name = field_names[finding_numbers[i].field];
+        if (is_name(at, name))
+            put_number(text, finding_numbers[i].kind, at[strlen(name)],
+                       finding_get(finding, &finding_numbers[i]));
+    }
+}
+
+static void say(const struct wording *wording, const char *sentence)
+{
+    for (const char *brace; (brace = strchr(sentence, '{')); sentence = strchr(brace, '}') + 1) {
+        text_put(wording->text, sentence, (size_t)(brace - sentence));
+        put_named(wording, brace + 1);
+    }
+    text_puts(wording->text, sentence);
+}
+
+static void put_blame(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    if (finding->query_seq)
+        say(wording, "\nProbable cause: {query}.");
+    else if (finding->rule == RULE_UNALIGNED_SIZE || finding->rule == RULE_UNALIGNED_ADDRESS)
+        say(wording, "\nNo earlier page-size query explains it; the caller chose it.");
+    if (finding->asked_size)
+        say(wording, "\nThe program asked async_malloc for {asked_size!}; SYCL did the rounding.");
+}
+
+void finding_put_reason(struct text *text, const struct finding *finding)
+{
+    say(&(struct wording){text, finding, NULL}, advice_texts[finding->remedy.advice]);
+}
+
+static void put_mode(const struct wording *wording)
+{
+    const struct remedy *remedy = &wording->finding->remedy;
+    struct text *text = wording->text;
+    if (remedy->mode == FIX_OFF)
+        text_puts(text, "\nNo ZEALIGN_FIX mode can help: ");
+    else
+        text_printf(text, "\nRun with ZEALIGN_FIX=%s: ", fix_mode_name(remedy->mode));
+    finding_put_reason(text, wording->finding);
+    text_putc(text, '.');
+    if (remedy->least_bytes)
+        text_printf(text, "\nThat adds at least %s of device memory.",
+                    SHORT_SIZE(remedy->least_bytes));
+    if (remedy->mode == FIX_AUTO)
+        text_puts(
+            text,
+            "\nIt can multiply the memory of small allocations; `zealign try` measures that.");
+}
+
+/* Rounding only the large sizes is not enough: in a pool, a small chunk misplaces the next. */
+static const char *source_change(const struct finding *finding)
+{
+    if (finding->asked_size)
+        return "upgrade the SYCL runtime (2025.3.2 asks about the real size)";
+    if (finding->remedy.advice == ADVICE_own_page)
+        return "use another size, or map it in smaller pieces";
+    if (finding->size == 0 || finding->cause == CAUSE_size_negative)
+        return "find out why the caller asks for such a size";
+    if (!finding->granularity)
+        return "round each size, address and offset to the page size that it needs";
+    return finding->query_seq
+               ? "change that query, and take {granularity} as the granularity for every chunk"
+               : "take {granularity} as the granularity for every chunk";
+}
+
+void finding_put_remedy(struct text *text, const struct finding *finding)
+{
+    const struct wording wording = {text, finding, NULL};
+    const enum advice advice = finding->remedy.advice;
+    if (advice != ADVICE_NONE && advice != ADVICE_nothing_failed)
+        put_mode(&wording);
+    if (advice != ADVICE_NONE && finding->rule != RULE_FIX_OUT_OF_MEMORY) {
+        text_puts(text, "\nTo mend the source, ");
+        say(&wording, source_change(finding));
+        text_putc(text, '.');
+    }
+}
+
+void finding_put_message(struct text *text, const struct finding *finding,
+                         const struct frames *stack, const struct frames *query_stack)
+{
+    const struct wording wording = {text, finding, query_stack};
+    say(&wording, cause_texts[finding->cause]);
+    if (finding->cause != CAUSE_size_happens_to_fit)
+        put_blame(&wording);
+    finding_put_remedy(text, finding);
+    if (!finding->seq)
+        return;
+    say(&wording, "\nThis is call {seq} (");
+    frames_put_site(text, stack);
+    text_puts(text, ").");
+}

@@ -1,9 +1,0 @@
-#pragma once
-
-#define ZEALIGN_VERSION "1.0.0"
-#define LIBRARY_FILE "libzealign.so"
-#define SIMULATOR_FILE "libzealign_sim.so"
-#define LOADER_FILE "libze_loader.so.1"
-
-/* The loader's variable that names the drivers to use in place of the installed ones. */
-#define ALT_DRIVERS_VARIABLE "ZE_ENABLE_ALT_DRIVERS"

@@ -1,0 +1,192 @@
+#include "live/contexts.h"
+
+#include "live/driver_facts.h"
+#include "live/state.h"
+
+#include <stdlib.h>
+
+enum {
+    ANSWERS_KEPT = 256
+};
+
+/* What the driver says of one size. */
+struct answer {
+    size_t size, page_size, legal_size, legal_page;
+};
+
+/* Kept for each context, so that nothing outlives the driver that said it. */
+struct device {
+    struct interval handle;
+    struct pages pages;
+    bool knows_memory;
+    uint64_t memory, max_allocation;
+    struct answer answers[ANSWERS_KEPT];
+};
+
+struct context {
+    struct interval handle;
+    ze_driver_handle_t driver;
+    uint32_t driver_version;         /* 0 until it has been asked */
+    ze_device_handle_t usual_device; /* for calls that name none: the latest one named */
+    struct interval_tree devices;
+};
+
+static struct interval_tree contexts;
+
+void contexts_remove(ze_context_handle_t context)
+{
+    state_lock();
+    struct context *known = interval_at(&contexts, (uintptr_t)context);
+    if (known) {
+        interval_remove(&contexts, &known->handle);
+        interval_clear(&known->devices, free);
+    }
+    state_unlock();
+    free(known);
+}
+
+void contexts_add(ze_context_handle_t context, ze_driver_handle_t driver, ze_device_handle_t device)
+{
+    contexts_remove(context);
+    state_lock();
+    struct context *known = interval_find_or_add(&contexts, (uintptr_t)context, sizeof *known);
+    if (known) {
+        known->driver = driver;
+        known->usual_device = device;
+    }
+    state_unlock();
+}
+
+ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handle_t context,
+                                   ze_device_handle_t device)
+{
+    state_lock();
+    const struct context *known = interval_at(&contexts, (uintptr_t)context);
+    ze_driver_handle_t driver = known ? known->driver : NULL;
+    state_unlock();
+    return driver ? driver : driver_facts_find(loader, context, device);
+}
+
+static ze_device_handle_t device_of(ze_physical_mem_handle_t handle)
+{
+    const struct ledger_entry *entry = ledger_physical(&state_core.ledger, handle);
+    return entry ? entry->physical.device : NULL;
+}
+
+static struct answer *slot_for(struct device *device, size_t size)
+{
+    return &device->answers[hash_number(0, size) % ANSWERS_KEPT];
+}
+
+static void take_answer(struct call *call, const struct answer *answer)
+{
+    call->page_size = answer->page_size;
+    call->legal_size = answer->legal_size;
+    call->legal_page = answer->legal_page;
+}
+
+static bool needs_answer(const struct call *call)
+{
+    return call->id == CALL_QUERY ? call_judged_size(call) != 0
+                                  : !call_is(call->id, ON(DESTROY) | ALLOC_CALLS | MEM_FREE_CALLS);
+}
+
+/* Only these show that their device is a real one, which a query ignores. */
+static bool needs_memory(const struct call *call)
+{
+    return call_is(call->id, ON(CREATE) | ALLOC_CALLS) && !call->host_memory;
+}
+
+/* False if the driver has to be asked. `*handle` is the device to ask about, where one is known. */
+static bool recall(struct call *call, ze_device_handle_t *handle)
+{
+    if (call->id == CALL_MAP)
+        call->device = device_of(call->physical);
+    /* The driver ignores the device of host memory, so it may be anything. */
+    *handle = call->host_memory ? NULL : call->device;
+    struct context *context = interval_at(&contexts, (uintptr_t)call->context);
+    if (!context)
+        return false;
+    *handle = *handle ? *handle : context->usual_device;
+    call->driver_version = context->driver_version;
+    struct device *device = interval_at(&context->devices, (uintptr_t)*handle);
+    if (!device)
+        return false;
+    context->usual_device = *handle;
+    call->page_device = *handle;
+    call->pages = device->pages;
+    call->device_memory = device->memory;
+    call->max_allocation = device->max_allocation;
+    if (!device->knows_memory && needs_memory(call))
+        return false;
+    if (!needs_answer(call))
+        return true;
+    const struct answer *answer = slot_for(device, call_judged_size(call));
+    if (!answer->page_size || answer->size != call_judged_size(call) || call->offset)
+        return false;
+    take_answer(call, answer);
+    return true;
+}
+
+static void remember(const struct call *call, const struct answer *answer)
+{
+    state_lock();
+    struct context *context =
+        interval_find_or_add(&contexts, (uintptr_t)call->context, sizeof *context);
+    struct device *device =
+        context
+            ? interval_find_or_add(&context->devices, (uintptr_t)call->page_device, sizeof *device)
+            : NULL;
+    if (device) {
+        context->usual_device = call->page_device;
+        context->driver_version = call->driver_version;
+        device->pages = call->pages;
+        device->knows_memory |= needs_memory(call);
+        device->memory = max_u64(device->memory, call->device_memory);
+        device->max_allocation = max_u64(device->max_allocation, call->max_allocation);
+        *slot_for(device, answer->size) = *answer;
+    }
+    state_unlock();
+}
+
+COLD static void ask(const struct loader *loader, struct call *call, ze_device_handle_t device)
+{
+    if (!call->pages.small) {
+        ze_driver_handle_t driver = contexts_driver(loader, call->context, device);
+        call->driver_version = driver_facts_version(loader, driver);
+        device = device ? device : driver_facts_first_device(loader, driver);
+    }
+    const struct page_source source = {REAL(loader, zeVirtualMemQueryPageSize), call->context,
+                                       device};
+    if (!call->pages.small)
+        call->pages = pages_learn(&source);
+    if (!call->pages.small)
+        return;
+
+    call->page_device = device;
+    if (needs_memory(call) && !call->max_allocation) {
+        call->device_memory = driver_facts_memory(loader, device);
+        call->max_allocation = driver_facts_max_allocation(loader, device);
+    }
+    struct answer answer = {.size = call_judged_size(call)};
+    if (needs_answer(call)) {
+        answer.page_size = pages_size_for(&source, answer.size);
+        const bool fits = answer.size && is_multiple(answer.size, answer.page_size);
+        answer.legal_size = fits ? answer.size : pages_legal_size(&source, answer.size);
+        answer.legal_page = fits ? answer.page_size : pages_size_for(&source, answer.legal_size);
+    }
+    take_answer(call, &answer);
+    if (call->offset)
+        call->offset_page = pages_size_for(&source, call->offset);
+    remember(call, &answer);
+}
+
+void contexts_describe(const struct loader *loader, struct call *call)
+{
+    ze_device_handle_t device;
+    if (recall(call, &device))
+        return;
+    state_unlock();
+    ask(loader, call, device);
+    state_lock();
+}

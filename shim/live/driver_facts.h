@@ -1,0 +1,17 @@
+/* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
+#pragma once
+
+#include "live/loader.h"
+
+/* The driver of a context that we did not see made, such as a default one. `device` is one that is
+ * used with it, or NULL. Gives NULL rather than guess between two drivers. Each driver that it
+ * looks at is named in the log. */
+ze_driver_handle_t driver_facts_find(const struct loader *loader, ze_context_handle_t context,
+                                     ze_device_handle_t device);
+
+/* These give 0 where they get no answer. The first names the driver in the log. */
+uint32_t driver_facts_version(const struct loader *loader, ze_driver_handle_t driver);
+ze_device_handle_t driver_facts_first_device(const struct loader *loader,
+                                             ze_driver_handle_t driver);
+uint64_t driver_facts_memory(const struct loader *loader, ze_device_handle_t device);
+uint64_t driver_facts_max_allocation(const struct loader *loader, ze_device_handle_t device);

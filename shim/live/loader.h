@@ -1,0 +1,54 @@
+/* The real functions behind the wrappers, as one route to one library found them. */
+#pragma once
+
+#include "common/contract/calls.h"
+
+#include <level_zero/loader/ze_loader.h>
+#include <level_zero/ze_ddi.h>
+#include <stdatomic.h>
+
+#define SYCL_FUNCTION(signature) "_ZN4sycl3_V13ext6oneapi12experimental" signature
+#define NAME_queue_malloc                                                                          \
+    SYCL_FUNCTION("12async_mallocERKNS0_5queueENS0_3usm5allocEmRKNS0_6detail13code_locationE")
+#define NAME_handler_malloc SYCL_FUNCTION("12async_mallocERNS0_7handlerENS0_3usm5allocEm")
+#define NAME_queue_pool_malloc                                                                     \
+    SYCL_FUNCTION("22async_malloc_from_poolERKNS0_5queueEmRKNS3_11memory_poolERKNS0_"              \
+                  "6detail13code_locationE")
+#define NAME_handler_pool_malloc                                                                   \
+    SYCL_FUNCTION("22async_malloc_from_poolERNS0_7handlerEmRKNS3_11memory_poolE")
+
+/* clang-format off */
+/* Wrapped but not recorded: Reserve names only a context, and a page size needs a device. */
+#define CONTEXT_SYMBOLS(X) X(zeContextCreate) X(zeContextCreateEx) X(zeContextDestroy)
+#define TABLE_SYMBOLS(X)                                                                           \
+    X(zeGetVirtualMemProcAddrTable) X(zeGetPhysicalMemProcAddrTable) X(zeGetContextProcAddrTable)  \
+    X(zeGetDriverProcAddrTable) X(zeGetDeviceProcAddrTable) X(zeGetMemProcAddrTable)
+/* Only ever called by us. */
+#define HELPER_SYMBOLS(X)                                                                          \
+    X(zeDriverGet) X(zeDriverGetProperties) X(zeDeviceGet) X(zelLoaderGetVersions)                 \
+    X(zeDriverGetDefaultContext) X(zeDeviceGetProperties) X(zeDeviceGetMemoryProperties)
+#define SYCL_SYMBOLS(X)                                                                            \
+    X(queue_malloc) X(handler_malloc) X(queue_pool_malloc) X(handler_pool_malloc)
+
+enum symbol {
+#define X(id, name) SYMBOL_##name,
+    RECORDED_CALLS(X)
+#undef X
+#define X(name) SYMBOL_##name,
+    CONTEXT_SYMBOLS(X) TABLE_SYMBOLS(X) HELPER_SYMBOLS(X) SYCL_SYMBOLS(X)
+#undef X
+    SYMBOL_COUNT
+};
+/* clang-format on */
+
+struct loader {
+    _Atomic(void *) real[SYMBOL_COUNT];
+};
+
+static inline void *loader_symbol(const struct loader *loader, enum symbol symbol)
+{
+    return atomic_load_explicit(&loader->real[symbol], memory_order_relaxed);
+}
+
+/* The real function, with its own type. */
+#define REAL(loader, name) AS_FUNCTION(__typeof__(name) *, loader_symbol(loader, SYMBOL_##name))

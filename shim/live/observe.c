@@ -1,0 +1,166 @@
+#include "live/observe.h"
+
+#include "common/core/fix.h"
+#include "live/contexts.h"
+#include "live/intercept.h"
+#include "live/session.h"
+#include "live/state.h"
+#include "os/modules.h"
+#include "os/stack.h"
+#include "output/console.h"
+#include "output/report.h"
+
+#include <errno.h>
+
+THREAD_LOCAL struct async_malloc_scope async_malloc_scope;
+THREAD_LOCAL unsigned calls_in_flight;
+
+/* For a debugger's breakpoint. */
+EXPORT void zealign_on_finding(const char *rule, const char *call, size_t size);
+
+__attribute__((noinline)) void zealign_on_finding(const char *rule, const char *call, size_t size)
+{
+    __asm__ volatile("" : : "r"(rule), "r"(call), "r"(size) : "memory");
+}
+
+COLD static void report_findings(struct step *step, size_t first)
+{
+    /* Through a pointer, or the compiler might call a clone, on which no breakpoint lies. */
+    void (*volatile on_finding)(const char *, const char *, size_t) = zealign_on_finding;
+    if (!step->call.stack)
+        step->call.stack = stack_here();
+    for (size_t i = first; i < step->finding_count; i++) {
+        report_finding(&step->findings[i], step->call.stack);
+        on_finding(rules[step->findings[i].rule].name, call_names[step->call.id], step->call.size);
+    }
+}
+
+COLD static void warn_of_lost_ledger(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&told))
+        console_say("warning: no memory for the ledger. New objects are no longer grown; those "
+                    "already grown are still translated");
+}
+
+/* Under SYCL the caller is always its adapter, and only a stack shows whose memory this is. That is
+ * worth its cost for an object that takes a good part of the device. */
+COLD static void find_owner(struct call *call)
+{
+    state_unlock();
+    call->stack = stack_here();
+    const struct frame *owner = frames_owner(stack_frames(call->stack));
+    const char *module =
+        owner && *owner->module ? module_name_of(stack_address(call->stack, owner)) : NULL;
+    call->module = module ? module : call->module;
+    state_lock();
+}
+
+static void plan(const struct loader *loader, const void *caller, struct step *step)
+{
+    enum {
+        LARGE_PART = 128
+    };
+    struct call *call = &step->call;
+    call->seq = session_begin_call(loader, call);
+    call->in_async_malloc = async_malloc_scope.active;
+    call->asked_size = async_malloc_scope.active ? async_malloc_scope.size : 0;
+    if (call_is(call->id, ON(RESERVE) | ON(CREATE)))
+        call->module = module_name_of(caller);
+
+    state_lock();
+    contexts_describe(loader, call);
+    if (call->id == CALL_CREATE && call->device_memory &&
+        call->size > call->device_memory / LARGE_PART)
+        find_owner(call);
+    if (call->id == CALL_MAP)
+        state_widen_mapped(call);
+    core_before(&state_core, step);
+    state_unlock();
+
+    if (!step->view.complete)
+        warn_of_lost_ledger();
+    if (step->wants_stack)
+        call->stack = stack_here();
+    if (step->finding_count)
+        report_findings(step, 0);
+}
+
+COLD static bool plans_again(struct step *step)
+{
+    state_lock();
+    const bool has_plan = core_retry(step);
+    state_unlock();
+    return has_plan;
+}
+
+/* The driver has its own uses for this result, but only the loader gives it for a query. */
+COLD static bool is_torn_down(const struct loader *loader, const struct call *call)
+{
+    size_t page;
+    return call->context && REAL(loader, zeVirtualMemQueryPageSize) &&
+           REAL(loader, zeVirtualMemQueryPageSize)(call->context, call->page_device, 1, &page) ==
+               ZE_RESULT_ERROR_UNINITIALIZED;
+}
+
+static void take_outputs(struct step *step, const struct pointers *pointers)
+{
+    struct call *call = &step->call;
+    const bool passed = call_succeeded(call);
+    if (call->id == CALL_QUERY)
+        call->page_size = passed && pointers->size ? *pointers->size : 0;
+    if (!passed)
+        return;
+    if (pointers->address)
+        call->address = (uintptr_t)*pointers->address;
+    if (pointers->physical)
+        call->physical = *pointers->physical;
+    if (pointers->access)
+        call->access = *pointers->access;
+    if (call->id == CALL_GET_ACCESS && pointers->size)
+        *pointers->size = fix_access_extent(call, &step->view, *pointers->size);
+}
+
+static void conclude(const struct loader *loader, struct step *step,
+                     const struct pointers *pointers)
+{
+    struct call *call = &step->call;
+    const size_t reported = step->finding_count;
+    take_outputs(step, pointers);
+    call->after_teardown =
+        call->result == ZE_RESULT_ERROR_UNINITIALIZED && is_torn_down(loader, call);
+    state_lock();
+    core_after(step);
+    state_unlock();
+
+    report_call(call);
+    if (fix_mattered(call))
+        report_fix(call);
+    if (step->finding_count > reported)
+        report_findings(step, reported);
+}
+
+ze_result_t observe(const struct loader *loader, const void *caller, const struct call *given,
+                    const struct pointers *pointers)
+{
+    struct step step;
+    struct call *call = &step.call;
+    *call = *given;
+    call->plan.sent_size = call->size;
+    const unsigned outer = calls_in_flight;
+    if (call_is(call->id, outer) || state_is_held() || !session_is_active())
+        return forward(loader, call, pointers);
+
+    calls_in_flight = outer | CALL_BIT(call->id) | ON(QUERY);
+    const int caller_errno = errno;
+    plan(loader, caller, &step);
+    do {
+        errno = caller_errno;
+        call->result = forward(loader, call, pointers);
+    } while (fix_may_retry(state_core.fix, call) && plans_again(&step));
+    const int driver_errno = errno;
+    conclude(loader, &step, pointers);
+    errno = driver_errno;
+    calls_in_flight = outer;
+    return call->result;
+}

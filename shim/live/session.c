@@ -1,0 +1,166 @@
+#include "live/session.h"
+
+#include "common/contract/version.h"
+#include "live/contexts.h"
+#include "live/driver_facts.h"
+#include "live/state.h"
+#include "os/modules.h"
+#include "os/process.h"
+#include "os/symbols.h"
+#include "os/thread.h"
+#include "output/console.h"
+#include "output/output.h"
+#include "output/report.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+EXPORT extern const char zealign_version[];
+const char zealign_version[] = ZEALIGN_VERSION;
+
+enum role {
+    ROLE_UNKNOWN,
+    ROLE_ACTIVE,
+    ROLE_SECOND_COPY
+};
+
+static struct {
+    _Atomic(enum role) role;
+    _Atomic(const char *) library_path;
+    atomic_bool begun;
+    _Atomic uint64_t last_seq;
+    struct start_facts facts;
+    struct setting_values values;
+    /* Kept until the first call: a process that never uses Level Zero must hear nothing from us. */
+    struct text warnings;
+    char warning_bytes[2048];
+} session;
+
+static void after_fork_in_child(void)
+{
+    const int saved_errno = errno;
+    state_unlock();
+    thread_after_fork();
+    modules_after_fork();
+    report_after_fork();
+    session.begun = false;
+    errno = saved_errno;
+}
+
+static void load(void)
+{
+    process_capture();
+    session.warnings = text_over(session.warning_bytes, sizeof session.warning_bytes);
+    settings_load(&session.values, session.library_path, &session.warnings);
+    pthread_atfork(state_lock, state_unlock, after_fork_in_child);
+}
+
+bool session_is_active(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (session.role == ROLE_UNKNOWN) {
+        /* The dynamic linker is asked first: its lock may be held by a thread that waits for us. */
+        const int saved_errno = errno;
+        struct module self;
+        session.library_path = module_find(&session.role, &self) ? self.path : "";
+        const bool is_first = module_is_ours(lookup_plain(RTLD_DEFAULT, LIBRARY_MARK));
+        if (is_first)
+            pthread_once(&once, load);
+        session.role = is_first ? ROLE_ACTIVE : ROLE_SECOND_COPY;
+        errno = saved_errno;
+    }
+    return session.role == ROLE_ACTIVE;
+}
+
+__attribute__((constructor)) static void at_load(void)
+{
+    if (!session_is_active() || !session.values.of[SETTING_SIM_DRIVER][0] ||
+        getenv(ALT_DRIVERS_VARIABLE))
+        return;
+    /* libc's own setenv: bash defines another, which is not ready this early. */
+    __typeof__(setenv) *set = AS_FUNCTION(__typeof__(setenv) *, lookup_plain(RTLD_NEXT, "setenv"));
+    if (set)
+        set(ALT_DRIVERS_VARIABLE, session.values.of[SETTING_SIM_DRIVER], 0);
+}
+
+/* The log stays open: the destructors of the program's own libraries run later, and make calls. */
+__attribute__((destructor)) static void at_exit(void)
+{
+    if (session.begun)
+        report_end(session.last_seq);
+}
+
+void session_warn_of_deep_binding(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (!deep_binding_is_on() || atomic_flag_test_and_set(&told))
+        return;
+    console_say("warning: %s is set, so SYCL's calls bypass zealign and are neither seen nor "
+                "fixed; unset it",
+                DEEP_BIND_VARIABLE);
+}
+
+static void configure(void)
+{
+    /* Once more, for a host that sets its variables itself, as Python scripts do. */
+    char ignored[2];
+    struct text repeated = text_over(ignored, sizeof ignored);
+    settings_read_environment(&session.values, &repeated);
+
+    /* Addresses of a privileged program are not for whoever started it. */
+    const bool discreet = session.values.of[SETTING_LOG][0] || getauxval(AT_SECURE);
+    session.facts.log = session.values.of[SETTING_LOG];
+    session.facts.index = session.values.of[SETTING_INDEX];
+    session.facts.print =
+        (enum detail)settings_choose(&session.values, SETTING_PRINT,
+                                     discreet ? DETAIL_FINDINGS : DETAIL_CALLS, &session.warnings);
+    session.facts.record = (enum detail)settings_choose(&session.values, SETTING_RECORD,
+                                                        DETAIL_CALLS, &session.warnings);
+    session.facts.fix =
+        (enum fix_mode)settings_choose(&session.values, SETTING_FIX, FIX_OFF, &session.warnings);
+    state_core.fix = session.facts.fix;
+    console_write(&session.warnings);
+}
+
+COLD static void begin(uint32_t driver_version)
+{
+    struct module sycl;
+    const bool has_sycl = module_find_named("libsycl.so", &sycl);
+    session_warn_of_deep_binding();
+    output_lock();
+    if (!session.begun) {
+        if (!session.facts.log) /* a forked child has its parent's settings */
+            configure();
+        session.facts.first_seq = session.last_seq + 1;
+        session.facts.driver_version = driver_version;
+        session.facts.sycl_runtime = has_sycl ? sycl.path : NULL;
+        report_begin(&session.facts);
+        session.begun = true;
+    }
+    output_unlock();
+}
+
+uint64_t session_begin_call(const struct loader *loader, const struct call *call)
+{
+    if (!session.begun)
+        begin(driver_facts_version(loader, contexts_driver(loader, call->context, call->device)));
+    return ++session.last_seq;
+}
+
+/* The simulator calls this, if it finds it, for each launch that it does not run. */
+EXPORT void zealign_on_skipped_kernel(void);
+
+void zealign_on_skipped_kernel(void)
+{
+    const int saved_errno = errno;
+    if (!session_is_active())
+        return;
+    if (!session.begun)
+        begin(0);
+    report_skipped_kernel();
+    errno = saved_errno;
+}

@@ -1,0 +1,55 @@
+/* Sanitizers and other preloads call dlsym before any constructor, libc's included, so its way
+ * through here calls only dlvsym, and the file is built uninstrumented. */
+#include "os/symbols.h"
+
+#include "common/base/basics.h"
+
+#include <dlfcn.h>
+
+/* The version that every glibc for the architecture has; a failed lookup would call malloc. */
+#if defined(__aarch64__)
+#define DLSYM_VERSION "GLIBC_2.17"
+#else
+#define DLSYM_VERSION "GLIBC_2.2.5"
+#endif
+
+static _Atomic(dlsym_function *) libc_dlsym;
+static _Atomic(dlsym_function *) next_dlsym;
+
+void *lookup_plain(void *handle, const char *name)
+{
+    dlsym_function *function = libc_dlsym;
+    if (!function) {
+        function = AS_FUNCTION(dlsym_function *, dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
+        libc_dlsym = function;
+    }
+    /* Volatile forbids a tail call, which would make our caller the origin of RTLD_NEXT. */
+    void *volatile found = function(handle, name);
+    return found;
+}
+
+dlsym_function *lookup_next_dlsym(void)
+{
+    dlsym_function *function = next_dlsym;
+    if (!function) {
+        function = AS_FUNCTION(dlsym_function *, lookup_plain(RTLD_NEXT, "dlsym"));
+        next_dlsym = function;
+    }
+    return function;
+}
+
+void *lookup_quietly(void *handle, const char *name)
+{
+    void *found = lookup_plain(handle, name);
+    if (!found)
+        (void)dlerror();
+    return found;
+}
+
+void *lookup_open_loaded(const char *path)
+{
+    void *handle = path[0] ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!handle)
+        (void)dlerror();
+    return handle;
+}

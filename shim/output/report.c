@@ -1,0 +1,156 @@
+#include "output/report.h"
+
+#include "common/core/wording.h"
+#include "os/process.h"
+#include "os/stack.h"
+#include "output/console.h"
+#include "output/log_file.h"
+#include "output/output.h"
+#include "output/tally.h"
+
+#include <inttypes.h>
+
+static struct start_facts given;
+static struct versions versions;
+static bool log_is_open;
+
+void report_driver(uint32_t version, zel_version_t loader)
+{
+    output_lock();
+    size_t i = 0;
+    while (i < versions.driver_count && versions.drivers[i] != version)
+        i++;
+    if (i == versions.driver_count && i < COUNT_OF(versions.drivers)) {
+        versions.loader = loader;
+        versions.drivers[versions.driver_count++] = version;
+        if (log_is_open)
+            record_drivers(&versions);
+    }
+    output_unlock();
+}
+
+void report_after_fork(void)
+{
+    output_after_fork();
+    log_file_after_fork();
+    tally_after_fork();
+    log_is_open = false;
+}
+
+void report_begin(const struct start_facts *facts)
+{
+    given = *facts;
+    if (!given.log[0])
+        return;
+    log_file_open(given.log, given.index);
+    record_start(&given, &versions);
+    log_is_open = true;
+}
+
+void report_call(const struct call *call)
+{
+    if (given.log[0] && given.record == DETAIL_CALLS)
+        record_call(call, &given);
+    if (given.print == DETAIL_NONE)
+        return;
+    if (call_is_rewritten(call))
+        console_announce_fix(call, given.fix);
+    if (call->plan.repairs_range)
+        console_announce_repair(call);
+    if (given.print == DETAIL_CALLS)
+        console_call(call);
+}
+
+/* Whether it gets a record of its own. Each test starts afresh, so that the log names them all. */
+static bool logs_in_full(struct tally *tally, const char *test)
+{
+    const uint64_t hash = hash_string(0, test);
+    if (tally->test != hash)
+        tally->logged_in_full = 0;
+    tally->test = hash;
+    if (tally->logged_in_full == FINDINGS_IN_FULL) {
+        tally_add(tally, 0);
+        return false;
+    }
+    tally->logged_in_full++;
+    tally->count++;
+    return true;
+}
+
+void report_finding(const struct finding *finding, const void *stack)
+{
+    static char message_bytes[8192];
+    static char test_bytes[1024];
+    const struct worded_finding worded = {finding, stack_frames(stack),
+                                          stack_frames(finding->query_stack), message_bytes,
+                                          test_bytes};
+    output_lock();
+    struct text test = text_over(test_bytes, sizeof test_bytes);
+    process_put_test(&test);
+    const uint64_t kind =
+        hash_number(hash_number(hash_number(0, finding->rule), finding->cause), finding->call);
+    struct tally *tally = given.log[0] ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
+    const bool logs = given.log[0] && (!tally || logs_in_full(tally, test.data));
+    const bool prints =
+        given.print != DETAIL_NONE && console_has_room(finding->rule, test.data, given.log[0]);
+    if (logs || prints) {
+        struct text message = text_over(message_bytes, sizeof message_bytes);
+        finding_put_message(&message, finding, worded.stack, worded.query_stack);
+    }
+    if (logs)
+        record_finding(&worded, tally ? tally->site : 0);
+    if (prints)
+        console_finding(&worded, given.log[0]);
+    output_unlock();
+}
+
+/* Whether this is the first at its site, and so needs a record; any other is counted. */
+static bool is_first(struct tally *tally, uint64_t bytes)
+{
+    if (tally && tally->count) {
+        tally_add(tally, bytes);
+        return false;
+    }
+    if (tally)
+        tally->count = 1;
+    return true;
+}
+
+void report_fix(const struct call *call)
+{
+    if (!given.log[0])
+        return;
+    const void *stack = call->stack ? call->stack : stack_here();
+    const struct frames *frames = stack_frames(stack);
+    /* Of a grown allocation's three calls, only Create takes memory. */
+    const uint64_t bytes = call_is(call->id, ON(QUERY) | ON(CREATE)) ? call->added_bytes : 0;
+    output_lock();
+    struct tally *tally =
+        tally_for(hash_number(hash_number(UINT64_MAX, call->id), (uintptr_t)stack));
+    if (is_first(tally, bytes))
+        record_fix(call, bytes, frames, tally ? tally->site : 0);
+    output_unlock();
+}
+
+void report_skipped_kernel(void)
+{
+    if (!given.log[0])
+        return;
+    output_lock();
+    struct tally *tally = tally_for(0);
+    if (is_first(tally, 0))
+        record_kernel(tally ? tally->site : 0);
+    output_unlock();
+}
+
+void report_end(uint64_t last_seq)
+{
+    if (!given.log[0])
+        return;
+    output_lock();
+    tally_finish();
+    record_end(last_seq + 1 - given.first_seq);
+    if (log_file_lost())
+        console_say("records lost from the log: %" PRIu64, log_file_lost());
+    output_unlock();
+}

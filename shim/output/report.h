@@ -1,0 +1,22 @@
+/* Sends each call and finding to stderr and to the log, as the settings say. */
+#pragma once
+
+#include "common/core/call.h"
+#include "common/core/finding.h"
+#include "output/record.h"
+
+/* Opens this process's log, if there is to be one. Hold the output lock. */
+void report_begin(const struct start_facts *facts);
+
+/* Names a driver in the log, once, whether or not that is open yet. */
+void report_driver(uint32_t version, zel_version_t loader);
+
+/* These name stacks, and so call into the dynamic linker: hold no lock. */
+void report_call(const struct call *call);
+COLD void report_finding(const struct finding *finding, const void *stack);
+COLD void report_fix(const struct call *call);
+
+void report_skipped_kernel(void);
+
+void report_after_fork(void);
+void report_end(uint64_t last_seq);

@@ -1,0 +1,157 @@
+#include "analysis/findings.h"
+
+#include "analysis/groups.h"
+#include "analysis/pictures.h"
+#include "common/core/advice.h"
+
+#include <stdlib.h>
+
+/* A refusal that the replay has found. */
+struct unexplained {
+    struct interval seq;
+    struct finding finding;
+};
+
+static struct remedy remedy_from(const struct record *record)
+{
+    int mode = FIX_OFF;
+    char *word = json_to_string(record->field[FIELD_remedy]);
+    const bool is_given = setting_parse(SETTING_FIX, word, &mode);
+    free(word);
+    const size_t advice = json_choose(record->field[FIELD_advice], advice_names, ADVICE_COUNT);
+    if (advice != ADVICE_COUNT || !is_given)
+        return (struct remedy){is_given ? (enum advice)advice : ADVICE_NONE, (enum fix_mode)mode,
+                               NUMBER(cost_bytes)};
+    /* Another release wrote this, and has given its reason in the message. */
+    if (json_equals(record->field[FIELD_rule], rules[RULE_ONE_BYTE_RISK].name))
+        return (struct remedy){.advice = ADVICE_nothing_failed};
+    const bool creates = json_equals(record->field[FIELD_call], call_names[CALL_CREATE]);
+    return (struct remedy){ADVICE_in_message, (enum fix_mode)mode,
+                           mode && creates ? subtract_to_zero(NUMBER(legal_size), NUMBER(size))
+                                           : 0};
+}
+
+static struct finding finding_from(struct report *report, const struct record *record,
+                                   const char *rule)
+{
+    const char *const *field = record->field;
+    struct finding finding = {
+        .rule = rule_named(rule),
+        .cause = (enum cause)json_choose(field[FIELD_cause], cause_names, CAUSE_COUNT),
+        .call = (enum call_id)json_choose(field[FIELD_call], call_names, CALL_COUNT),
+        .has_result = field[FIELD_result] != NULL,
+        .result = json_to_result(field[FIELD_result]),
+        .remedy = remedy_from(record)};
+    for (const struct finding_number *number = finding_numbers;
+         number < finding_numbers + finding_number_count; number++)
+        finding_set(&finding, number, json_to_number(field[number->field]));
+    const char *holder = json_first(field[FIELD_holders]);
+    for (size_t i = 0; holder && i < COUNT_OF(finding.holders); i++, holder = json_next(holder))
+        finding.holders[i] =
+            (struct holder){report_intern_json(report, json_member(holder, KEY(module))),
+                            json_to_number(json_member(holder, KEY(bytes)))};
+    return finding;
+}
+
+static void describe_group(struct group *group, const struct process *process,
+                           const struct record *record)
+{
+    struct report *report = process->report;
+    const char *const *field = record->field;
+    group->rule = report_intern_json(report, field[FIELD_rule]);
+    group->finding = finding_from(report, record, group->rule);
+    const struct finding *finding = &group->finding;
+    const bool knows_rule = finding->rule != RULE_COUNT;
+    group->severity =
+        (enum severity)json_choose(field[FIELD_severity], severity_names, SEVERITY_COUNT);
+    if (group->severity == SEVERITY_COUNT)
+        group->severity = knows_rule ? rules[finding->rule].severity : SEVERITY_ERROR;
+    if (!knows_rule || finding->cause == CAUSE_COUNT || finding->call == CALL_COUNT ||
+        finding->remedy.advice == ADVICE_in_message)
+        group->message = report_intern_json(report, field[FIELD_message]);
+    group->query_stack = report_read_stack(report, field[FIELD_query_stack]);
+    pictures_add_finding(process, group);
+}
+
+static void add_size(struct group *group, uint64_t size)
+{
+    for (size_t i = 0; i < group->size_count; i++)
+        if (group->sizes[i] == size)
+            return;
+    if (size && group->size_count < SIZES_PER_GROUP)
+        group->sizes[group->size_count++] = size;
+}
+
+void findings_add(struct process *process, const struct record *record)
+{
+    bool is_new;
+    struct report *report = process->report;
+    const char *const *field = record->field;
+    struct group *group = groups_take(process, &report->group_tree, record, &is_new);
+    if (is_new)
+        describe_group(group, process, record);
+    add_size(group, NUMBER(size));
+    report_add_name(report, &group->tests, report_intern_json(report, field[FIELD_test]));
+
+    const struct remedy remedy = remedy_from(record);
+    if (remedy.mode != FIX_OFF)
+        process->remedy = remedy;
+    struct interval *refusal = interval_at(&process->unexplained, NUMBER(seq));
+    if (refusal) {
+        interval_remove(&process->unexplained, refusal);
+        free(refusal);
+        process->explained++;
+    }
+}
+
+void findings_expect(struct process *process, const struct finding *finding)
+{
+    /* Past this many, the library may have counted a finding instead of writing it. */
+    if (process->explained + process->unexplained.count >= FINDINGS_IN_FULL)
+        return;
+    struct unexplained *refusal =
+        node_for(&process->unexplained, finding->seq, sizeof *refusal, NULL);
+    refusal->finding = *finding;
+    refusal->finding.remedy = (struct remedy){0}; /* it needs what only the driver could tell */
+}
+
+/* For a finding that the tool has made: one group for each rule. Returns it if it is not new. */
+static struct group *add_own(struct process *process, const struct finding *finding)
+{
+    bool is_new;
+    struct interval_tree *groups = &process->report->group_tree;
+    struct group *group = node_for(groups, finding->rule, sizeof *group, &is_new);
+    groups_count(process, group, 1);
+    add_size(group, finding->size);
+    if (!is_new)
+        return group;
+    group->is_rebuilt = finding->rule != RULE_LEAK;
+    group->rule = rules[finding->rule].name;
+    group->severity = rules[finding->rule].severity;
+    group->call = group->is_rebuilt ? call_names[finding->call] : "";
+    group->order = group->is_rebuilt ? groups->count : UINT64_MAX;
+    group->finding = *finding;
+    return NULL;
+}
+
+void findings_end_process(struct process *process)
+{
+    INTERVAL_FOR_ALL (const struct membership, member, &process->groups) {
+        struct remedy *remedy = &member->group->finding.remedy;
+        if (!member->group->message && advice_supersedes(&process->remedy, remedy))
+            *remedy = process->remedy;
+    }
+    const struct process_summary *summary = process_summary(process);
+    const bool is_whole = process->records && summary->has_end && !summary->lost;
+    INTERVAL_FOR_ALL (const struct unexplained, refusal, &process->unexplained)
+        if (!is_whole)
+            add_own(process, &refusal->finding);
+    struct finding leak;
+    struct group *leaks = core_find_leak(&process->core, &leak) ? add_own(process, &leak) : NULL;
+    if (leaks) {
+        leaks->finding.held_reserved += leak.held_reserved;
+        leaks->finding.held_physical += leak.held_physical;
+        leaks->finding.held_maps += leak.held_maps;
+    }
+    interval_clear(&process->unexplained, free);
+}

@@ -1,0 +1,177 @@
+#include "analysis/ingest.h"
+
+#include "analysis/findings.h"
+#include "analysis/groups.h"
+#include "analysis/pictures.h"
+#include "analysis/replay.h"
+
+#include <stdlib.h>
+
+static void add_usage(struct usage *total, const struct usage *usage)
+{
+    total->peak_reserved = max_u64(total->peak_reserved, usage->peak_reserved);
+    total->peak_physical = max_u64(total->peak_physical, usage->peak_physical);
+    total->held.reserved_bytes += usage->held.reserved_bytes;
+    total->held.physical_bytes += usage->held.physical_bytes;
+    total->held.maps += usage->held.maps;
+    total->rewritten_calls += usage->rewritten_calls;
+    total->added_reserved += usage->added_reserved;
+    total->added_physical += usage->added_physical;
+    total->rounded_by_caller += usage->rounded_by_caller;
+    total->rounded_page = max_u64(total->rounded_page, usage->rounded_page);
+}
+
+/* Records are numbered without gaps, so the numbers show what is missing. Release 1.0 numbered only
+ * calls, and there a gap may also be a thread that was in a call when its process died. */
+static void count_losses(const struct process *process)
+{
+    struct report *report = process->report;
+    struct process_summary *summary = process_summary(process);
+    const uint64_t span =
+        process->last_seq >= process->first_seq ? process->last_seq - process->first_seq + 1 : 0;
+    const uint64_t made = max_u64(span, process->declared_calls);
+    if (!process->logs_calls) /* a log starts with a call, or with a kernel */
+        summary->calls = max_u64(made, !process->kernel_site);
+    const uint64_t gaps = process->records
+                              ? subtract_to_zero(process->last_record, process->records)
+                              : subtract_to_zero(made, summary->calls);
+    const bool gaps_are_certain = process->records || summary->has_end || !process->has_threads;
+    report->certainly_lost =
+        add_saturating(report->certainly_lost, max_u64(summary->lost, gaps_are_certain ? gaps : 0));
+    summary->lost = max_u64(summary->lost, gaps);
+    report->lost_records = add_saturating(report->lost_records, summary->lost);
+}
+
+static void end_process(struct ingest *ingest, struct process *process)
+{
+    struct report *report = ingest->report;
+    struct process_summary *summary = process_summary(process);
+    const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
+    count_losses(process);
+    /* A finding may be all that is left of a call in which the driver aborted. */
+    summary->calls = max_u64(summary->calls, process->groups.count != 0);
+    report->calls = add_saturating(report->calls, summary->calls);
+    report->with_fix += has_fix;
+    report->without_audit +=
+        has_fix && !process->records && (!process->logs_calls || summary->usage.rewritten_calls);
+    report->without_start += !summary->has_start;
+    report->without_end += !summary->has_end;
+    report->without_calls += !process->logs_calls;
+    add_usage(&report->usage, &summary->usage);
+    findings_end_process(process);
+    pictures_end_process(process);
+    core_clear(&process->core);
+    interval_clear(&process->groups, free);
+    interval_clear(&process->sites, free);
+    interval_remove(&ingest->processes, &process->pid);
+    free(process);
+    ingest->latest = NULL;
+}
+
+static struct process *begin_process(struct ingest *ingest, const char *log, uint64_t pid)
+{
+    struct report *report = ingest->report;
+    struct process *process = interval_at(&ingest->processes, pid);
+    if (process)
+        end_process(ingest, process);
+    process = node_for(&ingest->processes, pid, sizeof *process, NULL);
+    process->report = report;
+    process->index = report->process_count;
+    process->logs_calls = true;
+    process->first_seq = 1;
+    report->processes =
+        must_extend(report->processes, report->process_count, sizeof *report->processes);
+    report->processes[report->process_count++] =
+        (struct process_summary){.pid = pid,
+                                 .host = "",
+                                 .command = "",
+                                 .fix = "",
+                                 .sycl_runtime = "",
+                                 .log = report_intern(report, log)};
+    return ingest->latest = process;
+}
+
+static struct process *process_of(struct ingest *ingest, const char *log,
+                                  const struct record *record)
+{
+    if (ingest->latest && (!record->field[FIELD_pid] || ingest->latest->pid.start == NUMBER(pid)))
+        return ingest->latest;
+    struct process *process = interval_at(&ingest->processes, NUMBER(pid));
+    return process ? ingest->latest = process : begin_process(ingest, log, NUMBER(pid));
+}
+
+static void add_name(struct report *report, struct names *names, const char *value)
+{
+    report_add_name(report, names, report_intern_json(report, value));
+}
+
+static void take_versions(struct report *report, const struct record *record)
+{
+    add_name(report, &report->loaders, record->field[FIELD_loader_version]);
+    add_name(report, &report->drivers, record->field[FIELD_driver_version]);
+    for (const char *driver = json_first(record->field[FIELD_drivers]); driver;
+         driver = json_next(driver))
+        add_name(report, &report->drivers, json_member(driver, KEY(driver_version)));
+}
+
+static void take_start(struct process *process, const struct record *record)
+{
+    struct report *report = process->report;
+    struct process_summary *summary = process_summary(process);
+    const char *given = record->field[FIELD_settings];
+    summary->has_start = true;
+    summary->has_rank = json_is_number(record->field[FIELD_rank]);
+    summary->rank = NUMBER(rank);
+    summary->host = report_intern_json(report, record->field[FIELD_host]);
+    summary->command = report_intern_json(report, record->field[FIELD_command]);
+    summary->fix = report_intern_json(report, json_member(given, settings[SETTING_FIX].name));
+    summary->sycl_runtime = report_intern_json(report, record->field[FIELD_sycl_runtime]);
+    report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
+    process->logs_calls = !json_equals(json_member(given, settings[SETTING_RECORD].name),
+                                       setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
+    process->first_seq = max_u64(NUMBER(first_seq), 1);
+    process->driver_version = json_to_driver_version(record->field[FIELD_driver_version]);
+    take_versions(report, record);
+}
+
+static void take(struct log_sink *sink, const char *log, enum record_type type,
+                 const struct record *record)
+{
+    struct ingest *ingest = (struct ingest *)sink;
+    struct process *process = type == RECORD_start ? begin_process(ingest, log, NUMBER(pid))
+                                                   : process_of(ingest, log, record);
+    struct process_summary *summary = process_summary(process);
+    summary->lost = max_u64(summary->lost, NUMBER(lost));
+    process->records += record->field[FIELD_record] != NULL;
+    process->last_record = max_u64(process->last_record, NUMBER(record));
+    if (type == RECORD_call || (type == RECORD_finding && !process->logs_calls))
+        process->last_seq = max_u64(process->last_seq, NUMBER(seq));
+    if (type == RECORD_start) {
+        take_start(process, record);
+    } else if (type == RECORD_call) {
+        process->has_threads |= summary->calls++ && NUMBER(tid) != process->last_thread;
+        process->last_thread = NUMBER(tid);
+        replay_call(process, record);
+    } else if (type == RECORD_finding) {
+        findings_add(process, record);
+    } else if (type == RECORD_driver) {
+        take_versions(ingest->report, record);
+    } else if (type == RECORD_end) {
+        summary->has_end = true;
+        process->declared_calls = NUMBER(calls);
+    } else if (type != RECORD_TYPE_COUNT) {
+        groups_take_tally(process, type, record);
+    }
+}
+
+static void end_log(struct log_sink *sink)
+{
+    struct ingest *ingest = (struct ingest *)sink;
+    while (ingest->processes.root)
+        end_process(ingest, (struct process *)ingest->processes.root);
+}
+
+struct ingest ingest_into(struct report *report)
+{
+    return (struct ingest){.sink = {take, end_log, &report->counts}, .report = report};
+}

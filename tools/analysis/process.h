@@ -1,0 +1,33 @@
+/* One process whose log is being read. */
+#pragma once
+
+#include "analysis/report.h"
+#include "common/core/core.h"
+
+struct process {
+    struct interval pid;
+    struct report *report;
+    size_t index;     /* among the report's processes */
+    struct core core; /* played with the calls as they were sent */
+    struct timeline *timeline;
+
+    uint32_t driver_version; /* of the calls that name none */
+    bool logs_calls;
+    uint64_t first_seq, last_seq;
+    uint64_t declared_calls;
+    uint64_t records, last_record; /* that are numbered; a log of release 1.0 has none */
+    uint64_t last_thread;
+    bool has_threads;
+
+    struct interval_tree groups; /* that it has findings in */
+    struct interval_tree sites;  /* by the log's number for them, for later counts */
+    uint64_t kernel_site;
+    struct interval_tree unexplained; /* refusals, by call, whose finding has not been read yet */
+    uint64_t explained;
+    struct remedy remedy; /* the latest that names a mode */
+};
+
+static inline struct process_summary *process_summary(const struct process *process)
+{
+    return &process->report->processes[process->index];
+}

@@ -1,0 +1,235 @@
+#include "analysis/report.h"
+
+#include "analysis/pairs.h"
+#include "common/core/wording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct string {
+    struct interval key;
+    char chars[];
+};
+
+const char *report_intern(struct report *report, const char *string)
+{
+    bool is_new;
+    const size_t size = strlen(string) + 1;
+    struct string *kept =
+        node_for(&report->strings, hash_string(0, string), sizeof *kept + size, &is_new);
+    if (is_new)
+        memcpy(kept->chars, string, size);
+    return kept->chars;
+}
+
+const char *report_intern_json(struct report *report, const char *value)
+{
+    char *string = json_to_string(value);
+    const char *kept = report_intern(report, string);
+    free(string);
+    return kept;
+}
+
+void report_add_name(struct report *report, struct names *names, const char *name)
+{
+    bool is_new = false;
+    if (*name)
+        node_for(&report->named, hash_string((uintptr_t)names, name), sizeof(struct interval),
+                 &is_new);
+    names->total += is_new;
+    if (is_new && names->count < MOST_NAMES)
+        names->items[names->count++] = report_intern(report, name);
+}
+
+const char *group_owner(const struct group *group)
+{
+    const struct frame *owner = frames_owner(&group->stack);
+    return owner ? path_base(owner->module) : "";
+}
+
+bool group_proves_need(const struct group *fix)
+{
+    return fix->mode == FIX_GROW || fix->finding.asked_size;
+}
+
+void names_merge(struct names *names, const struct names *more)
+{
+    for (size_t i = 0; i < more->count && names->count < MOST_NAMES; i++) {
+        size_t known = 0;
+        while (known < names->count && names->items[known] != more->items[i])
+            known++;
+        names->items[known] = more->items[i];
+        names->count += known == names->count;
+    }
+    names->total = max_u64(max_u64(names->total, more->total), names->count);
+}
+
+struct frames report_read_stack(struct report *report, const char *array)
+{
+    struct frames frames = {0};
+    for (const char *element = json_first(array); element && frames.count < MOST_FRAMES;
+         element = json_next(element)) {
+        frames.items = must_extend(frames.items, frames.count, sizeof *frames.items);
+        frames.items[frames.count++] = (struct frame){
+            .module = report_intern_json(report, json_member(element, KEY(module))),
+            .build_id = report_intern_json(report, json_member(element, KEY(build_id))),
+            .offset = json_to_number(json_member(element, KEY(offset))),
+            .function = report_intern_json(report, json_member(element, KEY(function))),
+            .file = ""};
+    }
+    return frames;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static int by_severity(const void *first, const void *second)
+{
+    const struct group *a = *(const struct group *const *)first;
+    const struct group *b = *(const struct group *const *)second;
+    if (!a->suppressed_by != !b->suppressed_by)
+        return a->suppressed_by ? 1 : -1;
+    return a->severity == b->severity                   ? compare_u64(a->order, b->order)
+           : severity_reaches(a->severity, b->severity) ? -1
+                                                        : 1;
+}
+
+static int by_owner(const void *first, const void *second)
+{
+    const struct group *a = *(const struct group *const *)first;
+    const struct group *b = *(const struct group *const *)second;
+    const int order = strcmp(group_owner(a), group_owner(b));
+    return order ? order : compare_u64(a->order, b->order);
+}
+
+static void sort_ranks(struct group *group)
+{
+    if (!group->ranks)
+        return;
+    qsort(group->ranks, group->rank_count, sizeof *group->ranks, by_value);
+    size_t kept = 0;
+    for (size_t i = 0; i < group->rank_count; i++)
+        if (kept == 0 || group->ranks[kept - 1] != group->ranks[i])
+            group->ranks[kept++] = group->ranks[i];
+    group->rank_count = kept;
+}
+
+static void word(struct report *report, struct group *group)
+{
+    struct text message = text_growing();
+    finding_put_message(&message, &group->finding, &group->stack, &group->query_stack);
+    if (group->is_rebuilt)
+        text_puts(&message,
+                  "\nThe finding's own record is missing, and with it the stacks and the remedy.");
+    group->message = report_intern(report, message.data);
+    free(message.data);
+}
+
+static const struct group **sorted(const struct interval_tree *tree,
+                                   int (*compare)(const void *, const void *))
+{
+    const struct group **groups = must_allocate(tree->count * sizeof(struct group *));
+    size_t count = 0;
+    INTERVAL_FOR_ALL (struct group, group, tree) {
+        sort_ranks(group);
+        groups[count++] = group;
+    }
+    qsort(groups, count, sizeof(struct group *), compare);
+    return groups;
+}
+
+void report_conclude(struct report *report)
+{
+    INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
+        if (!group->message)
+            word(report, group);
+        (*(group->suppressed_by ? &report->suppressed_count : &report->group_count))++;
+    }
+    report->groups = sorted(&report->group_tree, by_severity);
+    report->suppressed = report->groups + report->group_count;
+    report->fixes = sorted(&report->fix_tree, by_owner);
+    report->fix_count = report->fix_tree.count;
+    pairs_sort(report);
+}
+
+enum status report_verdict(const struct report *report)
+{
+    if (report->group_count && severity_reaches(report->groups[0]->severity, report->fail_on))
+        return STATUS_FINDINGS;
+    return report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
+}
+
+/* A log may stop anywhere, even in mid-line, because its process did. An empty file with no log
+ * beside it was more likely made for a process that had nothing to write. */
+static bool lacks_evidence(const struct report *report)
+{
+    const struct log_counts *counts = &report->counts;
+    return report->certainly_lost || report->without_start || counts->unread_logs ||
+           counts->damaged_records > counts->cut_ends || (counts->empty_logs && counts->logs);
+}
+
+enum status report_status(const struct report *report)
+{
+    const enum status verdict = report_verdict(report);
+    return verdict != STATUS_FINDINGS && lacks_evidence(report) ? STATUS_TROUBLE : verdict;
+}
+
+bool report_is_complete(const struct report *report)
+{
+    return !lacks_evidence(report) && !report->lost_records && !report->counts.damaged_records &&
+           !report->without_end && !report->counts.empty_logs;
+}
+
+bool report_is_clean(const struct report *report)
+{
+    return report_status(report) == STATUS_CLEAN && report_is_complete(report) &&
+           report_count(report, SEVERITY_WARNING) == 0 &&
+           !(report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE);
+}
+
+bool report_can_retire_fix(const struct report *report)
+{
+    INTERVAL_FOR_ALL (const struct group, group, &report->group_tree)
+        if (group->is_rebuilt || group->finding.remedy.mode != FIX_OFF ||
+            group->finding.rule == RULE_FIX_REFUSED)
+            return false;
+    return report->with_fix && report->calls && !report->fix_count && !report->without_audit &&
+           !lacks_evidence(report);
+}
+
+size_t report_count(const struct report *report, enum severity severity)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->group_count; i++)
+        count += report->groups[i]->severity == severity;
+    return count;
+}
+
+static void free_group(void *node)
+{
+    struct group *group = node;
+    free(group->picture ? group->picture->maps : NULL);
+    free(group->picture);
+    free(group->stack.items);
+    free(group->query_stack.items);
+    free(group->ranks);
+    free(group);
+}
+
+void report_free(struct report *report)
+{
+    interval_clear(&report->strings, free);
+    interval_clear(&report->named, free);
+    interval_clear(&report->fix_tree, free_group);
+    interval_clear(&report->pair_tree, free);
+    interval_clear(&report->group_tree, free_group);
+    for (size_t i = 0; i < MOST_TIMELINES; i++)
+        free(report->timelines[i]);
+    free(report->counts.first_unread);
+    free(report->fixes);
+    free(report->processes);
+    free(report->groups);
+    free(report->pairs);
+}

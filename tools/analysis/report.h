@@ -1,0 +1,183 @@
+/* All that a report knows. Logs stream through it; only what will be shown is kept. */
+#pragma once
+
+#include "base/memory.h"
+#include "common/core/finding.h"
+#include "common/core/frames.h"
+#include "common/core/ledger.h"
+#include "log/reader.h"
+
+enum {
+    MOST_GROUPS = 1000,
+    MOST_NAMES = 32,
+    MOST_PAIRS = 10000,
+    MOST_FRAMES = 64,
+    SIZES_PER_GROUP = 8,
+    MOST_PICTURES = 40,
+    MOST_TIMELINES = 4,
+    TIMELINE_POINTS = 480
+};
+
+/* Strings here are interned: the report owns them, and equal ones are one pointer. */
+
+/* The first MOST_NAMES distinct strings, out of `total`. */
+struct names {
+    const char *items[MOST_NAMES];
+    size_t count;
+    uint64_t total;
+};
+
+struct piece {
+    uint64_t offset, size, sent_size;
+};
+
+/* A reservation at the moment of a finding. */
+struct picture {
+    uint64_t address; /* 0 for a request that had no reservation */
+    uint64_t size, sent_size, page_size;
+    struct piece request; /* the finding's; sent_size is what would pass */
+    struct piece *maps;
+    size_t map_count;
+};
+
+/* One finding, or one act of the fix, at one place in the code, however often and wherever it
+ * occurred. */
+struct group {
+    struct interval key;
+    const char *rule;
+    enum severity severity;
+    uint64_t order;
+    uint64_t count;
+    uint64_t processes;
+    uint64_t *ranks;
+    size_t rank_count;
+    uint64_t sizes[SIZES_PER_GROUP];
+    size_t size_count;
+    struct names commands, tests;
+    bool is_rebuilt;           /* from its call's record */
+    bool is_mixed;             /* past MOST_GROUPS: it stands for many places */
+    const char *suppressed_by; /* "FILE:LINE", or why it is built in; else NULL */
+    enum fix_mode mode;        /* of an act of the fix */
+    uint64_t added_bytes;
+
+    /* Of its first occurrence. A log of another release may hold a rule, cause or call that is
+     * unknown here, and so _COUNT; its own message is then kept. */
+    struct finding finding;
+    const char *message;
+    const char *call;
+    struct frames stack, query_stack;
+    struct picture *picture;
+};
+
+struct pair {
+    struct interval key;
+    enum call_id call;
+    uint64_t size, page_size, sent_size;
+    const char *result;
+    bool succeeded;
+    uint64_t count;
+};
+
+/* Bytes are as the driver was asked for them, padding included. */
+struct usage {
+    uint64_t peak_reserved, peak_physical;
+    struct holdings held;
+    uint64_t rewritten_calls;
+    uint64_t added_reserved, added_physical;
+    /* After a query is rewritten outside async_malloc, the caller does the rounding unseen. */
+    uint64_t rounded_by_caller, rounded_page;
+};
+
+struct process_summary {
+    uint64_t pid;
+    bool has_rank;
+    uint64_t rank;
+    const char *host, *command, *fix, *log, *sycl_runtime;
+    uint64_t calls;
+    uint64_t lost;
+    bool has_start, has_end;
+    struct usage usage;
+};
+
+struct timeline_point {
+    uint64_t reserved, physical;
+};
+
+struct timeline {
+    size_t process;  /* index into the report's processes */
+    uint64_t stride; /* calls to a point */
+    uint64_t calls;
+    size_t count;
+    uint64_t start_ns, end_ns;
+    struct timeline_point points[TIMELINE_POINTS];
+};
+
+struct report {
+    enum severity fail_on;
+    bool draws; /* keep timelines and pictures */
+
+    struct log_counts counts;
+    uint64_t calls, lost_records, without_start, without_end, without_calls;
+    uint64_t certainly_lost; /* of lost_records; the rest may be calls that never returned */
+    uint64_t with_fix,
+        without_audit; /* processes; of those, the ones whose log cannot show what it did */
+    uint64_t skipped_kernels;
+    struct usage usage; /* peaks are those of the largest process; the rest are sums */
+    struct names drivers, loaders, sycl_runtimes;
+    struct names unused_suppressions;
+
+    struct process_summary *processes;
+    size_t process_count;
+    struct timeline *timelines[MOST_TIMELINES];
+    size_t picture_count;
+
+    struct interval_tree strings, named, group_tree, fix_tree, pair_tree;
+    uint64_t calls_past_pairs;
+
+    /* In the order to show them, once report_conclude has run. */
+    const struct group **groups, **suppressed; /* one array */
+    size_t group_count, suppressed_count;
+    const struct group **fixes; /* by owner */
+    size_t fix_count;
+    const struct pair **pairs;
+    size_t pair_count;
+};
+
+const char *report_intern(struct report *report, const char *string);
+const char *report_intern_json(struct report *report, const char *value);
+
+/* Does nothing for "". */
+void report_add_name(struct report *report, struct names *names, const char *name);
+
+/* The file name of the module that made the call; "" without a stack. */
+const char *group_owner(const struct group *group);
+
+/* Whether this act of the fix averted a refusal. A raised answer may have, but nothing shows it. */
+bool group_proves_need(const struct group *fix);
+
+/* Adds those that are not among its items yet. Past MOST_NAMES, the total is a lower bound. */
+void names_merge(struct names *names, const struct names *more);
+
+/* A logged stack, whose items the caller owns. */
+struct frames report_read_stack(struct report *report, const char *array);
+
+/* Call once, after the last log, symbols_resolve and suppressions_apply. */
+void report_conclude(struct report *report);
+
+/* What the records that remain show: never STATUS_TROUBLE. The status is that too, unless they
+ * pass and the missing ones might not have. */
+enum status report_verdict(const struct report *report);
+enum status report_status(const struct report *report);
+bool report_is_complete(const struct report *report);
+
+/* Whether it is complete, with calls and with no error or warning, suppressed or not. */
+bool report_is_clean(const struct report *report);
+
+/* Whether the logs show that processes ran with the fix, and that none, with it or not, needs it.
+ */
+bool report_can_retire_fix(const struct report *report);
+
+/* How many of the findings that stand have this severity. */
+size_t report_count(const struct report *report, enum severity severity);
+
+void report_free(struct report *report);

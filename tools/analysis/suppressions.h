@@ -1,0 +1,24 @@
+/* Findings that a team has chosen to live with: lines of RULE:PATTERN. */
+#pragma once
+
+#include "analysis/report.h"
+
+/* Starts zeroed. */
+struct suppressions {
+    struct suppression *items;
+    size_t count;
+};
+
+/* Adds a file's lines. Gives up on a bad one, naming it. */
+void suppressions_read(struct suppressions *suppressions, const char *path);
+
+/* Marks the findings that these or the built-in entries match, and notes the lines that match none.
+ * Stacks must have their names by now. */
+void suppressions_apply(const struct suppressions *suppressions, struct report *report);
+
+/* Appends a line that matches the finding, and as little else as can outlast a rebuild. */
+void suppressions_put_line(struct text *text, const struct group *group);
+
+bool suppressions_build_in(const struct group *group);
+
+void suppressions_free(struct suppressions *suppressions);

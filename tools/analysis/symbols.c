@@ -1,0 +1,198 @@
+#include "analysis/symbols.h"
+
+#include "base/elf_file.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    BATCH = 2000,
+    MOST_INLINED = 4,
+    FIXED_ARGUMENTS = 3
+};
+
+/* One return address, however many stacks hold it. */
+struct address {
+    struct interval key;
+    struct frame logged;
+    bool looked_up;
+    size_t count; /* of places, innermost first, where functions were inlined */
+    struct frame places[MOST_INLINED];
+};
+
+struct batch {
+    struct address *addresses[BATCH];
+    size_t count;
+    bool trusts_names;
+};
+
+/* No shell is involved: a module's path comes from a log, and may hold anything. */
+static FILE *start_addr2line(const struct batch *batch, pid_t *child)
+{
+    char *arguments[FIXED_ARGUMENTS + BATCH + 1] = {
+        must_copy("addr2line"), must_copy("-aCfi"),
+        must_format("--exe=%s", batch->addresses[0]->logged.module)};
+    /* A frame is a return address; the call is just before it. */
+    for (size_t i = 0; i < batch->count; i++)
+        arguments[FIXED_ARGUMENTS + i] =
+            must_format("0x%" PRIx64, batch->addresses[i]->logged.offset - 1);
+
+    int ends[2];
+    FILE *output = NULL;
+    if (pipe2(ends, O_CLOEXEC) == 0) {
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+        if (posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ) == 0)
+            output = fdopen(ends[0], "r");
+        if (!output)
+            close(ends[0]);
+        close(ends[1]);
+        posix_spawn_file_actions_destroy(&actions);
+    }
+    for (char **argument = arguments; *argument; argument++)
+        free(*argument);
+    return output;
+}
+
+/* "/src/build/../t.c" becomes "/src/t.c", by its text alone: the folders may be gone by now. */
+static void tidy_path(char *path)
+{
+    char *kept = path + (*path == '/');
+    char *end = kept;
+    for (const char *part = end; *part;) {
+        const size_t length = strcspn(part, "/") + (strchr(part, '/') != NULL);
+        if (starts_with(part, "../") && end > kept) {
+            for (end--; end > kept && end[-1] != '/';)
+                end--;
+        } else if (*part != '/' && !starts_with(part, "./")) {
+            const bool leads_up = starts_with(part, "../");
+            end = (char *)memmove(end, part, length) + length;
+            kept = leads_up ? end : kept;
+        }
+        part += length;
+    }
+    *end = '\0';
+}
+
+static void add_place(struct report *report, struct address *address, const char *function,
+                      char *location, bool trusts_names)
+{
+    char *colon = strrchr(location, ':');
+    struct frame place = address->logged;
+    place.line = colon ? strtoull(colon + 1, NULL, 10) : 0;
+    if (colon && place.line) {
+        *colon = '\0';
+        tidy_path(location);
+        place.file = report_intern(report, location);
+    }
+    /* In a stripped binary addr2line names the nearest exported function, however far that is. */
+    if (strcmp(function, "??") == 0 || (!place.line && !trusts_names))
+        return;
+    place.function = report_intern(report, function);
+    address->count -= address->count == MOST_INLINED; /* the outermost always stays */
+    address->places[address->count++] = place;
+}
+
+static bool read_line(FILE *stream, char **line, size_t *capacity)
+{
+    if (getline(line, capacity, stream) <= 0)
+        return false;
+    (*line)[strcspn(*line, "\n")] = '\0';
+    return true;
+}
+
+/* Each address is echoed, then followed by a function and a location for each inlined level. */
+static void resolve_batch(struct report *report, const struct batch *batch)
+{
+    pid_t child;
+    FILE *output = start_addr2line(batch, &child);
+    if (!output)
+        return;
+    char *function = NULL;
+    char *location = NULL;
+    size_t capacities[2] = {0};
+    for (size_t seen = 0; read_line(output, &function, &capacities[0]);) {
+        if (strncmp(function, "0x", 2) == 0)
+            seen++;
+        else if (read_line(output, &location, &capacities[1]) && seen && seen <= batch->count)
+            add_place(report, batch->addresses[seen - 1], function, location, batch->trusts_names);
+    }
+    free(function);
+    free(location);
+    (void)fclose(output);
+    waitpid(child, NULL, 0);
+}
+
+static void resolve_all(struct report *report, const struct interval_tree *addresses)
+{
+    INTERVAL_FOR_ALL (struct address, first, addresses) {
+        const struct frame *frame = &first->logged;
+        struct elf_facts facts;
+        /* A binary that has been rebuilt since the run would give confident, wrong lines. */
+        if (first->looked_up || !elf_file_read(frame->module, &facts) ||
+            (*frame->build_id && strcmp(frame->build_id, facts.build_id.hex) != 0))
+            continue;
+        struct batch batch = {.trusts_names = facts.has_symbol_table};
+        for (struct address *other = first; other && batch.count < BATCH;
+             other = interval_following(addresses, other)) {
+            if (other->logged.module == frame->module &&
+                other->logged.build_id == frame->build_id) {
+                other->looked_up = true;
+                batch.addresses[batch.count++] = other;
+            }
+        }
+        if (batch.count)
+            resolve_batch(report, &batch);
+    }
+}
+
+static const struct address *address_of(struct interval_tree *addresses, const struct frame *frame)
+{
+    const uint64_t key = hash_string(hash_string(frame->offset, frame->module), frame->build_id);
+    struct address *address = node_for(addresses, key, sizeof *address, NULL);
+    address->logged = *frame;
+    return address;
+}
+
+/* Each frame becomes its places, or stays as it is where none is known. */
+static void expand(struct interval_tree *addresses, struct frames *stack)
+{
+    struct frames named = {0};
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct address *address = address_of(addresses, &stack->items[i]);
+        for (size_t place = 0; place < max_u64(address->count, 1); place++) {
+            named.items = must_extend(named.items, named.count, sizeof *named.items);
+            named.items[named.count++] = address->count ? address->places[place] : stack->items[i];
+        }
+    }
+    free(stack->items);
+    *stack = named;
+}
+
+static void expand_all(struct report *report, struct interval_tree *addresses)
+{
+    INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
+        expand(addresses, &group->stack);
+        expand(addresses, &group->query_stack);
+    }
+    INTERVAL_FOR_ALL (struct group, group, &report->fix_tree)
+        expand(addresses, &group->stack);
+}
+
+void symbols_resolve(struct report *report)
+{
+    unsetenv("DEBUGINFOD_URLS"); /* a report does not wait on the network */
+    struct interval_tree addresses = {0};
+    expand_all(report, &addresses); /* which only collects them, as none has a place yet */
+    resolve_all(report, &addresses);
+    expand_all(report, &addresses);
+    interval_clear(&addresses, free);
+}

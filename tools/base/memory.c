@@ -1,0 +1,61 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        (void)fputs("zealign: out of memory\n", stderr);
+        exit(STATUS_TROUBLE);
+    }
+    return memory;
+}
+
+void *must_allocate(size_t size)
+{
+    return checked(calloc(1, max_u64(size, 1)));
+}
+
+char *must_copy(const char *string)
+{
+    return checked(strdup(string));
+}
+
+char *must_format(const char *format, ...)
+{
+    char *string;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : string);
+}
+
+void *must_extend(void *items, size_t count, size_t item_size)
+{
+    if (items && (count & (count - 1)))
+        return items;
+    return checked(realloc(items, max_u64(2 * count, 1) * item_size));
+}
+
+static void grow(struct text *text, size_t capacity)
+{
+    text->data = checked(realloc(text->data, capacity));
+    text->capacity = capacity;
+}
+
+struct text text_growing(void)
+{
+    return (struct text){.data = must_allocate(64), .capacity = 64, .grow = grow};
+}
+
+void *node_for(struct interval_tree *tree, uint64_t key, size_t size, bool *is_new)
+{
+    const size_t count = tree->count;
+    void *node = checked(interval_find_or_add(tree, key, size));
+    if (is_new)
+        *is_new = tree->count != count;
+    return node;
+}

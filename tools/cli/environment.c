@@ -1,0 +1,148 @@
+#include "cli/environment.h"
+
+#include "cli/cli.h"
+#include "cli/installation.h"
+#include "cli/scratch.h"
+#include "common/base/log_path.h"
+#include "common/contract/version.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct setting_values values;
+static struct text other_preloads;
+
+const char *environment_get(enum setting_id id)
+{
+    return values.of[id];
+}
+
+void environment_set(enum setting_id id, const char *value)
+{
+    struct text kept = text_over(values.of[id], sizeof values.of[id]);
+    text_puts(&kept, value);
+    if (kept.truncated)
+        give_up("the value for %s is too long", settings[id].name);
+}
+
+static void put_literally(struct text *pattern, const char *path)
+{
+    for (; *path; path++)
+        text_printf(pattern, "%s%c", *path == '%' ? "%" : "", *path);
+}
+
+/* Absolute, so that children which change directory log to the same place. */
+static void set_log(const char *path, bool is_directory)
+{
+    struct text pattern = text_growing();
+    char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    if (here) {
+        put_literally(&pattern, here);
+        text_putc(&pattern, '/');
+    }
+    if (is_directory)
+        put_literally(&pattern, path);
+    text_puts(&pattern, is_directory ? "/" : path);
+    environment_set(SETTING_LOG, pattern.data);
+    free(pattern.data);
+    free(here);
+}
+
+/* Found out before a long run, not after it. */
+static void make_writable_directory(const char *wanted)
+{
+    char *path = must_format("%s/", wanted);
+    const int error = log_path_make_directories(path);
+    if (access(path, W_OK | X_OK) != 0)
+        give_up("cannot write logs to %s: %s", wanted, strerror(error ? error : errno));
+    free(path);
+}
+
+void environment_log_to(const char *directory)
+{
+    make_writable_directory(directory);
+    set_log(directory, true);
+}
+
+/* A copy that is preloaded already, as by an outer `zealign run`, gives up its place and passes on
+ * its settings: the library reads only the settings file beside its first copy. */
+void environment_load(void)
+{
+    struct text warnings = text_growing();
+    char *library = installation_library(LIBRARY_FILE);
+    const char *given = getenv("LD_PRELOAD");
+    char *preloads = must_copy(given ? given : "");
+    const char *first_copy = NULL;
+    other_preloads = text_growing();
+    for (char *rest = preloads, *entry; (entry = strsep(&rest, ": "));) {
+        if (strcmp(path_base(entry), LIBRARY_FILE) == 0)
+            first_copy = first_copy ? first_copy : entry;
+        else if (*entry)
+            text_printf(&other_preloads, "%s:", entry);
+    }
+    settings_load(&values, library, &warnings);
+    if (first_copy && strchr(first_copy, '/') && strcmp(first_copy, library) != 0)
+        settings_load(&values, first_copy, &warnings);
+    (void)fputs(warnings.data, stderr);
+    if (values.of[SETTING_LOG][0])
+        set_log(values.of[SETTING_LOG], false);
+    free(preloads);
+    free(library);
+    free(warnings.data);
+}
+
+static void link_simulator(void)
+{
+    char *simulator = installation_library(SIMULATOR_FILE);
+    char *link = scratch_link(simulator, SIMULATOR_FILE);
+    environment_set(SETTING_SIM_DRIVER, link);
+    setenv(ALT_DRIVERS_VARIABLE, link, 1);
+    free(link);
+    free(simulator);
+}
+
+/* Last, since a sanitizer's runtime wants to be first. For a program with default options of its
+ * own, the library cannot tell ASan that it may follow us; the user's options still win. */
+static void preload_library(void)
+{
+    static const char any_order[] = "verify_asan_link_order=0";
+    char *library = installation_library(LIBRARY_FILE);
+    char *link = scratch_link(library, LIBRARY_FILE);
+    char *preloads = must_format("%s%s", other_preloads.data, link);
+    setenv("LD_PRELOAD", preloads, 1);
+    const char *given = getenv("ASAN_OPTIONS");
+    char *options =
+        must_format("%s%s%s", any_order, given && *given ? ":" : "", given ? given : "");
+    if (!given || !starts_with(given, any_order))
+        setenv("ASAN_OPTIONS", options, 1);
+    free(options);
+    free(preloads);
+    free(link);
+    free(library);
+}
+
+char *environment_apply(bool simulates)
+{
+    char *index = must_format("%s/index", scratch_create());
+    make_writable_directory(index);
+    if (geteuid() == 0) /* its workers may become other users */
+        chmod(index, 01733);
+    const char *outer = values.of[SETTING_INDEX];
+    char *indexes = must_format("%s%s%s", index, *outer ? ":" : "", outer);
+    environment_set(SETTING_INDEX, indexes);
+    free(indexes);
+    if (!values.of[SETTING_LOG][0])
+        set_log(index, true);
+    if (simulates)
+        link_simulator();
+
+    scratch_write_settings(&values);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (values.of[id][0])
+            setenv(settings[id].name, values.of[id], 1);
+    preload_library();
+    return index;
+}

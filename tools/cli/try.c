@@ -1,0 +1,174 @@
+#include "cli/child.h"
+#include "cli/cli.h"
+#include "cli/environment.h"
+#include "cli/run_summary.h"
+#include "cli/scratch.h"
+#include "format/trials.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SIM,
+    JSON,
+    SUPPRESS
+};
+
+struct attempt {
+    const struct arguments *arguments;
+    struct trial *trials;
+    size_t trial_count;
+    off_t input_start; /* -1 where standard input cannot be read again */
+    bool saw_calls;
+};
+
+static void add_trial(struct attempt *attempt, const char *name)
+{
+    attempt->trials = must_extend(attempt->trials, attempt->trial_count, sizeof *attempt->trials);
+    attempt->trials[attempt->trial_count++] = (struct trial){.name = must_copy(name)};
+}
+
+static void choose_drivers(struct attempt *attempt)
+{
+    const char *given = attempt->arguments->values[SIM];
+    if (!given) {
+        add_trial(attempt, "installed");
+        return;
+    }
+    given = *given ? given : environment_get(SETTING_SIM);
+    char *list = must_copy(*given ? given : setting_choice_name(SETTING_SIM, PROFILE_BMG));
+    for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));)
+        add_trial(attempt, options_setting("--sim", SETTING_SIM, word));
+    if (attempt->trial_count == 0)
+        give_up("--sim=%s names no profile", given);
+    free(list);
+}
+
+/* Returns the wait status. The command's output goes to `output`. */
+static int run_command_once(const struct attempt *attempt, FILE *output)
+{
+    const bool rereads =
+        attempt->input_start >= 0 && lseek(STDIN_FILENO, attempt->input_start, SEEK_SET) >= 0;
+    const struct child_streams streams = {.keeps_input = rereads, .output = fileno(output)};
+    const int wait_status = child_run(attempt->arguments->operands, &streams);
+    if (wait_status < 0)
+        give_up("cannot run %s: %s", attempt->arguments->operands[0], strerror(errno));
+    return wait_status;
+}
+
+static void stop_if_interrupted(void)
+{
+    const int number = child_interruption();
+    if (!number)
+        return;
+    complain("interrupted, so there is no result");
+    scratch_remove();
+    child_imitate(W_EXITCODE(0, number));
+}
+
+static void show_failure(const struct trial *trial, FILE *output, const struct report *report,
+                         int wait_status)
+{
+    char bytes[BUFSIZ];
+    complain("no mode passes on %s. With ZEALIGN_FIX=auto, the command wrote:", trial->name);
+    rewind(output);
+    for (size_t length; (length = fread(bytes, 1, sizeof bytes, output));)
+        (void)fwrite(bytes, 1, length, stderr);
+    run_summarise(report, NULL, wait_status);
+}
+
+static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
+{
+    const struct arguments *arguments = attempt->arguments;
+    const enum fix_mode mode = trial_modes[turn];
+    stop_if_interrupted();
+    complain("run %zu of %zu: ZEALIGN_FIX=%s on %s",
+             (size_t)(trial - attempt->trials) * TRIAL_RUNS + turn + 1,
+             attempt->trial_count * TRIAL_RUNS, fix_mode_name(mode),
+             arguments->values[SIM] ? trial->name : "the installed driver");
+    /* Runs that fail on purpose belong in nobody's logs, nor in an outer run's verdict. */
+    environment_set(SETTING_LOG, "");
+    environment_set(SETTING_INDEX, "");
+    environment_set(SETTING_RECORD, setting_choice_name(SETTING_RECORD, DETAIL_CALLS));
+    environment_set(SETTING_FIX, fix_mode_name(mode));
+    if (arguments->values[SIM])
+        environment_set(SETTING_SIM, trial->name);
+    char *index = environment_apply(arguments->values[SIM] != NULL);
+    FILE *output = scratch_open("output");
+    const int wait_status = run_command_once(attempt, output);
+    stop_if_interrupted();
+
+    struct report report = {.fail_on = SEVERITY_ERROR};
+    run_read(&report, index, &arguments->suppressions);
+    trial_add_run(trial, turn, &report,
+                  WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status),
+                  !arguments->values[SIM]);
+    attempt->saw_calls |= report.calls != 0;
+    if (report_status(&report) == STATUS_TROUBLE)
+        complain_of_gaps(&report);
+    if (turn + 1 == TRIAL_RUNS && !trial_best(trial))
+        show_failure(trial, output, &report, wait_status);
+    report_free(&report);
+    (void)fclose(output);
+    scratch_remove();
+    free(index);
+}
+
+static enum status status_of(const struct attempt *attempt)
+{
+    enum status status = attempt->saw_calls ? STATUS_CLEAN : STATUS_NO_CALLS;
+    for (const struct trial *trial = attempt->trials;
+         trial < attempt->trials + attempt->trial_count; trial++) {
+        for (size_t turn = 0; turn < TRIAL_RUNS; turn++)
+            if (trial->runs[turn].verdict == STATUS_TROUBLE)
+                return STATUS_TROUBLE;
+        if (attempt->saw_calls && !trial_best(trial))
+            status = STATUS_FINDINGS;
+    }
+    return status;
+}
+
+static int try(const struct arguments *arguments)
+{
+    if (!arguments->operands[0])
+        give_up("try needs a command, as in `zealign try -- ./app`");
+    struct attempt attempt = {.arguments = arguments,
+                              .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    environment_load();
+    choose_drivers(&attempt);
+    child_hold_signals();
+    complain("the command will run %zu times, once in each fix mode%s%s; Ctrl-C stops",
+             attempt.trial_count * TRIAL_RUNS, attempt.trial_count > 1 ? " on each driver" : "",
+             attempt.input_start < 0 ? ", with no standard input" : "");
+    for (size_t i = 0; i < attempt.trial_count; i++)
+        for (size_t turn = 0; turn < TRIAL_RUNS; turn++)
+            try_mode(&attempt, &attempt.trials[i], turn);
+
+    struct text out = text_growing();
+    (arguments->values[JSON] ? format_trials_json : format_trials)(&out, attempt.trials,
+                                                                   attempt.trial_count);
+    write_output(&out, NULL);
+    const enum status status = status_of(&attempt);
+    for (size_t i = 0; i < attempt.trial_count; i++)
+        free(attempt.trials[i].name);
+    free(attempt.trials);
+    return (int)status;
+}
+
+const struct command try_command = {
+    .name = "try",
+    .summary = "Run a command once in each fix mode, and say which to use",
+    .operands = "[--] COMMAND...",
+    .first_operand_ends_options = true,
+    .options = {[SIM] = {"sim", 0, optional_argument, "PROFILE,...",
+                         "use the simulator, as each of these drivers in turn"},
+                [JSON] = {"json", 0, no_argument, NULL, "write JSON"},
+                [SUPPRESS] = SUPPRESS_OPTION},
+    .details =
+        "A run passes if it ends with 0 and has no error finding; the best takes least memory.\n"
+        "Exit status: 0 every driver has a best mode, 1 not, 2 trouble, 3 saw no calls.\n",
+    .run = try};

@@ -1,0 +1,136 @@
+/* Workflow commands, which GitHub Actions shows as annotations. */
+#include "common/base/escape.h"
+#include "format/formats.h"
+#include "format/phrases.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What GitHub's runner keeps of one step. */
+enum {
+    MOST_PER_LEVEL = 10,
+    MOST_BYTES = 4096
+};
+
+static const char *const levels[SEVERITY_COUNT] = {
+    [SEVERITY_NOTE] = "notice", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};
+
+static void put_encoded(struct text *out, const char *string, const char *special)
+{
+    for (; *string; string++) {
+        if (strchr(special, *string))
+            text_printf(out, "%%%02X", (unsigned char)*string);
+        else
+            text_putc(out, *string);
+    }
+}
+
+static void put_property(struct text *out, const char *value)
+{
+    struct text visible = text_growing();
+    escape_visible(&visible, value);
+    put_encoded(out, visible.data, "%:,");
+    free(visible.data);
+}
+
+/* An annotation lands on a line only if its path is relative to the checkout. */
+static const char *in_workspace(const char *file)
+{
+    const char *workspace = getenv("GITHUB_WORKSPACE");
+    size_t length = workspace ? strlen(workspace) : 0;
+    while (length && workspace[length - 1] == '/')
+        length--;
+    return length && strncmp(file, workspace, length) == 0 && file[length] == '/'
+               ? file + length + 1
+               : file;
+}
+
+/* Empties `body`. */
+static void put_annotation(struct text *out, enum severity severity, const char *subject,
+                           const struct frame *place, struct text *body)
+{
+    static const char cut_mark[] = "%0A(cut short; `zealign report` has the rest)";
+    const size_t start = out->length;
+    text_printf(out, "::%s ", levels[severity]);
+    if (place && place->line) {
+        text_puts(out, "file=");
+        put_property(out, in_workspace(place->file));
+        text_printf(out, ",line=%" PRIu64 ",", place->line);
+    }
+    text_puts(out, "title=zealign ");
+    put_property(out, subject);
+    text_puts(out, "::");
+    if (body->length && body->data[body->length - 1] == '\n')
+        text_cut(body, body->length - 1);
+    const size_t header_end = out->length;
+    put_encoded(out, body->data, "%\n");
+    if (out->length - start >= MOST_BYTES) {
+        /* Neither in the middle of a character, nor of a %0A. */
+        size_t end = max_u64(start + MOST_BYTES - sizeof cut_mark, header_end);
+        while (end > header_end &&
+               ((out->data[end] & 0xc0) == 0x80 || memchr(out->data + end - 2, '%', 2)))
+            end--;
+        text_cut(out, end);
+        text_puts(out, cut_mark);
+    }
+    text_putc(out, '\n');
+    text_cut(body, 0);
+}
+
+static void put_level(struct text *out, const struct report *report, enum severity severity,
+                      size_t room, struct text *body)
+{
+    const size_t count = report_count(report, severity);
+    const size_t shown = count > room ? room - 1 : count;
+    for (size_t i = 0, seen = 0; seen < shown; i++) {
+        const struct group *group = report->groups[i];
+        if (group->severity != severity)
+            continue;
+        phrase_details(body, group);
+        put_annotation(out, severity, group->rule, frames_own_place(&group->stack), body);
+        seen++;
+    }
+    if (shown == count)
+        return;
+    text_printf(body,
+                "%zu more %ss are left out, since GitHub keeps only %d annotations of a level. "
+                "`zealign report` shows all.",
+                count - shown, severity_names[severity], MOST_PER_LEVEL);
+    put_annotation(out, severity, "left out", NULL, body);
+}
+
+/* Returns how many annotations it made: none for an empty body. */
+static size_t put_remark(struct text *out, enum severity severity, const char *subject,
+                         struct text *body)
+{
+    if (body->length == 0)
+        return 0;
+    put_annotation(out, severity, subject, NULL, body);
+    return 1;
+}
+
+void format_github(struct text *out, const struct report *report)
+{
+    const enum status status = report_status(report);
+    const bool warns_of_gaps = !report_is_complete(report) && status != STATUS_TROUBLE;
+    struct text body = text_growing();
+    put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
+    if (status == STATUS_NO_CALLS)
+        phrase_why_no_calls(&body);
+    put_remark(out, SEVERITY_ERROR, "saw no calls", &body);
+    phrase_caveats(&body, report);
+    put_remark(out, warns_of_gaps ? SEVERITY_WARNING : SEVERITY_ERROR, "incomplete log", &body);
+    put_level(out, report, SEVERITY_WARNING, MOST_PER_LEVEL - warns_of_gaps, &body);
+    for (size_t i = 0; i < report->suppressed_count; i++)
+        phrase_suppressed(&body, report->suppressed[i]);
+    phrase_unused_suppressions(&body, report);
+    const size_t remarks = put_remark(out, SEVERITY_NOTE, "suppressions", &body);
+    put_level(out, report, SEVERITY_NOTE, MOST_PER_LEVEL - remarks, &body);
+    free(body.data);
+    text_puts(out, "zealign: ");
+    phrase_verdict(out, report);
+    text_puts(out, report->drivers.count ? "; driver " : "");
+    phrase_drivers(out, report);
+    text_putc(out, '\n');
+}

@@ -1,0 +1,216 @@
+#include "common/base/json_out.h"
+#include "common/contract/fields.h"
+#include "common/core/wording.h"
+#include "format/formats.h"
+#include "format/phrases.h"
+
+#include <stdlib.h>
+
+static void put_numbers(struct text *out, const char *key, const uint64_t *numbers, size_t count)
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++)
+        json_number(out, NULL, numbers[i]);
+    json_close(out, ']');
+}
+
+static void put_names(struct text *out, const char *key, const struct names *names)
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; i < names->count; i++)
+        json_string(out, NULL, names->items[i]);
+    json_close(out, ']');
+}
+
+static void put_drivers(struct text *out, const struct names *versions)
+{
+    json_open(out, KEY(drivers), '[');
+    for (size_t i = 0; i < versions->count; i++) {
+        const uint32_t version = driver_version_from(versions->items[i]);
+        json_open(out, NULL, '{');
+        json_open(out, "release", '"');
+        driver_put_release(out, driver_build(version));
+        json_close(out, '"');
+        json_number(out, "build", driver_build(version));
+        json_bool(out, "known", driver_for(version)->from_build != 0);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_stack(struct text *out, const char *key, const struct frames *frames)
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; i < frames->count; i++) {
+        const struct frame *frame = &frames->items[i];
+        json_open(out, NULL, '{');
+        json_string(out, KEY(module), frame->module);
+        json_hex(out, KEY(offset), frame->offset);
+        json_optional_string(out, KEY(function), frame->function);
+        json_optional_string(out, "file", frame->file);
+        json_optional_number(out, "line", frame->line);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_remedy(struct text *out, const struct finding *finding)
+{
+    struct text reason = text_growing();
+    finding_put_reason(&reason, finding);
+    json_open(out, "fix", '{');
+    json_word(out, "mode", fix_mode_name(finding->remedy.mode));
+    json_number(out, KEY(cost_bytes), finding->remedy.least_bytes);
+    json_bool(out, "cost_is_lower_bound", finding->remedy.mode != FIX_OFF);
+    json_string(out, "reason", reason.data);
+    json_close(out, '}');
+    free(reason.data);
+}
+
+static void put_whereabouts(struct text *out, const struct group *group)
+{
+    json_number(out, "count", group->count);
+    json_number(out, "processes", group->processes);
+    put_numbers(out, "ranks", group->ranks, group->rank_count);
+    json_string(out, "owner", group_owner(group));
+    put_names(out, "commands", &group->commands);
+    json_number(out, "command_count", group->commands.total);
+    json_optional_string(out, KEY(call), group->call);
+    put_stack(out, KEY(stack), &group->stack);
+}
+
+static void put_fix(struct text *out, const struct group *fix)
+{
+    json_open(out, NULL, '{');
+    json_word(out, KEY(mode), fix_mode_name(fix->mode));
+    json_number(out, KEY(added_bytes), fix->added_bytes);
+    json_bool(out, "averted_refusal", group_proves_need(fix));
+    put_whereabouts(out, fix);
+    json_close(out, '}');
+}
+
+static void put_group(struct text *out, const struct group *group)
+{
+    json_open(out, NULL, '{');
+    json_string(out, KEY(rule), group->rule);
+    json_word(out, KEY(severity), severity_names[group->severity]);
+    json_string(out, KEY(message), group->message);
+    json_string(out, KEY(command), group->commands.count ? group->commands.items[0] : "");
+    put_names(out, "tests", &group->tests);
+    json_number(out, "test_count", group->tests.total);
+    if (group->suppressed_by)
+        json_string(out, "suppressed_by", group->suppressed_by);
+    for (const struct finding_number *number = finding_numbers;
+         number < finding_numbers + finding_number_count; number++)
+        if (number->kind != NUMBER_ADDRESS)
+            json_optional_number(out, field_names[number->field],
+                                 finding_get(&group->finding, number));
+    put_numbers(out, "sizes", group->sizes, group->size_count);
+    if (group->finding.remedy.advice != ADVICE_NONE)
+        put_remedy(out, &group->finding);
+    put_whereabouts(out, group);
+    put_stack(out, KEY(query_stack), &group->query_stack);
+    json_close(out, '}');
+}
+
+static void put_groups(struct text *out, const char *key, const struct group *const *groups,
+                       size_t count, void (*put)(struct text *, const struct group *))
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++)
+        put(out, groups[i]);
+    json_close(out, ']');
+}
+
+static void put_pair(struct text *out, const struct pair *pair)
+{
+    json_open(out, NULL, '{');
+    json_word(out, KEY(call), call_names[pair->call]);
+    json_number(out, KEY(size), pair->size);
+    json_optional_number(out, KEY(page_size), pair->page_size);
+    if (pair->sent_size != pair->size)
+        json_number(out, KEY(sent_size), pair->sent_size);
+    json_string(out, KEY(result), pair->result);
+    json_number(out, "count", pair->count);
+    json_close(out, '}');
+}
+
+static void put_usage(struct text *out, const struct usage *usage)
+{
+    json_open(out, "memory", '{');
+    json_number(out, "peak_reserved", usage->peak_reserved);
+    json_number(out, "peak_physical", usage->peak_physical);
+    json_number(out, "held_reserved", usage->held.reserved_bytes);
+    json_number(out, "held_physical", usage->held.physical_bytes);
+    json_number(out, "held_maps", usage->held.maps);
+    json_number(out, "added_reserved", usage->added_reserved);
+    json_number(out, "added_physical", usage->added_physical);
+    json_number(out, "rounded_by_caller", usage->rounded_by_caller);
+    json_number(out, "rewritten_calls", usage->rewritten_calls);
+    json_close(out, '}');
+}
+
+static void put_process(struct text *out, const struct process_summary *process)
+{
+    json_open(out, NULL, '{');
+    json_number(out, KEY(pid), process->pid);
+    if (process->has_rank)
+        json_number(out, KEY(rank), process->rank);
+    json_string(out, KEY(host), process->host);
+    json_string(out, KEY(command), process->command);
+    json_string(out, "fix", process->fix);
+    json_string(out, "log", process->log);
+    json_optional_string(out, KEY(sycl_runtime), process->sycl_runtime);
+    json_number(out, KEY(calls), process->calls);
+    put_usage(out, &process->usage);
+    json_close(out, '}');
+}
+
+static void put_gaps(struct text *out, const struct report *report)
+{
+    json_bool(out, "complete", report_is_complete(report));
+    json_number(out, "lost_records", report->lost_records);
+    json_number(out, "empty_logs", report->counts.empty_logs);
+    json_number(out, "unread_logs", report->counts.unread_logs);
+    json_number(out, "without_start", report->without_start);
+    json_number(out, "without_end", report->without_end);
+    json_open(out, "skipped", '{');
+    json_number(out, "damaged_records", report->counts.damaged_records);
+    json_number(out, "unknown_records", report->counts.unknown_records);
+    json_number(out, "other_lines", report->counts.other_lines);
+    json_number(out, "files", report->counts.ignored_files);
+    json_close(out, '}');
+}
+
+void format_json(struct text *out, const struct report *report)
+{
+    static const char *const verdicts[] = {
+        [STATUS_CLEAN] = "clean", [STATUS_FINDINGS] = "findings", [STATUS_NO_CALLS] = "no-calls"};
+    json_open(out, NULL, '{');
+    json_word(out, "verdict", verdicts[report_verdict(report)]);
+    json_number(out, "status", report_status(report));
+    json_number(out, "processes", report->process_count);
+    json_number(out, KEY(calls), report->calls);
+    put_gaps(out, report);
+    json_number(out, "skipped_kernels", report->skipped_kernels);
+    put_groups(out, "findings", report->groups, report->group_count, put_group);
+    put_groups(out, "suppressed", report->suppressed, report->suppressed_count, put_group);
+    put_names(out, "unused_suppressions", &report->unused_suppressions);
+    put_groups(out, "fixes", report->fixes, report->fix_count, put_fix);
+    json_bool(out, "fix_can_be_retired", report_can_retire_fix(report));
+    put_usage(out, &report->usage);
+    put_drivers(out, &report->drivers);
+    put_names(out, "driver_versions", &report->drivers);
+    put_names(out, "loader_versions", &report->loaders);
+    put_names(out, "sycl_runtimes", &report->sycl_runtimes);
+    json_open(out, "pairs", '[');
+    for (size_t i = 0; i < report->pair_count; i++)
+        put_pair(out, report->pairs[i]);
+    json_close(out, ']');
+    json_number(out, "calls_not_in_pairs", report->calls_past_pairs);
+    json_open(out, "process_list", '[');
+    for (size_t i = 0; i < report->process_count; i++)
+        put_process(out, &report->processes[i]);
+    json_close(out, ']');
+    text_puts(out, "}\n");
+}

@@ -1,0 +1,49 @@
+/* The wording that every format shares. What these append is safe for a terminal; a format with
+ * markup escapes it once more. */
+#pragma once
+
+#include "analysis/report.h"
+
+/* "findings: 1 error, 1 note; 12 calls in 8 processes" */
+void phrase_verdict(struct text *text, const struct report *report);
+
+/* "26.27 (build 39122), 24.35 (build 30872)", and a word on any build that is not known. */
+void phrase_drivers(struct text *text, const struct report *report);
+
+/* "8 times, ranks 0-7" */
+void phrase_occurrences(struct text *text, const struct group *group);
+
+/* "zePhysicalMemCreate of 5242880 bytes; 6291456 would pass" */
+void phrase_request(struct text *text, const struct group *group);
+
+/* The first few, and how many more there are. */
+void phrase_names(struct text *text, const struct names *names, const char *separator);
+
+/* The message, other sizes, the owner, tests and commands, as lines that each end in a newline. */
+void phrase_explanation(struct text *text, const struct group *group);
+
+/* Both stacks under their titles, as lines. */
+void phrase_stacks(struct text *text, const struct group *group);
+
+/* The explanation, the occurrences and the stacks, for a format that has no heading for them. */
+void phrase_details(struct text *text, const struct group *group);
+
+/* Lines that say what the logs lack; there may be none. */
+void phrase_caveats(struct text *text, const struct report *report);
+
+/* As lines. */
+void phrase_suppressed(struct text *text, const struct group *group);
+void phrase_unused_suppressions(struct text *text, const struct report *report);
+void phrase_why_no_calls(struct text *text);
+
+/* "rank 3, pid 12 on node7: ./app" */
+void phrase_process(struct text *text, const struct process_summary *process);
+
+/* "1 call", "2 processes" */
+void put_count(struct text *text, uint64_t count, const char *noun);
+
+/* Appends `lines`, with `indent` before each. */
+void put_indented(struct text *text, const char *indent, const char *lines);
+
+/* Escapes for XML and HTML, in content and in attributes. */
+void put_markup(struct text *text, const char *string);

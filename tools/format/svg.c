@@ -1,0 +1,206 @@
+#include "format/svg.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    WIDTH = 960,
+    AXIS_WIDTH = 90,
+    CHART_HEIGHT = 84,
+    BAR_HEIGHT = 22,
+    REQUEST_HEIGHT = 12,
+    MAPS_PER_ROW = 200,
+    MOST_ROWS = 24
+};
+
+static void put_label(struct text *out, double x, int y, const char *anchor, const char *words)
+{
+    text_printf(out, "<text x='%.1f' y='%d' text-anchor='%s'>%s</text>", x, y, anchor, words);
+}
+
+/* Reserved and physical bytes get a chart each: a pool may reserve a thousand times more. */
+static void put_chart(struct text *out, const struct timeline *timeline, bool physical, int top)
+{
+    uint64_t peak = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        peak =
+            max_u64(peak, physical ? timeline->points[i].physical : timeline->points[i].reserved);
+    const int bottom = top + CHART_HEIGHT;
+    const double step = (double)(WIDTH - AXIS_WIDTH) / (double)timeline->count;
+    text_printf(out, "<path class='%s' d='M%d %d", physical ? "map" : "reserved", AXIS_WIDTH,
+                bottom);
+    for (size_t i = 0; i < timeline->count; i++) {
+        const uint64_t bytes =
+            physical ? timeline->points[i].physical : timeline->points[i].reserved;
+        text_printf(out, "V%.1fh%.3f",
+                    bottom - CHART_HEIGHT * (double)bytes / (double)max_u64(peak, 1), step);
+    }
+    text_printf(out, "V%dZ'/><path class='axis' d='M%d %dV%dH%d'/>", bottom, AXIS_WIDTH, top,
+                bottom, WIDTH);
+    put_label(out, AXIS_WIDTH - 8, top + 9, "end", SHORT_SIZE(peak));
+    put_label(out, AXIS_WIDTH - 8, top + CHART_HEIGHT / 2 + 4, "end",
+              physical ? "physical" : "reserved");
+    put_label(out, AXIS_WIDTH - 8, bottom, "end", "0");
+}
+
+void svg_timeline(struct text *out, const struct timeline *timeline)
+{
+    const int bottom = 2 * CHART_HEIGHT + 20;
+    text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='Memory over time'>", WIDTH,
+                bottom + 20);
+    put_chart(out, timeline, false, 4);
+    put_chart(out, timeline, true, CHART_HEIGHT + 20);
+    put_label(out, AXIS_WIDTH, bottom + 16, "start", "first call");
+    text_printf(out, "<text x='%d' y='%d' text-anchor='end'>call %" PRIu64 ", %.1f ms later</text>",
+                WIDTH, bottom + 16, timeline->calls,
+                (double)(timeline->end_ns - timeline->start_ns) / 1e6);
+    text_puts(out, "</svg>");
+}
+
+/* One row of a reservation's picture: the offsets from `start` to `end`, across the width. */
+struct strip {
+    uint64_t start, end;
+    int top;
+};
+
+static double x_of(const struct strip *strip, uint64_t offset)
+{
+    offset = min_u64(max_u64(offset, strip->start), strip->end);
+    return WIDTH * (double)(offset - strip->start) / (double)max_u64(strip->end - strip->start, 1);
+}
+
+static void put_box(struct text *out, const struct strip *strip, const char *kind, uint64_t from,
+                    uint64_t to, int down, int height)
+{
+    if (from >= to || to <= strip->start || from >= strip->end)
+        return;
+    const double width = x_of(strip, to) - x_of(strip, from);
+    const double shown = width < 1.5 ? 1.5 : width; /* nothing is too small to see */
+    const double x = x_of(strip, from) + shown > WIDTH ? WIDTH - shown : x_of(strip, from);
+    text_printf(out, "<rect class='%s' x='%.1f' y='%d' width='%.1f' height='%d'/>", kind, x,
+                strip->top + down, shown, height);
+}
+
+static uint64_t end_of(const struct piece *piece)
+{
+    return add_saturating(piece->offset, piece->size);
+}
+
+static uint64_t sent_end_of(const struct piece *piece)
+{
+    return add_saturating(piece->offset, piece->sent_size);
+}
+
+static void put_maps(struct text *out, const struct picture *picture, const struct strip *strip)
+{
+    for (size_t i = 0; i < picture->map_count; i++) {
+        const struct piece *first = &picture->maps[i];
+        if (sent_end_of(first) <= strip->start || first->offset >= strip->end)
+            continue;
+        /* Maps that start within one pixel are drawn as one, which bounds the page's size. */
+        while (i + 1 < picture->map_count && picture->maps[i + 1].offset < strip->end &&
+               x_of(strip, picture->maps[i + 1].offset) - x_of(strip, first->offset) < 1)
+            i++;
+        const struct piece *last = &picture->maps[i];
+        put_box(out, strip, "map", first->offset, end_of(last), 0, BAR_HEIGHT);
+        put_box(out, strip, "padding", end_of(last), sent_end_of(last), 0, BAR_HEIGHT);
+    }
+}
+
+/* Pages are aligned in the address space, wherever the reservation starts. */
+static void put_grid(struct text *out, const struct picture *picture, const struct strip *strip,
+                     int height, bool labelled)
+{
+    const uint64_t page = picture->page_size;
+    if (!page || (strip->end - strip->start) / page > WIDTH / 8)
+        return;
+    const uint64_t phase = (picture->address % page + strip->start % page) % page;
+    uint64_t offset = add_saturating(strip->start, phase ? page - phase : 0);
+    for (; offset <= strip->end && offset != UINT64_MAX; offset = add_saturating(offset, page)) {
+        const double x = x_of(strip, offset);
+        text_printf(out, "<path class='grid' d='M%.1f %dv%d'/>", x, strip->top - 3, height + 6);
+        if (labelled)
+            put_label(out, x, strip->top + height + 17,
+                      x < 40           ? "start"
+                      : x > WIDTH - 40 ? "end"
+                                       : "middle",
+                      SHORT_SIZE(offset));
+    }
+}
+
+/* Returns its height. */
+static int put_strip(struct text *out, const struct picture *picture, const struct strip *strip,
+                     bool labelled)
+{
+    put_box(out, strip, "reserved", 0, picture->size, 0, BAR_HEIGHT);
+    put_box(out, strip, "spare", picture->size, picture->sent_size, 0, BAR_HEIGHT);
+    put_maps(out, picture, strip);
+
+    const struct piece *request = &picture->request;
+    const bool has_request = request->offset < strip->end && sent_end_of(request) > strip->start;
+    const int down = picture->size ? BAR_HEIGHT + 3 : 0;
+    if (has_request) {
+        put_box(out, strip, "refused", request->offset, end_of(request), down, REQUEST_HEIGHT);
+        put_box(out, strip, "missing", end_of(request), sent_end_of(request), down, REQUEST_HEIGHT);
+    }
+    const int height = has_request ? down + REQUEST_HEIGHT : BAR_HEIGHT;
+    put_grid(out, picture, strip, height, labelled);
+    return height;
+}
+
+/* The offset worth a close-up: where the request leaves the page grid. */
+static uint64_t focus_of(const struct picture *picture)
+{
+    const struct piece *request = &picture->request;
+    return request->sent_size > request->size ? end_of(request) : request->offset;
+}
+
+/* A pool's reservation is mostly empty, and drawn whole it would show nothing. */
+static uint64_t span_of(const struct picture *picture)
+{
+    uint64_t used = sent_end_of(&picture->request);
+    for (size_t i = 0; i < picture->map_count; i++)
+        used = max_u64(used, sent_end_of(&picture->maps[i]));
+    if (used && used < picture->sent_size / 2)
+        return max_u64(round_up(used + used / 16, picture->page_size), used);
+    return max_u64(max_u64(used, picture->sent_size), 1);
+}
+
+static void put_close_up(struct text *out, const struct picture *picture, uint64_t focus, int *top)
+{
+    const uint64_t page = picture->page_size;
+    const uint64_t start = focus / page > 1 ? (focus / page - 1) * page : 0;
+    const struct strip strip = {start, add_saturating(start, 3 * page), *top + 24};
+    text_printf(out, "<text y='%d'>Close-up around %s, on the grid of %s pages</text>", *top + 14,
+                SHORT_SIZE(focus), SHORT_SIZE(page));
+    *top = strip.top + put_strip(out, picture, &strip, true) + 22;
+}
+
+void svg_reservation(struct text *out, const struct picture *picture)
+{
+    struct text body = text_growing();
+    const uint64_t span = span_of(picture);
+    const uint64_t rows = min_u64(picture->map_count / MAPS_PER_ROW + 1, MOST_ROWS);
+    const uint64_t row_span = (span - 1) / rows + 1;
+    int top = 4;
+    for (uint64_t row = 0; row < rows; row++) {
+        const struct strip strip = {row * row_span, add_saturating(row * row_span, row_span), top};
+        top += put_strip(&body, picture, &strip, false) + 4;
+    }
+    top += 12;
+    put_label(&body, 0, top, "start", "0");
+    if (rows > 1)
+        text_printf(&body, "<text x='%d' y='%d' text-anchor='middle'>%s a row</text>", WIDTH / 2,
+                    top, SHORT_SIZE(row_span));
+    text_printf(&body, "<text x='%d' y='%d' text-anchor='end'>%s%s</text>", WIDTH, top,
+                SHORT_SIZE(span), span < picture->sent_size ? "; the rest is empty" : "");
+    top += 6;
+
+    const uint64_t focus = focus_of(picture);
+    if (focus && picture->page_size && picture->page_size < UINT64_MAX / 4 &&
+        span / picture->page_size > 8)
+        put_close_up(&body, picture, focus, &top);
+    text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='A reservation'>%s</svg>",
+                WIDTH, top, body.data);
+    free(body.data);
+}

@@ -1,0 +1,153 @@
+#include "log/inputs.h"
+
+#include "common/contract/fields.h"
+#include "log/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static bool progress_is_shown;
+
+static void show_progress(const struct log_counts *counts)
+{
+    static uint64_t due_ms;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    if (due_ms && now_ms >= due_ms) {
+        (void)fprintf(stderr, "\rzealign: reading log %" PRIu64 ", %" PRIu64 " records so far",
+                      counts->logs + 1, counts->records);
+        progress_is_shown = true;
+    }
+    if (now_ms >= due_ms)
+        due_ms = now_ms + 250;
+}
+
+static uint64_t identity_of(const struct stat *status)
+{
+    return hash_number(hash_number(0, status->st_dev), status->st_ino);
+}
+
+static char *failure_of(const char *path)
+{
+    return must_format("%s: %s", path, strerror(errno));
+}
+
+void inputs_note_unread(struct inputs *inputs, char *fault)
+{
+    struct log_counts *counts = inputs->sink->counts;
+    if (fault && counts->unread_logs++ == 0)
+        counts->first_unread = fault;
+    else
+        free(fault);
+}
+
+/* A directory may hold other files beside the logs; those that are `optional` are passed over,
+ * unless they may be logs that have been packed. */
+static char *read_stream(struct inputs *inputs, FILE *stream, const char *name, bool optional)
+{
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0)
+        return failure_of(name);
+    if (interval_at(&inputs->already_read, identity_of(&status)))
+        return NULL;
+
+    const struct reading reading =
+        read_log(inputs->sink, stream, name, inputs->shows_progress ? show_progress : NULL);
+    const char *base = path_base(name);
+    if (reading.records) {
+        node_for(&inputs->already_read, identity_of(&status), sizeof(struct interval), NULL);
+    } else if (optional &&
+               !(reading.is_compressed &&
+                 (strstr(base, ".json") || strstr(base, "zealign") || strstr(base, "log")))) {
+        inputs->sink->counts->ignored_files++;
+        free(reading.error);
+        return NULL;
+    } else if (!reading.error && reading.other_lines) {
+        return must_format("%s:1: this is not a zealign log: it has no record in it. "
+                           "Logs are written where ZEALIGN_LOG or `run --log` says",
+                           name);
+    } else {
+        inputs->sink->counts->empty_logs += !reading.error;
+    }
+    return reading.error;
+}
+
+static char *read_file(struct inputs *inputs, const char *path, bool optional)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return failure_of(path);
+    char *fault = read_stream(inputs, stream, path, optional);
+    (void)fclose(stream);
+    return fault;
+}
+
+static char *read_directory(struct inputs *inputs, const char *directory,
+                            const struct stat *status);
+
+static char *read_entry(struct inputs *inputs, const char *path)
+{
+    const char *extension = strrchr(path_base(path), '.');
+    const bool is_named_log = extension && strcmp(extension, LOG_SUFFIX) == 0;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return is_named_log || (errno != ENOENT && errno != ELOOP) ? failure_of(path) : NULL;
+    if (S_ISDIR(status.st_mode))
+        return read_directory(inputs, path, &status);
+    return S_ISREG(status.st_mode) ? read_file(inputs, path, !is_named_log) : NULL;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static char *read_directory(struct inputs *inputs, const char *directory, const struct stat *status)
+{
+    bool is_new; /* links can form a loop */
+    node_for(&inputs->already_read, identity_of(status), sizeof(struct interval), &is_new);
+    struct dirent **entries = NULL;
+    const int count = is_new ? scandir(directory, &entries, is_visible, versionsort) : 0;
+    if (count < 0)
+        return failure_of(directory);
+    for (int i = 0; i < count; i++) {
+        char *path =
+            must_format("%s%s%s", directory, *path_base(directory) ? "/" : "", entries[i]->d_name);
+        inputs_note_unread(inputs, read_entry(inputs, path));
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return NULL;
+}
+
+char *inputs_read(struct inputs *inputs, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        return read_stream(inputs, stdin, "standard input", false);
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return read_directory(inputs, path, &status);
+    return read_file(inputs, path, false);
+}
+
+bool inputs_include(const struct inputs *inputs, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           interval_at(&inputs->already_read, identity_of(&status));
+}
+
+void inputs_close(struct inputs *inputs)
+{
+    if (progress_is_shown)
+        (void)fputs("\r\033[K", stderr);
+    progress_is_shown = false;
+    interval_clear(&inputs->already_read, free);
+}

@@ -1,0 +1,97 @@
+#include "log/lines.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void look_at_start(struct lines *lines, const unsigned char *bytes, size_t length)
+{
+    const unsigned mark = length < 2 ? 0 : (unsigned)bytes[0] << 8 | bytes[1];
+    lines->is_utf16 = mark == 0xfffe || mark == 0xfeff;
+    if (lines->is_utf16 &&
+        (intptr_t)(lines->decoder = iconv_open("UTF-8//IGNORE", "UTF-16")) == -1) {
+        lines->is_utf16 = false;
+        lines->error = "this file is UTF-16, which this system cannot decode; save it as UTF-8";
+    }
+    /* gzip, zstd, xz, zip, bzip2 and lz4 */
+    static const char *const packed[] = {"\37\213", "(\265/\375", "\3757zXZ",
+                                         "PK\3\4",  "BZh9",       "\4\"M\30"};
+    for (size_t i = 0; i < COUNT_OF(packed); i++)
+        lines->is_compressed |= length >= 5 && memcmp(bytes, packed[i], strlen(packed[i])) == 0;
+    if (lines->is_compressed)
+        lines->error = "this file is compressed; unpack it, or pipe it in with `zcat FILE | "
+                       "zealign report -`";
+}
+
+static void fill(struct lines *lines)
+{
+    static char bytes[1 << 16];
+    static char decoded[2 * sizeof bytes];
+    struct text *buffer = &lines->buffer;
+    const size_t kept = buffer->length - lines->next;
+    memmove(buffer->data, buffer->data + lines->next, kept);
+    text_cut(buffer, kept);
+    lines->next = 0;
+
+    size_t length = lines->undecoded;
+    length += fread(bytes + length, 1, sizeof bytes - length, lines->stream);
+    lines->at_end = length < sizeof bytes;
+    if (ferror(lines->stream))
+        lines->error = strerror(errno);
+    if (lines->number == 1 && kept == 0 && !lines->is_utf16)
+        look_at_start(lines, (const unsigned char *)bytes, length);
+    if (lines->is_utf16) {
+        char *from = bytes;
+        char *to = decoded;
+        (void)iconv(lines->decoder, &from, &length, &to, &(size_t){sizeof decoded});
+        text_put(buffer, decoded, (size_t)(to - decoded));
+        lines->undecoded = length < 4 ? length : 0; /* half a character */
+        memmove(bytes, from, lines->undecoded);
+    } else {
+        text_put(buffer, bytes, length);
+    }
+
+    /* A crash can leave a run of zeros in a file, with whole records after it. */
+    char *const end = buffer->data + buffer->length;
+    for (char *zero = buffer->data + kept; (zero = memchr(zero, 0, (size_t)(end - zero)));)
+        *zero = ' ';
+}
+
+char *lines_next(struct lines *lines)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    if (!lines->buffer.data)
+        lines->buffer = text_growing();
+    lines->number++;
+    while (!lines->error) {
+        char *line = lines->buffer.data + lines->next;
+        if (lines->after_return && *line) {
+            lines->after_return = false;
+            lines->next += *line == '\n';
+            continue;
+        }
+        const size_t length = strcspn(line, "\r\n");
+        if (length > LINE_LIMIT) {
+            lines->error = "this line is longer than the limit of 1 MiB; is it a zealign log?";
+        } else if (line[length] || (lines->at_end && length)) {
+            lines->after_return = line[length] == '\r';
+            lines->next += length + (line[length] != '\0');
+            line[length] = '\0';
+            return strncmp(line, mark, sizeof mark - 1) == 0 ? line + sizeof mark - 1 : line;
+        } else if (lines->at_end) {
+            break;
+        } else {
+            fill(lines);
+        }
+    }
+    return NULL;
+}
+
+void lines_close(struct lines *lines)
+{
+    free(lines->buffer.data);
+    if (lines->is_utf16)
+        iconv_close(lines->decoder);
+}

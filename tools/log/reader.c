@@ -1,0 +1,281 @@
+#include "log/reader.h"
+
+#include "base/memory.h"
+#include "log/lines.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An object that runs over several lines. */
+struct multiline {
+    struct text text; /* empty when there is none */
+    uint64_t first_line;
+    uint64_t line_count;
+    size_t prefix; /* what stands before each line, such as a timestamp */
+    size_t column; /* of the opening brace */
+    int depth;
+    bool is_indented;
+};
+
+struct reader {
+    struct log_sink *sink;
+    struct reading reading;
+    struct multiline multiline;
+    const char *name;
+    uint64_t damaged, cut_ends;
+    bool ends_in_damage; /* no whole record has followed the latest damaged one */
+    bool took_start;     /* the latest whole one */
+};
+
+static void fail(struct reader *reader, uint64_t line, const char *reason)
+{
+    if (!reader->reading.error)
+        reader->reading.error = must_format("%s:%" PRIu64 ": %s", reader->name, line, reason);
+}
+
+static void note_damage(struct reader *reader, bool is_damaged)
+{
+    reader->damaged += is_damaged;
+    reader->ends_in_damage |= is_damaged;
+}
+
+/* For after a whole record, or at the end. Where logs are joined, a start ends the one before. */
+static void place_damage(struct reader *reader, bool log_has_ended)
+{
+    reader->cut_ends += reader->ends_in_damage && log_has_ended;
+    reader->ends_in_damage = false;
+}
+
+static bool is_blank(const char *text)
+{
+    return text[strspn(text, " \t")] == '\0';
+}
+
+/* Whether broken text was probably one of our records, rather than someone's other output. */
+static bool looks_like_ours(const char *text, const char *end)
+{
+    static const char *const marks[] = {
+        "\"seq\":", "\"time_ns\":", "\"call\":", "\"format\":", "\"rule\":", "\"calls\":"};
+    const size_t length = (size_t)(end - text);
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (memmem(text, length, marks[i], strlen(marks[i])))
+            return true;
+
+    /* Else it has to begin as ours do, as far as it goes. */
+    const char *expected = "{\"type\":\"";
+    const char *at = memchr(text, '{', length);
+    for (; at && at < end && *expected; at++)
+        if (!strchr(" \t\n", *at) && *at != *expected++)
+            return false;
+    return at != NULL;
+}
+
+enum outcome {
+    OUTCOME_TAKEN,
+    OUTCOME_UNKNOWN_TYPE, /* from a later release */
+    OUTCOME_FOREIGN,      /* someone else's JSON */
+    OUTCOME_DAMAGED,
+    OUTCOME_NEWER_FORMAT
+};
+
+static enum outcome classify(const struct record *record, enum record_type type)
+{
+    const char *const *field = record->field;
+    if (type == RECORD_start) {
+        if (NUMBER(format) > LOG_FORMAT)
+            return OUTCOME_NEWER_FORMAT;
+        if (NUMBER(format) == LOG_FORMAT)
+            return OUTCOME_TAKEN;
+    }
+    if ((type == RECORD_call && json_is_string(field[FIELD_call]) &&
+         json_is_string(field[FIELD_result])) ||
+        (type == RECORD_finding && json_is_string(field[FIELD_rule])) ||
+        (type == RECORD_driver && field[FIELD_drivers]) ||
+        ((type == RECORD_fix || type == RECORD_kernel || type == RECORD_count) &&
+         json_is_number(field[FIELD_count]) && field[FIELD_record]) ||
+        (type == RECORD_end && json_is_number(field[FIELD_calls])))
+        return OUTCOME_TAKEN;
+    if (!json_is_string(field[FIELD_type]) || (!field[FIELD_time_ns] && !field[FIELD_seq]))
+        return OUTCOME_FOREIGN;
+    return type == RECORD_TYPE_COUNT ? OUTCOME_UNKNOWN_TYPE : OUTCOME_DAMAGED;
+}
+
+/* Returns the end of the object at `start`, or NULL if there is no whole one. */
+static const char *take_object(struct reader *reader, const char *start, uint64_t line,
+                               bool *is_ours)
+{
+    struct record record;
+    const enum json_status status = json_read_record(&start, &record);
+    if (status == JSON_TOO_DEEP)
+        fail(reader, line, "this record is nested deeper than the limit of 32 levels");
+    if (status != JSON_OK)
+        return NULL;
+
+    struct log_sink *sink = reader->sink;
+    const enum record_type type = (enum record_type)json_choose(
+        record.field[FIELD_type], record_type_names, RECORD_TYPE_COUNT);
+    const enum outcome outcome = classify(&record, type);
+    if (outcome == OUTCOME_TAKEN || (outcome == OUTCOME_UNKNOWN_TYPE && reader->reading.records))
+        sink->take(sink, reader->name, type, &record);
+    reader->took_start = type == RECORD_start;
+    sink->counts->records += outcome == OUTCOME_TAKEN;
+    sink->counts->unknown_records += outcome == OUTCOME_UNKNOWN_TYPE;
+    if (outcome == OUTCOME_NEWER_FORMAT)
+        fail(reader, line, "this log has a newer format than this zealign reads; upgrade zealign");
+    reader->damaged += outcome == OUTCOME_DAMAGED;
+    reader->reading.records += outcome == OUTCOME_TAKEN || outcome == OUTCOME_NEWER_FORMAT;
+    *is_ours |= outcome != OUTCOME_FOREIGN;
+    return start;
+}
+
+static void end_multiline(struct reader *reader)
+{
+    struct multiline *multiline = &reader->multiline;
+    bool is_ours = false;
+    if (!take_object(reader, multiline->text.data, multiline->first_line, &is_ours) &&
+        looks_like_ours(multiline->text.data, multiline->text.data + multiline->text.length)) {
+        note_damage(reader, true);
+    } else if (is_ours) {
+        place_damage(reader, reader->took_start);
+    } else {
+        reader->reading.other_lines += multiline->line_count;
+    }
+    text_cut(&multiline->text, 0);
+}
+
+static void add_to_multiline(struct reader *reader, const char *text)
+{
+    struct multiline *multiline = &reader->multiline;
+    bool in_string = false;
+    for (const char *at = text; *at; at++) {
+        if (in_string && *at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            multiline->depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+    }
+    text_puts(&multiline->text, text);
+    text_putc(&multiline->text, '\n');
+    multiline->line_count++;
+    if (multiline->text.length > LINE_LIMIT)
+        fail(reader, multiline->first_line, "this record is longer than the limit of 1 MiB");
+    else if (multiline->depth <= 0 || multiline->depth > JSON_MAX_DEPTH || in_string)
+        end_multiline(reader);
+}
+
+static void begin_multiline(struct reader *reader, const char *line, const char *brace,
+                            uint64_t number)
+{
+    size_t prefix = (size_t)(brace - line);
+    while (prefix && (line[prefix - 1] == ' ' || line[prefix - 1] == '\t'))
+        prefix--;
+    reader->multiline = (struct multiline){.text = reader->multiline.text,
+                                           .first_line = number,
+                                           .prefix = prefix,
+                                           .column = (size_t)(brace - line)};
+    add_to_multiline(reader, brace);
+}
+
+/* A pretty-printer starts a line with a key, a bracket or, inside an array, a plain value. */
+static bool continues_json(const char *text, const struct multiline *multiline)
+{
+    if (*text == '}' || *text == ']')
+        return text[1 + strspn(text + 1, ",]} \t")] == '\0';
+    if (*text == '"' || *text == '{')
+        return true;
+    return multiline->depth > 1 && text[strspn(text, "[],0123456789.eE+-truefalsn \t")] == '\0';
+}
+
+/* False if the line has to be read afresh, because the open object was cut off before it. */
+static bool read_in_multiline(struct reader *reader, const char *line)
+{
+    struct multiline *multiline = &reader->multiline;
+    const char *text = line + strnlen(line, multiline->prefix);
+    text += strspn(text, " \t");
+    const size_t column = (size_t)(text - line);
+    const bool fits = continues_json(text, multiline);
+    const bool starts_anew = fits ? *text == '{' && column <= multiline->column &&
+                                        (multiline->is_indented || multiline->depth == 1)
+                                  : strstr(line, "{\"type\"") != NULL;
+    if (starts_anew) {
+        end_multiline(reader);
+        return false;
+    }
+    if (fits && *text) {
+        multiline->is_indented |= column > multiline->column;
+        add_to_multiline(reader, text);
+    } else {
+        reader->reading.other_lines += !is_blank(line);
+    }
+    return true;
+}
+
+static void read_line(struct reader *reader, const char *line, uint64_t number)
+{
+    if (reader->multiline.text.length && read_in_multiline(reader, line))
+        return;
+
+    const uint64_t damaged_before = reader->damaged;
+    bool has_ours = false;
+    /* Where the text that no record accounts for starts. Without a brace, the line may be the tail
+     * of a record whose head was cut off. */
+    const char *broken = strchr(line, '{') ? NULL : line;
+    unsigned attempts = 0; /* bounded, or a long line of braces would take quadratic time */
+    for (const char *at = line;
+         !reader->reading.error && attempts < 64 && (at = strchr(at, '{'));) {
+        bool is_ours = false;
+        const bool opens_multiline = is_blank(at + 1);
+        const char *end = opens_multiline ? NULL : take_object(reader, at, number, &is_ours);
+        if (is_ours || opens_multiline) {
+            note_damage(reader, broken && looks_like_ours(broken, at));
+            broken = NULL;
+        } else if (!end) {
+            broken = broken ? broken : at;
+            attempts++;
+        }
+        if (opens_multiline) {
+            begin_multiline(reader, line, at, number);
+            return;
+        }
+        if (is_ours)
+            place_damage(reader, reader->took_start);
+        has_ours |= is_ours;
+        at = end ? end : at + 1;
+    }
+    note_damage(reader, broken && looks_like_ours(broken, broken + strlen(broken)));
+    if (!has_ours && reader->damaged == damaged_before && line[strspn(line, " \t[],")])
+        reader->reading.other_lines++;
+}
+
+struct reading read_log(struct log_sink *sink, FILE *stream, const char *name,
+                        void (*progress)(const struct log_counts *counts))
+{
+    struct reader reader = {.sink = sink, .multiline.text = text_growing(), .name = name};
+    struct lines lines = {.stream = stream};
+    for (const char *line; !reader.reading.error && (line = lines_next(&lines));) {
+        read_line(&reader, line, lines.number);
+        if (progress && lines.number % 8192 == 1)
+            progress(sink->counts);
+    }
+    if (lines.error)
+        fail(&reader, lines.number, lines.error);
+    if (reader.multiline.text.length)
+        end_multiline(&reader);
+    place_damage(&reader, true);
+    sink->end_log(sink);
+    reader.reading.is_compressed = lines.is_compressed;
+
+    if (reader.reading.records) {
+        sink->counts->logs++;
+        sink->counts->damaged_records += reader.damaged;
+        sink->counts->cut_ends += reader.cut_ends;
+        sink->counts->other_lines += reader.reading.other_lines;
+    } else {
+        reader.reading.other_lines += reader.damaged;
+    }
+    free(reader.multiline.text.data);
+    lines_close(&lines);
+    return reader.reading;
+}

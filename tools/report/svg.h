@@ -1,7 +1,0 @@
-/* The HTML report's drawings. They hold numbers and our own words only; colours are classes. */
-#pragma once
-
-#include "report/model.h"
-
-void svg_timeline(struct text *out, const struct timeline *timeline);
-void svg_reservation(struct text *out, const struct picture *picture);

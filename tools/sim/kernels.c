@@ -1,0 +1,206 @@
+/* Modules and kernels. They are accepted whatever is in them, and never run. */
+#include "common/base/interval.h"
+#include "common/base/text.h"
+#include "sim/sim.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Nothing here reads SPIR-V, so every device global gets this much, of pages that cost nothing
+ * until they are touched. */
+#define GLOBAL_SIZE (256 * MIB)
+
+struct global {
+    struct interval name;
+    void *bytes;
+};
+
+struct module {
+    struct interval_tree globals;
+};
+
+static void (*tell_zealign)(void);
+
+void kernels_start(void)
+{
+    tell_zealign = AS_FUNCTION(void (*)(void), dlsym(RTLD_DEFAULT, "zealign_on_skipped_kernel"));
+    dlerror();
+}
+
+void kernels_skip_one(void)
+{
+    static bool told;
+    if (!told)
+        sim_say("kernels are skipped here, so their results are never computed; copies and fills "
+                "do run");
+    told = true;
+    if (tell_zealign)
+        tell_zealign();
+}
+
+static ze_result_t made(const void *object)
+{
+    return object ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t device,
+                                 const ze_module_desc_t *desc, ze_module_handle_t *module,
+                                 ze_module_build_log_handle_t *log)
+{
+    static char empty_log;
+    if (log)
+        *log = (ze_module_build_log_handle_t)&empty_log;
+    struct module *created = calloc(1, sizeof *created);
+    return made(*module = (ze_module_handle_t)created);
+}
+
+static void free_global(void *node)
+{
+    struct global *global = node;
+    if (global->bytes)
+        munmap(global->bytes, GLOBAL_SIZE);
+    free(global);
+}
+
+static ze_result_t module_destroy(ze_module_handle_t handle)
+{
+    interval_clear(&((struct module *)handle)->globals, free_global);
+    free(handle);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t module_properties(ze_module_handle_t module, ze_module_properties_t *properties)
+{
+    properties->flags = 0;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t module_global(ze_module_handle_t handle, const char *name, size_t *size,
+                                 void **address)
+{
+    /* Intel's sanitizers walk these tables of the compiler's to their end, and do without them. */
+    if (starts_with(name, "__") && strstr(name, "Metadata"))
+        return ZE_RESULT_ERROR_INVALID_GLOBAL_NAME;
+    sim_lock();
+    struct global *global = interval_find_or_add(&((struct module *)handle)->globals,
+                                                 hash_string(0, name), sizeof *global);
+    if (global && !global->bytes) {
+        void *bytes = mmap(NULL, GLOBAL_SIZE, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        global->bytes = bytes == MAP_FAILED ? NULL : bytes;
+    }
+    void *found = global ? global->bytes : NULL;
+    if (size)
+        *size = GLOBAL_SIZE;
+    if (address)
+        *address = found;
+    return sim_unlock(made(found));
+}
+
+static ze_result_t put_string(const char *string, size_t *size, char *copy)
+{
+    if (copy && *size) {
+        struct text text = text_over(copy, *size);
+        text_puts(&text, string);
+    }
+    *size = strlen(string) + 1;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t log_text(ze_module_build_log_handle_t log, size_t *size, char *text)
+{
+    return put_string("", size, text);
+}
+
+static ze_result_t log_destroy(ze_module_build_log_handle_t log)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+/* A kernel is its name. */
+static ze_result_t kernel_create(ze_module_handle_t module, const ze_kernel_desc_t *desc,
+                                 ze_kernel_handle_t *kernel)
+{
+    return made(*kernel = (ze_kernel_handle_t)strdup(desc->pKernelName));
+}
+
+static ze_result_t kernel_destroy(ze_kernel_handle_t kernel)
+{
+    free(kernel);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t kernel_name(ze_kernel_handle_t kernel, size_t *size, char *name)
+{
+    return put_string((const char *)kernel, size, name);
+}
+
+static ze_result_t kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *properties)
+{
+    /* The runtime refuses an argument past this count, so it is the most that would fit. */
+    SET(properties, .numKernelArgs = 2048, .maxSubgroupSize = 32, .maxNumSubgroups = 64);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t suggest_group(ze_kernel_handle_t kernel, uint32_t all_x, uint32_t all_y,
+                                 uint32_t all_z, uint32_t *x, uint32_t *y, uint32_t *z)
+{
+    *x = *y = *z = 1; /* it divides every range */
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t suggest_group_count(ze_kernel_handle_t kernel, uint32_t *count)
+{
+    *count = profile->cores;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t take_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
+                                 const void *value)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t take_extent(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t take_flags(ze_kernel_handle_t kernel, uint32_t flags)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+void fill_module(ze_module_dditable_t *table)
+{
+    table->pfnCreate = module_create;
+    table->pfnDestroy = module_destroy;
+    table->pfnGetProperties = module_properties;
+    table->pfnGetGlobalPointer = module_global;
+}
+
+void fill_module_build_log(ze_module_build_log_dditable_t *table)
+{
+    table->pfnGetString = log_text;
+    table->pfnDestroy = log_destroy;
+}
+
+void fill_kernel(ze_kernel_dditable_t *table)
+{
+    table->pfnCreate = kernel_create;
+    table->pfnDestroy = kernel_destroy;
+    table->pfnGetName = kernel_name;
+    table->pfnGetProperties = kernel_properties;
+    table->pfnSuggestGroupSize = suggest_group;
+    table->pfnSuggestMaxCooperativeGroupCount = suggest_group_count;
+    table->pfnSetArgumentValue = take_argument;
+    table->pfnSetGroupSize = take_extent;
+    table->pfnSetIndirectAccess = take_flags;
+    table->pfnSetCacheConfig = take_flags;
+}
+
+void fill_kernel_exp(ze_kernel_exp_dditable_t *table)
+{
+    table->pfnSetGlobalOffsetExp = take_extent;
+}
