@@ -1,26 +1,84 @@
-# Level Zero programs on Intel's real driver, and on other loaders.
+# Level Zero programs on Intel's real drivers.
 load real
 
-@test "every caller in every mode: Arc Pro B60" { check_callers "${ON_INTEL[@]}"; }
+# check_driver NAME: on its usual card, it is what the simulator and the rules take it for.
+check_driver() {
+    use_driver "$1"
+    check_answers "$RELEASE" "${ON_INTEL[@]}"
+    check_callers "$PROFILE" "${ON_INTEL[@]}"
+    check_grow_is_harmless "${ON_INTEL[@]}"
+    check_every_failure_is_explained "${ON_INTEL[@]}"
+    if [ "$RELEASE" = 26.27 ]; then
+        check_cases_of_26_27
+        check_bytes_on_26_27
+    else
+        check_cases_before_26_27
+    fi
+    [ "$RELEASE" != 24.35 ] || check_cases_of_24_35
+}
 
-@test "every caller in every mode: Arc A770" { FAKE_XE_CARD=a770 check_callers "${ON_INTEL[@]}"; }
+@test "the current driver, on an Arc Pro B60" { check_driver current; }
 
-@test "every caller in every mode: Max 1550" { FAKE_XE_CARD=max1550 check_callers "${ON_INTEL[@]}"; }
+@test "the legacy driver, on a UHD 630 under i915" { check_driver legacy; }
+
+@test "the oldest driver has no virtual memory" {
+    use_driver oldest
+    check_answers "$RELEASE" "${ON_INTEL[@]}"
+    on_intel "$ZEALIGN" probe
+    has "$output" "driver 22.43 (build $(cat "$REAL/driver-oldest/build"))"
+    has "$output" "has no virtual memory"
+    lacks "$output" EXPOSED
+    gives "query 1; reserve r 2M; create p 2M" "call-failed call-failed" "virtual memory from 23.05 on"
+}
+
+@test "every caller in every mode: Arc A770, Max 1550 and an integrated GPU" {
+    use_driver current
+    for card in a770 max1550 lnl; do FAKE_CARDS=$card check_callers "$PROFILE" "${ON_INTEL[@]}"; done
+}
+
+@test "a driver that hides its build is not harmed by grow, and the report says what it left out" {
+    use_driver legacy
+    export NEOReadDebugKeys=1 OverrideDriverVersion=$((0x01030000))
+    # Its Reserve is grown, so GetAccessAttribute gives the size asked for, not the driver's rounding.
+    IGNORE=^get check_grow_is_harmless "${ON_INTEL[@]}"
+    gives "reserve r 8M; create p 4M; map r 2M p 2M" ""
+    has "$("$ZEALIGN" report logs)" "Driver: unknown release [unknown to zealign"
+}
+
+@test "two cards: a query about one explains a refusal on the other" {
+    FAKE_CARDS=b60,b60 gives "query 1; device 1; create p 5M" one-byte-query
+}
+
+@test "two drivers and a default context: grow works, and both are named" {
+    use_driver current
+    for first in 0 1; do
+        ZEALIGN_SIM=dg2-2024 OTHER_DRIVER=$SIM ZEALIGN_FIX=grow gives \
+            "$([ "$first" = 0 ] || echo "driver 1; cycle 7M; driver 0;") default-context; cycle 5M" ""
+        same "$(outcome)" ""
+        same "$(report_of '[.drivers[].build] | sort' logs)" "[30872,$(cat "$REAL/driver-current/build")]"
+    done
+}
 
 @test "a PyTorch-shaped caller is logged and clean" {
     PRELOAD=$LIB on_intel "$T/callers" segments
     same "$output $stderr$(report_of '[.verdict, .calls > 10000, .findings]' logs)" 'ok ["clean",true,[]]'
 }
 
-@test "random calls get the same results from the simulator as from Intel's driver" {
+# check_differential NAME RESULT...: Map must have met each of these results.
+check_differential() {
+    use_driver "$1"
     "${ON_INTEL[@]}" "$T/differential" 1 100 2000 >intel
-    ZE_ENABLE_ALT_DRIVERS=$SIM "$T/differential" 1 100 2000 >simulated
+    ZEALIGN_SIM=$PROFILE ZE_ENABLE_ALT_DRIVERS=$SIM "$T/differential" 1 100 2000 >simulated
     diff intel simulated | head -n 20
     cmp intel simulated
-    for result in SUCCESS UNSUPPORTED_SIZE UNSUPPORTED_ALIGNMENT INVALID_ARGUMENT INVALID_ENUMERATION; do
+    for result in SUCCESS UNSUPPORTED_ALIGNMENT INVALID_ARGUMENT INVALID_ENUMERATION "${@:2}"; do
         grep -q " map .* $result" intel
     done
 }
+
+@test "random calls get the simulator's results: current driver" { check_differential current UNSUPPORTED_SIZE; }
+
+@test "random calls get the simulator's results: legacy driver" { check_differential legacy; }
 
 @test "probe gives an Arc Pro B60's published page sizes" {
     on_intel "$ZEALIGN" probe --json
@@ -30,14 +88,14 @@ load real
 }
 
 @test "no fix helps an 8 GiB map on a Max 1550, and the finding says so" {
-    FAKE_XE_CARD=max1550 ZEALIGN_FIX=auto PRELOAD=$LIB on_intel "$T/play" \
+    FAKE_CARDS=max1550 ZEALIGN_FIX=auto PRELOAD=$LIB on_intel "$T/play" \
         "query 1; reserve r 9G; create p 8G; map r+2M 8G p; map r+4M 8G p"
     has "$output" "map UNSUPPORTED_ALIGNMENT"
     has "$stderr" "No ZEALIGN_FIX mode can help"
 }
 
 @test "with the driver's debug key there is no step, and the query fix does nothing" {
-    NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 FAKE_XE_CARD=max1550 ZEALIGN_FIX=auto PRELOAD=$LIB \
+    NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 FAKE_CARDS=max1550 ZEALIGN_FIX=auto PRELOAD=$LIB \
         on_intel "$T/play" "$BUG"
     same "$(outcome)" "query SUCCESS 65536"
 }
@@ -59,40 +117,26 @@ load real
     same "$status $output" "0 $bare"
 }
 
-# check_loader DIRECTORY VERSION: each route, with and without layers, with one driver and two.
-check_loader() {
-    needs "$1/libze_loader.so.1"
-    cp "$SIM" second.so
-    export LD_LIBRARY_PATH=$1 ZEALIGN_FIX=auto ZE_ENABLE_PARAMETER_VALIDATION=1
-    local layers drivers route
-    for layers in 0 1; do
-        export ZE_ENABLE_VALIDATION_LAYER=$layers ZE_ENABLE_TRACING_LAYER=$layers
-        for drivers in "$SIM" "$SIM,$PWD/second.so"; do
-            for route in play:linked play:tables play_opened:tables play_opened:dlsym play_opened:both; do
-                echo "$route, layers $layers, $drivers"
-                ZE_ENABLE_ALT_DRIVERS=$drivers ROUTE=${route#*:} PLAY=$T/${route%:*} play "cycle 5M; query 1"
-                same "$status $(outcome) $(logged call .seq)" "0 query SUCCESS 2097152 1 2 3 4 5 6 7"
-                has "$(logged start .loader_version)" "$2"
-            done
-        done
-    done
+@test "failures that are not about pages" {
+    use_driver current
+    check_failures
+    gives "reserve r 32G; create p 9G; create q 9G; create s 9G; map r 9G p; map r+9G 9G q; map r+18G 9G s" \
+        out-of-memory "more device memory is now held than there is"
+    gives "reserve r 16M; create h 16M host; map r 16M h; unmap r 16M; reserve s 8M; create p 8M
+        ; map s 8M p; map r 16M h" overlap "a fault in Intel's driver, not in the program"
 }
 
-@test "loader 1.9.9" { check_loader "$REAL/loader-1.9.9/lib" 1.9.; }
+@test "an ordinary allocation above an Arc A770's limit" {
+    use_driver current
+    export FAKE_CARDS=a770
+    check_allocation_limit
+    on_intel "$ZEALIGN" probe 6G
+    has "$output" "over the limit for ordinary allocations"
+}
 
-@test "loader 1.21" { check_loader "$REAL/loader-1.21.2/lib" 1.21.; }
-
-@test "the newest loader" { check_loader "$REAL/loader-newest/lib" 1.; }
-
-@test "it builds cleanly with gcc and clang, against the oldest and the newest headers" {
-    needs gcc clang
-    for compiler in gcc clang; do
-        for headers in "" "-isystem $REAL/newest-headers"; do
-            rm -rf out
-            make -s -j2 -C "$ROOT" BUILD="$PWD/out" CC="$compiler" CPPFLAGS="$headers" WERROR=1
-            run -1 out/zealign run --sim --check -- "$T/play" "$BUG"
-            has "$output" "$LEGAL would pass"
-            run -0 out/zealign run --sim --check --fix -- "$T/play" "$BUG"
-        done
-    done
+@test "calls after the loader's teardown fail, and are nobody's fault" {
+    OUTLIVE_LOADER=1 ZEALIGN_LOG=logs run --separate-stderr -0 "${ON_INTEL[@]}" \
+        --preload "$REAL/fake_drm.so $LIB $T/early_and_late.so" "$T/plugin_host"
+    same "${lines[*]}" "early SUCCESS unmap UNINITIALIZED destroy UNINITIALIZED free UNINITIALIZED"
+    same "$stderr$(report_of '[.calls, [.findings[] | select(.severity != "note")]]' logs)" "[6,[]]"
 }

@@ -34,10 +34,18 @@ check_granularity() {
 
 @test "get_mem_granularity on 2025.3.2, adapter v2" { check_granularity 2025.3.2 2; }
 
+@test "get_mem_granularity on the legacy driver, with each runtime" {
+    use_driver legacy
+    check_granularity 2025.1.0
+    check_granularity 2025.2.0
+    check_granularity 2025.3.2 1
+    check_granularity 2025.3.2 2
+}
+
 # What a graph takes, as SYCL counts it and as the kernel's stand-in sees it.
 footprint() {
     rm -f buffers
-    FAKE_XE_LOG=buffers on_intel "$REAL/graph" "$@"
+    FAKE_BUFFERS=buffers on_intel "$REAL/graph" "$@"
     same "$status" 0 >&2 || return
     echo "$output" && sort -n buffers
 }
@@ -49,7 +57,9 @@ check_graph() {
     read -ra small <<<"$(printf '1024 %.0s' {1..200})"
     for form in "${FORMS[@]}"; do
         PRELOAD=$OLD on_intel "$REAL/graph" "$form" "${SIZES[@]}"
-        [[ $output == $'finalizing\nfailed: '*UR_RESULT_ERROR_INVALID_VALUE* ]]
+        # Before 24.45 it is the reservation that is refused, as the node is added.
+        [[ $output == $'finalizing\nfailed: '* || ${RELEASE:-} == 24.35 ]]
+        [[ $output == *UR_RESULT_ERROR_INVALID_VALUE* ]]
 
         PRELOAD="$LIB $OLD" on_intel "$REAL/graph" "$form" "$ASKED" 131
         same "$status $(logged finding '.rule, .asked_size, .legal_size, .query_seq')" \
@@ -70,6 +80,12 @@ check_graph() {
 @test "the old graph pool fails, is diagnosed, and is fixed to the byte: adapter v1" { check_graph 1; }
 
 @test "the old graph pool fails, is diagnosed, and is fixed to the byte: adapter v2" { check_graph 2; }
+
+# A graph under adapter v2 fails on that driver, with or without zealign.
+@test "the same on the legacy driver: adapter v1" {
+    use_driver legacy
+    check_graph 1
+}
 
 @test "the fixed graph pool is logged and clean, and the fix leaves it alone" {
     use_runtime 2025.3.2
@@ -119,7 +135,7 @@ exit(CDLL('$REAL/graph.so').graph_main(4, (c_char_p * 4)(*words)))"
         for profile in "${PROFILES[@]}"; do
             run -1 "$ZEALIGN" run --sim="$profile" -- "$REAL/granularity-$version" "$ASKED"
             has "$output" "error [one-byte-query]"
-            run -0 "$ZEALIGN" run --sim="$profile" --fix --check -- "$REAL/granularity-$version" --use 131 5000000
+            run -0 "$ZEALIGN" run --sim="$profile" --fix --check -- "$REAL/granularity-$version" --use 131 7000000
         done
     done
     for i in 0 1 2 3; do

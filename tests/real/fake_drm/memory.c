@@ -1,0 +1,113 @@
+/* Buffers, and the GPU's address spaces. Lookups are linear. */
+#include "fake_drm.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+
+/* Doubles at each power of two. */
+static void *with_room(void *items, uint32_t count, size_t item_size)
+{
+    return count & (count - 1) ? items
+                               : need(realloc(items, max_u64(2 * (size_t)count, 1) * item_size));
+}
+
+static void note_size(uint64_t size)
+{
+    const char *path = getenv("FAKE_BUFFERS");
+    FILE *log = path ? need(fopen(path, "ae")) : NULL;
+    if (log && (fprintf(log, "%" PRIu64 "\n", size) < 0 || fclose(log) != 0))
+        abort();
+}
+
+int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uint32_t *handle)
+{
+    if (size == 0 || size % 4096)
+        return EINVAL;
+    if (!users && size > (is_local ? node->card->memory : HOST_MEMORY))
+        return ENOMEM;
+    if (is_local || (!users && !node->card->memory))
+        note_size(size);
+    node->buffers = with_room(node->buffers, node->buffer_count, sizeof *node->buffers);
+    node->buffers[node->buffer_count] =
+        (struct buffer){node->next_offset, size, users, is_local, users != NULL};
+    node->next_offset += size;
+    *handle = node->buffer_count++;
+    return 0;
+}
+
+struct buffer *buffer_find(const struct node *node, uint32_t handle)
+{
+    return handle && handle < node->buffer_count && node->buffers[handle].size
+               ? &node->buffers[handle]
+               : NULL;
+}
+
+char *buffer_bytes(const struct node *node, struct buffer *buffer)
+{
+    if (!buffer->bytes)
+        buffer->bytes = mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_SHARED, node->file,
+                             (off_t)buffer->offset);
+    return need(buffer->bytes == MAP_FAILED ? NULL : buffer->bytes);
+}
+
+int buffer_close(struct node *node, uint32_t handle)
+{
+    struct buffer *buffer = buffer_find(node, handle);
+    if (!buffer)
+        return EINVAL;
+    for (uint32_t i = node->binding_count; buffer->bytes && i--;)
+        if ((uintptr_t)node->bindings[i].bytes - (uintptr_t)buffer->bytes < buffer->size)
+            node->bindings[i] = node->bindings[--node->binding_count];
+    if (buffer->bytes && !buffer->is_users)
+        munmap(buffer->bytes, buffer->size);
+    (void)fallocate(node->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->offset,
+                    (off_t)buffer->size);
+    buffer->size = 0;
+    return 0;
+}
+
+/* The driver extends an address's top bit. */
+static uint64_t without_sign(const struct node *node, uint64_t address)
+{
+    return address & ((UINT64_C(1) << node->card->address_bits) - 1);
+}
+
+static void add_binding(struct node *node, struct binding binding)
+{
+    node->bindings = with_room(node->bindings, node->binding_count, sizeof binding);
+    node->bindings[node->binding_count++] = binding;
+}
+
+void bind_range(struct node *node, uint32_t space, uint64_t address, uint64_t size, char *bytes)
+{
+    const uint64_t start = without_sign(node, address);
+    const uint64_t end = start + size;
+    for (uint32_t i = node->binding_count; i--;) {
+        const struct binding old = node->bindings[i];
+        const uint64_t old_end = old.address + old.size;
+        if (old.space != space || old_end <= start || old.address >= end)
+            continue;
+        node->bindings[i] = node->bindings[--node->binding_count];
+        if (old.address < start)
+            add_binding(node, (struct binding){space, old.address, start - old.address, old.bytes});
+        if (old_end > end)
+            add_binding(
+                node, (struct binding){space, end, old_end - end, old.bytes + (end - old.address)});
+    }
+    if (bytes)
+        add_binding(node, (struct binding){space, start, size, bytes});
+}
+
+char *translate(const struct node *node, uint32_t space, uint64_t address, uint64_t *room)
+{
+    for (uint32_t i = 0; i < node->binding_count; i++) {
+        const struct binding *binding = &node->bindings[i];
+        const uint64_t offset = without_sign(node, address) - binding->address;
+        if (binding->space == space && offset < binding->size) {
+            *room = binding->size - offset;
+            return binding->bytes + offset;
+        }
+    }
+    return NULL;
+}

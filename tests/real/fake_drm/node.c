@@ -1,0 +1,154 @@
+/* The render nodes, behind libc's open and ioctl. */
+#undef _FORTIFY_SOURCE
+#include "fake_drm.h"
+
+#include <drm/drm.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* clang-format off */
+static const struct card cards[] = {
+    /* name       i915   id      rev   IP     bits units local page   memory */
+    {"b60",       false, 0xe211, 0,    20, 1, 48,  8,    128,  4096,  24 * GIB},
+    {"a770",      false, 0x56a0, 8,    0,  0, 48,  16,   64,   65536, 16 * GIB},
+    {"max1550",   false, 0x0bd5, 0x2f, 0,  0, 57,  8,    128,  65536, 64 * GIB},
+    {"lnl",       false, 0x64a0, 4,    20, 4, 48,  8,    128,  4096,  0},
+    {"uhd630",    true,  0x3e92, 0,    0,  0, 48,  8,    64,   4096,  0},
+    {"a770-i915", true,  0x56a0, 8,    0,  0, 48,  16,   64,   65536, 16 * GIB},
+};
+/* clang-format on */
+
+pthread_mutex_t kernel_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct node nodes[8];
+static _Atomic size_t node_count;
+
+static const struct card *card_named(const char *name)
+{
+    for (const struct card *card = cards; card < cards + COUNT_OF(cards); card++)
+        if (strcmp(card->name, name) == 0)
+            return card;
+    (void)fprintf(stderr, "fake_drm: FAKE_CARDS names an unknown card, %s\n", name);
+    abort();
+}
+
+static void make_nodes(void)
+{
+    const char *list = getenv("FAKE_CARDS");
+    char *names = need(strdup(list ? list : cards[0].name));
+    char *rest = names;
+    for (const char *name; node_count < COUNT_OF(nodes) && (name = strsep(&rest, ","));) {
+        struct node *node = &nodes[node_count];
+        *node = (struct node){.card = card_named(name),
+                              .file = memfd_create("fake_drm", MFD_CLOEXEC),
+                              .buffer_count = 1,
+                              .next_id = 1,
+                              .next_offset = 1 << 21};
+        if (ftruncate(node->file, (off_t)1 << 56) != 0 || fstat(node->file, &node->identity) != 0)
+            abort();
+        node_count++;
+    }
+    free(names);
+}
+
+static int open_path(const char *path, int flags, int mode)
+{
+    static const char prefix[] = "/dev/dri/renderD";
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (strncmp(path, prefix, sizeof prefix - 1) != 0)
+        return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    pthread_once(&once, make_nodes);
+    const size_t index = strtoul(path + sizeof prefix - 1, NULL, 10) - 128;
+    if (index < node_count)
+        return fcntl(nodes[index].file, F_DUPFD_CLOEXEC, 0);
+    errno = ENOENT;
+    return -1;
+}
+
+EXPORT int open(const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    const bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
+    const int mode = has_mode ? va_arg(arguments, int) : 0;
+    va_end(arguments);
+    return open_path(path, flags, mode);
+}
+
+EXPORT int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
+/* Fortified builds, such as Debian 12's driver, open by these names. */
+EXPORT int fortified_open(const char *path, int flags) __asm__("__open_2");
+EXPORT int fortified_open64(const char *path, int flags) __asm__("__open64_2")
+    __attribute__((alias("__open_2")));
+
+int fortified_open(const char *path, int flags)
+{
+    return open_path(path, flags, 0);
+}
+
+/* Only the size travels with a shared buffer, not its bytes. */
+static int export_buffer(const struct node *node, struct drm_prime_handle *prime)
+{
+    const struct buffer *buffer = buffer_find(node, prime->handle);
+    if (!buffer)
+        return ENOENT;
+    prime->fd = memfd_create("fake_drm_shared", MFD_CLOEXEC);
+    return ftruncate(prime->fd, (off_t)buffer->size) == 0 ? 0 : errno;
+}
+
+static int serve(struct node *node, unsigned request, void *argument)
+{
+    struct drm_version *version = argument;
+    struct drm_prime_handle *prime = argument;
+    const char *name = node->card->uses_i915 ? "i915" : "xe";
+    switch (request) {
+    case DRM_IOCTL_VERSION:
+        if (version->name && version->name_len > strlen(name))
+            memcpy(version->name, name, strlen(name) + 1);
+        version->name_len = strlen(name);
+        return 0;
+    case DRM_IOCTL_GEM_CLOSE:
+        return buffer_close(node, ((const struct drm_gem_close *)argument)->handle);
+    case DRM_IOCTL_PRIME_HANDLE_TO_FD:
+        return export_buffer(node, prime);
+    case DRM_IOCTL_PRIME_FD_TO_HANDLE:
+        return buffer_add(node, (uint64_t)lseek(prime->fd, 0, SEEK_END), node->card->memory != 0,
+                          NULL, &prime->handle);
+    default:
+        return (node->card->uses_i915 ? i915_ioctl : xe_ioctl)(node, request, argument);
+    }
+}
+
+static struct node *node_behind(int file)
+{
+    struct stat status;
+    if (!node_count || fstat(file, &status) != 0)
+        return NULL;
+    for (struct node *node = nodes; node < nodes + node_count; node++)
+        if (status.st_ino == node->identity.st_ino && status.st_dev == node->identity.st_dev)
+            return node;
+    return NULL;
+}
+
+EXPORT int ioctl(int file, unsigned long request, ...);
+
+int ioctl(int file, unsigned long request, ...)
+{
+    va_list arguments;
+    va_start(arguments, request);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    struct node *node = node_behind(file);
+    if (!node)
+        return (int)syscall(SYS_ioctl, file, request, argument);
+
+    pthread_mutex_lock(&kernel_lock);
+    const int error = serve(node, (unsigned)request, argument);
+    pthread_mutex_unlock(&kernel_lock);
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
+}
