@@ -1,40 +1,14 @@
-/* bench_calls WHAT BATCH: nanoseconds for one operation, as the median of many batches.
- *   query, lone, one-byte   one figure, for whatever the environment has set up
- *   cycle, dlsym            two figures, through the library and past it, from alternating batches
- */
+/* bench_calls cycle|allocate|allocate-among-maps BATCH: nanoseconds for one operation through the
+ * library, and past it. The two ways take turns, and each figure is the median of many batches. */
 #include "bare.h"
 #include "clock.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
-    BATCHES = 101
+    BATCHES = 301
 };
-
-static lookup *find = dlsym;
-static void *library;
-
-/* Sizes vary, on both sides of the step, so that no cache of one answer can flatter us. */
-static void query(size_t round)
-{
-    size_t page;
-    api.zeVirtualMemQueryPageSize(gpu.context, gpu.device, (round % 1021 + 1) * 4 * KIB, &page);
-}
-
-/* The system call ends the burst in which the library trusts its log's descriptor. */
-static void lone_query(size_t round)
-{
-    REQUIRE(getppid() >= 0);
-    query(round);
-}
-
-static void one_byte(size_t round)
-{
-    (void)round;
-    gpu_page_size(1);
-}
 
 static void cycle(size_t round)
 {
@@ -43,11 +17,25 @@ static void cycle(size_t round)
     MUST(gpu_cycle(size));
 }
 
-static void look_up(size_t round)
+static void allocate(size_t round)
 {
-    static const char *const names[] = {"zeInit", "zeKernelCreate", "zeGetEventProcAddrTable",
-                                        "malloc"};
-    REQUIRE(find(library, names[round % COUNT_OF(names)]));
+    const ze_device_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    void *address;
+    MUST(api.zeMemAllocDevice(gpu.context, &desc, (round % 8 + 1) * 64 * KIB, 0, gpu.device,
+                              &address));
+    MUST(api.zeMemFree(gpu.context, address));
+}
+
+/* Then each zeMemFree has a ledger to look through. */
+static void make_maps(size_t count)
+{
+    char *pool;
+    MUST(gpu_reserve(count * 2 * MIB, &pool));
+    for (size_t i = 0; i < count; i++) {
+        ze_physical_mem_handle_t physical;
+        MUST(gpu_create(2 * MIB, false, &physical));
+        MUST(gpu_map(pool + i * 2 * MIB, 2 * MIB, physical));
+    }
 }
 
 static double time_batch(void (*operation)(size_t round), size_t size)
@@ -62,25 +50,17 @@ int main(int argc, char **argv)
 {
     REQUIRE(argc == 3);
     gpu_open(0);
-    library = dlopen("libze_loader.so.1", RTLD_LAZY);
-    void (*operation)(size_t) = strcmp(argv[1], "query") == 0      ? query
-                                : strcmp(argv[1], "lone") == 0     ? lone_query
-                                : strcmp(argv[1], "one-byte") == 0 ? one_byte
-                                : strcmp(argv[1], "cycle") == 0    ? cycle
-                                                                   : look_up;
-    const size_t ways = operation == cycle || operation == look_up ? 2 : 1;
+    if (strcmp(argv[1], "allocate-among-maps") == 0)
+        make_maps(1000);
     const struct api apis[] = {api, bare_api()};
-    lookup *const finders[] = {dlsym, libc_dlsym()};
-
     double times[2][BATCHES];
     for (size_t batch = 0; batch < BATCHES; batch++) {
-        for (size_t way = 0; way < ways; way++) {
+        for (size_t way = 0; way < 2; way++) {
             api = apis[way];
-            find = finders[way];
-            times[way][batch] = time_batch(operation, strtoul(argv[2], NULL, 10));
+            times[way][batch] = time_batch(strcmp(argv[1], "cycle") == 0 ? cycle : allocate,
+                                           strtoul(argv[2], NULL, 10));
         }
     }
-    for (size_t way = 0; way < ways; way++)
-        printf("%.1f%c", median(times[way], BATCHES), way + 1 < ways ? ' ' : '\n');
+    printf("%.1f %.1f\n", median(times[0], BATCHES), median(times[1], BATCHES));
     return 0;
 }
