@@ -9,7 +9,7 @@ _zealign() {
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} joined='' options='' i
     COMPREPLY=()
     if [ "$COMP_CWORD" -eq 1 ]; then
-        _zealign_offer "$word" -W "run report probe --help --version"
+        _zealign_offer "$word" -W "run try report probe --help --version"
         return
     fi
     for ((i = 2; i < COMP_CWORD; i++)); do
@@ -26,14 +26,15 @@ _zealign() {
         option=${COMP_WORDS[COMP_CWORD - 2]} joined='='
     fi
     case ${COMP_WORDS[1]} in
-    run) options="--fix --log --sim --check --fail-on --help" ;;
-    report) options="--format --output --fail-on --help" ;;
+    run) options="--fix --log --sim --check --fail-on --suppress --help" ;;
+    try) options="--sim --json --suppress --help" ;;
+    report) options="--format --output --fail-on --suppress --help" ;;
     probe) options="--json --sim --help" ;;
     esac
     case $option$joined in
     --fix=) _zealign_offer "$word" -W "auto query grow off" ;;
-    --sim=) _zealign_offer "$word" -W "bmg bmg-2025 dg2-2024 pvc" ;;
-    --format | --format=) _zealign_offer "$word" -W "text json junit github html" ;;
+    --sim=) _zealign_offer "$word" -W "bmg bmg-2025 dg2-2024 pvc bmg-26.22 pvc-25.18 wsl" ;;
+    --format | --format=) _zealign_offer "$word" -W "text json junit github html suppressions" ;;
     --fail-on | --fail-on=) _zealign_offer "$word" -W "error warning note" ;;
     *) [[ $word != -* ]] || _zealign_offer "$word" -W "$options" ;;
     esac
