@@ -6,7 +6,7 @@ LIB=$BUILD/libzealign.so
 SIM=$BUILD/libzealign_sim.so
 ZEALIGN=$BUILD/zealign
 T=$BUILD/tests
-PROFILES=(bmg bmg-2025 dg2-2024 pvc)
+PROFILES=(bmg bmg-26.22 bmg-2025 dg2-2024 pvc pvc-25.18 wsl)
 MODES=(off query grow auto)
 
 # The size of the upstream test, as the 1-byte answer rounds it, and what would pass.
@@ -31,25 +31,31 @@ preloaded() {
 }
 
 # play SCRIPT: under the library, with a fresh log in ./logs. tests/programs/play.c has the steps.
+# It fails unless the library saw a call, so that no test of silence passes on nothing.
 play() {
     rm -rf logs
     ZEALIGN_LOG=logs run --separate-stderr preloaded "${PLAY:-$T/play}" "$1"
+    has "$(logged start .format)" 1
 }
 
+# A command substitution cannot fail a test. So the helpers that run in one print this instead, and
+# no comparison accepts it.
+BROKEN="<broken:"
+
 same() {
-    [ "$1" = "$2" ] && return
+    [ "$1" = "$2" ] && [[ $1 != *"$BROKEN"* ]] && return
     printf 'expected: %s\n     got: %s\n' "$2" "$1"
     return 1
 }
 
 has() {
-    [[ $1 == *"$2"* ]] && return
+    [[ $1 == *"$2"* && $1 != *"$BROKEN"* ]] && return
     printf 'expected to find: %s\nin: %s\n' "$2" "$1"
     return 1
 }
 
 lacks() {
-    [[ $1 != *"$2"* ]] && return
+    [[ $1 != *"$2"* && $1 != *"$BROKEN"* ]] && return
     printf 'expected not to find: %s\nin: %s\n' "$2" "$1"
     return 1
 }
@@ -66,7 +72,7 @@ outcome() {
 
 # logged TYPE FILTER: the filter's results for those records in ./logs, on one line.
 logged() {
-    jq -r "select(.type == \"$1\") | $2" logs/* | paste -sd' '
+    { jq -r "select(.type == \"$1\") | $2" logs/* || echo "$BROKEN no readable log>"; } | paste -sd' '
 }
 
 rules() {
@@ -75,21 +81,15 @@ rules() {
 
 # report_of FILTER LOG...
 report_of() {
-    { "$ZEALIGN" report --format json "${@:2}" || true; } | jq -cr "$1"
+    local json status=0
+    json=$("$ZEALIGN" report --format json "${@:2}") || status=$?
+    { [ "$status" -le 3 ] && [ -n "$json" ] && jq -cr "$1" <<<"$json"; } ||
+        echo "$BROKEN report ended with $status>"
 }
 
-# check_callers COMMAND...: every caller in every fix mode, started through COMMAND.
-check_callers() {
-    local caller rest mode expected errors
-    while read -r caller rest; do
-        read -ra expected <<<"$rest"
-        for mode in 0 1 2 3; do
-            echo "$caller with ${MODES[mode]}"
-            rm -rf logs
-            ZEALIGN_FIX=${MODES[mode]} ZEALIGN_LOG=logs run --separate-stderr -0 \
-                preloaded "$@" "$T/callers" "$caller"
-            errors=$(report_of '[.findings[] | select(.severity != "note") | .rule] | unique[]' logs)
-            same "$output${errors:+:$errors}" "${expected[mode]}"
-        done
-    done < <(grep -v '^#' "$ROOT/tests/callers.txt")
+# build_app ARGUMENT...: makes ./app from a test's own source, which may use tests/programs/gpu.h.
+build_app() {
+    "$CC" -g -w -D_GNU_SOURCE -I"$ROOT"/{shim,tools,tests/programs} -isystem "$DEPS/usr/include" "$@" \
+        "$BUILD"/obj/tests/programs/{gpu,route_linked}.o "$ROOT"/shim/common/{base/{text,escape},contract/calls}.c \
+        -L"$DEPS_LIB" -lze_loader -ldl -o app
 }

@@ -1,8 +1,9 @@
 /* libFuzzer's entry: any bytes go through the reader and every format. */
-#include "report/reader.h"
-#include "report/formats.h"
-#include "report/json_in.h"
-#include "util/escape.h"
+#include "log/reader.h"
+#include "analysis/ingest.h"
+#include "common/base/escape.h"
+#include "format/formats.h"
+#include "log/json_in.h"
 
 #include <stdlib.h>
 
@@ -32,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!stream)
         return 0;
     struct report report = {.fail_on = SEVERITY_ERROR, .draws = true};
-    free(read_log(&report, stream, "fuzz", NULL).error);
+    struct ingest ingest = ingest_into(&report);
+    free(read_log(&ingest.sink, stream, "fuzz", NULL).error);
     (void)fclose(stream);
     report_conclude(&report);
     check_format(format_text, &report);
@@ -41,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_format(format_junit, &report);
     check_format(format_github, &report);
     check_format(format_html, &report);
+    check_format(format_suppressions, &report);
     report_free(&report);
     return 0;
 }

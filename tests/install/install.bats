@@ -27,8 +27,12 @@ main_job() {
     has "$output" "error [one-byte-query] once"
     run -0 away "$1/bin/zealign" run --sim --fix --check -- user/app
     has "$output" "read back $ASKED bytes"
-    run -0 away "$1/bin/zealign" probe --sim
+    run -0 away "$1/bin/zealign" try --sim -- user/app
+    has "$output" "Use ZEALIGN_FIX=grow"
+    LD_LIBRARY_PATH='' run -0 away "$1/bin/zealign" probe --sim
     has "$output" EXPOSED
+    grep -q "the zealign authors" "$1/share/doc/zealign/LICENSE"
+    [ -e "$1/share/modulefiles/zealign" ]
     ls "$1"/share/man/man1/zealign.1* "$1"/share/man/man7/libzealign.7* "$1/share/bash-completion/completions/zealign"
 }
 
@@ -101,4 +105,34 @@ main_job() {
             same "$status" 0
         fi
     done <../commands
+}
+
+# check_module COMMAND...: what `module` runs. Loaded, the bug is fixed in silence; unloaded, all is
+# as before.
+check_module() {
+    tar -xf "$BUILD"/zealign-*-linux-*.tar.gz --strip-components=1
+    mkdir site
+    ln -s "$PWD/share/modulefiles/zealign" site/
+    export MODULEPATH=$PWD/site HOME=$PWD USER=someone
+    eval "$("$@" bash load zealign)"
+    run -0 "$BUILD/graph_pool"
+    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=grow is rewriting")" "1 1"
+    eval "$("$@" bash unload zealign)"
+    same "$(env | grep -E '^(ZEALIGN|LD_PRELOAD=.)')" ""
+
+    sed -i "s|^set log_directory .*|set log_directory $PWD/audit|" share/modulefiles/zealign
+    eval "$("$@" bash load zealign)"
+    "$BUILD/graph_pool"
+    same "$(report_of '[.fixes[0].owner, .pairs]' audit/someone)" '["graph_pool",[]]'
+}
+
+@test "the module file, under Lmod" {
+    needs /usr/share/lmod/lmod/libexec/lmod
+    check_module /usr/share/lmod/lmod/libexec/lmod
+}
+
+@test "the module file, under Environment Modules" {
+    modules=$(echo "$BUILD"/modules/usr/lib/*/modulecmd.tcl)
+    needs tclsh "$modules"
+    check_module tclsh "$modules"
 }

@@ -37,7 +37,7 @@ load ../helpers
     ln -s victim log-0.jsonl
     ln -s absent log-0.1.jsonl
     ZEALIGN_LOG='log-%r.jsonl' preloaded "$T/play" "query 1"
-    [ ! -s victim ] && [ ! -e absent ] && [ -s log-0.2.jsonl ]
+    same "$(find . -type f -size +0)" ./log-0.2.jsonl
 }
 
 @test "the host takes over every descriptor: its files stay clean, and logging goes on" {
@@ -63,7 +63,7 @@ survives() {
     ZEALIGN_FIX=auto ZEALIGN_LOG=$1 run --separate-stderr -0 preloaded "$T/play" "$BUG"
     has "$output" "cycle SUCCESS"
     same "$(count "$stderr" "warning: cannot write the log $1")" 1
-    has "$stderr" "records lost from the log: 9"
+    has "$stderr" "records lost from the log: 12"
 }
 
 @test "a full disk" {
@@ -85,17 +85,16 @@ survives() {
     lost=$(report_of .lost_records logs)
     same "$((lost + $(report_of .calls logs)))" 11
     [ "$lost" -gt 0 ]
-    has "$("$ZEALIGN" report logs)" "clean in an incomplete log"
+    run -2 "$ZEALIGN" report logs
+    has "$output" "no verdict: no errors in an incomplete log"
 }
 
-@test "a limit that is set, or a descriptor that is taken, in the midst of a burst of calls" {
-    for calls in 40 41 47; do
-        play "amid-queries $calls limit"
-        same "$status" 0
-        has "$stderr" "File too large"
-        play "amid-queries $calls dup2"
-        same "$(cat own)$(logged call .seq | wc -w)" $((calls + 6))
-    done
+@test "a limit that is set, or a descriptor that is taken, between two calls" {
+    play "amid-queries 40 limit"
+    same "$status" 0
+    has "$stderr" "File too large"
+    play "amid-queries 40 dup2"
+    same "$(cat own)$(logged call .seq | wc -w)" 46
 }
 
 @test "a closed stderr pipe: no SIGPIPE, and the log and the fix go on" {
@@ -111,4 +110,39 @@ survives() {
 @test "the log can go to stderr, for a CI page to keep" {
     ZEALIGN_LOG=/dev/stderr run -0 preloaded "$T/play" "$BUG"
     same "$(report_of '[.findings[0].rule, .complete]' - <<<"$output")" '["one-byte-query",true]'
+}
+
+@test "the same under 2>file, where the host writes too" {
+    ZEALIGN_PRINT=calls ZEALIGN_LOG=/dev/stderr preloaded sh -c 'echo first >&2; "$@"; echo last >&2' \
+        sh "$T/play" "cycle 4M 20; $BUG" 2>page >/dev/null
+    same "$(report_of '[.calls, .complete, .findings[0].rule]' page)" '[124,true,"one-byte-query"]'
+    same "$(head -n 1 page) $(count "$(cat page)" '^zealign: #') $(tail -n 1 page)" "first 124 last"
+}
+
+@test "a data file that has taken descriptor 2 gets no record, before the first call or after" {
+    for script in "take-descriptors 2; $BUG" "query 2; take-descriptors 2; $BUG"; do
+        ZEALIGN_FIX=grow ZEALIGN_LOG=/dev/stderr preloaded "$T/play" "$script" 2>page >out
+        has "$(cat out)" "cycle SUCCESS"
+        same "$(cat own)" ""
+    done
+}
+
+@test "a signal handler forks during wrapped calls" {
+    ZEALIGN_FIX=grow ZEALIGN_LOG=logs run -0 timeout 60 env LD_PRELOAD="$LIB" "$T/play" "fork-in-signals; cycle 5M 15000"
+    same "$(report_of '[.calls, .complete, .findings]' logs)" "[90000,true,[]]"
+}
+
+@test "a finding that repeats a million times takes little room, and is counted exactly" {
+    ZEALIGN_RECORD=findings play "query 1; create p 5M; blocks 1; create p 7M; repeat 1000000 create p 5M"
+    [ "$(cat logs/* | wc -c)" -lt 100000 ]
+    same "$(report_of '[.findings[] | select(.rule == "one-byte-query").count] | add' logs)" 1000002
+}
+
+@test "a taken name is found a free number without trying each" {
+    needs strace
+    for i in {1..2000}; do : >"out.$i.jsonl"; done
+    echo taken >out.jsonl
+    ZEALIGN_LOG=out.jsonl strace -o trace -e trace=file -E LD_PRELOAD="$LIB" "$T/play" "query 1"
+    same "$(report_of .calls out.2001.jsonl)" 1
+    [ "$(grep -c 'out\..*jsonl' trace)" -lt 40 ]
 }

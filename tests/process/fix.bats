@@ -35,17 +35,17 @@ grow() {
     same "$(rules)" fix-refused
 }
 
-@test "query is advised only to a caller that asks" {
+@test "the query fix is advised only to a caller that asks" {
     script="reserve r 16M; create p 5M; create q 1M; map r 5M p; map r+5M 1M q"
     grow "$script"
-    lacks "$stderr" ZEALIGN_FIX=query
+    has "$stderr" "No ZEALIGN_FIX mode can help"
     grow "query 1; $script"
-    has "$stderr" ZEALIGN_FIX=query
+    has "$stderr" "Run with ZEALIGN_FIX=auto"
 }
 
 @test "an unmap of several grown maps, on old drivers and new" {
     for profile in "${PROFILES[@]}"; do
-        ZEALIGN_SIM=$profile grow "reserve r 24M; create a 5M; create b 3M; create c 1M; map r 5M a
+        ZEALIGN_SIM=$profile grow "reserve r 24M; create a 3968K; create b 3M; create c 1M; map r 3968K a
             ; map r+8M 3M b; map r+12M 1M c; unmap r 11M; state"
         has "$(outcome)" "maps=1 "
         same "$(logged call '.pieces // empty')" 2
@@ -81,11 +81,3 @@ grow() {
     same "$(outcome)" "create UNSUPPORTED_SIZE,$EMPTY rebinds=0"
     same "$(count "$stderr" 'no memory for the ledger')" 1
 }
-
-@test "every caller in every mode: bmg" { ZEALIGN_SIM=bmg check_callers; }
-
-@test "every caller in every mode: bmg-2025" { ZEALIGN_SIM=bmg-2025 check_callers; }
-
-@test "every caller in every mode: dg2-2024" { ZEALIGN_SIM=dg2-2024 check_callers; }
-
-@test "every caller in every mode: pvc" { ZEALIGN_SIM=pvc check_callers; }

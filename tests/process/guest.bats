@@ -1,10 +1,13 @@
 # The library does no harm to its host.
 load ../helpers
+load ../checks
 
 # unnoticed COMMAND...: the same output as without the library, and no file.
 unnoticed() {
     run -0 "$@"
     local bare=$output
+    ZEALIGN_FIX=query run -0 preloaded "$T/play" "query 1"
+    has "$output" "query SUCCESS 2097152" # so the silence below is a working library's
     ZEALIGN_LOG=logs ZEALIGN_FIX=nonsense UR_ADAPTERS_DEEP_BIND=1 run -0 timeout 60 env LD_PRELOAD="$LIB" "$@"
     same "$output" "$bare"
     [ ! -e logs ]
@@ -37,21 +40,6 @@ unnoticed() {
     unnoticed "$T/play" "new-context"
 }
 
-# check_dlsym BUILD [EMULATOR...]: with the library and the programs from that build.
-check_dlsym() {
-    local lib=${LIBRARY:-$1/libzealign.so} programs=$1/tests/dlsym preload
-    local launch=("${@:2}")
-    [ $# -gt 1 ] || launch=(env)
-    export ZEALIGN_FIX=query ZEALIGN_PRINT=none
-    for preload in "$lib" "$lib:$programs/other_hook.so" "$programs/other_hook.so:$lib"; do
-        run -0 "${launch[@]}" LD_PRELOAD="$preload" "$programs/scopes" "$programs"
-        has "$output" "page 4096"
-        [ "$preload" = "$lib" ] || same "$(count "$output" 'the other hook saw it')" 2
-    done
-    run -0 "${launch[@]}" LD_PRELOAD="$lib" "$programs/unwinding"
-    same "$output" $'inside 16\nafter 4096'
-}
-
 @test "the dlsym checks hold without the library" {
     run -0 "$T/dlsym/scopes" "$T/dlsym"
     same "$output" "page 16"
@@ -59,53 +47,18 @@ check_dlsym() {
 
 @test "dlsym keeps its meaning, beside other hooks too" { check_dlsym "$BUILD"; }
 
-@test "dlsym keeps its meaning at -O0 with coverage" {
-    needs "$BUILD/plain/libzealign.so"
-    check_dlsym "$BUILD/plain"
-}
-
-@test "dlsym keeps its meaning on aarch64" {
-    needs aarch64-linux-gnu-gcc qemu-aarch64
-    make -s -j2 -C "$ROOT" BUILD="$BUILD/aarch64" CC=aarch64-linux-gnu-gcc WERROR=1 \
-        CPPFLAGS="-idirafter /usr/include" dlsym-programs
-    check_dlsym "$BUILD/aarch64" qemu-aarch64 -L /usr/aarch64-linux-gnu -E
-}
-
 @test "another architecture gets a clear build error" {
     run -1 "$CC" -E -U__x86_64__ -U__aarch64__ "$ROOT/shim/entry/arch.S"
     has "$output" "x86-64 and aarch64 only"
 }
 
-@test "programs built with ASan or TSan run, and are fixed" {
-    needs "$BUILD/asan/tests/play" "$BUILD/tsan/tests/play" setarch
-    for sanitizer in asan tsan; do
-        ZEALIGN_FIX=auto run --separate-stderr -0 setarch -R env LD_PRELOAD="$LIB" \
-            "$BUILD/$sanitizer/tests/play" "$BUG"
-        same "$output" $'query SUCCESS 2097152\ncycle SUCCESS'
-    done
-}
-
 @test "null pointers, size 0 and huge sizes get the driver's own answer, and errno is kept" {
-    script="nulls; query 0; reserve r 0; create p 0; map r 0 p; unmap r 0; free r 0; reserve r 8M"
-    for size in 0xffffffffffffffff 0xffffffffffff0000 0xffffffffffe00000 0x8000000000000000; do
-        script+="; query $size; reserve x $size; create p $size; create q 2M; map r $size q
-                 ; map r+2M 2M q $size; unmap r $size; set r $size 1; get r $size; free r $size"
-    done
-    export CHECK_ERRNO=1
-    run -0 "$T/play" "$script"
-    bare=$output
-    lacks "$bare" "errno changed"
-    for mode in "${MODES[@]}"; do
-        ZEALIGN_FIX=$mode ZEALIGN_PRINT=calls play "$script"
-        same "$output" "$bare"
-    done
-    needs "$BUILD/asan/libzealign.so"
-    ZEALIGN_FIX=auto LIB=$BUILD/asan/libzealign.so PLAY=$BUILD/asan/tests/play play "$script"
-    same "$output" "$bare"
+    check_hostile_arguments "${MODES[@]}"
 }
 
 @test "errno is kept when the log cannot be written" {
     CHECK_ERRNO=1 ZEALIGN_LOG=/dev/full run --separate-stderr -0 preloaded "$T/play" "query 1; create p 5M"
+    has "$stderr" "cannot write the log"
     same "$output" $'query SUCCESS 65536\ncreate UNSUPPORTED_SIZE'
 }
 

@@ -7,27 +7,27 @@ mentions() {
     [ "$(wc -w <<<"$1")" -gt 3 ]
     for file in "${@:2}"; do
         for name in $1; do
-            sed 's/\\-/-/g' "$ROOT/$file" | grep -q -w -F -e "$name" || same "$file" "a mention of $name"
+            (cd "$ROOT" && sed 's/\\-/-/g; s/\\f[BR]//g' "$file") | grep -q -w -F -e "$name" || same "$file" "a mention of $name"
         done
     done
 }
 
 @test "every setting is in the manual" {
-    mentions "$("$ZEALIGN" --help | grep -o '^  ZEALIGN_[A-Z_]*')" docs/settings.md docs/man/libzealign.7
+    mentions "$("$ZEALIGN" --help | grep -o '^  ZEALIGN_[A-Z_]*')" docs/settings.md "$BUILD/libzealign.7"
 }
 
 @test "every rule is in the manual" {
-    mentions "$("$ZEALIGN" --help | sed '1,/^Rules:/d' | awk '{ print $1 }')" docs/rules.md docs/man/libzealign.7
+    mentions "$("$ZEALIGN" --help | sed '1,/^Rules:/d' | awk '{ print $1 }')" docs/rules.md "$BUILD/libzealign.7"
 }
 
 @test "every option is in the manual and the completion" {
-    options=$(for command in run report probe; do "$ZEALIGN" $command --help; done | grep -o -e '--[a-z][a-z-]*')
-    mentions "$options" docs/command.md docs/man/zealign.1 tools/packaging/zealign.bash
+    options=$(for command in run try report probe; do "$ZEALIGN" $command --help; done | grep -o -e '--[a-z][a-z-]*')
+    mentions "$options" docs/command.md "$BUILD/zealign.1" tools/packaging/zealign.bash
 }
 
 @test "every field of the log is in the manual" {
     # shellcheck disable=SC2016 # Markdown's backquotes
-    mentions "$(sed -n '/define FIELDS/,/^$/p' "$ROOT/shim/contract/fields.h" | grep -o 'X([a-z_]*)' |
+    mentions "$(sed -n '/define FIELDS/,/^$/p' "$ROOT/shim/common/contract/fields.h" | grep -o 'X([a-z_]*)' |
         sed 's/X(\(.*\))/`\1`/')" docs/log-format.md
 }
 
@@ -42,7 +42,7 @@ mentions() {
 
 @test "the man pages have no markup errors" {
     needs groff
-    run -0 groff -man -t -ww -z "$ROOT/docs/man/zealign.1" "$ROOT/docs/man/libzealign.7"
+    run -0 groff -man -t -ww -z "$BUILD/zealign.1" "$BUILD/libzealign.7"
     same "$output" ""
 }
 

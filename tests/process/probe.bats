@@ -30,7 +30,8 @@ probe_json() {
 }
 
 @test "it shows the driver's own answer even when the fix is preloaded" {
-    ZEALIGN_FIX=auto run -0 preloaded "$ZEALIGN" probe --sim 1
+    ZEALIGN_FIX=auto ZEALIGN_LOG=logs run -0 preloaded "$ZEALIGN" probe 1
+    same "$(logged start .settings.ZEALIGN_FIX)" off
     has "$output" "hands out: 64 KiB"
 }
 
@@ -43,4 +44,26 @@ probe_json() {
     LD_LIBRARY_PATH=$PWD run -2 ./zealign probe
     has "$output" "Install libze1"
     has "$output" --sim
+}
+
+@test "it names the driver, and claims no single step under WSL2" {
+    run -0 "$ZEALIGN" probe --sim=wsl
+    has "$output" "read from source, never run), driver 26.27 (build 39122)"
+    has "$output" EXPOSED
+    lacks "$output" "steps up"
+    same "$(probe_json '.devices[] | [.driver_release, .exposed, .step_size]' --sim=wsl)" '["26.27",true,null]'
+}
+
+@test "it shows the limit on ordinary allocations" {
+    run -0 "$ZEALIGN" probe --sim=dg2-2024 6G 2G
+    has "$output" "malloc_device): 4294959104 bytes"
+    same "$(grep "over the limit" <<<"$output" | awk '{ print $2 }')" 6
+    same "$(probe_json '.devices[].max_allocation' --sim=dg2-2024)" 4294959104
+}
+
+@test "--sim needs no loader" {
+    cp "$ZEALIGN" "$SIM" .
+    echo "not a library, though long enough to be mistaken for the start of one" >libze_loader.so.1
+    LD_LIBRARY_PATH=$PWD run -0 ./zealign probe --sim
+    has "$output" EXPOSED
 }

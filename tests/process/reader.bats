@@ -25,6 +25,16 @@ skipped() {
         "[$ROUNDED,7340032,2097152]"
 }
 
+@test "a log of release 1.1 opens whole, with its fix, kernel and count records" {
+    kept=$ROOT/tests/logs/format-1-release-1.1.jsonl
+    same "$(report_of '[.status, .processes, .calls, .complete, .skipped[], .skipped_kernels]' "$kept")" \
+        '[1,3,24,true,0,0,0,0,100]'
+    same "$(report_of '[.findings[] | [.rule, .owner, .tests, .fix.mode]]' "$kept")" \
+        '[["one-byte-query","app",["test_pool.py::test_large"],"grow"],["out-of-memory","app",[],null]]'
+    same "$(report_of '[.fixes[] | [.mode, .count, .added_bytes]], [.drivers[].release]' "$kept" | xargs)" \
+        '[[grow,3,3145728],[grow,3,0]] [26.27,25.18]'
+}
+
 @test "CRLF, lone CR, a byte-order mark and UTF-16" {
     reads_the_same sed 's/$/\r/'
     reads_the_same tr '\n' '\r'
@@ -80,7 +90,11 @@ ci_page() {
     for ((length = 1; length < size - 1; length += 7)); do
         head -c "$length" logs/* >changed
         run "$ZEALIGN" report changed
-        [ "$status" -ge 2 ] || has "$output" "in an incomplete log"
+        case $status in
+        2) has "$output" "not a zealign log" ;;
+        3) has "$output" "saw no calls" ;;
+        *) has "$status $output" "in an incomplete log" ;;
+        esac
     done
 }
 

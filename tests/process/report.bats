@@ -31,7 +31,7 @@ load ../helpers
         .held_maps, .added_physical]' logs)" "[20971520,20971520,4194304,1048576,1,2097152]"
     run -0 "$ZEALIGN" report logs
     grep -E '^zePhysicalMemCreate +5242880 +2 MiB +6291456 +2 +ok$' <<<"$output"
-    has "$output" "Driver: 1.3.39122"
+    has "$output" "Driver: 26.27 (build 39122)"
     has "$output" "Loader: 1."
 }
 
@@ -50,20 +50,6 @@ load ../helpers
             Reserve 2 0x1000 8192 '' Reserve 1 0x2000 8192 '' Map 4 0x2000 8192 '' Free 3 0x1000 8192 ',"origin_seq":2'
     } >racing.jsonl
     same "$(report_of '.memory | [.held_reserved, .held_maps]' racing.jsonl)" "[8192,1]"
-}
-
-advice() {
-    play "$1"
-    report_of '.findings[0].fix | "\(.mode) \(.cost_bytes)"' logs
-}
-
-@test "the advice follows from what the program does" {
-    small="reserve a 64K; create a 64K"
-    same "$(advice "query 1; $small; reserve r 5M; create p 5M")" "grow 1048576"
-    same "$(advice "query 1; reserve r 5M; create p 5M")" "query 1048576"
-    same "$(advice "query 1; $small; reserve r 1G; create p 5M")" "query $((3 * 1048576 - 65536))"
-    same "$(advice "reserve r 5M; create p 5M")" "grow 1048576"
-    same "$(advice "create p 5000")" "off 0"
 }
 
 @test "stacks get functions and lines, unless addr2line or the very binary is missing" {
@@ -135,14 +121,14 @@ hostile_log() {
     for format in text json junit github html; do
         run -3 "$ZEALIGN" report --format "$format" empty
         grep -E 'no.calls' <<<"$output"
-        run -0 "$ZEALIGN" report --format "$format" logs
+        run --separate-stderr -2 "$ZEALIGN" report --format "$format" logs
         grep -E '1 record lost|"lost_records":1' <<<"$output"
     done
 }
 
 @test "a browser draws the page's maps, padding and refused request" {
     needs chromium
-    ZEALIGN_FIX=grow play "pack 3000 2M; reserve r 16M; create p 5M; create q 1M; map r 5M p; map r+5M 1M q"
+    ZEALIGN_FIX=grow play "pack 3000 2M; create p 5M; create q 1M; map r+16G 5M p; map r+16389M 1M q"
     run -1 "$ZEALIGN" report --format html -o page.html logs
     same "$(grep -c -E 'https?:|src=|href=' page.html || true)" 0
     flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking

@@ -72,10 +72,11 @@ copy_loader() {
     cp "$T/play.so" other.so
     sed -i 's/libze_loader\.so\.1/libze_loadex.so.1/' libze_loadex.so.1 other.so
     mkdir second && cp "$SIM" second/ && echo ZEALIGN_SIM=dg2-2024 >second/zealign.conf
-    LD_LIBRARY_PATH=$PWD:$DEPS_LIB run --separate-stderr -0 preloaded "$T/plugin_host" \
-        "$T/play.so" "reserve r 5M; setenv ZE_ENABLE_ALT_DRIVERS $PWD/second/libzealign_sim.so" \
-        ./other.so "reserve r 5M"
+    ZEALIGN_LOG=logs LD_LIBRARY_PATH=$PWD:$DEPS_LIB run --separate-stderr -0 preloaded "$T/plugin_host" \
+        "$T/play.so" "reserve r 7M; setenv ZE_ENABLE_ALT_DRIVERS $PWD/second/libzealign_sim.so" \
+        ./other.so "reserve r 7M"
     same "$output" $'reserve SUCCESS\nreserve UNSUPPORTED_SIZE'
+    same "$(logged call .seq)" "1 2"
 }
 
 @test "a loader that is closed and opened again, many times" {

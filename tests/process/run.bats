@@ -28,7 +28,7 @@ zrun() {
     mkfifo ready
     TMPDIR=$PWD/scratch "$ZEALIGN" run -- sh -c \
         'trap "exit 9" TERM; echo >ready; for i in $(seq 200); do sleep 0.1; done' 3>&- &
-    read -r <ready
+    timeout 20 cat ready
     [ -n "$(ls scratch)" ]
     kill $!
     wait $! || code=$?
@@ -48,17 +48,12 @@ zrun() {
     [[ $output == "$T/starve.so:"*/libzealign.so ]]
 }
 
-@test "gcc's shared ASan still starts" {
-    needs "$BUILD/asan/tests/play" setarch
-    run -0 setarch -R "$ZEALIGN" run --sim --fix --check -- "$BUILD/asan/tests/play" "$BUG"
-}
-
 @test "--check turns findings into a status, and the summary stands alone" {
     run -0 zrun --sim -- "$T/play" "$BUG"
     run --separate-stderr -1 zrun --sim --check -- sh -c '"$@" >/dev/null 2>&1' sh "$T/play" "$BUG"
     same "$output" ""
     has "$stderr" "error [one-byte-query] once: zePhysicalMemCreate of $ROUNDED bytes; $LEGAL would pass"
-    has "$stderr" "Best fix: ZEALIGN_FIX=query"
+    has "$stderr" "Run with ZEALIGN_FIX=grow"
     run -0 zrun --sim --check --fix=grow -- "$T/play" "$BUG"
     has "$output" "zealign: clean; 7 calls in 1 process; the fix rewrote 5"
     run -1 zrun --sim --fail-on note -- "$T/play" "reserve r 2M"
@@ -123,7 +118,7 @@ zrun() {
 }
 
 @test "help, version, and mistyped words" {
-    for command in run report probe; do
+    for command in run try report probe; do
         run -0 "$ZEALIGN" "$command" --help
         has "$output" "Usage: zealign $command"
     done
@@ -137,6 +132,9 @@ zrun() {
 run --chekc true|did you mean '--check'?
 run --fix=grwo true|off, auto, query, grow
 run --log|--log needs a value
+run --log --check true|--log needs a value
+run --check=yes true|--check takes no value
+report -x y|unknown option '-x'
 run|needs a command
 report --formt json x|did you mean '--format'?
 report --format=xml x|unknown format 'xml'

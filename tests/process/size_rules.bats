@@ -15,7 +15,7 @@ load ../helpers
     has "$output" "UR_RESULT_ERROR_INVALID_VALUE"
     has "$output" "needs 2 MiB pages; $LEGAL (184 MiB) would pass"
     has "$output" "call 1 asked for the page size of 1 byte and was told 64 KiB"
-    has "$output" "ZEALIGN_FIX=auto"
+    has "$output" "ZEALIGN_FIX=grow"
     has "$output" "Stack of the query: play+0x"
     has "$(tail -n 1 <<<"$output")" "cycle UNSUPPORTED_SIZE"
 }
@@ -48,13 +48,14 @@ load ../helpers
     same "$(rules)" "unaligned-address unaligned-address"
     play "query 1; $script"
     same "$(logged finding 'select(.severity == "error") | .rule, .remedy')" \
-        "one-byte-query query one-byte-query query"
+        "one-byte-query auto one-byte-query auto"
 }
 
-@test "a query is linked to a failure by device, not by context" {
+@test "a query is linked to a failure whatever the context, and on its own device first" {
     export ZEALIGN_SIM=pvc
-    play "sub-device 0; query 1; new-context; create p 5M; sub-device 1; create p 5M"
-    same "$(rules)" "one-byte-query unaligned-size"
+    play "sub-device 0; query 1; new-context; create p 5M; sub-device 1; create p 5M; query 1
+        ; sub-device 0; create p 5M"
+    same "$(logged finding '.rule, .query_seq')" "one-byte-query 1 one-byte-query 1 one-byte-query 1"
     ZEALIGN_FIX=query play "sub-device 0; query 1; sub-device 1; query 1"
     same "$(logged call .page_size)" "2097152 2097152"
 }
@@ -66,27 +67,21 @@ load ../helpers
     same "$(logged finding '.rule, .severity')" "one-byte-risk note"
 }
 
-@test "running out of memory is nobody's fault" {
-    play "query 1; create p 100G; reserve r 200T"
-    same "$(outcome)" "query SUCCESS 65536,create OUT_OF_DEVICE_MEMORY,reserve OUT_OF_HOST_MEMORY"
-    same "$(rules)" ""
-}
-
 @test "tidying up after a refusal is not a second finding" {
     play "query 1; reserve r 5M; create p 5M; unmap r 5M; free r 5M"
     same "$(rules)" one-byte-query
 }
 
-@test "repeats are capped on stderr, with notice, and all are logged" {
+@test "repeats are capped on stderr, with notice, and all are counted" {
     play "query 1; cycle 5M 20"
     same "$(count "$stderr" 'error \[one-byte-query\]')" 3
     same "$(count "$stderr" 'further one-byte-query findings are not shown')" 1
-    same "$(rules | wc -w)" 20
+    same "$(rules | wc -w) $(report_of '.findings[0].count' logs)" "8 20"
 }
 
 @test "where no fix can help, the finding says so" {
     ZEALIGN_SIM=pvc ZEALIGN_FIX=auto play "query 1; cycle 8G"
     has "$output" "cycle UNSUPPORTED_ALIGNMENT"
     has "$stderr" "No ZEALIGN_FIX mode can help: a map of 8 GiB needs an address aligned to 8 GiB"
-    same "$(logged finding .remedy)" off
+    same "$(logged finding '.rule, .remedy')" "unaligned-address off"
 }

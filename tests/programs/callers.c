@@ -1,4 +1,5 @@
-/* callers NAME: uses virtual memory in the pattern of one real caller, and prints the outcome.
+/* callers NAME [GRANULARITY]: uses virtual memory in the pattern of one real caller, and prints the
+ * outcome. With GRANULARITY it is that caller with its source mended as a finding advises.
  * On the simulator each marks its memory, and checks the marks after remapping. */
 #include "gpu.h"
 
@@ -14,6 +15,13 @@ struct buffer {
     size_t size;
     ze_physical_mem_handle_t physical;
 };
+
+static size_t mended_granularity;
+
+static size_t granularity_from(size_t answer)
+{
+    return mended_granularity ? mended_granularity : answer;
+}
 
 static void finish(const char *outcome)
 {
@@ -76,7 +84,7 @@ static void back_twice(const size_t *sizes, size_t count, bool asks)
 {
     struct buffer buffers[8];
     for (size_t i = 0; i < count; i++) {
-        buffers[i].size = asks ? round_up(sizes[i], gpu_page_size(1)) : sizes[i];
+        buffers[i].size = round_up(sizes[i], granularity_from(asks ? gpu_page_size(1) : 1));
         attempt(gpu_reserve(buffers[i].size, &buffers[i].address));
     }
     for (int round = 0; round < 2; round++) {
@@ -99,18 +107,33 @@ static void sleep_mode(void)
     back_twice((const size_t[]){5 * MIB, 64 * KIB, 131 * MIB + 64 * KIB}, 3, false);
 }
 
-static void packed_pool(size_t least_granularity)
+static void multiplying(void)
 {
-    static const size_t sizes[] = {5000000, 100000, 3000000, 70000000};
+    const size_t answer = granularity_from(gpu_page_size(1));
+    back_twice((const size_t[]){answer, 44 * answer, 59 * answer}, 3, false);
+}
+
+static void ignoring(void)
+{
+    gpu_page_size(1);
+    back_twice((const size_t[]){64 * KIB, 191496192}, 2, false);
+}
+
+enum {
+    CHUNKS = 4
+};
+
+static void packed_pool(size_t least_granularity, const size_t *sizes)
+{
     size_t granularity;
     ze_context_handle_t temporary = gpu_new_context();
     MUST(zeVirtualMemQueryPageSize(temporary, gpu.device, 1, &granularity));
     MUST(zeContextDestroy(temporary));
-    granularity = max_u64(granularity, least_granularity);
+    granularity = max_u64(granularity_from(granularity), least_granularity);
 
-    struct buffer chunks[COUNT_OF(sizes)];
+    struct buffer chunks[CHUNKS];
     char *pool = NULL;
-    for (size_t i = 0, used = 0; i < COUNT_OF(sizes); used += chunks[i++].size) {
+    for (size_t i = 0, used = 0; i < CHUNKS; used += chunks[i++].size) {
         chunks[i].size = round_up(sizes[i], granularity);
         attempt(gpu_create(chunks[i].size, false, &chunks[i].physical));
         if (!pool)
@@ -119,19 +142,27 @@ static void packed_pool(size_t least_granularity)
         attempt(gpu_map(chunks[i].address, chunks[i].size, chunks[i].physical));
         visit_marks(&chunks[i], i, true);
     }
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+    for (size_t i = 0; i < CHUNKS; i++)
         unback(&chunks[i], i);
     MUST(zeVirtualMemFree(gpu.context, pool, 32 * GIB));
 }
 
+static const size_t llama_sizes[CHUNKS] = {5000000, 100000, 3000000, 70000000};
+
 static void llama(void)
 {
-    packed_pool(2 * MIB);
+    packed_pool(2 * MIB, llama_sizes);
 }
 
 static void llama_trusting(void)
 {
-    packed_pool(0);
+    packed_pool(0, llama_sizes);
+}
+
+/* The small chunk misplaces the large one, even if that is rounded. */
+static void small_first(void)
+{
+    packed_pool(0, (const size_t[CHUNKS]){1000000, 2450000, 100000, 3900000});
 }
 
 static void segments_of(size_t size, size_t count)
@@ -201,7 +232,7 @@ static int pass_descriptor(int channel, int descriptor)
 
 static struct buffer share(const void *chained)
 {
-    struct buffer buffer = {.size = round_up(5000000, gpu_page_size(1))};
+    struct buffer buffer = {.size = round_up(5000000, granularity_from(gpu_page_size(1)))};
     ze_physical_mem_desc_t desc = {ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, chained, 0, buffer.size};
     attempt(zePhysicalMemCreate(gpu.context, gpu.device, &desc, &buffer.physical));
     attempt(gpu_reserve(buffer.size, &buffer.address));
@@ -253,17 +284,19 @@ static void conformance(void)
     const size_t page = gpu_page_size(0);
     struct buffer first = {.size = page};
     REQUIRE(gpu_create(0, false, &first.physical) == ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
-    REQUIRE(gpu_create(page + 1, false, &first.physical) == ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
-    REQUIRE(gpu_reserve(5 * MIB + 1, &first.address) == ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
+    REQUIRE(gpu_create(page - 1, false, &first.physical) == ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
+    REQUIRE(gpu_reserve(7 * MIB + 1, &first.address) == ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
 
     attempt(gpu_reserve(2 * page, &first.address));
     attempt(gpu_create(page, true, &first.physical));
     const struct buffer second = {first.address + page, page, first.physical};
     attempt(gpu_map(first.address, page, first.physical));
-    attempt(gpu_map(second.address, page, first.physical));
     visit_marks(&first, 1, true);
-    remap_and_check(&second, 1);
-    MUST(zeVirtualMemUnmap(gpu.context, second.address, page));
+    if (gpu.build >= BUILD_24_48) { /* before, this is device memory */
+        attempt(gpu_map(second.address, page, first.physical));
+        remap_and_check(&second, 1);
+        MUST(zeVirtualMemUnmap(gpu.context, second.address, page));
+    }
     unback(&first, 1);
     MUST(zeVirtualMemFree(gpu.context, first.address, 2 * page));
 }
@@ -283,13 +316,17 @@ int main(int argc, char **argv)
     } callers[] = {{"graph-pool", graph_pool},
                    {"llama", llama},
                    {"llama-trusting", llama_trusting},
+                   {"small-first", small_first},
+                   {"multiplying", multiplying},
+                   {"ignoring", ignoring},
                    {"segments", segments},
                    {"sleep-mode", sleep_mode},
                    {"sanitizer", sanitizer},
                    {"symmetric", symmetric},
                    {"conformance", conformance},
                    {"conformance-large", conformance_large}};
-    for (size_t i = 0; argc == 2 && i < COUNT_OF(callers); i++) {
+    mended_granularity = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
+    for (size_t i = 0; argc >= 2 && i < COUNT_OF(callers); i++) {
         if (strcmp(argv[1], callers[i].name) != 0)
             continue;
         if (callers[i].run != symmetric) /* which forks first */

@@ -6,6 +6,8 @@
  *   - a map, or an access change on a map, that is longer than its physical object
  *   - any call after destroying or freeing what is still mapped (each run ends with both)
  *   - handles and addresses that have been given back, since the driver reuses them
+ *   - before 26.27: a second map of an object, and addresses within 4 KiB
+ *   - before 24.45: an exact Free, since the next reservation may get the whole of a larger range
  *   - sizes of 0 for host memory, and sizes beyond the card's memory or the address space */
 #include "gpu.h"
 
@@ -71,12 +73,11 @@ static bool holds_a_map(const struct span *range, const struct object *object)
 static void forget_unmapped(void)
 {
     for (size_t i = 0; i < MAPS; i++) {
-        ze_memory_allocation_properties_t properties = {
-            .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+        void *base = NULL;
         if (!maps[i].object)
             continue;
-        MUST(zeMemGetAllocProperties(gpu.context, maps[i].span.address, &properties, NULL));
-        if (properties.type == ZE_MEMORY_TYPE_UNKNOWN) {
+        zeMemGetAddressRange(gpu.context, maps[i].span.address, &base, NULL);
+        if (base != maps[i].span.address) {
             printf("map %zu is gone\n", i);
             maps[i].object = NULL;
             /* Intel's driver gives host memory's addresses back to the kernel, which would put
@@ -90,14 +91,15 @@ static void forget_unmapped(void)
 /* Often an existing map; else anything that stays short of the next reservation. */
 static struct span pick_span(const struct span *range, size_t likely_size)
 {
-    const size_t room = range->size + MIB;
+    const size_t room = range->size + (gpu.build < BUILD_24_45 ? 0 : MIB); /* these lie close */
     const size_t index = pick(MAPS);
-    size_t offset = pick_amount(room);
+    size_t offset = pick_amount(room - 1);
     if (maps[index].object && maps[index].span.address >= range->address &&
         maps[index].span.address < range->address + range->size) {
         offset = (size_t)(maps[index].span.address - range->address);
         likely_size = maps[index].span.size;
     }
+    offset -= gpu.build < BUILD_26_27 ? offset % CPU_PAGE_SIZE : 0;
     const size_t size = pick(3) ? likely_size : pick_amount(room);
     return (struct span){range->address + offset, min_u64(size, room - offset)};
 }
@@ -115,6 +117,8 @@ static void try_map(const struct span *range, const struct object *object)
                  span.address < other->address + other->size)
             return;
     }
+    if (gpu.build < BUILD_26_27 && holds_a_map(NULL, object))
+        return;
     if (slot == MAPS || (object->physical && !offset && span.size > object->size))
         return;
     const ze_memory_access_attribute_t access = pick(20) ? pick(3) : 9;
@@ -147,9 +151,12 @@ static void try_access(const struct span *range)
 
 static void try_free(struct span *range)
 {
-    const size_t offset = pick(4) ? 0 : pick_amount(range->size);
+    const size_t offset = pick(4) ? 0 : pick_amount(range->size - (range->size != 0));
     const size_t size = pick(2) ? range->size : pick_amount(range->size);
-    if ((offset || size != range->size || !holds_a_map(range, NULL)) &&
+    const bool is_exact = !offset && size == range->size;
+    if (is_exact && holds_a_map(range, NULL))
+        return;
+    if ((is_exact && gpu.build < BUILD_24_45) ||
         show("free", offset, size, zeVirtualMemFree(gpu.context, range->address + offset, size)))
         range->address = NULL;
 }
@@ -212,8 +219,12 @@ int main(int argc, char **argv)
     const uint64_t first = strtoull(argv[1], NULL, 10);
     for (uint64_t number = first; number < first + strtoull(argv[2], NULL, 10); number++) {
         printf("seed %" PRIu64 "\n", seed = number);
-        for (uint64_t left = strtoull(argv[3], NULL, 10); left; left--)
+        for (uint64_t left = strtoull(argv[3], NULL, 10); left; left--) {
+            /* So that a library that is watching logs each finding in full. */
+            setenv("PYTEST_CURRENT_TEST",
+                   (char[]){(char)('a' + seed % 26), (char)('a' + left % 26), '\0'}, 1);
             step();
+        }
     }
     end_while_mapped();
     (void)fflush(stdout);

@@ -53,6 +53,28 @@ static void replays_a_list(void)
     puts(corner);
 }
 
+/* A list of one launch and one fill, which runs 100 times. */
+static void launches_kernels(void)
+{
+    ze_module_handle_t module;
+    ze_kernel_handle_t kernel;
+    ze_command_queue_handle_t queue;
+    ze_command_list_handle_t list;
+    char filled[3] = "";
+    MUST(zeModuleCreate(gpu.context, gpu.device, &(ze_module_desc_t){0}, &module, NULL));
+    MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "sum"}, &kernel));
+    MUST(zeCommandQueueCreate(gpu.context, gpu.device, &(ze_command_queue_desc_t){0}, &queue));
+    MUST(zeCommandListCreate(gpu.context, gpu.device, &(ze_command_list_desc_t){0}, &list));
+    MUST(
+        zeCommandListAppendLaunchKernel(list, kernel, &(ze_group_count_t){1, 1, 1}, NULL, 0, NULL));
+    MUST(zeCommandListAppendMemoryFill(list, filled, "k", 1, 2, NULL, 0, NULL));
+    MUST(zeCommandListClose(list));
+    for (int i = 0; i < 100; i++)
+        MUST(zeCommandQueueExecuteCommandLists(queue, 1, &list, NULL));
+    MUST(zeCommandQueueSynchronize(queue, UINT64_MAX));
+    puts(filled);
+}
+
 static void touches_memory(bool mapped_twice)
 {
     char *address;
@@ -61,7 +83,7 @@ static void touches_memory(bool mapped_twice)
     MUST(gpu_create(2 * MIB, false, &physical));
     if (mapped_twice) {
         MUST(gpu_map(address, 2 * MIB, physical));
-        MUST(gpu_map(address + 2 * MIB, 2 * MIB, physical));
+        MUST(gpu_map(address += 2 * MIB, 2 * MIB, physical));
     }
     puts(result_word(
         zeCommandListAppendMemoryFill(new_immediate_list(), address, "a", 1, 1, NULL, 0, NULL)));
@@ -71,14 +93,12 @@ int main(int argc, char **argv)
 {
     REQUIRE(argc == 2);
     gpu_open(0);
-    ze_module_handle_t module;
     if (strcmp(argv[1], "events") == 0)
         waits_for_events();
     else if (strcmp(argv[1], "list") == 0)
         replays_a_list();
     else if (strcmp(argv[1], "kernel") == 0)
-        puts(result_word(
-            zeModuleCreate(gpu.context, gpu.device, &(ze_module_desc_t){0}, &module, NULL)));
+        launches_kernels();
     else
         touches_memory(strcmp(argv[1], "twice") == 0);
     return 0;

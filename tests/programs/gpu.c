@@ -1,6 +1,6 @@
 #include "gpu.h"
 
-#include "contract/calls.h"
+#include "common/contract/calls.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +39,10 @@ void gpu_open(uint32_t driver_index)
     count = 1;
     MUST(api.zeDeviceGet(gpu.driver, &count, &gpu.device));
     gpu.context = gpu_new_context();
+
+    ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+    MUST(api.zeDriverGetProperties(gpu.driver, &properties));
+    gpu.build = properties.driverVersion & 0xffff;
 
     void *inspect = NULL;
     api.zeDriverGetExtensionFunctionAddress(gpu.driver, SIM_INSPECT_NAME, &inspect);

@@ -11,6 +11,15 @@
     X(zeInit, Global, global, pfnInit)                                                             \
     X(zeDriverGet, Driver, driver, pfnGet)                                                         \
     X(zeDriverGetExtensionFunctionAddress, Driver, driver, pfnGetExtensionFunctionAddress)         \
+    X(zeDriverGetProperties, Driver, driver, pfnGetProperties)                                     \
+    X(zeDeviceGetCommandQueueGroupProperties, Device, device, pfnGetCommandQueueGroupProperties)   \
+    X(zeCommandListCreateImmediate, CommandList, command_list, pfnCreateImmediate)                 \
+    X(zeCommandListAppendMemoryCopy, CommandList, command_list, pfnAppendMemoryCopy)               \
+    X(zeMemAllocDevice, Mem, mem, pfnAllocDevice)                                                  \
+    X(zeMemAllocShared, Mem, mem, pfnAllocShared)                                                  \
+    X(zeMemAllocHost, Mem, mem, pfnAllocHost)                                                      \
+    X(zeMemFree, Mem, mem, pfnFree)                                                                \
+    X(zeMemFreeExt, Mem, mem, pfnFreeExt)                                                          \
     X(zeDeviceGet, Device, device, pfnGet)                                                         \
     X(zeDeviceGetSubDevices, Device, device, pfnGetSubDevices)                                     \
     X(zeContextCreate, Context, context, pfnCreate)                                                \
@@ -40,10 +49,20 @@ struct gpu {
     ze_driver_handle_t driver;
     ze_device_handle_t device;
     ze_context_handle_t context;
+    uint32_t build;
     sim_inspect_function *inspect; /* NULL on a real driver */
 };
 
 extern struct gpu gpu;
+
+/* The builds from which Intel's driver acts otherwise. */
+enum {
+    BUILD_24_45 = 31740,
+    BUILD_24_48 = 31907,
+    BUILD_25_31 = 34666,
+    BUILD_26_01 = 36711,
+    BUILD_26_27 = 39122
+};
 
 /* Connects, and makes a context on the first device of this driver. */
 void gpu_open(uint32_t driver_index);

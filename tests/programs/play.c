@@ -7,11 +7,14 @@
  *   cycle SIZE [TIMES]      pack COUNT SIZE           nulls
  *   driver N                sub-device N              new-context                state
  *   reopen                  switch-loader PATH
- * play_host.c has the rest. */
+ *   repeat TIMES STEP, which prints only its last result
+ *   device N                default-context           blocks COUNT, each of one 1-byte answer
+ * play_host.c and play_memory.c have the rest. */
 #include "play.h"
 
-#include "cli/size_word.h"
+#include "base/size_word.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,6 +25,7 @@
 
 static char *reservations[256];
 static ze_physical_mem_handle_t physicals[256];
+static bool is_silent;
 
 uint64_t play_size(const char *word)
 {
@@ -32,16 +36,18 @@ uint64_t play_size(const char *word)
     return size;
 }
 
-static char *address_of(const char *word)
+char *play_address(const char *word)
 {
     return (char *)((uintptr_t)reservations[(unsigned char)*word] +
                     (word[1] == '+' ? play_size(word + 2) : 0));
 }
 
 /* errno is set before each step; no driver changes it on these paths, so nor may we. */
-static void show(const char *verb, ze_result_t result, uint64_t answer)
+void play_show(const char *verb, ze_result_t result, uint64_t answer)
 {
     const bool kept = errno == EDOM;
+    if (is_silent)
+        return;
     printf("%s %s", verb, result_word(result));
     if (answer)
         printf(" %" PRIu64, answer);
@@ -53,59 +59,62 @@ static void query(char **words)
     size_t page = 0;
     const ze_result_t result =
         api.zeVirtualMemQueryPageSize(gpu.context, gpu.device, play_size(words[0]), &page);
-    show("query", result, page);
+    play_show("query", result, page);
 }
 
 static void reserve(char **words)
 {
     void **address = (void **)&reservations[(unsigned char)*words[0]];
-    show("reserve", api.zeVirtualMemReserve(gpu.context, (void *)SIZE(2), SIZE(1), address), 0);
+    play_show("reserve", api.zeVirtualMemReserve(gpu.context, (void *)SIZE(2), SIZE(1), address),
+              0);
 }
 
 static void create(char **words)
 {
-    show("create", gpu_create(SIZE(1), words[2] != NULL, &physicals[(unsigned char)*words[0]]), 0);
+    play_show("create", gpu_create(SIZE(1), words[2] != NULL, &physicals[(unsigned char)*words[0]]),
+              0);
 }
 
 static void map(char **words)
 {
-    show("map",
-         api.zeVirtualMemMap(gpu.context, address_of(words[0]), SIZE(1),
-                             physicals[(unsigned char)*words[2]], SIZE(3),
-                             ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE),
-         0);
+    play_show("map",
+              api.zeVirtualMemMap(gpu.context, play_address(words[0]), SIZE(1),
+                                  physicals[(unsigned char)*words[2]], SIZE(3),
+                                  ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE),
+              0);
 }
 
 static void unmap(char **words)
 {
-    show("unmap", api.zeVirtualMemUnmap(gpu.context, address_of(words[0]), SIZE(1)), 0);
+    play_show("unmap", api.zeVirtualMemUnmap(gpu.context, play_address(words[0]), SIZE(1)), 0);
 }
 
 static void free_range(char **words)
 {
-    show("free", api.zeVirtualMemFree(gpu.context, address_of(words[0]), SIZE(1)), 0);
+    play_show("free", api.zeVirtualMemFree(gpu.context, play_address(words[0]), SIZE(1)), 0);
 }
 
 static void destroy(char **words)
 {
-    show("destroy", api.zePhysicalMemDestroy(gpu.context, physicals[(unsigned char)*words[0]]), 0);
+    play_show("destroy", api.zePhysicalMemDestroy(gpu.context, physicals[(unsigned char)*words[0]]),
+              0);
 }
 
 static void set_access(char **words)
 {
-    show("set",
-         api.zeVirtualMemSetAccessAttribute(gpu.context, address_of(words[0]), SIZE(1),
-                                            (ze_memory_access_attribute_t)SIZE(2)),
-         0);
+    play_show("set",
+              api.zeVirtualMemSetAccessAttribute(gpu.context, play_address(words[0]), SIZE(1),
+                                                 (ze_memory_access_attribute_t)SIZE(2)),
+              0);
 }
 
 static void get_access(char **words)
 {
     ze_memory_access_attribute_t access;
     size_t extent = 0;
-    const ze_result_t result = api.zeVirtualMemGetAccessAttribute(gpu.context, address_of(words[0]),
-                                                                  SIZE(1), &access, &extent);
-    show("get", result, extent);
+    const ze_result_t result = api.zeVirtualMemGetAccessAttribute(
+        gpu.context, play_address(words[0]), SIZE(1), &access, &extent);
+    play_show("get", result, extent);
 }
 
 static void cycle(char **words)
@@ -113,20 +122,20 @@ static void cycle(char **words)
     ze_result_t result = ZE_RESULT_SUCCESS;
     for (uint64_t left = words[1] ? SIZE(1) : 1; left; left--)
         result = gpu_cycle(SIZE(0));
-    show("cycle", result, 0);
+    play_show("cycle", result, 0);
 }
 
-/* Fills a pool, leaving a hole now and then. */
+/* Fills the pool r, leaving a hole now and then. */
 static void pack(char **words)
 {
-    char *pool;
-    MUST(gpu_reserve(4 * SIZE(0) * SIZE(1), &pool));
+    MUST(gpu_reserve(4 * SIZE(0) * SIZE(1), &reservations['r']));
+    char *pool = reservations['r'];
     for (uint64_t i = 0; i < SIZE(0); i++) {
         ze_physical_mem_handle_t physical;
         MUST(gpu_create(SIZE(1), false, &physical));
         MUST(gpu_map(pool + (i + i / 37 * 3) * SIZE(1), SIZE(1), physical));
     }
-    show("pack", ZE_RESULT_SUCCESS, 0);
+    play_show("pack", ZE_RESULT_SUCCESS, 0);
 }
 
 static void nulls(char **words)
@@ -137,21 +146,21 @@ static void nulls(char **words)
     ze_physical_mem_handle_t physical;
     size_t size;
     void *address;
-    show("query", api.zeVirtualMemQueryPageSize(context, gpu.device, 1, NULL), 0);
-    show("query", api.zeVirtualMemQueryPageSize(context, gpu.device, 2, NULL), 0);
-    show("query", api.zeVirtualMemQueryPageSize(context, NULL, 1, &size), 0);
-    show("query", api.zeVirtualMemQueryPageSize(NULL, gpu.device, 1, &size), 0);
-    show("reserve", api.zeVirtualMemReserve(context, NULL, desc.size, NULL), 0);
-    show("reserve", api.zeVirtualMemReserve(NULL, NULL, desc.size, &address), 0);
-    show("create", api.zePhysicalMemCreate(context, gpu.device, NULL, &physical), 0);
-    show("create", api.zePhysicalMemCreate(context, gpu.device, &desc, NULL), 0);
-    show("create", api.zePhysicalMemCreate(context, NULL, &desc, &physical), 0);
-    show("map", gpu_map(NULL, desc.size, NULL), 0);
-    show("unmap", api.zeVirtualMemUnmap(context, NULL, 2 * MIB), 0);
-    show("free", api.zeVirtualMemFree(context, NULL, desc.size), 0);
-    show("destroy", api.zePhysicalMemDestroy(context, NULL), 0);
-    show("set", api.zeVirtualMemSetAccessAttribute(context, NULL, 0, 0), 0);
-    show("get", api.zeVirtualMemGetAccessAttribute(context, NULL, 0, NULL, NULL), 0);
+    play_show("query", api.zeVirtualMemQueryPageSize(context, gpu.device, 1, NULL), 0);
+    play_show("query", api.zeVirtualMemQueryPageSize(context, gpu.device, 2, NULL), 0);
+    play_show("query", api.zeVirtualMemQueryPageSize(context, NULL, 1, &size), 0);
+    play_show("query", api.zeVirtualMemQueryPageSize(NULL, gpu.device, 1, &size), 0);
+    play_show("reserve", api.zeVirtualMemReserve(context, NULL, desc.size, NULL), 0);
+    play_show("reserve", api.zeVirtualMemReserve(NULL, NULL, desc.size, &address), 0);
+    play_show("create", api.zePhysicalMemCreate(context, gpu.device, NULL, &physical), 0);
+    play_show("create", api.zePhysicalMemCreate(context, gpu.device, &desc, NULL), 0);
+    play_show("create", api.zePhysicalMemCreate(context, NULL, &desc, &physical), 0);
+    play_show("map", gpu_map(NULL, desc.size, NULL), 0);
+    play_show("unmap", api.zeVirtualMemUnmap(context, NULL, 2 * MIB), 0);
+    play_show("free", api.zeVirtualMemFree(context, NULL, desc.size), 0);
+    play_show("destroy", api.zePhysicalMemDestroy(context, NULL), 0);
+    play_show("set", api.zeVirtualMemSetAccessAttribute(context, NULL, 0, 0), 0);
+    play_show("get", api.zeVirtualMemGetAccessAttribute(context, NULL, 0, NULL, NULL), 0);
 }
 
 static void use_driver(char **words)
@@ -168,6 +177,34 @@ static void use_sub_device(char **words)
     MUST(api.zeDeviceGetSubDevices(gpu.device, &count, devices));
     REQUIRE(SIZE(0) < count);
     gpu.device = devices[SIZE(0)];
+}
+
+static void use_device(char **words)
+{
+    ze_device_handle_t devices[2];
+    uint32_t count = COUNT_OF(devices);
+    MUST(api.zeDeviceGet(gpu.driver, &count, devices));
+    REQUIRE(SIZE(0) < count);
+    gpu.device = devices[SIZE(0)];
+}
+
+/* The oldest headers lack this function. */
+static void use_default_context(char **words)
+{
+    (void)words;
+    void *function = dlsym(RTLD_DEFAULT, "zeDriverGetDefaultContext");
+    REQUIRE(function);
+    gpu.context = AS_FUNCTION(ze_context_handle_t(*)(ze_driver_handle_t), function)(gpu.driver);
+    REQUIRE(gpu.context);
+}
+
+static void blocks(char **words)
+{
+    const size_t granule = gpu_page_size(1);
+    ze_result_t result = ZE_RESULT_SUCCESS;
+    for (uint64_t left = SIZE(0); left && result == ZE_RESULT_SUCCESS; left--)
+        result = gpu_create(granule, false, &(ze_physical_mem_handle_t){NULL});
+    play_show("blocks", result, 0);
 }
 
 static void new_context(char **words)
@@ -218,6 +255,7 @@ static const struct step gpu_steps[] = {
     {"free", free_range}, {"destroy", destroy}, {"set", set_access}, {"get", get_access},
     {"cycle", cycle}, {"pack", pack}, {"nulls", nulls}, {"driver", use_driver},
     {"sub-device", use_sub_device}, {"new-context", new_context}, {"state", show_state},
+    {"device", use_device}, {"default-context", use_default_context}, {"blocks", blocks},
     {"reopen", reopen}, {"switch-loader", switch_loader}, {NULL, NULL}};
 /* clang-format on */
 
@@ -226,6 +264,17 @@ static const struct step *find_step(const struct step *step, const char *verb)
     while (step->verb && strcmp(step->verb, verb) != 0)
         step++;
     return step;
+}
+
+static void play_step(char **words)
+{
+    REQUIRE(words[0]);
+    const struct step *step = find_step(gpu_steps, words[0]);
+    step = step->verb ? step : find_step(host_steps, words[0]);
+    step = step->verb ? step : find_step(memory_steps, words[0]);
+    REQUIRE(step->verb);
+    errno = EDOM;
+    step->play(words + 1);
 }
 
 int play_main(int argc, char **argv)
@@ -240,11 +289,11 @@ int play_main(int argc, char **argv)
             count++;
         if (!words[0])
             continue;
-        const struct step *step = find_step(gpu_steps, words[0]);
-        step = step->verb ? step : find_step(host_steps, words[0]);
-        REQUIRE(step->verb);
-        errno = EDOM;
-        step->play(words + 1);
+        const bool repeats = strcmp(words[0], "repeat") == 0;
+        for (uint64_t left = repeats ? SIZE(1) : 1; left; left--) {
+            is_silent = left > 1;
+            play_step(words + (repeats ? 2 : 0));
+        }
     }
     free(script);
     return 0;

@@ -9,6 +9,9 @@ struct step {
 
 /* What a host program may do to its process; ends with a NULL verb. */
 extern const struct step host_steps[];
+extern const struct step memory_steps[];
 
 uint64_t play_size(const char *word);
+char *play_address(const char *word);
+void play_show(const char *verb, ze_result_t result, uint64_t answer);
 int play_main(int argc, char **argv);

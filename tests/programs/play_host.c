@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ static void die(char **words)
         _exit(7);
     if (strcmp(words[0], "abort") == 0)
         abort();
-    kill(getpid(), SIGKILL);
+    kill(getpid(), strcmp(words[0], "segv") == 0 ? SIGSEGV : SIGKILL);
 }
 
 static void change_directory(char **words)
@@ -82,6 +83,30 @@ static void fork_and_wait(char **words)
     REQUIRE(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
 }
 
+static void fork_in_handler(int number)
+{
+    (void)number;
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    waitpid(child, NULL, 0);
+}
+
+/* From here on, a signal handler forks whenever 2 ms of work have been done. */
+static void fork_in_signals(char **words)
+{
+    (void)words;
+    REQUIRE(sigaction(SIGVTALRM,
+                      &(struct sigaction){.sa_handler = fork_in_handler, .sa_flags = SA_RESTART},
+                      NULL) == 0);
+    REQUIRE(setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL) == 0);
+}
+
+static void become_user(char **words)
+{
+    REQUIRE(setuid((uid_t)play_size(words[0])) == 0);
+}
+
 /* exec WORD...: becomes a new `play`, with these words as its one step. */
 static void execute(char **words)
 {
@@ -119,5 +144,6 @@ const struct step host_steps[] = {
     {"die", die}, {"chdir", change_directory}, {"take-descriptors", take_descriptors},
     {"limit-files", limit_files}, {"amid-queries", amid_queries}, {"next-descriptor", show_next_descriptor},
     {"fork", fork_and_wait}, {"exec", execute}, {"setenv", set_variable}, {"cancel", cancel},
+    {"fork-in-signals", fork_in_signals}, {"become", become_user},
     {NULL, NULL}};
 /* clang-format on */

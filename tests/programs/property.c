@@ -37,7 +37,7 @@ static struct range ranges[RANGES];
 static struct buffer buffers[SLOTS];
 static uint64_t seed;
 static uint64_t grown_maps, padding_refusals, joint_unmaps;
-static bool grows, checks_ranges, reserves_freely;
+static bool grows, checks_ranges, reserves_freely, limits_waste;
 static struct sim_state before;
 
 static uint64_t pick(uint64_t limit)
@@ -47,17 +47,19 @@ static uint64_t pick(uint64_t limit)
 
 static size_t page_for(size_t size)
 {
-    return size >= LARGE ? LARGE : SMALL;
+    const size_t rounded = round_up(size, LARGE);
+    return size >= LARGE && !(limits_waste && 10 * (rounded - size) > rounded) ? LARGE : SMALL;
 }
 
 static bool is_legal(size_t size)
 {
-    return size && size % page_for(size) == 0;
+    const size_t page = page_for(size);
+    return size >= page && (is_multiple(size, page) || (gpu.build < BUILD_24_45 && !(size & page)));
 }
 
 static size_t sent_for(size_t size)
 {
-    return grows && size % SMALL == 0 ? round_up(size, page_for(size)) : size;
+    return grows && !is_legal(size) && size % SMALL == 0 ? round_up(size, page_for(size)) : size;
 }
 
 static size_t pick_size(size_t largest)
@@ -173,12 +175,15 @@ static void unmap(const struct buffer *first, const struct buffer *last)
         last = first;
     char *start = first->address;
     const size_t size = (size_t)(last->address - start) + last->size;
+    const bool by_pieces = grows && size % SMALL == 0 && (uintptr_t)start % SMALL == 0;
     const bool passes =
-        grows || !checks_ranges || (is_legal(size) && (uintptr_t)start % page_for(size) == 0);
+        by_pieces || gpu.build < BUILD_25_31 ||
+        (is_legal(size) && (!checks_ranges || (uintptr_t)start % page_for(size) == 0));
     if (!expect(zeVirtualMemUnmap(gpu.context, start, size), passes, start, size))
         return;
     joint_unmaps += last != first;
-    const size_t reach = grows || checks_ranges ? size : 1; /* old drivers: the first map only */
+    const size_t reach =
+        by_pieces || checks_ranges ? size : 1; /* old drivers: the first map only */
     for (struct buffer *buffer = buffers; buffer < buffers + SLOTS; buffer++) {
         if (buffer->address && meet(buffer->address, 1, start, reach)) {
             buffer->address = NULL;
@@ -196,13 +201,14 @@ static void change_access(const struct buffer *buffer)
     expect(zeVirtualMemGetAccessAttribute(gpu.context, buffer->address, buffer->size, &access,
                                           &extent),
            true, buffer->address, buffer->size);
-    REQUIRE(extent == buffer->range->size);
+    const size_t size = buffer->range->size; /* what the rounding bug lets through is rounded */
+    REQUIRE(extent == (!reserves_freely && is_legal(size) ? round_up(size, page_for(size)) : size));
     const uint64_t rebinds = before.rebinds;
     access = access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY ? ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE
                                                            : ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
     expect(zeVirtualMemSetAccessAttribute(gpu.context, buffer->address, buffer->size, access), true,
            buffer->address, buffer->size);
-    REQUIRE(before.rebinds == rebinds + checks_ranges);
+    REQUIRE(before.rebinds == rebinds + (gpu.build >= BUILD_26_01));
 }
 
 static void check_driver_against_model(void)
@@ -261,9 +267,10 @@ int main(int argc, char **argv)
     const char *name = getenv("ZEALIGN_SIM");
     REQUIRE(argc == 4 && fix && name);
     grows = strcmp(fix, "grow") == 0 || strcmp(fix, "auto") == 0;
-    checks_ranges = strcmp(name, "bmg") == 0 || strcmp(name, "pvc") == 0;
-    reserves_freely = strcmp(name, "dg2-2024") != 0;
     gpu_open(0);
+    checks_ranges = gpu.build >= BUILD_26_27;
+    reserves_freely = gpu.build >= BUILD_24_45;
+    limits_waste = strcmp(name, "wsl") == 0;
 
     const uint64_t first = strtoull(argv[1], NULL, 10);
     for (uint64_t number = first; number < first + strtoull(argv[2], NULL, 10); number++) {
@@ -273,7 +280,7 @@ int main(int argc, char **argv)
             step();
         release_everything();
     }
-    /* A run that never reached the hard cases has shown nothing. */
-    REQUIRE(joint_unmaps && (!grows || (grown_maps && padding_refusals)));
+    /* A run that never reached the hard cases has shown nothing. Under WSL2 padding is rare. */
+    REQUIRE(joint_unmaps && (!grows || (grown_maps && (padding_refusals || limits_waste))));
     return 0;
 }

@@ -1,6 +1,6 @@
 /* Prints which file defines each function, as dlsym and the loader's tables hand it out. */
+#include "common/base/text.h"
 #include "gpu.h"
-#include "util/text.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
+#include "common/base/interval.h"
 #include "unit.h"
-#include "util/interval.h"
 
 #include <stdlib.h>
 
@@ -56,13 +56,4 @@ TEST(interval_at_the_top_of_the_address_space_does_not_wrap)
     interval_insert(&tree, &node, UINT64_MAX - 10, 100);
     assert_null(interval_holding(&tree, 5));
     assert_ptr_equal(interval_holding(&tree, UINT64_MAX - 1), &node);
-}
-
-int run_interval_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(interval_search_agrees_with_a_plain_list),
-        cmocka_unit_test(interval_tree_stays_shallow_in_sorted_use),
-        cmocka_unit_test(interval_at_the_top_of_the_address_space_does_not_wrap)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

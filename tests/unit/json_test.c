@@ -1,4 +1,4 @@
-#include "report/json_in.h"
+#include "log/json_in.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -45,13 +45,4 @@ TEST(no_beginning_of_a_record_passes_for_one)
         free(part);
     }
     assert_int_equal(json_to_number(read_record(whole).field[FIELD_size]), 12);
-}
-
-int run_json_tests(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_top_level_keys_are_fields),
-                                       cmocka_unit_test(numbers_survive_jq_and_do_not_wrap),
-                                       cmocka_unit_test(escapes_become_utf8),
-                                       cmocka_unit_test(no_beginning_of_a_record_passes_for_one)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,20 @@
 #include "unit.h"
 
+#include "common/base/basics.h"
+
+#include <stdlib.h>
+
+static struct CMUnitTest tests[256];
+static size_t count;
+
+void unit_add(const char *name, CMUnitTestFunction function)
+{
+    if (count == COUNT_OF(tests))
+        abort();
+    tests[count++] = (struct CMUnitTest){.name = name, .test_func = function};
+}
+
 int main(void)
 {
-    return run_interval_tests() + run_text_tests() + run_pages_tests() + run_settings_tests() +
-               run_grow_tests() + run_json_tests() !=
-           0;
+    return _cmocka_run_group_tests("unit", tests, count, NULL, NULL) != 0;
 }

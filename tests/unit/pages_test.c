@@ -1,5 +1,5 @@
+#include "common/base/pages.h"
 #include "unit.h"
-#include "util/pages.h"
 
 struct card {
     size_t small, step, large, own_page_from;
@@ -23,15 +23,15 @@ static ze_result_t answer(ze_context_handle_t context, ze_device_handle_t device
 
 TEST(the_step_is_found_wherever_it_is)
 {
-    assert_int_equal(pages_first_step(CARD(64 * KIB, 2 * MIB, 2 * MIB, 8 * GIB)), 2 * MIB);
-    assert_int_equal(pages_first_step(CARD(4 * KIB, 1234567, MIB, 0)), 1234567);
-    assert_int_equal(pages_first_step(CARD(64 * KIB, 0, 0, 0)), 0);
+    assert_int_equal(pages_learn(CARD(64 * KIB, 2 * MIB, 2 * MIB, 8 * GIB)).step, 2 * MIB);
+    assert_int_equal(pages_learn(CARD(4 * KIB, 1234567, MIB, 0)).step, 1234567);
+    assert_int_equal(pages_learn(CARD(64 * KIB, 0, 0, 0)).step, 0);
 }
 
 /* Taking it for the step would round every allocation to 8 GiB. */
 TEST(a_page_for_one_size_alone_is_no_step)
 {
-    assert_int_equal(pages_first_step(CARD(64 * KIB, 0, 0, 8 * GIB)), 0);
+    assert_int_equal(pages_learn(CARD(64 * KIB, 0, 0, 8 * GIB)).step, 0);
 }
 
 TEST(rounding_follows_the_page_of_its_result)
@@ -44,13 +44,4 @@ TEST(rounding_follows_the_page_of_its_result)
 TEST(rounding_does_not_wrap)
 {
     assert_int_equal(pages_legal_size(CARD(64 * KIB, 2 * MIB, 2 * MIB, 0), SIZE_MAX - MIB), 0);
-}
-
-int run_pages_tests(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_step_is_found_wherever_it_is),
-                                       cmocka_unit_test(a_page_for_one_size_alone_is_no_step),
-                                       cmocka_unit_test(rounding_follows_the_page_of_its_result),
-                                       cmocka_unit_test(rounding_does_not_wrap)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

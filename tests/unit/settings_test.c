@@ -1,4 +1,4 @@
-#include "contract/settings.h"
+#include "common/contract/settings.h"
 #include "output/log_name.h"
 #include "unit.h"
 
@@ -68,13 +68,4 @@ TEST(log_patterns_expand)
     assert_non_null(strstr(name_for("/none/%"), "after %"));
     assert_non_null(strstr(name_for("/none/%q{JOB"), "braces"));
     unsetenv("PMI_RANK");
-}
-
-int run_settings_tests(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_settings_file_is_read_as_people_write_it),
-                                       cmocka_unit_test(a_path_keeps_its_odd_characters),
-                                       cmocka_unit_test(mistakes_in_the_file_are_named_by_line),
-                                       cmocka_unit_test(log_patterns_expand)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
-#include "cli/size_word.h"
+#include "base/size_word.h"
+#include "common/base/escape.h"
 #include "unit.h"
-#include "util/escape.h"
 
 static const char *escaped(void (*escape)(struct text *, const char *), const char *string)
 {
@@ -69,15 +69,4 @@ TEST(words_that_are_no_size_are_refused)
     uint64_t size;
     for (size_t i = 0; i < COUNT_OF(words); i++)
         assert_non_null(size_word_parse(words[i], &size));
-}
-
-int run_text_tests(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(sizes_read_well),
-                                       cmocka_unit_test(text_stops_at_its_buffer),
-                                       cmocka_unit_test(control_codes_are_made_visible),
-                                       cmocka_unit_test(json_strings_are_valid_whatever_the_bytes),
-                                       cmocka_unit_test(typed_sizes_are_read_exactly),
-                                       cmocka_unit_test(words_that_are_no_size_are_refused)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,93 @@
+load ../helpers
+
+TWO="query 1; cycle 5M; reserve r 4M; create p 4M; map r 4M p; destroy p"
+
+# left LINE...: the rules that stand under these suppressions, and those set aside.
+left() {
+    printf '%s\n' "$@" >known
+    report_of '[.findings, .suppressed | map(select(.severity != "note").rule) | join(",")] | join(" / ")' \
+        --suppress known logs
+}
+
+@test "a pattern matches a module, a function or a source file, in either stack" {
+    needs addr2line
+    play "$TWO"
+    for pattern in play '^play$' 'pl*y' gpu_create programs/gpu.c '^query$' '*'; do
+        same "$(left "one-byte-query:$pattern")" "destroy-while-mapped / one-byte-query"
+    done
+    for pattern in '^lay' 'pla$' 'pla?' '[p]lay' "$T/play"; do
+        same "$(left "one-byte-query:$pattern")" "one-byte-query,destroy-while-mapped / "
+    done
+    same "$(left '*:gpu_create')" "destroy-while-mapped / one-byte-query"
+    same "$(left '# ours' '' ' one-byte-* : play  # for now' '*-mapped:play')" " / one-byte-query,destroy-while-mapped"
+}
+
+@test "what is suppressed passes, is never clean, and shows in every format, as do unused lines" {
+    play "$BUG"
+    echo one-byte-query:play >first
+    printf '# none yet\noverlap:libfoo.so\n' >second
+    for format in text json junit github html; do
+        run -0 "$ZEALIGN" report --format "$format" --suppress first --suppress second logs
+        has "$output" "first:1: one-byte-query:play"
+        has "$output" "second:2: overlap:libfoo.so"
+        lacks "$output" "zealign: clean"
+    done
+    run -0 "$ZEALIGN" run --check --suppress first --suppress second -- "$T/play" "$BUG"
+    has "$output" "no errors, with 1 suppressed finding"
+    has "$output" "suppressed error [one-byte-query] in play, once, by first:1"
+    has "$output" "Unused suppression: second:2"
+    run -0 "$ZEALIGN" try --suppress first -- "$T/play" "$BUG"
+    has "$output" "No fix is needed"
+}
+
+@test "a baseline outlasts a rebuild, and lets a new finding through" {
+    needs addr2line
+    printf '%s\n' '#include "gpu.h"' 'static void old(void) { ze_physical_mem_desc_t d = {.size = 5 * MIB};' \
+        'zePhysicalMemCreate(gpu.context, gpu.device, &d, &(ze_physical_mem_handle_t){0}); }' \
+        'static void new(void) { zeVirtualMemReserve(gpu.context, 0, 5000, &(void *){0}); }' \
+        'int main(int count, char **words) { gpu_open(0); old(); if (count > 1) new(); }' >app.c
+    build_app -O0 app.c
+    run -1 "$ZEALIGN" run --check --log logs -- ./app
+    run -1 "$ZEALIGN" report --format suppressions -o baseline logs
+    same "$(grep -v '^#' baseline)" 'unaligned-size:^old$'
+    sed -i '1s/^/\n\n/' app.c
+    build_app -O2 app.c
+    run -0 "$ZEALIGN" run --check --suppress baseline -- ./app
+    run -1 "$ZEALIGN" run --check --suppress baseline -- ./app more
+    has "$output" "findings: 1 error, 1 suppressed finding"
+}
+
+@test "a baseline covers findings without names, without stacks, and with awkward names" {
+    name=$'a #b\n[c]\xff'
+    cp "$T/play" "$name"
+    PLAY=./$name play "$TWO"
+    rm "$name"
+    "$ZEALIGN" report --format suppressions --fail-on note -o baseline logs || true
+    same "$(report_of '[.status, .findings, (.suppressed | length), .unused_suppressions]' --suppress baseline logs)" \
+        "[0,[],4,[]]"
+}
+
+@test "a bad line is named by file and line, before the command runs" {
+    while IFS='|' read -r line complaint; do
+        printf '# first\n%s\n' "$line" >known
+        run -2 "$ZEALIGN" run --suppress known -- touch ran
+        has "$output" "known:2"
+        has "$output" "$complaint"
+    done <<'END'
+libfoo.so|not RULE:PATTERN
+one-byte-qeury:libfoo.so|unknown rule 'one-byte-qeury'
+race*:libfoo.so|unknown rule
+:libfoo.so|unknown rule
+overlap:|the pattern is missing
+END
+    [ ! -e ran ]
+    run -2 "$ZEALIGN" report --suppress absent .
+    has "$output" "absent: No such file"
+}
+
+@test "a file as Windows saves it" {
+    play "$BUG"
+    printf '\xef\xbb\xbfone-byte-query:play\r\n' >marked
+    iconv -f UTF-8 -t UTF-16 <<<$'one-byte-query:play\r' >wide
+    for file in marked wide; do run -0 "$ZEALIGN" report --suppress "$file" logs; done
+}

@@ -1,0 +1,72 @@
+# shellcheck disable=SC2016 # the commands' own shells expand these
+load ../helpers
+
+# tried STATUS FILTER ARGUMENT...
+tried() {
+    run --separate-stderr "-$1" "$ZEALIGN" try --json "${@:3}" </dev/null
+    output=$(jq -c "$2" <<<"$output")
+}
+
+@test "it measures each mode, and picks the one that passes in the least memory" {
+    tried 0 '.drivers[] | [.name, .best, (.runs[] | [.fix, .status, .errors, .peak_physical / 1048576])]' \
+        -- "$T/play" "blocks 16; query 1; create p 5M"
+    same "$output" '["26.27 (build 39122)","grow",["off",0,1,1],["grow",0,0,7],["query",0,1,32],["auto",0,0,38]]'
+    tried 0 '.drivers[].best' -- "$T/callers" llama-trusting
+    same "$output" '"query"'
+    tried 0 '.drivers[].best' -- "$T/callers" llama
+    same "$output" '"off"'
+}
+
+@test "each driver gets its own answer: will the upgrade break this job?" {
+    unset ZE_ENABLE_ALT_DRIVERS
+    tried 1 '[.drivers[] | .name, .best]' --sim=bmg-2025,bmg -- "$T/play" \
+        "reserve r 8M; create p 64K; map r 64K p; create q 2M; map r+64K 2M q"
+    same "$output" '["bmg-2025","off","bmg",null]'
+    has "$stderr" "will run 8 times"
+    has "$stderr" "run 8 of 8: ZEALIGN_FIX=auto on bmg"
+}
+
+@test "the table is alone on standard output, and the command's output is kept out" {
+    run --separate-stderr -0 "$ZEALIGN" try --sim -- "$BUILD/graph_pool"
+    same "${#lines[@]} ${lines[-1]}" "7   Use ZEALIGN_FIX=grow."
+    grep -E '^  off +1 +1 +0 .* fails$' <<<"$output"
+    lacks "$output$stderr" "wrote and read back"
+}
+
+@test "the output of a command that fails in every mode is shown, once" {
+    run --separate-stderr -1 "$ZEALIGN" try -- sh -c '"$1" "query 2"; echo my own fault >&2; kill -SEGV $$' sh "$T/play"
+    same "$(count "$stderr" "my own fault") $(count "$output" ' 139 .*fails')" "1 4"
+    has "$output" "No mode passes"
+}
+
+@test "no calls, and trouble" {
+    tried 3 '.drivers[].best' -- true
+    same "$output" null
+    tried 2 '.drivers[].best' -- "$T/play" "query 2; limit-files 100; query 2"
+    run -2 "$ZEALIGN" try -- ./absent
+    has "$output" "cannot run ./absent"
+    run -2 "$ZEALIGN" try --sim=bmg,b60 -- touch ran
+    [ ! -e ran ]
+}
+
+@test "it ignores the site's settings, and leaves nothing in its logs or an outer run's verdict" {
+    ZEALIGN_LOG=site ZEALIGN_RECORD=findings ZEALIGN_FIX=auto tried 0 '.drivers[].runs[0:2] | map(.status, .peak_physical > 0)' \
+        -- "$BUILD/graph_pool"
+    same "$output" "[1,true,0,true]"
+    [ ! -e site ]
+    run -3 "$ZEALIGN" run --check -- "$ZEALIGN" try -- "$BUILD/graph_pool"
+}
+
+@test "every run reads the same file as its input" {
+    echo "cycle 4M" >script
+    run -0 "$ZEALIGN" try -- sh -c '"$1" "$(cat)"' sh "$T/play" <script
+    same "$(count "$output" '4 MiB  passes')" 4
+}
+
+@test "Ctrl-C stops it, even where the command shrugs it off, and the scratch files go" {
+    mkdir scratch
+    TMPDIR=$PWD/scratch run -130 setsid -w env --default-signal=INT bash -c '"$@"; exit $?' sh "$ZEALIGN" try -- \
+        sh -c 'trap "" INT; echo ran >>runs; kill -INT $PPID'
+    has "$output" interrupted
+    same "$(cat runs)$(ls scratch)" ran
+}

@@ -1,0 +1,129 @@
+/* The rules about calls that fail for another reason than their page size. */
+#include "drive.h"
+
+#include "common/core/advice.h"
+
+TEST(rule_stale_handle)
+{
+    start(FIX_OFF);
+    passes(RESERVE(BASE, 8 * MIB));
+    passes(CREATE(1, 2 * MIB));
+    passes(DESTROY(1));
+    assert_int_equal(
+        finds("stale-handle", MAP(BASE, 2 * MIB, 1), BAD(INVALID_ARGUMENT))->conflict_seq, 3);
+    finds("stale-handle", DESTROY(1), OK);
+    passes(CREATE(1, 2 * MIB));
+    passes(MAP(BASE, 2 * MIB, 1));
+}
+
+TEST(rule_mem_free_on_map)
+{
+    start(FIX_OFF);
+    passes(RESERVE(BASE, 8 * MIB));
+    passes(CREATE(1, 2 * MIB));
+    passes(MAP(BASE, 2 * MIB, 1));
+    passes((struct arguments){CALL_MEM_FREE, .address = BASE + 2 * MIB});
+    assert_false(
+        finds("mem-free-on-map", (struct arguments){CALL_MEM_FREE, .address = BASE + 1}, OK)
+            ->has_result);
+}
+
+TEST(rule_out_of_memory)
+{
+    start(FIX_OFF);
+    passes(CREATE(1, DEVICE_MEMORY));
+    const struct finding *finding =
+        finds("out-of-memory", CREATE(2, 2 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_int_equal(finding->held_physical, DEVICE_MEMORY);
+    assert_string_equal(finding->holders[0].module, "app");
+    finding = finds("out-of-memory", RESERVE(0, 2 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_int_equal(finding->cause, CAUSE_address_space_full);
+
+    passes(CREATE(2, 2 * DEVICE_MEMORY, .on_host = true));
+    assert_int_equal(finds("out-of-memory", CREATE(3, 2 * MIB), OK)->cause,
+                     CAUSE_device_overfilled);
+    passes(CREATE(4, 2 * MIB));
+    assert_false(finds("out-of-memory", CREATE(5, 2 * DEVICE_MEMORY), BAD(OUT_OF_DEVICE_MEMORY))
+                     ->has_result);
+}
+
+TEST(rule_fix_out_of_memory)
+{
+    start(FIX_AUTO);
+    passes(QUERY(1));
+    passes(CREATE(1, DEVICE_MEMORY));
+    assert_int_equal(
+        finds("fix-out-of-memory", CREATE(2, 2 * MIB), BAD(OUT_OF_DEVICE_MEMORY))->remedy.mode,
+        FIX_GROW);
+
+    start(FIX_GROW);
+    passes(CREATE(1, DEVICE_MEMORY - 6 * MIB));
+    make(CREATE(2, 5 * MIB), BAD(UNSUPPORTED_SIZE));
+    finds("out-of-memory", CREATE(3, 4 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_int_equal(
+        finds("fix-out-of-memory", CREATE(3, MIB), BAD(OUT_OF_DEVICE_MEMORY))->remedy.mode,
+        FIX_OFF);
+}
+
+TEST(after_the_loaders_teardown_nothing_is_found)
+{
+    start(FIX_OFF);
+    passes(RESERVE(BASE, 8 * MIB));
+    passes(CREATE(1, 2 * MIB));
+    passes(MAP(BASE, 2 * MIB, 1));
+    struct arguments late[] = {UNMAP(BASE, 2 * MIB), DESTROY(1), FREE(BASE, 8 * MIB)};
+    for (size_t i = 0; i < COUNT_OF(late); i++) {
+        late[i].after_teardown = true;
+        finds("", late[i], BAD(UNINITIALIZED));
+    }
+}
+
+static const ze_result_t failures[] = {BAD(DEVICE_LOST),
+                                       BAD(OUT_OF_HOST_MEMORY),
+                                       BAD(OUT_OF_DEVICE_MEMORY),
+                                       BAD(UNINITIALIZED),
+                                       BAD(UNSUPPORTED_FEATURE),
+                                       BAD(INVALID_ARGUMENT),
+                                       BAD(INVALID_NULL_HANDLE),
+                                       BAD(INVALID_NULL_POINTER),
+                                       BAD(UNSUPPORTED_SIZE),
+                                       BAD(UNSUPPORTED_ALIGNMENT),
+                                       BAD(INVALID_ENUMERATION),
+                                       BAD(UNSUPPORTED_ENUMERATION),
+                                       BAD(UNKNOWN),
+                                       ZE_RESULT_NOT_READY};
+
+static uint64_t pick(uint64_t limit)
+{
+    static uint64_t state;
+    state = hash_number(state, 1);
+    return state % limit;
+}
+
+/* Any result for any call in any state, far beyond what a driver would give. */
+TEST(no_failed_call_is_left_without_a_finding)
+{
+    static const size_t sizes[] = {0,       1,        64 * KIB,   2 * MIB, 4 * MIB,
+                                   5 * MIB, 16 * MIB, 4096 * MIB, SIZE_MAX};
+    static const uint32_t builds[] = {0, 24595, 30872, 33578, 38646, 39122};
+    for (unsigned i = 0; i < 200000; i++) {
+        if (i % 40 == 0) {
+            start((enum fix_mode)pick(4));
+            build = builds[pick(COUNT_OF(builds))];
+        }
+        const struct arguments arguments = {.id = (enum call_id)pick(CALL_GET_ACCESS + 1),
+                                            .address =
+                                                BASE + pick(4) * 2 * MIB + pick(8) / 7 * 64 * KIB,
+                                            .size = sizes[pick(COUNT_OF(sizes))],
+                                            .physical = 1 + pick(3),
+                                            .offset = pick(4) / 3 * sizes[pick(5)],
+                                            .on_host = pick(8) == 0};
+        const struct step *step =
+            make(arguments, pick(2) ? OK : failures[pick(COUNT_OF(failures))]);
+        const bool tidies_up = core.was_refused && call_is_misaligned(&step->call) &&
+                               view_unmaps_nothing(&step->view, &step->call);
+        if (!call_succeeded(&step->call) && !tidies_up && step->finding_count == 0)
+            fail_msg("%s of %zu bytes gave %s", call_names[arguments.id], arguments.size,
+                     RESULT_NAME(step->call.result));
+    }
+}

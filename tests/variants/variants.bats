@@ -1,0 +1,53 @@
+# The same sources, built with sanitizers, without optimisation, and for another architecture.
+load ../helpers
+load ../checks
+
+@test "the unit tests, under ASan and UBSan" {
+    needs "$BUILD/asan/tests/unit"
+    run -0 "$BUILD/asan/tests/unit"
+}
+
+@test "random calls, under ASan and UBSan" {
+    needs "$BUILD/asan/tests/property"
+    check_properties "$BUILD/asan"
+}
+
+@test "hostile arguments, under ASan and UBSan" {
+    needs "$BUILD/asan/libzealign.so"
+    LIB=$BUILD/asan/libzealign.so PLAY=$BUILD/asan/tests/play check_hostile_arguments auto
+}
+
+@test "eight threads, under ThreadSanitizer" {
+    needs "$BUILD/tsan/tests/threads" setarch
+    for record in calls findings; do
+        # gcc 12's runtime cannot cope with the address randomisation of newer kernels.
+        ZEALIGN_FIX=auto ZEALIGN_LOG=logs ZEALIGN_RECORD=$record run -0 setarch -R env \
+            LD_PRELOAD="$BUILD/tsan/libzealign.so" \
+            ZE_ENABLE_ALT_DRIVERS="$BUILD/tsan/libzealign_sim.so" \
+            "$BUILD/tsan/tests/threads" $((40 * ${SEEDS:-5}))
+        has "$output" "is rewriting sizes"
+        lacks "$output" ThreadSanitizer
+    done
+}
+
+@test "programs built with ASan or TSan run, and are fixed" {
+    needs "$BUILD/asan/tests/play" "$BUILD/tsan/tests/play" setarch
+    for sanitizer in asan tsan; do
+        ZEALIGN_FIX=auto run --separate-stderr -0 setarch -R env LD_PRELOAD="$LIB" \
+            "$BUILD/$sanitizer/tests/play" "$BUG"
+        same "$output" $'query SUCCESS 2097152\ncycle SUCCESS'
+    done
+    run -0 setarch -R "$ZEALIGN" run --sim --fix --check -- "$BUILD/asan/tests/play" "$BUG"
+}
+
+@test "dlsym keeps its meaning at -O0 with coverage" {
+    needs "$BUILD/plain/libzealign.so"
+    check_dlsym "$BUILD/plain"
+}
+
+@test "dlsym keeps its meaning on aarch64" {
+    needs aarch64-linux-gnu-gcc qemu-aarch64
+    make -s -j2 -C "$ROOT" BUILD="$BUILD/aarch64" CC=aarch64-linux-gnu-gcc WERROR=1 \
+        CPPFLAGS="-idirafter /usr/include" dlsym-programs
+    check_dlsym "$BUILD/aarch64" qemu-aarch64 -L /usr/aarch64-linux-gnu -E
+}
