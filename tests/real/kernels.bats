@@ -48,13 +48,17 @@ names_the_lines() {
     done
 }
 
-@test "the same graph on Intel's driver, which compiles its kernel" {
+@test "the same graph runs on Intel's driver, and the last byte that it filled comes back" {
+    # Fills and copies are kernels too, unless they are sent to the copy engine. The first setting
+    # does that under adapter 1, and the rest under adapter 2.
+    export UR_L0_USE_COPY_ENGINE_FOR_FILL=1 NEOReadDebugKeys=1 OverrideCopyOffloadMode=1 \
+        ForceCopyOperationOffloadForComputeCmdList=2 OverrideFillCopyOffloadThresholdKb=1000000
     for adapter in 1 2; do
         use_kernels "$adapter"
-        PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED" --build-only
+        PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED"
         has "$status $output" "1 failed: level_zero backend failed with error: 4"
         names_the_lines
-        ZEALIGN_FIX=grow PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED" --build-only
+        ZEALIGN_FIX=grow PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED"
         same "$status $output $(report_of '[.verdict, .skipped_kernels]' logs)" '0 ok ["clean",0]'
     done
 }
@@ -66,7 +70,7 @@ names_the_lines() {
     same "$status $(report_of '.suppressed[].owner' logs)" "0 libur_adapter_level_zero.so.0"
     has "$stderr" "Intel's device sanitizer does this at exit"
     for layer in ASAN:free-mismatch MSAN:free-while-mapped; do
-        FAKE_CARDS=max1550 UR_ENABLE_LAYERS=UR_LAYER_${layer%:*} PRELOAD=$LIB on_intel "$REAL/kernels" 1000 --build-only
+        FAKE_CARDS=max1550 UR_ENABLE_LAYERS=UR_LAYER_${layer%:*} PRELOAD=$LIB on_intel "$REAL/kernels" 1000
         same "$(report_of '.status, .suppressed[].rule' --fail-on warning logs | xargs)" "0 ${layer#*:}"
         has "$("$ZEALIGN" report logs)" "the runtime itself"
     done

@@ -1,5 +1,5 @@
 // kernels: launches kernels of many kinds, and checks only what copies and fills have moved.
-// kernels SIZE [--build-only]: a graph that allocates SIZE bytes, runs a kernel on them, and frees.
+// kernels SIZE: a graph that allocates SIZE bytes, runs a kernel on them, and frees.
 #include <sycl/ext/oneapi/experimental/async_alloc/async_alloc.hpp>
 #include <sycl/sycl.hpp>
 
@@ -55,11 +55,11 @@ static bool launch_many_kinds(sycl::queue &queue)
     return received == sent && last == first;
 }
 
-static bool run_graph(sycl::queue &queue, size_t size, bool submits)
+static bool run_graph(sycl::queue &queue, size_t size)
 {
     ext::command_graph graph(queue.get_context(), queue.get_device());
     char *last = sycl::malloc_host<char>(1, queue);
-    *last = submits ? '\0' : 'z';
+    *last = '\0';
     graph.begin_recording(queue);
     auto *bytes = static_cast<char *>(ext::async_malloc(queue, sycl::usm::alloc::device, size));
     queue.memset(bytes, 'z', size);
@@ -68,7 +68,7 @@ static bool run_graph(sycl::queue &queue, size_t size, bool submits)
     ext::async_free(queue, bytes);
     graph.end_recording();
     auto executable = graph.finalize();
-    for (int i = 0; submits && i < 3; i++)
+    for (int i = 0; i < 3; i++)
         queue.ext_oneapi_graph(executable).wait();
     return *last == 'z';
 }
@@ -77,7 +77,7 @@ int main(int argc, char **argv)
 try {
     sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     const bool passed =
-        argc > 1 ? run_graph(queue, std::stoull(argv[1]), argc == 2) : launch_many_kinds(queue);
+        argc > 1 ? run_graph(queue, std::stoull(argv[1])) : launch_many_kinds(queue);
     std::puts(passed ? "ok" : "wrong bytes");
     return passed ? 0 : 2;
 } catch (const std::exception &error) {
