@@ -29,6 +29,15 @@ TEST(interval_search_agrees_with_a_plain_list)
             expected--;
         }
         assert_int_equal(expected, 0);
+
+        size_t listed = 0;
+        previous = 0;
+        INTERVAL_FOR_ALL (const struct interval, node, &tree) {
+            assert_true(inside[node - nodes] && node->start >= previous);
+            previous = node->start;
+            listed++;
+        }
+        assert_int_equal(listed, tree.count);
     }
 }
 

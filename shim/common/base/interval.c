@@ -1,4 +1,5 @@
-/* An AVL tree in which each node knows the greatest end below it. */
+/* An AVL tree in which each node knows the greatest end below it. The nodes are also listed in
+ * order, so that a walk seldom has to search from the root again. */
 #include "common/base/interval.h"
 
 #include <stdlib.h>
@@ -57,14 +58,17 @@ static struct interval *rebalance(struct interval *node)
     return refresh(node);
 }
 
-static struct interval *insert_below(struct interval *root, struct interval *node)
+static struct interval *insert_below(struct interval *root, struct interval *node,
+                                     struct interval **previous)
 {
     if (!root)
         return node;
-    if (precedes(node, root))
-        root->left = insert_below(root->left, node);
-    else
-        root->right = insert_below(root->right, node);
+    if (precedes(node, root)) {
+        root->left = insert_below(root->left, node, previous);
+    } else {
+        *previous = root;
+        root->right = insert_below(root->right, node, previous);
+    }
     return rebalance(root);
 }
 
@@ -73,7 +77,12 @@ void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t
 {
     const uint64_t end = add_saturating(start, length);
     *node = (struct interval){.start = start, .end = end, .subtree_end = end, .height = 1};
-    tree->root = tree->root ? insert_below(tree->root, node) : node;
+    struct interval *previous = NULL;
+    tree->root = insert_below(tree->root, node, &previous);
+    if (previous)
+        LIST_INSERT_AFTER(previous, node, in_order);
+    else
+        LIST_INSERT_HEAD(&tree->in_order, node, in_order);
     tree->count++;
 }
 
@@ -98,9 +107,7 @@ static struct interval *remove_below(struct interval *root, const struct interva
     }
     if (!root->right)
         return root->left;
-    struct interval *successor = root->right;
-    while (successor->left)
-        successor = successor->left;
+    struct interval *successor = LIST_NEXT(root, in_order);
     successor->right = remove_below(root->right, successor);
     successor->left = root->left;
     return rebalance(successor);
@@ -109,6 +116,7 @@ static struct interval *remove_below(struct interval *root, const struct interva
 void interval_remove(struct interval_tree *tree, struct interval *node)
 {
     tree->root = remove_below(tree->root, node);
+    LIST_REMOVE(node, in_order);
     tree->count--;
 }
 
@@ -130,7 +138,10 @@ static struct interval *search(struct interval *node, const struct interval *aft
 void *interval_next(const struct interval_tree *tree, const void *after, uint64_t start,
                     uint64_t end)
 {
-    return start < end && tree->root ? search(tree->root, after, start, end) : NULL;
+    struct interval *lowest = interval_following(tree, after);
+    if (start >= end || !lowest || lowest->start >= end)
+        return NULL;
+    return lowest->end > start ? lowest : search(tree->root, after, start, end);
 }
 
 void *interval_holding(const struct interval_tree *tree, uint64_t point)
@@ -140,29 +151,15 @@ void *interval_holding(const struct interval_tree *tree, uint64_t point)
 
 void *interval_following(const struct interval_tree *tree, const void *after)
 {
-    struct interval *best = NULL;
-    for (struct interval *node = tree->root; node;) {
-        if (after && !precedes(after, node)) {
-            node = node->right;
-        } else {
-            best = node;
-            node = node->left;
-        }
-    }
-    return best;
-}
-
-static void release_below(struct interval *node, void (*release)(void *node))
-{
-    if (!node)
-        return;
-    release_below(node->left, release);
-    release_below(node->right, release);
-    release(node);
+    return after ? LIST_NEXT((const struct interval *)after, in_order)
+                 : LIST_FIRST(&tree->in_order);
 }
 
 void interval_clear(struct interval_tree *tree, void (*release)(void *node))
 {
-    release_below(tree->root, release);
+    for (struct interval *node = LIST_FIRST(&tree->in_order), *next; node; node = next) {
+        next = LIST_NEXT(node, in_order);
+        release(node);
+    }
     *tree = (struct interval_tree){0};
 }

@@ -6,15 +6,20 @@
 
 #include "common/base/basics.h"
 
+#include <sys/queue.h>
+
 struct interval {
     struct interval *left, *right;
+    LIST_ENTRY(interval) in_order;
     uint64_t start, end; /* [start, end) */
     uint64_t subtree_end;
     int height;
 };
 
+/* Starts zeroed, and must not move while it has nodes. */
 struct interval_tree {
     struct interval *root;
+    LIST_HEAD(, interval) in_order;
     size_t count;
 };
 
