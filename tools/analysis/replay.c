@@ -4,17 +4,6 @@
 #include "analysis/pairs.h"
 #include "analysis/pictures.h"
 
-static ze_memory_access_attribute_t access_from(const char *value)
-{
-    static const ze_memory_access_attribute_t known[] = {ZE_MEMORY_ACCESS_ATTRIBUTE_NONE,
-                                                         ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE,
-                                                         ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY};
-    for (size_t i = 0; value && i < COUNT_OF(known); i++)
-        if (json_equals(value, access_name(known[i])))
-            return known[i];
-    return ZE_MEMORY_ACCESS_ATTRIBUTE_FORCE_UINT32;
-}
-
 static struct call call_from(const struct process *process, const struct record *record)
 {
     const char *version = record->field[FIELD_driver_version];
@@ -27,7 +16,8 @@ static struct call call_from(const struct process *process, const struct record 
         .address = NUMBER(address),
         .size = size,
         .offset = NUMBER(offset),
-        .access = access_from(record->field[FIELD_access]),
+        .access = (ze_memory_access_attribute_t)json_choose(record->field[FIELD_access],
+                                                            access_names, ACCESS_COUNT),
         .driver_version = version ? json_to_driver_version(version) : process->driver_version,
         .host_memory = json_is_true(record->field[FIELD_host_memory]),
         .in_async_malloc = record->field[FIELD_asked_size] != NULL,

@@ -64,19 +64,10 @@ ze_result_t result_named(const char *label)
     return number && number <= INT32_MAX ? (ze_result_t)number : ZE_RESULT_ERROR_UNKNOWN;
 }
 
-const char *access_name(ze_memory_access_attribute_t access)
-{
-    switch (access) {
-    case ZE_MEMORY_ACCESS_ATTRIBUTE_NONE:
-        return "none";
-    case ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE:
-        return "read-write";
-    case ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY:
-        return "read-only";
-    default:
-        return "invalid";
-    }
-}
+const char *const access_names[ACCESS_COUNT] = {
+    [ZE_MEMORY_ACCESS_ATTRIBUTE_NONE] = "none",
+    [ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE] = "read-write",
+    [ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY] = "read-only"};
 
 void driver_version_put(struct text *text, uint32_t version)
 {

@@ -65,13 +65,18 @@ struct result_label result_label(ze_result_t result);
 /* The reverse; ZE_RESULT_ERROR_UNKNOWN for a name of a later release. */
 ze_result_t result_named(const char *label);
 
-const char *access_name(ze_memory_access_attribute_t access);
+/* The specification numbers the attributes from 0, without gaps. */
+#define ACCESS_COUNT 3U
+extern const char *const access_names[ACCESS_COUNT];
 
 static inline bool access_is_valid(ze_memory_access_attribute_t access)
 {
-    return access == ZE_MEMORY_ACCESS_ATTRIBUTE_NONE ||
-           access == ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE ||
-           access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
+    return (unsigned)access < ACCESS_COUNT;
+}
+
+static inline const char *access_name(ze_memory_access_attribute_t access)
+{
+    return access_is_valid(access) ? access_names[access] : "invalid";
 }
 
 /* The structure of this type in a pNext chain, or NULL. */
