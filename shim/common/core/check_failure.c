@@ -8,6 +8,11 @@ static bool is_on_host(const struct step *step)
     return step->call.host_memory || step->view.physical.on_host;
 }
 
+static struct account *account_of(const struct step *step)
+{
+    return accounts_find(&step->core->ledger.accounts, accounts_key(&step->call, is_on_host(step)));
+}
+
 static bool ran_out(const struct call *call)
 {
     /* Intel's driver gives these results for an import that fails, and for an offset that it cannot
@@ -17,7 +22,7 @@ static bool ran_out(const struct call *call)
            call_is(call->id, MAKING_CALLS) && call->size && !call->is_import && !call->offset;
 }
 
-static bool find_shortage(const struct step *step, const struct account *account, enum cause *cause)
+static bool find_shortage(const struct step *step, enum cause *cause)
 {
     const struct call *call = &step->call;
     if (step->has_returned && !call_succeeded(call)) {
@@ -29,6 +34,7 @@ static bool find_shortage(const struct step *step, const struct account *account
     if (call->host_memory || !call->device_memory)
         return false;
     if (step->has_returned) {
+        const struct account *account = account_of(step);
         *cause = CAUSE_device_overfilled;
         return account && !account->told_of_excess && account->bytes > call->device_memory;
     }
@@ -60,11 +66,10 @@ static bool fix_may_be_why(const struct step *step, const struct finding *findin
 static bool check_shortage(bool by_the_fix, const struct step *step, struct finding *finding)
 {
     const struct call *call = &step->call;
-    struct account *account =
-        accounts_find(&step->core->ledger.accounts, accounts_key(call, is_on_host(step)));
     enum cause cause;
-    if (!find_shortage(step, account, &cause))
+    if (!find_shortage(step, &cause))
         return false;
+    struct account *account = account_of(step);
     if (account && cause == CAUSE_device_overfilled && step->finding_count &&
         step->findings[0].cause == CAUSE_larger_than_device) {
         account->told_of_excess = true;
