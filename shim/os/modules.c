@@ -30,9 +30,8 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
             module.end = max_u64(module.end, module.bias + header->p_vaddr + header->p_memsz);
         }
     }
-    if (search->prefix
-            ? strncmp(path_base(module.path), search->prefix, strlen(search->prefix)) != 0
-            : !module_holds(&module, search->address))
+    if (search->prefix ? !starts_with(path_base(module.path), search->prefix)
+                       : !module_holds(&module, search->address))
         return 0;
 
     for (const ElfW(Phdr) *header = info->dlpi_phdr; header < headers_end; header++) {

@@ -120,7 +120,7 @@ static void resolve_batch(struct report *report, const struct batch *batch)
     char *location = NULL;
     size_t capacities[2] = {0};
     for (size_t seen = 0; read_line(output, &function, &capacities[0]);) {
-        if (strncmp(function, "0x", 2) == 0)
+        if (starts_with(function, "0x"))
             seen++;
         else if (read_line(output, &location, &capacities[1]) && seen && seen <= batch->count)
             add_place(report, batch->addresses[seen - 1], function, location, batch->trusts_names);

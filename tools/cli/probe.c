@@ -128,7 +128,7 @@ static int probe(const struct arguments *arguments)
         setenv(settings[SETTING_SIM].name,
                options_setting("--sim", SETTING_SIM, arguments->values[SIM]), 1);
     /* If the library is preloaded into us too, it must show the driver's own answers. */
-    setenv(settings[SETTING_FIX].name, setting_choice_name(SETTING_FIX, FIX_OFF), 1);
+    setenv(settings[SETTING_FIX].name, fix_mode_name(FIX_OFF), 1);
     setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
     survey_devices(&survey);
 

@@ -56,7 +56,7 @@ static const char *skip_number(const char *at)
 
 static const char *skip_word(const char *at, const char *word)
 {
-    return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
+    return starts_with(at, word) ? at + strlen(word) : NULL;
 }
 
 static size_t key_slot(const char *key, size_t length)

@@ -79,7 +79,7 @@ char *lines_next(struct lines *lines)
             lines->after_return = line[length] == '\r';
             lines->next += length + (line[length] != '\0');
             line[length] = '\0';
-            return strncmp(line, mark, sizeof mark - 1) == 0 ? line + sizeof mark - 1 : line;
+            return starts_with(line, mark) ? line + sizeof mark - 1 : line;
         } else if (lines->at_end) {
             break;
         } else {

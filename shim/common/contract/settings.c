@@ -160,7 +160,7 @@ static const char *read_line(struct setting_values *values, char *line, struct t
     static const char export[] = "export ";
     if (*line == '\0' || *line == '#')
         return NULL;
-    if (strncmp(line, export, sizeof export - 1) == 0)
+    if (starts_with(line, export))
         line += sizeof export - 1;
     char *equals = strchr(line, '=');
     if (!equals)
@@ -189,7 +189,7 @@ void settings_read_text(struct setting_values *values, char *content, const char
                         struct text *warnings)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    if (strncmp(content, mark, sizeof mark - 1) == 0)
+    if (starts_with(content, mark))
         content += sizeof mark - 1;
     for (unsigned number = 1; *content; number++) {
         char *line = content;
