@@ -120,6 +120,7 @@ TEST(no_failed_call_is_left_without_a_finding)
                                             .on_host = pick(8) == 0};
         const struct step *step =
             make(arguments, pick(2) ? OK : failures[pick(COUNT_OF(failures))]);
+        assert_in_range(step->finding_count, 0, MOST_FINDINGS - 1);
         const bool tidies_up = core.was_refused && call_is_misaligned(&step->call) &&
                                view_unmaps_nothing(&step->view, &step->call);
         if (!call_succeeded(&step->call) && !tidies_up && step->finding_count == 0)

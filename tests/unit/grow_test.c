@@ -14,7 +14,7 @@ static struct plan plan_of(struct arguments arguments)
         if (fix_may_retry(FIX_GROW, &step.call))
             core_retry(&step);
     }
-    land(&step, step.call.plan.refusal == REFUSAL_NONE ? OK : BAD(INVALID_ARGUMENT));
+    land(&step, step.call.plan.objection == CAUSE_NONE ? OK : BAD(INVALID_ARGUMENT));
     return step.call.plan;
 }
 
@@ -37,7 +37,7 @@ TEST(padding_is_claimed_before_the_driver_answers)
     assert_true(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
     land(&first, BAD(INVALID_ARGUMENT));
     assert_false(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
-    assert_int_equal(plan_of(MAP(BASE, 5 * MIB, 1)).refusal, REFUSAL_PADDING_IS_MAPPED);
+    assert_int_equal(plan_of(MAP(BASE, 5 * MIB, 1)).objection, CAUSE_growth_meets_map);
 }
 
 TEST(padding_stays_claimed_until_the_unmap_returns)
@@ -100,9 +100,10 @@ TEST(a_late_destroy_spares_the_handle_s_next_owner)
 TEST(growth_stays_inside_the_reservation_and_the_object)
 {
     start_growing();
-    assert_int_equal(plan_of(MAP(BASE + 11 * MIB, 5 * MIB, 1)).refusal, REFUSAL_PAST_RESERVATION);
-    assert_int_equal(plan_of(MAP(BASE, 3 * MIB, 2)).refusal, REFUSAL_PAST_PHYSICAL);
-    assert_int_equal(plan_of(MAP(BASE, 5 * MIB, 99)).refusal, REFUSAL_UNTRACKED);
+    assert_int_equal(plan_of(MAP(BASE + 11 * MIB, 5 * MIB, 1)).objection,
+                     CAUSE_growth_past_reservation);
+    assert_int_equal(plan_of(MAP(BASE, 3 * MIB, 2)).objection, CAUSE_growth_past_physical);
+    assert_int_equal(plan_of(MAP(BASE, 5 * MIB, 99)).objection, CAUSE_growth_untracked);
 }
 
 TEST(sizes_that_were_never_legal_do_not_grow)

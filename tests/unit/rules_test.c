@@ -270,6 +270,13 @@ TEST(a_driver_is_named_as_people_know_it)
         struct text name = text_over(bytes, sizeof bytes);
         driver_put_name(&name, driver_build(cases[i].version));
         assert_string_equal(bytes, cases[i].name);
-        assert_int_equal(driver_for(cases[i].version)->from_build != 0, cases[i].is_known);
+        assert_int_equal(driver_for(cases[i].version)->is_known, cases[i].is_known);
     }
+}
+
+TEST(five_findings_on_one_call_are_five)
+{
+    start_with_two_maps(33578);
+    finds("mapped-twice out-of-bounds overlap offset-ignored breaks-on-upgrade",
+          MAP(BASE + 3 * MIB, 2 * MIB, 1, .offset = 2 * MIB), OK);
 }

@@ -32,7 +32,7 @@ static void put_drivers(struct text *out, const struct names *versions)
         driver_put_release(out, driver_build(version));
         json_close(out, '"');
         json_number(out, "build", driver_build(version));
-        json_bool(out, "known", driver_for(version)->from_build != 0);
+        json_bool(out, "known", driver_for(version)->is_known);
         json_close(out, '}');
     }
     json_close(out, ']');

@@ -88,7 +88,7 @@ void phrase_drivers(struct text *text, const struct report *report)
         const uint32_t version = driver_version_from(report->drivers.items[i]);
         text_puts(text, i ? ", " : "");
         driver_put_name(text, driver_build(version));
-        if (!driver_for(version)->from_build)
+        if (!driver_for(version)->is_known)
             text_puts(text, " [unknown to zealign, so no driver-specific rule was checked]");
     }
 }

@@ -1,10 +1,7 @@
 #include "common/contract/rules.h"
 
-_Static_assert(CALL_COUNT <= 16, "each of a rule's moments has 16 bits");
-
 const struct rule rules[RULE_COUNT] = {
-#define X(id, name, severity, check, moments, summary)                                             \
-    [RULE_##id] = {name, SEVERITY_##severity, summary},
+#define X(id, name, severity, summary) [RULE_##id] = {name, SEVERITY_##severity, summary},
     RULES(X)
 #undef X
 };

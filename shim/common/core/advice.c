@@ -41,7 +41,7 @@ static struct remedy choose(const struct step *step, const struct finding *findi
     const struct core *core = step->core;
     const struct call *call = &step->call;
     if (call->pages.is_steady && call->legal_page > call->pages.large &&
-        call->driver->honours_ranges)
+        driver_has(call->driver, CHECKS_ADDRESSES))
         return (struct remedy){.advice = ADVICE_own_page};
     const bool can_grow = growth_can_help(step, finding);
     const bool asks = finding->query_size == 1 && call->pages.is_steady && !(core->fix & FIX_QUERY);

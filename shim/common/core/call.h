@@ -5,25 +5,16 @@
 #include "common/base/pages.h"
 #include "common/contract/calls.h"
 #include "common/core/drivers.h"
-
-/* Why the grow fix stood back from a map. */
-enum refusal {
-    REFUSAL_NONE,
-    REFUSAL_TOUCHES_PADDING,
-    REFUSAL_PADDING_IS_MAPPED,
-    REFUSAL_PAST_RESERVATION,
-    REFUSAL_PAST_PHYSICAL,
-    REFUSAL_UNTRACKED
-};
+#include "common/core/sentences.h"
 
 /* What the fix decided. */
 struct plan {
     size_t sent_size;
-    enum refusal refusal;
-    bool withheld;      /* the call must not reach the driver */
-    bool by_pieces;     /* one driver call for each map in the range */
-    bool repairs_range; /* this driver would have left some of those maps */
-    bool is_retry;      /* the driver has refused the call as it was */
+    enum cause objection; /* why the fix stood back, or CAUSE_NONE */
+    bool withheld;        /* the call must not reach the driver */
+    bool by_pieces;       /* one driver call for each map in the range */
+    bool repairs_range;   /* this driver would have left some of those maps */
+    bool is_retry;        /* the driver has refused the call as it was */
 };
 
 struct call {
@@ -100,7 +91,8 @@ static inline size_t call_sent_page(const struct call *call)
 /* Whether this driver asks no more of the call's size than a multiple of CPU_PAGE. */
 static inline bool call_counts_cpu_pages(const struct call *call, const struct driver *driver)
 {
-    return call->host_memory || (call->id == CALL_RESERVE && driver->reserves_cpu_pages);
+    return call->host_memory ||
+           (call->id == CALL_RESERVE && driver_has(driver, RESERVES_CPU_PAGES));
 }
 
 static inline uint64_t call_end(const struct call *call)

@@ -1,27 +1,17 @@
 /* The rules about what only some releases of the driver do. An unknown build gets none of them. */
 #include "common/core/checks.h"
 
-bool check_offset_ignored(const struct step *step, struct finding *finding)
+void check_driver_before(struct step *step)
 {
-    return step->call.offset && !step->call.driver->honours_ranges &&
-           finding_begin(finding, CAUSE_offset_ignored, step);
-}
-
-bool check_unmap_incomplete(const struct step *step, struct finding *finding)
-{
-    return step->view.other_is == OTHER_LEFT_BEHIND && !step->call.plan.by_pieces &&
-           finding_conflict(finding, CAUSE_maps_left, step, &step->view.other);
-}
-
-bool check_access_remaps(const struct step *step, struct finding *finding)
-{
+    if (step->call.id != CALL_SET_ACCESS || !step->call.driver->is_known)
+        return;
     const enum remap remap = view_remap(&step->view, &step->call);
-    return remap != REMAP_HARMLESS && step->call.driver->from_build &&
-           finding_conflict(finding,
-                            remap == REMAP_LOSES_HOST_MAP ? CAUSE_host_map_lost
-                            : remap == REMAP_DROPS_OFFSET ? CAUSE_remapped_from_start
-                                                          : CAUSE_remapped_too_long,
-                            step, &step->view.overlapped);
+    if (remap != REMAP_HARMLESS)
+        finding_add_conflict(step, RULE_ACCESS_REMAPS,
+                             remap == REMAP_LOSES_HOST_MAP ? CAUSE_host_map_lost
+                             : remap == REMAP_DROPS_OFFSET ? CAUSE_remapped_from_start
+                                                           : CAUSE_remapped_too_long,
+                             &step->view.overlapped);
 }
 
 static bool refuses_size(const struct driver *driver, const struct call *call)
@@ -30,37 +20,50 @@ static bool refuses_size(const struct driver *driver, const struct call *call)
     const size_t page = call_sent_page(call);
     if (call_counts_cpu_pages(call, driver))
         return size % CPU_PAGE != 0;
-    if (call->id == CALL_UNMAP && !driver->checks_unmap_size)
+    if (call->id == CALL_UNMAP && !driver_has(driver, CHECKS_UNMAP_SIZE))
         return false;
-    return size % page != 0 && !(driver->passes_clear_page_bit && size > page && !(size & page));
+    return size % page != 0 &&
+           !(driver_has(driver, PASSES_CLEAR_PAGE_BIT) && size > page && !(size & page));
 }
 
-bool check_breaks_on_upgrade(const struct step *step, struct finding *finding)
+COLD static void check_later_releases(struct step *step)
 {
     const struct call *call = &step->call;
     const struct view *view = &step->view;
-    const struct driver *later = driver_next(call->driver);
     const size_t page = call_sent_page(call);
     /* An Unmap of whole maps, or a Map of a whole object, repeats what has been told of those. */
-    if (!later || !page || !call->driver->has_two_page_sizes ||
+    if (!page || !driver_has(call->driver, TWO_PAGE_SIZES) ||
         (call->id == CALL_UNMAP && (!view->overlapped.seq || call->plan.by_pieces ||
                                     extent_is_named(&view->overlapped, call))))
-        return false;
+        return;
     const bool size_is_new = call->id != CALL_MAP || call->size != view->physical.size;
 
-    for (; later; later = driver_next(later)) {
-        if (size_is_new && refuses_size(later, call))
-            finding_misfit(finding, CAUSE_size_refused_later, step, call->size, page);
-        else if (later->honours_ranges && call_is(call->id, ON(MAP) | ON(UNMAP)) &&
-                 call->address % page != 0)
-            finding_misfit(finding, CAUSE_address_refused_later, step, call->address, page);
-        else
+    for (const struct driver *later = call->driver; (later = driver_next(later));) {
+        const bool by_size = size_is_new && refuses_size(later, call);
+        const bool by_address = driver_has(later, CHECKS_ADDRESSES) &&
+                                call_is(call->id, ON(MAP) | ON(UNMAP)) && call->address % page != 0;
+        if (!by_size && !by_address)
             continue;
+        struct finding *finding =
+            finding_add_misfit(step, RULE_BREAKS_ON_UPGRADE,
+                               by_size ? CAUSE_size_refused_later : CAUSE_address_refused_later,
+                               by_size ? call->size : call->address, page);
         finding->refusing_build = later->from_build;
-        if (finding->cause == CAUSE_address_refused_later)
-            finding->legal_address = round_up(call->address, page);
+        finding->legal_address = by_size ? 0 : round_up(call->address, page);
         finding->remedy.advice = ADVICE_nothing_failed;
-        return true;
+        return;
     }
-    return false;
+}
+
+void check_driver_after(struct step *step)
+{
+    const struct call *call = &step->call;
+    if (!call_succeeded(call) || !call_is(call->id, SIZED_CALLS))
+        return;
+    if (call->offset && driver_has(call->driver, BINDS_WHOLE_OBJECT))
+        finding_add(step, RULE_OFFSET_IGNORED, CAUSE_offset_ignored);
+    if (step->view.left_behind.seq && !call->plan.by_pieces)
+        finding_add_conflict(step, RULE_UNMAP_INCOMPLETE, CAUSE_maps_left, &step->view.left_behind);
+    if (driver_next(call->driver))
+        check_later_releases(step);
 }

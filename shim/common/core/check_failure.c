@@ -22,29 +22,6 @@ static bool ran_out(const struct call *call)
            call_is(call->id, MAKING_CALLS) && call->size && !call->is_import && !call->offset;
 }
 
-static bool find_shortage(const struct step *step, enum cause *cause)
-{
-    const struct call *call = &step->call;
-    if (step->has_returned && !call_succeeded(call)) {
-        *cause = call->id == CALL_RESERVE ? CAUSE_address_space_full
-                 : is_on_host(step)       ? CAUSE_host_memory_full
-                                          : CAUSE_device_memory_full;
-        return ran_out(call);
-    }
-    if (call->host_memory || !call->device_memory)
-        return false;
-    if (step->has_returned) {
-        const struct account *account = account_of(step);
-        *cause = CAUSE_device_overfilled;
-        return account && !account->told_of_excess && account->bytes > call->device_memory;
-    }
-    /* A size that does not fit its page is refused before it can do harm, unless it is grown. */
-    *cause = CAUSE_larger_than_device;
-    return call->size > call->device_memory &&
-           (is_multiple(call->size, call->page_size ? call->page_size : call->pages.large) ||
-            ((step->core->fix & FIX_GROW) && is_multiple(call->size, call->pages.small)));
-}
-
 /* Whether the call might have passed had the fix added nothing, and raised no answer. */
 static bool fix_may_be_why(const struct step *step, const struct finding *finding)
 {
@@ -63,20 +40,11 @@ static bool fix_may_be_why(const struct step *step, const struct finding *findin
                call->device_memory;
 }
 
-static bool check_shortage(bool by_the_fix, const struct step *step, struct finding *finding)
+COLD static void add_shortage(struct step *step, enum cause cause)
 {
     const struct call *call = &step->call;
-    enum cause cause;
-    if (!find_shortage(step, &cause))
-        return false;
-    struct account *account = account_of(step);
-    if (account && cause == CAUSE_device_overfilled && step->finding_count &&
-        step->findings[0].cause == CAUSE_larger_than_device) {
-        account->told_of_excess = true;
-        return false;
-    }
-
-    finding_begin(finding, cause, step);
+    const struct account *account = account_of(step);
+    struct finding *finding = finding_add(step, RULE_OUT_OF_MEMORY, cause);
     finding->device_memory = call->id == CALL_RESERVE ? 0 : call->device_memory;
     finding->added_bytes = step->core->added_to_async_mallocs +
                            (call_succeeded(call) ? 0 : call->plan.sent_size - call->size);
@@ -86,40 +54,35 @@ static bool check_shortage(bool by_the_fix, const struct step *step, struct find
         finding->added_bytes += account->padding;
         accounts_largest_holders(account, finding->holders, COUNT_OF(finding->holders));
     }
-    if (fix_may_be_why(step, finding) != by_the_fix)
-        return false;
-    if (by_the_fix)
+    if (fix_may_be_why(step, finding)) {
+        finding->rule = RULE_FIX_OUT_OF_MEMORY;
         finding->remedy = advise_on_memory(step);
-    if (account && cause == CAUSE_device_overfilled)
-        account->told_of_excess = true;
-    return true;
+    }
 }
 
-bool check_out_of_memory(const struct step *step, struct finding *finding)
+static void check_excess(struct step *step)
 {
-    return check_shortage(false, step, finding);
+    struct account *account =
+        step->call.host_memory || !step->call.device_memory ? NULL : account_of(step);
+    if (!account || account->told_of_excess || account->bytes <= step->call.device_memory)
+        return;
+    account->told_of_excess = true;
+    if (!step->finding_count || step->findings[0].cause != CAUSE_larger_than_device)
+        add_shortage(step, CAUSE_device_overfilled);
 }
 
-bool check_fix_out_of_memory(const struct step *step, struct finding *finding)
-{
-    return check_shortage(true, step, finding);
-}
-
-bool check_allocation_limit(const struct step *step, struct finding *finding)
+static void add_allocation_limit(struct step *step)
 {
     const struct call *call = &step->call;
-    if (call->size == 0)
-        return false;
     const bool is_hopeless =
         call->device_memory && call->size > call->device_memory && call->id != CALL_ALLOC_HOST;
-    finding_begin(finding,
-                  is_hopeless || call->is_relaxed ? CAUSE_above_device_memory
-                  : call->max_allocation          ? CAUSE_above_allocation_limit
-                                                  : CAUSE_above_unknown_limit,
-                  step);
+    struct finding *finding =
+        finding_add(step, RULE_ALLOCATION_LIMIT,
+                    is_hopeless || call->is_relaxed ? CAUSE_above_device_memory
+                    : call->max_allocation          ? CAUSE_above_allocation_limit
+                                                    : CAUSE_above_unknown_limit);
     finding->max_allocation = call->max_allocation;
     finding->device_memory = call->device_memory;
-    return true;
 }
 
 #define ACCESS_CALLS (ON(SET_ACCESS) | ON(GET_ACCESS))
@@ -167,12 +130,37 @@ static enum cause meaning_of(const struct call *call)
     return call_is_misaligned(call) ? CAUSE_fits_but_refused : CAUSE_unforeseen_result;
 }
 
-bool check_call_failed(const struct step *step, struct finding *finding)
+COLD static void explain_failure(struct step *step)
 {
     const struct call *call = &step->call;
     /* SYCL's graph pool tidies up after a refusal by unmapping what it never mapped. */
-    if (ran_out(call) || (step->core->was_refused && call_is_misaligned(call) &&
-                          view_unmaps_nothing(&step->view, call)))
-        return false;
-    return finding_begin(finding, meaning_of(call), step);
+    const bool tidies_up = step->core->was_refused && call_is_misaligned(call) &&
+                           view_unmaps_nothing(&step->view, call);
+    if (call_is(call->id, ALLOC_CALLS) && call->size)
+        add_allocation_limit(step);
+    else if (ran_out(call))
+        add_shortage(step, call->id == CALL_RESERVE ? CAUSE_address_space_full
+                           : is_on_host(step)       ? CAUSE_host_memory_full
+                                                    : CAUSE_device_memory_full);
+    else if (!tidies_up)
+        finding_add(step, RULE_CALL_FAILED, meaning_of(call));
+}
+
+void check_failures_before(struct step *step)
+{
+    const struct call *call = &step->call;
+    /* A size that does not fit its page is refused before it can do harm, unless it is fixed. */
+    if (call->id == CALL_CREATE && !call->host_memory && call->device_memory &&
+        call->size > call->device_memory &&
+        (is_multiple(call->size, call->page_size ? call->page_size : call->pages.large) ||
+         ((step->core->fix & FIX_GROW) && is_multiple(call->size, call->pages.small))))
+        add_shortage(step, CAUSE_larger_than_device);
+}
+
+void check_failures_after(struct step *step)
+{
+    if (step->call.id == CALL_CREATE && call_succeeded(&step->call))
+        check_excess(step);
+    else if (!call_succeeded(&step->call) && step->finding_count == 0)
+        explain_failure(step);
 }

@@ -16,8 +16,7 @@ static bool find_fault(const struct call *call, struct fault *fault)
     const size_t page = call_sent_page(call);
     if (size > LARGEST_SIZE_TO_ASK)
         *fault = (struct fault){CAUSE_size_negative, 0, 0};
-    else if (call_counts_cpu_pages(call, call->driver) && call->driver->from_build &&
-             size % CPU_PAGE)
+    else if (call_counts_cpu_pages(call, call->driver) && call->driver->is_known && size % CPU_PAGE)
         *fault = (struct fault){CAUSE_size_refused, 0, CPU_PAGE};
     else if (page == 0)
         *fault = (struct fault){CAUSE_page_unknown, 0, 0};
@@ -32,87 +31,47 @@ static bool find_fault(const struct call *call, struct fault *fault)
     return true;
 }
 
-/* The four rules about a refusal differ only in what is to blame. */
-static bool check_refusal(enum rule_id rule, const struct step *step, struct finding *finding)
+/* Four rules are about a refusal. They differ only in what is to blame. */
+COLD static void check_refusal(struct step *step)
 {
-    const struct call *call = &step->call;
     struct fault fault;
-    if (!call_is_misaligned(call) || call->plan.refusal != REFUSAL_NONE ||
-        view_unmaps_nothing(&step->view, call) || !find_fault(call, &fault))
-        return false;
-
-    const bool is_place =
-        fault.cause == CAUSE_address_refused || fault.cause == CAUSE_offset_refused;
-    finding_misfit(finding, fault.cause, step, fault.value, fault.page_size);
-    if (rule != (finding->query_size == 1 ? RULE_ONE_BYTE_QUERY
-                 : finding->query_seq     ? RULE_WRONG_SIZE_QUERY
-                 : is_place               ? RULE_UNALIGNED_ADDRESS
-                                          : RULE_UNALIGNED_SIZE))
-        return false;
+    if (view_unmaps_nothing(&step->view, &step->call) || !find_fault(&step->call, &fault))
+        return;
+    struct finding *finding =
+        finding_add_misfit(step, RULE_UNALIGNED_SIZE, fault.cause, fault.value, fault.page_size);
     if (fault.cause == CAUSE_address_refused)
         finding->legal_address = round_up(fault.value, fault.page_size);
     if (fault.cause == CAUSE_offset_refused)
         finding->legal_offset = round_up(fault.value, fault.page_size);
+    if (finding->query_seq)
+        finding->rule = finding->query_size == 1 ? RULE_ONE_BYTE_QUERY : RULE_WRONG_SIZE_QUERY;
+    else if (fault.cause == CAUSE_address_refused || fault.cause == CAUSE_offset_refused)
+        finding->rule = RULE_UNALIGNED_ADDRESS;
     finding->remedy = advise(step, finding);
-    return true;
 }
 
-bool check_one_byte_query(const struct step *step, struct finding *finding)
-{
-    return check_refusal(RULE_ONE_BYTE_QUERY, step, finding);
-}
-
-bool check_wrong_size_query(const struct step *step, struct finding *finding)
-{
-    return check_refusal(RULE_WRONG_SIZE_QUERY, step, finding);
-}
-
-bool check_unaligned_size(const struct step *step, struct finding *finding)
-{
-    return check_refusal(RULE_UNALIGNED_SIZE, step, finding);
-}
-
-bool check_unaligned_address(const struct step *step, struct finding *finding)
-{
-    return check_refusal(RULE_UNALIGNED_ADDRESS, step, finding);
-}
-
-bool check_one_byte_risk(const struct step *step, struct finding *finding)
+static void check_one_byte_risk(struct step *step)
 {
     const struct call *call = &step->call;
     if (step->core->told_of_risk || step->core->fix != FIX_OFF || call->host_memory ||
         call->page_size <= call->pages.small || !is_multiple(call->size, call->page_size))
-        return false;
+        return;
     const struct past_query query = queries_last_one_byte(&step->core->queries);
     if (!query.seq)
-        return false;
+        return;
 
     step->core->told_of_risk = true;
-    finding_misfit(finding, CAUSE_size_happens_to_fit, step, 0, call->page_size);
+    struct finding *finding =
+        finding_add_misfit(step, RULE_ONE_BYTE_RISK, CAUSE_size_happens_to_fit, 0, call->page_size);
     finding_blame(finding, &query);
     finding->remedy.advice = ADVICE_nothing_failed;
-    return true;
 }
 
-bool check_fix_refused(const struct step *step, struct finding *finding)
+COLD static void add_fix_refused(struct step *step)
 {
     const struct call *call = &step->call;
-    const struct view *view = &step->view;
-    if (call->plan.refusal == REFUSAL_NONE || !(call->plan.withheld || call_is_misaligned(call)))
-        return false;
-
-    if (call->plan.refusal == REFUSAL_TOUCHES_PADDING)
-        finding_conflict(finding, CAUSE_touches_padding, step, &view->other);
-    else if (call->plan.refusal == REFUSAL_PADDING_IS_MAPPED)
-        finding_conflict(finding, CAUSE_growth_meets_map, step,
-                         view->other_is == OTHER_IN_THE_WAY ? &view->other : &view->overlapped);
-    else if (call->plan.refusal == REFUSAL_PAST_RESERVATION)
-        finding_conflict(finding, CAUSE_growth_past_reservation, step, &view->reservation);
-    else if (call->plan.refusal == REFUSAL_PAST_PHYSICAL)
-        finding_conflict(finding, CAUSE_growth_past_physical, step, &view->physical);
-    else
-        finding_begin(finding, CAUSE_growth_untracked, step);
-
+    struct finding *finding =
+        finding_add_conflict(step, RULE_FIX_REFUSED, call->plan.objection, &step->view.obstacle);
     if (!(step->core->fix & FIX_QUERY)) {
         struct past_query query = queries_last_one_byte(&step->core->queries);
         query.asked_size = 0;
@@ -122,5 +81,15 @@ bool check_fix_refused(const struct step *step, struct finding *finding)
     finding->legal_size = call->legal_size;
     finding->granularity = call->pages.is_steady ? call->pages.large : 0;
     finding->remedy = advise(step, finding);
-    return true;
+}
+
+void check_sizes_after(struct step *step)
+{
+    const struct call *call = &step->call;
+    if (call->id == CALL_CREATE && call_succeeded(call))
+        check_one_byte_risk(step);
+    else if (call->plan.objection && (call->plan.withheld || call_is_misaligned(call)))
+        add_fix_refused(step);
+    else if (call_is_misaligned(call) && call_is(call->id, SIZED_CALLS))
+        check_refusal(step);
 }

@@ -1,25 +1,31 @@
-/* One function for each row of RULES. */
+/* The rules. Each check looks at one call, and adds what it finds to the call's step.
+ *
+ * A `before` check runs before the driver sees the call, since it foretells a crash. An `after`
+ * check runs once the ledger has been settled; the view still shows it as it was. */
 #pragma once
 
 #include "common/core/core.h"
 
-/* Returns true when it has filled in `finding`, starting with finding_begin. */
-typedef bool check_function(const struct step *step, struct finding *finding);
+void check_sizes_after(struct step *step);
+void check_lifetimes_before(struct step *step);
+void check_lifetimes_after(struct step *step);
+void check_driver_before(struct step *step);
+void check_driver_after(struct step *step);
+void check_failures_before(struct step *step);
 
-#define X(id, name, severity, check, moments, summary) check_function check;
-RULES(X)
-#undef X
+/* This one comes last: it explains the failures that no other check has. */
+void check_failures_after(struct step *step);
 
-/* Clears the finding, and gives it the call's own facts. Returns true. */
-COLD bool finding_begin(struct finding *finding, enum cause cause, const struct step *step);
+/* Adds a finding with the call's own facts. */
+COLD struct finding *finding_add(struct step *step, enum rule_id rule, enum cause cause);
 
 /* The same, with the earlier call that this one conflicts with. */
-COLD bool finding_conflict(struct finding *finding, enum cause cause, const struct step *step,
-                           const struct extent *object);
+COLD struct finding *finding_add_conflict(struct step *step, enum rule_id rule, enum cause cause,
+                                          const struct extent *object);
 
 /* The same, for a size, address or offset that does not fit `page_size`, with the query to blame.
  */
-COLD void finding_misfit(struct finding *finding, enum cause cause, const struct step *step,
-                         uint64_t value, size_t page_size);
+COLD struct finding *finding_add_misfit(struct step *step, enum rule_id rule, enum cause cause,
+                                        uint64_t value, size_t page_size);
 
 void finding_blame(struct finding *finding, const struct past_query *query);

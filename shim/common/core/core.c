@@ -4,25 +4,6 @@
 #include "common/core/fix.h"
 #include "common/core/settle.h"
 
-static inline void run_check(struct step *step, enum rule_id rule, check_function *check)
-{
-    struct finding *finding = &step->findings[step->finding_count];
-    if (step->finding_count < MOST_FINDINGS && check(step, finding)) {
-        finding->rule = rule;
-        step->finding_count++;
-    }
-}
-
-/* Spelt out for each rule, so that the compiler drops the rules of other moments. */
-__attribute__((always_inline)) static inline void run_checks(struct step *step, uint64_t moment)
-{
-#define X(id, name, severity, check, moments, summary)                                             \
-    if (moment & (moments))                                                                        \
-        run_check(step, RULE_##id, check);
-    RULES(X)
-#undef X
-}
-
 /* Memory for a new object is taken first, so that nothing is grown and then forgotten. */
 static void plan(struct step *step)
 {
@@ -31,7 +12,7 @@ static void plan(struct step *step)
     if (!step->entry && call_is(call->id, MAKING_CALLS))
         step->entry = ledger_allocate(ledger);
     view_take(&step->view, ledger, call);
-    fix_plan(step->core->fix, call, &step->view);
+    fix_plan(step->core->fix, call, &step->view, ledger);
     settle_claim(ledger, call, &step->entry);
 }
 
@@ -43,7 +24,7 @@ void core_before(struct core *core, struct step *step)
     step->has_returned = false;
     step->finding_count = 0;
     call->driver = driver_for(call->driver_version);
-    call->host_memory &= call->driver->has_host_memory;
+    call->host_memory &= driver_has(call->driver, HOST_MEMORY);
     plan(step);
     step->wants_stack = call->id == CALL_QUERY && queries_want_stack(&core->queries, call);
 
@@ -51,7 +32,9 @@ void core_before(struct core *core, struct step *step)
         call->origin_seq = step->view.reservation.seq;
     if (call->id == CALL_DESTROY && !call->origin_seq)
         call->origin_seq = step->view.physical.seq;
-    run_checks(step, BEFORE(CALL_BIT(call->id)));
+    check_lifetimes_before(step);
+    check_driver_before(step);
+    check_failures_before(step);
 }
 
 bool core_retry(struct step *step)
@@ -68,7 +51,6 @@ void core_after(struct step *step)
 {
     struct core *core = step->core;
     struct call *call = &step->call;
-    const unsigned bit = CALL_BIT(call->id);
     step->has_returned = true;
     settle_call(&core->ledger, call, &step->view, step->entry);
     if (call_succeeded(call)) {
@@ -78,21 +60,27 @@ void core_after(struct step *step)
             core->raised_an_answer |= call_is_rewritten(call) && !call->in_async_malloc;
             core->added_to_async_mallocs += call->added_bytes;
         }
-        run_checks(step, PASSED(bit));
-    } else if (!call->after_teardown) {
+    } else if (call->after_teardown) {
+        return;
+    } else {
         call->origin_seq = 0;
         core->was_refused |= call_is(call->id, MAKING_CALLS);
-        run_checks(step, FAILED(bit));
-        if (step->finding_count == 0)
-            run_checks(step, UNEXPLAINED(bit));
     }
+    check_sizes_after(step);
+    check_lifetimes_after(step);
+    check_driver_after(step);
+    check_failures_after(step);
 }
 
-bool core_find_leak(struct core *core, struct finding *finding)
+bool core_find_leak(const struct core *core, struct finding *finding)
 {
-    struct step step;
-    step.core = core;
-    return check_leak(&step, finding);
+    const struct holdings *held = &core->ledger.held;
+    *finding = (struct finding){.rule = RULE_LEAK,
+                                .cause = CAUSE_still_held,
+                                .held_reserved = held->reserved_bytes,
+                                .held_physical = held->physical_bytes,
+                                .held_maps = held->maps};
+    return held->reservations || held->physicals;
 }
 
 void core_clear(struct core *core)

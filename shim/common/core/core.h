@@ -19,7 +19,7 @@ struct core {
 };
 
 enum {
-    MOST_FINDINGS = 4
+    MOST_FINDINGS = 8 /* more than the checks can give one call */
 };
 
 /* One call on its way through the core. The owner fills in `call`, and need not clear the rest. */
@@ -45,6 +45,6 @@ COLD bool core_retry(struct step *step);
 void core_after(struct step *step);
 
 /* For when no more calls will come, which only the tool can know. */
-bool core_find_leak(struct core *core, struct finding *finding);
+bool core_find_leak(const struct core *core, struct finding *finding);
 
 void core_clear(struct core *core);

@@ -5,19 +5,18 @@
 /* From the tags and the source of intel/compute-runtime. tests/drivers.txt has the five that have
  * been run. */
 /* clang-format off */
+#define AS_22_43 (BINDS_WHOLE_OBJECT | UNMAPS_FIRST_ONLY)
+#define AS_23_43 (AS_22_43 | TWO_PAGE_SIZES | PASSES_CLEAR_PAGE_BIT)
+#define AS_24_45 ((AS_23_43 & ~PASSES_CLEAR_PAGE_BIT) | RESERVES_CPU_PAGES)
+#define AS_24_48 (AS_24_45 | HOST_MEMORY)
+#define AS_25_31 (AS_24_48 | CHECKS_UNMAP_SIZE)
+#define AS_26_01 (AS_25_31 | ACCESS_REMAPS)
+#define AS_26_27 ((AS_26_01 & ~(BINDS_WHOLE_OBJECT | UNMAPS_FIRST_ONLY)) | CHECKS_ADDRESSES)
 static const struct driver drivers[] = {
-    /* from  two    page   CPU    host   unmap  access ranges
-     * build pages  bit    pages  memory size   remaps */
-    {24595,  false, false, false, false, false, false, false}, /* 22.43 */
-    {27642,  true,  true,  false, false, false, false, false}, /* 23.43 */
-    {31740,  true,  false, true,  false, false, false, false}, /* 24.45 */
-    {31907,  true,  false, true,  true,  false, false, false}, /* 24.48 */
-    {34666,  true,  false, true,  true,  true,  false, false}, /* 25.31 */
-    {36711,  true,  false, true,  true,  true,  true,  false}, /* 26.01 */
-    {39122,  true,  false, true,  true,  true,  true,  true},  /* 26.27 */
-};
-static const struct driver unknown =
-    {0,      true,  false, true,  true,  true,  true,  true};
+    {24595, AS_22_43, true}, {27642, AS_23_43, true}, {31740, AS_24_45, true},
+    {31907, AS_24_48, true}, {34666, AS_25_31, true}, {36711, AS_26_01, true},
+    {39122, AS_26_27, true}};
+static const struct driver unknown = {0, AS_26_27, false};
 
 /* The last is the newest whose source has been read. */
 static const struct release {

@@ -7,18 +7,30 @@
 /* What Reserve and host memory are counted in, where the driver says so below. */
 #define CPU_PAGE 4096
 
-struct driver {
-    uint32_t from_build;     /* 0 in the row for unknown builds, which gets no finding of its own */
-    bool has_two_page_sizes; /* before, a size's page was its previous power of two */
-    bool passes_clear_page_bit; /* a rounding bug: 5 MiB passes, 7 MiB does not */
-    bool reserves_cpu_pages;
-    bool has_host_memory; /* before, that flag was ignored */
-    bool checks_unmap_size;
-    bool access_remaps; /* SetAccessAttribute unmaps its range, and maps the first object again */
-    /* It checks addresses, binds the offset and length asked for, and unmaps every map in a range.
-     * Before, it bound the whole object, and unmapped the map that starts at the address. */
-    bool honours_ranges;
+enum behaviour {
+    TWO_PAGE_SIZES = 1 << 0,        /* without it, a size's page is its previous power of two */
+    PASSES_CLEAR_PAGE_BIT = 1 << 1, /* a rounding bug: 5 MiB passes, 7 MiB does not */
+    RESERVES_CPU_PAGES = 1 << 2,
+    HOST_MEMORY = 1 << 3, /* without it, Create ignores that flag */
+    CHECKS_UNMAP_SIZE = 1 << 4,
+    CHECKS_ADDRESSES = 1 << 5,
+    BINDS_WHOLE_OBJECT = 1 << 6, /* Map drops its offset and its length */
+    UNMAPS_FIRST_ONLY =
+        1 << 7, /* Unmap takes the map that starts at its address, whole, and no other */
+    ACCESS_REMAPS =
+        1 << 8 /* SetAccessAttribute unmaps its range, and maps the first object again */
 };
+
+struct driver {
+    uint32_t from_build;
+    unsigned behaviours;
+    bool is_known; /* its source has been read */
+};
+
+static inline bool driver_has(const struct driver *driver, enum behaviour behaviour)
+{
+    return driver->behaviours & behaviour;
+}
 
 /* `version` is driverVersion, or 0. An unknown build is taken to act as the newest. */
 const struct driver *driver_for(uint32_t version);

@@ -19,29 +19,51 @@ static void plan_query(const struct call *call, struct plan *plan)
         plan->sent_size = size;
 }
 
-static enum refusal judge_map_growth(const struct call *call, const struct view *view)
+static enum cause object_to(struct view *view, enum cause cause, const struct extent *obstacle)
 {
-    if (!view->complete || !view->reservation.seq || !view->physical.seq)
-        return REFUSAL_UNTRACKED;
-    if (view->other_is == OTHER_IN_THE_WAY || view->overlapped.seq)
-        return REFUSAL_PADDING_IS_MAPPED;
-    if (add_saturating(call->address, call->legal_size) > extent_sent_end(&view->reservation))
-        return REFUSAL_PAST_RESERVATION;
-    if (add_saturating(call->offset, call->legal_size) > view->physical.sent_size)
-        return REFUSAL_PAST_PHYSICAL;
-    return REFUSAL_NONE;
+    view->obstacle = *obstacle;
+    return cause;
 }
 
-static void plan_map(const struct call *call, const struct view *view, struct plan *plan)
+/* Why a map cannot be sent as one of `size` bytes, or CAUSE_NONE. */
+static enum cause judge_growth(const struct call *call, size_t size, struct view *view,
+                               const struct ledger *ledger)
 {
-    if (view->other_is == OTHER_PADDED) {
-        plan->refusal = REFUSAL_TOUCHES_PADDING;
-        plan->withheld = true;
-    } else if (plan->is_retry) {
-        plan->refusal = judge_map_growth(call, view);
-        if (plan->refusal == REFUSAL_NONE)
-            plan->sent_size = call->legal_size;
+    if (!view->complete || !view->reservation.seq || !view->physical.seq)
+        return CAUSE_growth_untracked;
+    LEDGER_FOR_EACH (map, ledger_next_map, ledger, call_span(call, size))
+        if (extent_end(&map->extent) > call->address)
+            return object_to(view, CAUSE_growth_meets_map, &map->extent);
+    if (call_span(call, size).end > extent_sent_end(&view->reservation))
+        return object_to(view, CAUSE_growth_past_reservation, &view->reservation);
+    if (add_saturating(call->offset, size) > view->physical.sent_size)
+        return object_to(view, CAUSE_growth_past_physical, &view->physical);
+    return CAUSE_NONE;
+}
+
+static enum cause judge_padding(const struct call *call, struct view *view,
+                                const struct ledger *ledger)
+{
+    LEDGER_FOR_EACH (entry, ledger_next_map, ledger,
+                     call_span(call, ledger->padded_maps ? call->size : 0)) {
+        const struct extent *map = &entry->extent;
+        if (extent_padding(map) && extent_end(map) < call_end(call) &&
+            extent_sent_end(map) > call->address)
+            return object_to(view, CAUSE_touches_padding, map);
     }
+    return CAUSE_NONE;
+}
+
+static void plan_map(struct call *call, struct view *view, const struct ledger *ledger)
+{
+    struct plan *plan = &call->plan;
+    plan->objection = judge_padding(call, view, ledger);
+    plan->withheld = plan->objection != CAUSE_NONE;
+    if (plan->withheld || !plan->is_retry)
+        return;
+    plan->objection = judge_growth(call, call->legal_size, view, ledger);
+    if (!plan->objection)
+        plan->sent_size = call->legal_size;
 }
 
 /* A range is sent map by map. Its own size may be illegal, a longer one could swallow a
@@ -55,12 +77,12 @@ static void plan_range(const struct call *call, const struct view *view, struct 
                           is_multiple(call->address, call->pages.small);
     else
         plan->by_pieces = view->padding_inside != 0;
-    plan->repairs_range = plan->by_pieces && view->other_is == OTHER_LEFT_BEHIND;
+    plan->repairs_range = plan->by_pieces && view->left_behind.seq;
     if (plan->by_pieces)
         plan->sent_size = add_saturating(call->size, view->padding_inside);
 }
 
-void fix_plan(enum fix_mode mode, struct call *call, const struct view *view)
+void fix_plan(enum fix_mode mode, struct call *call, struct view *view, const struct ledger *ledger)
 {
     struct plan *plan = &call->plan;
     if (!(mode & (call->id == CALL_QUERY ? FIX_QUERY : FIX_GROW)))
@@ -72,8 +94,8 @@ void fix_plan(enum fix_mode mode, struct call *call, const struct view *view)
     case CALL_RESERVE:
         /* These drivers take the size, and then its map would have no room. They set the rounded
          * range aside anyway, so growing it costs nothing. */
-        if ((plan->is_retry || call->driver->reserves_cpu_pages) && fix_can_grow(call) &&
-            view->complete)
+        if ((plan->is_retry || driver_has(call->driver, RESERVES_CPU_PAGES)) &&
+            fix_can_grow(call) && view->complete)
             plan->sent_size = call->legal_size;
         break;
     case CALL_CREATE:
@@ -81,7 +103,7 @@ void fix_plan(enum fix_mode mode, struct call *call, const struct view *view)
             plan->sent_size = call->legal_size;
         break;
     case CALL_MAP:
-        plan_map(call, view, plan);
+        plan_map(call, view, ledger);
         break;
     case CALL_UNMAP:
     case CALL_SET_ACCESS:

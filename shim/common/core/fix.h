@@ -7,8 +7,9 @@
 #include "common/contract/settings.h"
 #include "common/core/view.h"
 
-/* Changes `call->plan`, which starts as the call is. */
-void fix_plan(enum fix_mode mode, struct call *call, const struct view *view);
+/* Changes `call->plan`, which starts as the call is, and notes any obstacle in the view. */
+void fix_plan(enum fix_mode mode, struct call *call, struct view *view,
+              const struct ledger *ledger);
 
 /* Whether the call's size is one that the grow fix would round up. */
 bool fix_can_grow(const struct call *call);
@@ -34,8 +35,10 @@ static inline bool fix_mattered(const struct call *call)
                (!call->in_async_malloc || call->added_bytes);
     if (call->id == CALL_UNMAP && plan->by_pieces && !call_is_rewritten(call))
         return plan->repairs_range ||
-               (call->driver->checks_unmap_size && !is_multiple(call->size, call->page_size)) ||
-               (call->driver->honours_ranges && !is_multiple(call->address, call->page_size));
+               (driver_has(call->driver, CHECKS_UNMAP_SIZE) &&
+                !is_multiple(call->size, call->page_size)) ||
+               (driver_has(call->driver, CHECKS_ADDRESSES) &&
+                !is_multiple(call->address, call->page_size));
     return (plan->repairs_range || (plan->is_retry && call_is_rewritten(call))) &&
            call_succeeded(call);
 }

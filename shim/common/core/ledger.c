@@ -112,8 +112,9 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const str
 {
     struct ledger_entry *physical = ledger_physical(ledger, call->physical);
     const bool on_host = physical && physical->extent.on_host;
-    const size_t whole =
-        physical && !on_host && !call->driver->honours_ranges ? physical->extent.sent_size : 0;
+    const size_t whole = physical && !on_host && driver_has(call->driver, BINDS_WHOLE_OBJECT)
+                             ? physical->extent.sent_size
+                             : 0;
     enter(&reservation->reservation.maps, entry, call, call->address,
           max_u64(call->plan.sent_size, whole));
     entry->extent.on_host = on_host;

@@ -175,6 +175,7 @@
     X(in_message, "the finding's message says so") /* in the log of another release */
 
 enum cause {
+    CAUSE_NONE,
 #define X(id, text) CAUSE_##id,
     CAUSES(X)
 #undef X

@@ -81,7 +81,7 @@ static void settle_map(struct ledger *ledger, const struct call *call, const str
 static void settle_unmap(struct ledger *ledger, const struct call *call, const struct view *view)
 {
     const struct span span = call_span(call, max_u64(call->size, 1));
-    const bool takes_range = call->driver->honours_ranges || call->plan.by_pieces;
+    const bool takes_range = !driver_has(call->driver, UNMAPS_FIRST_ONLY) || call->plan.by_pieces;
     LEDGER_FOR_EACH (map, ledger_next_map, ledger, span)
         if (takes_range ? extent_is_inside(&map->extent, span)
                         : map->extent.address == span.start && view_is_reserved(view, call))
@@ -98,7 +98,7 @@ static void settle_access(struct ledger *ledger, const struct call *call, const 
         return;
 
     const struct span span = call_span(call, call->size);
-    const bool loses_others = call->driver->honours_ranges && !call->plan.by_pieces;
+    const bool loses_others = !driver_has(call->driver, UNMAPS_FIRST_ONLY) && !call->plan.by_pieces;
     LEDGER_FOR_EACH (map, ledger_next_map, ledger, span) {
         const bool is_first = map->extent.seq == view->overlapped.seq;
         if (is_first && remap != REMAP_LOSES_HOST_MAP) {

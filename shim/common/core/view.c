@@ -18,7 +18,8 @@ static void look_at_range(struct view *view, const struct ledger *ledger, const 
     /* An access call may span a whole pool, and takes the driver no longer for that. */
     const bool needs_all =
         call->id == CALL_SET_ACCESS ? ledger->padded_maps != 0 : call->id != CALL_GET_ACCESS;
-    const bool unmaps_first_only = call->id == CALL_UNMAP && !call->driver->honours_ranges;
+    const bool unmaps_first_only =
+        call->id == CALL_UNMAP && driver_has(call->driver, UNMAPS_FIRST_ONLY);
     for (const struct ledger_entry *entry = NULL; (entry = ledger_next_map(ledger, entry, span));) {
         const struct extent *map = &entry->extent;
         if (entry->map.reservation->reservation.is_reissued)
@@ -27,45 +28,25 @@ static void look_at_range(struct view *view, const struct ledger *ledger, const 
             continue;
         keep_first(&view->overlapped, map);
         if (!extent_is_inside(map, span)) {
-            keep_first(&view->cut, map);
+            keep_first(&view->partly_covered, map);
         } else {
             view->maps_inside++;
             view->padding_inside += extent_padding(map);
-            if (unmaps_first_only &&
-                (map->address != span.start || !view_is_reserved(view, call))) {
-                keep_first(&view->other, map);
-                view->other_is = OTHER_LEFT_BEHIND;
-            }
+            if (unmaps_first_only && (map->address != span.start || !view_is_reserved(view, call)))
+                keep_first(&view->left_behind, map);
         }
         if (!needs_all)
             return;
     }
 }
 
-/* A map can meet another beyond what either caller asked for. */
+/* Where whole objects are bound, a map can meet another beyond what either caller asked for. */
 static void look_around_map(struct view *view, const struct ledger *ledger, const struct call *call)
 {
-    const uint64_t start = call->address;
-    const uint64_t end = call_end(call);
-    const bool binds_whole = !call->driver->honours_ranges && !view->physical.on_host;
-    const size_t growth = call->plan.is_retry ? call->legal_size : 0;
-    const size_t bound = max_u64(call->size, binds_whole ? view->physical.sent_size : 0);
-    if (!ledger->padded_maps && !growth && !binds_whole)
-        return;
-
-    LEDGER_FOR_EACH (entry, ledger_next_map, ledger, call_span(call, max_u64(growth, bound))) {
-        const struct extent *map = &entry->extent;
-        if (extent_padding(map) && extent_end(map) < end && extent_sent_end(map) > start) {
-            view->other = *map;
-            view->other_is = OTHER_PADDED;
-            return;
-        }
-        if (view->other_is == OTHER_NONE && (map->address >= end || extent_end(map) <= start)) {
-            const bool is_in_the_way = map->address >= end && map->address - start < growth;
-            view->other = *map;
-            view->other_is = is_in_the_way ? OTHER_IN_THE_WAY : OTHER_BOUND_OVER;
-        }
-    }
+    const size_t bound = max_u64(call->size, view->physical.on_host ? 0 : view->physical.sent_size);
+    LEDGER_FOR_EACH (map, ledger_next_map, ledger, call_span(call, bound))
+        if (map->extent.address >= call_end(call) || extent_end(&map->extent) <= call->address)
+            keep_first(&view->bound_over, &map->extent);
 }
 
 static void look_at_physical(struct view *view, const struct ledger_entry *entry)
@@ -108,7 +89,7 @@ void view_take(struct view *view, const struct ledger *ledger, const struct call
         const struct ledger_entry *first = interval_following(&holder->reservation.maps, NULL);
         view->overlapped = first->extent;
     }
-    if (call->id == CALL_MAP)
+    if (call->id == CALL_MAP && driver_has(call->driver, BINDS_WHOLE_OBJECT))
         look_around_map(view, ledger, call);
 }
 
@@ -123,14 +104,15 @@ enum remap view_remap(const struct view *view, const struct call *call)
         call->plan.by_pieces
             ? map->address >= call->address
             : map->address == call->address && is_multiple(size, call->page_size) &&
-                  (!driver->honours_ranges ||
+                  (driver_has(driver, UNMAPS_FIRST_ONLY) ||
                    (size >= map->size && is_multiple(map->address, call->page_size)));
-    if (!driver->access_remaps || !map->seq || !unmaps || !view_is_reserved(view, call) ||
-        call->access == view->access || !access_is_valid(call->access))
+    if (!driver_has(driver, ACCESS_REMAPS) || !map->seq || !unmaps ||
+        !view_is_reserved(view, call) || call->access == view->access ||
+        !access_is_valid(call->access))
         return REMAP_HARMLESS;
     if (map->on_host)
         return REMAP_LOSES_HOST_MAP;
-    if (!driver->honours_ranges)
+    if (driver_has(driver, BINDS_WHOLE_OBJECT))
         return REMAP_HARMLESS; /* the whole object is bound, as it was */
     return size > map->size  ? REMAP_STRETCHES
            : map->has_offset ? REMAP_DROPS_OFFSET

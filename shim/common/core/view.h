@@ -10,20 +10,12 @@ struct view {
     uint64_t reissued_seq;     /* the Reserve to which the driver gave these addresses again */
     struct extent reservation; /* the one that holds the call's address */
     struct extent physical;
-    struct extent physical_map; /* a map of that physical object */
-    struct extent overlapped;   /* the first map that the call's range meets */
-    struct extent cut;          /* the first that it covers only in part */
-    /* For Map: the first whose padding it meets; else the first where its own padding would go;
-     * else the first that it meets only because the driver binds whole objects.
-     * For Unmap: the first inside the range that this driver will leave. */
-    struct extent other;
-    enum {
-        OTHER_NONE,
-        OTHER_PADDED,
-        OTHER_IN_THE_WAY,
-        OTHER_BOUND_OVER,
-        OTHER_LEFT_BEHIND
-    } other_is;
+    struct extent physical_map;   /* a map of that physical object */
+    struct extent overlapped;     /* the first map that the call's range meets */
+    struct extent partly_covered; /* the first that it covers only in part */
+    struct extent bound_over; /* one that a Map meets only because the driver binds whole objects */
+    struct extent left_behind; /* the first inside an Unmap's range that this driver will leave */
+    struct extent obstacle;    /* the object that the fix's objection names */
     /* Wholly inside the range, or for Free the reservation. The access calls stop at the first map,
      * unless padding has to be found. */
     size_t maps_inside;

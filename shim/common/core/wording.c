@@ -5,9 +5,9 @@
 
 #define NAME(id, text) #id,
 #define TEXT(id, text) (text),
-const char *const cause_names[CAUSE_COUNT] = {CAUSES(NAME)};
+const char *const cause_names[CAUSE_COUNT] = {"none", CAUSES(NAME)};
 const char *const advice_names[ADVICE_COUNT] = {"none", ADVICES(NAME)};
-static const char *const cause_texts[CAUSE_COUNT] = {CAUSES(TEXT)};
+static const char *const cause_texts[CAUSE_COUNT] = {"", CAUSES(TEXT)};
 static const char *const advice_texts[ADVICE_COUNT] = {"", ADVICES(TEXT)};
 
 struct wording {
