@@ -62,7 +62,7 @@ static void *missing_async_malloc(void)
     return NULL;
 }
 
-#define EXPORT_CALL(tag, name, parameters, arguments)                                              \
+#define EXPORT_CALL(tag, id, name, table, slot, since, parameters, arguments)                      \
     EXPORT ze_result_t name parameters                                                             \
     {                                                                                              \
         const struct loader *loader = loader_of(CALLER, SYMBOL_##name);                            \
@@ -85,6 +85,6 @@ static void *missing_async_malloc(void)
                     : missing_async_malloc();                                                      \
     }
 
-INTERCEPTED(EXPORT_CALL, )
+WRAPPED_CALLS(EXPORT_CALL, )
 TABLE_GETTERS(EXPORT_GETTER, )
 ASYNC_MALLOCS(EXPORT_ASYNC_MALLOC, )

@@ -4,14 +4,15 @@
 
 #include <dlfcn.h>
 
-#define RECORDED(id, name) WRAPPED(name)
-#define WRAPPED(name) [SYMBOL_##name] = {#name, LIBRARY_LOADER, true},
-#define HELPER(name) [SYMBOL_##name] = {#name, LIBRARY_LOADER, false},
-#define OF_SYCL(name) [SYMBOL_##name] = {NAME_##name, LIBRARY_SYCL, true},
+#define CALL(tag, id, name, table, slot, since, ...)                                               \
+    [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, (since) > 3},
+#define WRAPPED(name) [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, false},
+#define HELPER(name) [SYMBOL_##name] = {#name, LIBRARY_LOADER, false, false},
+#define OF_SYCL(name) [SYMBOL_##name] = {NAME_##name, LIBRARY_SYCL, true, false},
 
 /* clang-format off */
 const struct symbol_facts symbols[SYMBOL_COUNT] = {
-    RECORDED_CALLS(RECORDED) CONTEXT_SYMBOLS(WRAPPED) TABLE_SYMBOLS(WRAPPED)
+    WRAPPED_CALLS(CALL, ) TABLE_SYMBOLS(WRAPPED)
     HELPER_SYMBOLS(HELPER) SYCL_SYMBOLS(OF_SYCL)};
 /* clang-format on */
 
@@ -71,8 +72,8 @@ enum lookup_scope lookup_for_caller(const void *caller, enum symbol symbol, bool
     lookup_fill(RTLD_NEXT, library, found);
     bool all_global = true;
     for (enum symbol other = 0; other < SYMBOL_COUNT; other++)
-        all_global &=
-            found->real[other] || symbols[other].library != library || !symbols[other].is_wrapped;
+        all_global &= found->real[other] || symbols[other].library != library ||
+                      !symbols[other].is_wrapped || (symbols[other].is_recent && other != symbol);
 
     /* RTLD_NEXT cannot see what an RTLD_LOCAL plugin is linked to; the plugin's own handle can.
      * After a tail call or through libffi the caller is someone else, and any copy has to do. */

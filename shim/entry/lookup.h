@@ -13,6 +13,7 @@ struct symbol_facts {
     const char *name;
     enum library library;
     bool is_wrapped;
+    bool is_recent; /* a loader that is in good order may lack it */
 };
 
 extern const struct symbol_facts symbols[SYMBOL_COUNT];

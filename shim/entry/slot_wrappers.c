@@ -4,7 +4,7 @@
 #include "entry/tables.h"
 #include "live/intercept.h"
 
-#define WRAP_CALL(slot, name, parameters, arguments)                                               \
+#define WRAP_CALL(slot, id, name, table, table_slot, since, parameters, arguments)                 \
     static ze_result_t name##_##slot parameters                                                    \
     {                                                                                              \
         return intercept_##name(&bindings[slot].loader, CALLER, UNPACK arguments);                 \
@@ -25,12 +25,13 @@
 
 /* clang-format off */
 #define DEFINE_SLOT(slot)                                                                          \
-    INTERCEPTED(WRAP_CALL, slot) TABLE_GETTERS(WRAP_GETTER, slot)                                  \
+    WRAPPED_CALLS(WRAP_CALL, slot) TABLE_GETTERS(WRAP_GETTER, slot)                                \
     ASYNC_MALLOCS(WRAP_ASYNC_MALLOC, slot)
 FOR_EACH_SLOT(DEFINE_SLOT)
 
 #define LIST(slot, name, ...) [SYMBOL_##name] = AS_POINTER(name##_##slot),
+#define LIST_CALL(slot, id, name, ...) LIST(slot, name, )
 #define LIST_SLOT(slot)                                                                            \
-    {INTERCEPTED(LIST, slot) TABLE_GETTERS(LIST, slot) ASYNC_MALLOCS(LIST, slot)},
+    {WRAPPED_CALLS(LIST_CALL, slot) TABLE_GETTERS(LIST, slot) ASYNC_MALLOCS(LIST, slot)},
 void *const slot_wrappers[SLOT_COUNT][SYMBOL_COUNT] = {FOR_EACH_SLOT(LIST_SLOT)};
 /* clang-format on */

@@ -9,11 +9,12 @@
 #include <errno.h>
 #include <string.h>
 
-#define ENTRY(getter, table, member, name)                                                         \
-    {                                                                                              \
-        SYMBOL_zeGet##getter##ProcAddrTable, SYMBOL_##name,                                        \
-            offsetof(ze_##table##_dditable_t, member)                                              \
-    }
+#define SLOT(table, member) offsetof(ze_##table##_dditable_t, pfn##member)
+/* For a member that the oldest supported headers lack. */
+#define SLOT_AFTER(table, member, distance) (SLOT(table, member) + (distance) * sizeof(void *))
+#define ENTRY(tag, id, name, table, slot, since, ...)                                              \
+    {SYMBOL_zeGet##table##ProcAddrTable, SYMBOL_##name, slot, ZE_MAKE_VERSION(1, since)},
+#define NOTED(name, table, slot) ENTRY(, , name, table, slot, 0, )
 
 /* The driver and device entries are only noted: a program that uses tables alone may never have
  * initialised the loader's exported functions. */
@@ -21,29 +22,16 @@ static const struct {
     enum symbol getter;
     enum symbol symbol;
     size_t offset;
+    uint32_t since; /* the table of an older caller ends before this entry */
 } entries[] = {
-    ENTRY(VirtualMem, virtual_mem, pfnQueryPageSize, zeVirtualMemQueryPageSize),
-    ENTRY(VirtualMem, virtual_mem, pfnReserve, zeVirtualMemReserve),
-    ENTRY(VirtualMem, virtual_mem, pfnMap, zeVirtualMemMap),
-    ENTRY(VirtualMem, virtual_mem, pfnUnmap, zeVirtualMemUnmap),
-    ENTRY(VirtualMem, virtual_mem, pfnFree, zeVirtualMemFree),
-    ENTRY(VirtualMem, virtual_mem, pfnSetAccessAttribute, zeVirtualMemSetAccessAttribute),
-    ENTRY(VirtualMem, virtual_mem, pfnGetAccessAttribute, zeVirtualMemGetAccessAttribute),
-    ENTRY(PhysicalMem, physical_mem, pfnCreate, zePhysicalMemCreate),
-    ENTRY(PhysicalMem, physical_mem, pfnDestroy, zePhysicalMemDestroy),
-    ENTRY(Context, context, pfnCreate, zeContextCreate),
-    ENTRY(Context, context, pfnCreateEx, zeContextCreateEx),
-    ENTRY(Context, context, pfnDestroy, zeContextDestroy),
-    ENTRY(Mem, mem, pfnAllocDevice, zeMemAllocDevice),
-    ENTRY(Mem, mem, pfnAllocShared, zeMemAllocShared),
-    ENTRY(Mem, mem, pfnAllocHost, zeMemAllocHost),
-    ENTRY(Mem, mem, pfnFree, zeMemFree),
-    ENTRY(Mem, mem, pfnFreeExt, zeMemFreeExt),
-    ENTRY(Driver, driver, pfnGet, zeDriverGet),
-    ENTRY(Driver, driver, pfnGetProperties, zeDriverGetProperties),
-    ENTRY(Device, device, pfnGet, zeDeviceGet),
-    ENTRY(Device, device, pfnGetProperties, zeDeviceGetProperties),
-    ENTRY(Device, device, pfnGetMemoryProperties, zeDeviceGetMemoryProperties),
+    /* clang-format off */
+    WRAPPED_CALLS(ENTRY, )
+    NOTED(zeDriverGet, Driver, SLOT(driver, Get))
+    NOTED(zeDriverGetProperties, Driver, SLOT(driver, GetProperties))
+    NOTED(zeDeviceGet, Device, SLOT(device, Get))
+    NOTED(zeDeviceGetProperties, Device, SLOT(device, GetProperties))
+    NOTED(zeDeviceGetMemoryProperties, Device, SLOT(device, GetMemoryProperties))
+    /* clang-format on */
 };
 
 static ze_result_t call_getter(void *getter, ze_api_version_t version, void *table)
@@ -66,10 +54,7 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
     usable.real[SYMBOL_zeDriverGetDefaultContext] = NULL;
     struct binding *binding = binding_for(ROUTE_TABLES, witness, &usable);
     for (size_t i = 0; binding && i < COUNT_OF(entries); i++) {
-        /* Two came later, and an older caller's table ends before them. */
-        if (entries[i].getter != getter ||
-            (entries[i].symbol == SYMBOL_zeContextCreateEx && version < ZE_API_VERSION_1_1) ||
-            (entries[i].symbol == SYMBOL_zeMemFreeExt && version < ZE_API_VERSION_1_3))
+        if (entries[i].getter != getter || (uint32_t)version < entries[i].since)
             continue;
         void *function;
         memcpy(&function, (char *)table + entries[i].offset, sizeof function);

@@ -9,9 +9,11 @@ COLD static ze_result_t record_refusal(const struct loader *loader, enum call_id
 {
     /* Intel's driver has read the chain too, and so has shown that it can be read. */
     const bool is_relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
-    const struct call call = {
-        .id = id, .context = context, .device = device, .size = size, .is_relaxed = is_relaxed};
-    return observe(loader, NULL, &call, &(struct pointers){0});
+    const void *caller = NULL;
+    OBSERVE(.id = id, .context = context, .device = device, .size = size, .is_relaxed = is_relaxed);
+    while (observe_sends(&watch))
+        call->result = ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
+    return observe_end(&watch);
 }
 
 /* Sends the call, with the last arguments, and returns. */
@@ -59,23 +61,21 @@ static bool is_mapped(const void *address)
     return found;
 }
 
-COLD static ze_result_t record_free(const struct loader *loader, enum call_id id,
-                                    ze_context_handle_t context,
-                                    const ze_memory_free_ext_desc_t *desc, const void *address)
-{
-    const struct call call = {.id = id, .context = context, .address = (uintptr_t)address};
-    return observe(loader, NULL, &call, &(struct pointers){.free_desc = desc});
-}
-
 ze_result_t intercept_zeMemFree(INTERCEPTION, ze_context_handle_t context, void *address)
 {
-    return is_mapped(address) ? record_free(loader, CALL_MEM_FREE, context, NULL, address)
-                              : REAL(loader, zeMemFree)(context, address);
+    if (!is_mapped(address))
+        return REAL(loader, zeMemFree)(context, address);
+    OBSERVE(.id = CALL_MEM_FREE, .context = context, .address = (uintptr_t)address);
+    SEND(zeMemFree, context, address);
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeMemFreeExt(INTERCEPTION, ze_context_handle_t context,
                                    const ze_memory_free_ext_desc_t *desc, void *address)
 {
-    return is_mapped(address) ? record_free(loader, CALL_MEM_FREE_EXT, context, desc, address)
-                              : REAL(loader, zeMemFreeExt)(context, desc, address);
+    if (!is_mapped(address))
+        return REAL(loader, zeMemFreeExt)(context, desc, address);
+    OBSERVE(.id = CALL_MEM_FREE_EXT, .context = context, .address = (uintptr_t)address);
+    SEND(zeMemFreeExt, context, desc, address);
+    return observe_end(&watch);
 }

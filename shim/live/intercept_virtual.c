@@ -1,41 +1,56 @@
-/* The nine virtual memory calls, each described and handed to observe. */
+/* The nine virtual memory calls. Each is recorded, and sent as the fix has planned it. The caller's
+ * pointers are passed on as they are, and read only after a success. */
 #include "live/intercept.h"
 #include "live/observe.h"
 
-static struct call range_call(enum call_id id, ze_context_handle_t context, const void *address,
-                              size_t size)
-{
-    return (struct call){.id = id, .context = context, .address = (uintptr_t)address, .size = size};
-}
+#define RANGE .context = context, .address = (uintptr_t)address, .size = size
 
 ze_result_t intercept_zeVirtualMemQueryPageSize(INTERCEPTION, ze_context_handle_t context,
                                                 ze_device_handle_t device, size_t size,
                                                 size_t *page_size)
 {
-    const struct call call = {.id = CALL_QUERY, .context = context, .device = device, .size = size};
-    return observe(loader, caller, &call, &(struct pointers){.size = page_size});
+    OBSERVE(.id = CALL_QUERY, .context = context, .device = device, .size = size);
+    SEND(zeVirtualMemQueryPageSize, context, device, call->plan.sent_size, page_size);
+    call->page_size = call_succeeded(call) && page_size ? *page_size : 0;
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeVirtualMemReserve(INTERCEPTION, ze_context_handle_t context,
                                           const void *hint, size_t size, void **address)
 {
-    struct call call = range_call(CALL_RESERVE, context, NULL, size);
-    call.hint = (uintptr_t)hint;
-    return observe(loader, caller, &call, &(struct pointers){.address = address});
+    OBSERVE(.id = CALL_RESERVE, .context = context, .hint = (uintptr_t)hint, .size = size);
+    SEND(zeVirtualMemReserve, context, hint, call->plan.sent_size, address);
+    if (call_succeeded(call) && address)
+        call->address = (uintptr_t)*address;
+    return observe_end(&watch);
+}
+
+/* The caller's descriptor is never written to: a new size goes in `copy`. */
+static ze_physical_mem_desc_t *resized(ze_physical_mem_desc_t *desc, size_t size,
+                                       ze_physical_mem_desc_t *copy)
+{
+    if (!desc || desc->size == size)
+        return desc;
+    *copy = *desc;
+    copy->size = size;
+    return copy;
 }
 
 ze_result_t intercept_zePhysicalMemCreate(INTERCEPTION, ze_context_handle_t context,
                                           ze_device_handle_t device, ze_physical_mem_desc_t *desc,
                                           ze_physical_mem_handle_t *physical)
 {
-    struct call call = {.id = CALL_CREATE,
-                        .context = context,
-                        .device = device,
-                        .size = desc ? desc->size : 0,
-                        .host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST)};
     const ze_base_desc_t *extension = desc ? desc->pNext : NULL;
-    call.is_import = extension && extension->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD;
-    return observe(loader, caller, &call, &(struct pointers){.desc = desc, .physical = physical});
+    OBSERVE(.id = CALL_CREATE, .context = context, .device = device, .size = desc ? desc->size : 0,
+            .host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST),
+            .is_import =
+                extension && extension->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+    ze_physical_mem_desc_t copy;
+    SEND(zePhysicalMemCreate, context, device, resized(desc, call->plan.sent_size, &copy),
+         physical);
+    if (call_succeeded(call) && physical)
+        call->physical = *physical;
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeVirtualMemMap(INTERCEPTION, ze_context_handle_t context,
@@ -43,41 +58,42 @@ ze_result_t intercept_zeVirtualMemMap(INTERCEPTION, ze_context_handle_t context,
                                       ze_physical_mem_handle_t physical, size_t offset,
                                       ze_memory_access_attribute_t access)
 {
-    struct call call = range_call(CALL_MAP, context, address, size);
-    call.physical = physical;
-    call.offset = offset;
-    call.access = access;
-    return observe(loader, caller, &call, &(struct pointers){0});
+    OBSERVE(.id = CALL_MAP, RANGE, .physical = physical, .offset = offset, .access = access);
+    SEND(zeVirtualMemMap, context, address, call->plan.sent_size, physical, offset, access);
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeVirtualMemUnmap(INTERCEPTION, ze_context_handle_t context,
                                         const void *address, size_t size)
 {
-    struct call call = range_call(CALL_UNMAP, context, address, size);
-    return observe(loader, caller, &call, &(struct pointers){0});
+    OBSERVE(.id = CALL_UNMAP, RANGE);
+    SEND(zeVirtualMemUnmap, context, address, size);
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeVirtualMemFree(INTERCEPTION, ze_context_handle_t context,
                                        const void *address, size_t size)
 {
-    struct call call = range_call(CALL_FREE, context, address, size);
-    return observe(loader, caller, &call, &(struct pointers){0});
+    OBSERVE(.id = CALL_FREE, RANGE);
+    SEND(zeVirtualMemFree, context, address, call->plan.sent_size);
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zePhysicalMemDestroy(INTERCEPTION, ze_context_handle_t context,
                                            ze_physical_mem_handle_t physical)
 {
-    struct call call = {.id = CALL_DESTROY, .context = context, .physical = physical};
-    return observe(loader, caller, &call, &(struct pointers){0});
+    OBSERVE(.id = CALL_DESTROY, .context = context, .physical = physical);
+    SEND(zePhysicalMemDestroy, context, physical);
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeVirtualMemSetAccessAttribute(INTERCEPTION, ze_context_handle_t context,
                                                      const void *address, size_t size,
                                                      ze_memory_access_attribute_t access)
 {
-    struct call call = range_call(CALL_SET_ACCESS, context, address, size);
-    call.access = access;
-    return observe(loader, caller, &call, &(struct pointers){0});
+    OBSERVE(.id = CALL_SET_ACCESS, RANGE, .access = access);
+    SEND(zeVirtualMemSetAccessAttribute, context, address, size, access);
+    return observe_end(&watch);
 }
 
 ze_result_t intercept_zeVirtualMemGetAccessAttribute(INTERCEPTION, ze_context_handle_t context,
@@ -85,6 +101,13 @@ ze_result_t intercept_zeVirtualMemGetAccessAttribute(INTERCEPTION, ze_context_ha
                                                      ze_memory_access_attribute_t *access,
                                                      size_t *extent)
 {
-    struct call call = range_call(CALL_GET_ACCESS, context, address, size);
-    return observe(loader, caller, &call, &(struct pointers){.access = access, .size = extent});
+    OBSERVE(.id = CALL_GET_ACCESS, RANGE);
+    SEND(zeVirtualMemGetAccessAttribute, context, address, call->plan.sent_size, access, extent);
+    if (!call_succeeded(call) || !access || !extent)
+        return observe_end(&watch);
+    call->access = *access;
+    call->access_extent = *extent;
+    observe_end(&watch);
+    *extent = call->access_extent;
+    return call->result;
 }

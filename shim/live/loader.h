@@ -18,8 +18,6 @@
     SYCL_FUNCTION("22async_malloc_from_poolERNS0_7handlerEmRKNS3_11memory_poolE")
 
 /* clang-format off */
-/* Wrapped but not recorded: Reserve names only a context, and a page size needs a device. */
-#define CONTEXT_SYMBOLS(X) X(zeContextCreate) X(zeContextCreateEx) X(zeContextDestroy)
 #define TABLE_SYMBOLS(X)                                                                           \
     X(zeGetVirtualMemProcAddrTable) X(zeGetPhysicalMemProcAddrTable) X(zeGetContextProcAddrTable)  \
     X(zeGetDriverProcAddrTable) X(zeGetDeviceProcAddrTable) X(zeGetMemProcAddrTable)
@@ -31,11 +29,11 @@
     X(queue_malloc) X(handler_malloc) X(queue_pool_malloc) X(handler_pool_malloc)
 
 enum symbol {
-#define X(id, name) SYMBOL_##name,
-    RECORDED_CALLS(X)
+#define X(tag, id, name, ...) SYMBOL_##name,
+    WRAPPED_CALLS(X, )
 #undef X
 #define X(name) SYMBOL_##name,
-    CONTEXT_SYMBOLS(X) TABLE_SYMBOLS(X) HELPER_SYMBOLS(X) SYCL_SYMBOLS(X)
+    TABLE_SYMBOLS(X) HELPER_SYMBOLS(X) SYCL_SYMBOLS(X)
 #undef X
     SYMBOL_COUNT
 };

@@ -3,6 +3,7 @@
 #include "common/core/fix.h"
 #include "live/contexts.h"
 #include "live/intercept.h"
+#include "live/pieces.h"
 #include "live/session.h"
 #include "live/state.h"
 #include "os/modules.h"
@@ -103,32 +104,56 @@ COLD static bool is_torn_down(const struct loader *loader, const struct call *ca
                ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
-static void take_outputs(struct step *step, const struct pointers *pointers)
+void observe_begin(struct watch *watch, const struct loader *loader, const void *caller)
 {
-    struct call *call = &step->call;
-    const bool passed = call_succeeded(call);
-    if (call->id == CALL_QUERY)
-        call->page_size = passed && pointers->size ? *pointers->size : 0;
-    if (!passed)
+    struct call *call = &watch->step.call;
+    call->plan.sent_size = call->size;
+    watch->loader = loader;
+    watch->was_sent = false;
+    watch->outer_calls = calls_in_flight;
+    watch->is_watched =
+        !call_is(call->id, calls_in_flight) && !state_is_held() && session_is_active();
+    if (!watch->is_watched)
         return;
-    if (pointers->address)
-        call->address = (uintptr_t)*pointers->address;
-    if (pointers->physical)
-        call->physical = *pointers->physical;
-    if (pointers->access)
-        call->access = *pointers->access;
-    if (call->id == CALL_GET_ACCESS && pointers->size)
-        *pointers->size = fix_access_extent(call, &step->view, *pointers->size);
+    calls_in_flight |= CALL_BIT(call->id) | ON(QUERY);
+    watch->kept_errno = errno;
+    plan(loader, caller, &watch->step);
 }
 
-static void conclude(const struct loader *loader, struct step *step,
-                     const struct pointers *pointers)
+bool observe_sends(struct watch *watch)
 {
+    struct call *call = &watch->step.call;
+    const bool is_first = !watch->was_sent;
+    watch->was_sent = true;
+    if (!watch->is_watched)
+        return is_first;
+    for (bool sends = is_first;; sends = false) {
+        const int driver_errno = errno;
+        if (!sends && !(fix_may_retry(state_core.fix, call) && plans_again(&watch->step))) {
+            watch->kept_errno = driver_errno;
+            return false;
+        }
+        errno = watch->kept_errno;
+        if (!call->plan.withheld && !call->plan.by_pieces)
+            return true;
+        const unsigned outer = calls_in_flight;
+        calls_in_flight = ALL_CALLS;
+        /* A withheld call gets what the driver itself says of an address that is taken. */
+        call->result = call->plan.withheld ? ZE_RESULT_ERROR_INVALID_ARGUMENT
+                                           : pieces_send(watch->loader, &watch->step);
+        calls_in_flight = outer;
+    }
+}
+
+ze_result_t observe_end(struct watch *watch)
+{
+    struct step *step = &watch->step;
     struct call *call = &step->call;
+    if (!watch->is_watched)
+        return call->result;
     const size_t reported = step->finding_count;
-    take_outputs(step, pointers);
     call->after_teardown =
-        call->result == ZE_RESULT_ERROR_UNINITIALIZED && is_torn_down(loader, call);
+        call->result == ZE_RESULT_ERROR_UNINITIALIZED && is_torn_down(watch->loader, call);
     state_lock();
     core_after(step);
     state_unlock();
@@ -138,29 +163,7 @@ static void conclude(const struct loader *loader, struct step *step,
         report_fix(call);
     if (step->finding_count > reported)
         report_findings(step, reported);
-}
-
-ze_result_t observe(const struct loader *loader, const void *caller, const struct call *given,
-                    const struct pointers *pointers)
-{
-    struct step step;
-    struct call *call = &step.call;
-    *call = *given;
-    call->plan.sent_size = call->size;
-    const unsigned outer = calls_in_flight;
-    if (call_is(call->id, outer) || state_is_held() || !session_is_active())
-        return forward(loader, call, pointers);
-
-    calls_in_flight = outer | CALL_BIT(call->id) | ON(QUERY);
-    const int caller_errno = errno;
-    plan(loader, caller, &step);
-    do {
-        errno = caller_errno;
-        call->result = forward(loader, call, pointers);
-    } while (fix_may_retry(state_core.fix, call) && plans_again(&step));
-    const int driver_errno = errno;
-    conclude(loader, &step, pointers);
-    errno = driver_errno;
-    calls_in_flight = outer;
+    errno = watch->kept_errno;
+    calls_in_flight = watch->outer_calls;
     return call->result;
 }

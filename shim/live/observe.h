@@ -1,14 +1,46 @@
 /* The one way of every recorded call: the driver's answers, the core, the real loader, the core
- * again, and the record. */
+ * again, and the record. A wrapper reads:
+ *
+ *     OBSERVE(.id = CALL_FREE, .context = context, ...);
+ *     SEND(zeVirtualMemFree, context, address, call->plan.sent_size);
+ *     return observe_end(&watch);
+ */
 #pragma once
 
-#include "live/forward.h"
+#include "common/core/core.h"
+#include "live/loader.h"
 #include "os/thread.h"
 
 /* A bit for each call that this thread is passing on. A static loader in the program, or another
  * preload, can send that same call through us again; it is recorded only once. */
 extern THREAD_LOCAL unsigned calls_in_flight;
 
-/* `caller` is the wrapper's return address. */
-ze_result_t observe(const struct loader *loader, const void *caller, const struct call *call,
-                    const struct pointers *pointers);
+/* One call, from its wrapper's first line to its last. */
+struct watch {
+    const struct loader *loader;
+    bool is_watched; /* if not, the call is only passed on */
+    bool was_sent;
+    unsigned outer_calls;
+    int kept_errno; /* the caller's until the call has been sent, and then the driver's */
+    struct step step;
+};
+
+/* `watch->step.call` holds the arguments, and `caller` is the wrapper's return address. */
+void observe_begin(struct watch *watch, const struct loader *loader, const void *caller);
+
+/* Whether the wrapper is to send the call, by its plan: once, again after a refusal that the fix
+ * can cure, or not at all where the call is withheld or has been sent in pieces. */
+bool observe_sends(struct watch *watch);
+
+/* Put the call's outputs in `call` first. Returns its result. */
+ze_result_t observe_end(struct watch *watch);
+
+#define OBSERVE(...)                                                                               \
+    struct watch watch;                                                                            \
+    struct call *const call = &watch.step.call;                                                    \
+    *call = (struct call){__VA_ARGS__};                                                            \
+    observe_begin(&watch, loader, caller)
+
+#define SEND(name, ...)                                                                            \
+    while (observe_sends(&watch))                                                                  \
+    call->result = REAL(loader, name)(__VA_ARGS__)

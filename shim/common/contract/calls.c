@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 const char *const call_names[CALL_COUNT] = {
-#define X(id, name) [CALL_##id] = #name,
-    RECORDED_CALLS(X)
+#define X(tag, id, name, ...) [CALL_##id] = #name,
+    WRAPPED_CALLS(X, )
 #undef X
 };
 

@@ -1,30 +1,75 @@
-/* The recorded Level Zero calls, and the words for their arguments and results. */
+/* The wrapped Level Zero calls, and the words for their arguments and results. */
 #pragma once
 
 #include "common/base/text.h"
 
 #include <level_zero/ze_api.h>
 
-#define RECORDED_CALLS(X)                                                                          \
-    X(QUERY, zeVirtualMemQueryPageSize)                                                            \
-    X(RESERVE, zeVirtualMemReserve)                                                                \
-    X(CREATE, zePhysicalMemCreate)                                                                 \
-    X(MAP, zeVirtualMemMap)                                                                        \
-    X(UNMAP, zeVirtualMemUnmap)                                                                    \
-    X(FREE, zeVirtualMemFree)                                                                      \
-    X(DESTROY, zePhysicalMemDestroy)                                                               \
-    X(SET_ACCESS, zeVirtualMemSetAccessAttribute)                                                  \
-    X(GET_ACCESS, zeVirtualMemGetAccessAttribute)                                                  \
-    /* These only where they have a finding. */                                                    \
-    X(ALLOC_DEVICE, zeMemAllocDevice)                                                              \
-    X(ALLOC_SHARED, zeMemAllocShared)                                                              \
-    X(ALLOC_HOST, zeMemAllocHost)                                                                  \
-    X(MEM_FREE, zeMemFree)                                                                         \
-    X(MEM_FREE_EXT, zeMemFreeExt)
+/* One row for each call: X(tag, id, name, table, slot, since, parameters, arguments). `tag` is
+ * passed through. The loader's zeGet<table>ProcAddrTable has the call at `slot`, from version
+ * 1.<since> of the API on. shim/live has a function intercept_<name> for each row. */
+/* clang-format off */
+#define WRAPPED_CALLS(X, tag)                                                                      \
+    X(tag, QUERY, zeVirtualMemQueryPageSize, VirtualMem, SLOT(virtual_mem, QueryPageSize), 0,      \
+      (ze_context_handle_t context, ze_device_handle_t device, size_t size, size_t *page_size),    \
+      (context, device, size, page_size))                                                          \
+    X(tag, RESERVE, zeVirtualMemReserve, VirtualMem, SLOT(virtual_mem, Reserve), 0,                \
+      (ze_context_handle_t context, const void *hint, size_t size, void **address),                \
+      (context, hint, size, address))                                                              \
+    X(tag, CREATE, zePhysicalMemCreate, PhysicalMem, SLOT(physical_mem, Create), 0,                \
+      (ze_context_handle_t context, ze_device_handle_t device, ze_physical_mem_desc_t *desc,       \
+       ze_physical_mem_handle_t *physical), (context, device, desc, physical))                     \
+    X(tag, MAP, zeVirtualMemMap, VirtualMem, SLOT(virtual_mem, Map), 0,                            \
+      (ze_context_handle_t context, const void *address, size_t size,                              \
+       ze_physical_mem_handle_t physical, size_t offset, ze_memory_access_attribute_t access),     \
+      (context, address, size, physical, offset, access))                                          \
+    X(tag, UNMAP, zeVirtualMemUnmap, VirtualMem, SLOT(virtual_mem, Unmap), 0,                      \
+      (ze_context_handle_t context, const void *address, size_t size), (context, address, size))   \
+    X(tag, FREE, zeVirtualMemFree, VirtualMem, SLOT(virtual_mem, Free), 0,                         \
+      (ze_context_handle_t context, const void *address, size_t size), (context, address, size))   \
+    X(tag, DESTROY, zePhysicalMemDestroy, PhysicalMem, SLOT(physical_mem, Destroy), 0,             \
+      (ze_context_handle_t context, ze_physical_mem_handle_t physical), (context, physical))       \
+    X(tag, SET_ACCESS, zeVirtualMemSetAccessAttribute, VirtualMem,                                 \
+      SLOT(virtual_mem, SetAccessAttribute), 0,                                                    \
+      (ze_context_handle_t context, const void *address, size_t size,                              \
+       ze_memory_access_attribute_t access), (context, address, size, access))                     \
+    X(tag, GET_ACCESS, zeVirtualMemGetAccessAttribute, VirtualMem,                                 \
+      SLOT(virtual_mem, GetAccessAttribute), 0,                                                    \
+      (ze_context_handle_t context, const void *address, size_t size,                              \
+       ze_memory_access_attribute_t *access, size_t *extent),                                      \
+      (context, address, size, access, extent))                                                    \
+    /* The rest are recorded only where they have a finding. */                                    \
+    X(tag, ALLOC_DEVICE, zeMemAllocDevice, Mem, SLOT(mem, AllocDevice), 0,                         \
+      (ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc, size_t size,           \
+       size_t alignment, ze_device_handle_t device, void **address),                               \
+      (context, desc, size, alignment, device, address))                                           \
+    X(tag, ALLOC_SHARED, zeMemAllocShared, Mem, SLOT(mem, AllocShared), 0,                         \
+      (ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,                        \
+       const ze_host_mem_alloc_desc_t *host_desc, size_t size, size_t alignment,                   \
+       ze_device_handle_t device, void **address),                                                 \
+      (context, desc, host_desc, size, alignment, device, address))                                \
+    X(tag, ALLOC_HOST, zeMemAllocHost, Mem, SLOT(mem, AllocHost), 0,                               \
+      (ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc, size_t size,             \
+       size_t alignment, void **address), (context, desc, size, alignment, address))               \
+    X(tag, MEM_FREE, zeMemFree, Mem, SLOT(mem, Free), 0,                                           \
+      (ze_context_handle_t context, void *address), (context, address))                            \
+    X(tag, MEM_FREE_EXT, zeMemFreeExt, Mem, SLOT(mem, FreeExt), 3,                                 \
+      (ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc, void *address),         \
+      (context, desc, address))                                                                    \
+    X(tag, CONTEXT_CREATE, zeContextCreate, Context, SLOT(context, Create), 0,                     \
+      (ze_driver_handle_t driver, const ze_context_desc_t *desc, ze_context_handle_t *context),    \
+      (driver, desc, context))                                                                     \
+    X(tag, CONTEXT_CREATE_EX, zeContextCreateEx, Context, SLOT(context, CreateEx), 1,              \
+      (ze_driver_handle_t driver, const ze_context_desc_t *desc, uint32_t device_count,            \
+       ze_device_handle_t *devices, ze_context_handle_t *context),                                 \
+      (driver, desc, device_count, devices, context))                                              \
+    X(tag, CONTEXT_DESTROY, zeContextDestroy, Context, SLOT(context, Destroy), 0,                  \
+      (ze_context_handle_t context), (context))
+/* clang-format on */
 
 enum call_id {
-#define X(id, name) CALL_##id,
-    RECORDED_CALLS(X)
+#define X(tag, id, ...) CALL_##id,
+    WRAPPED_CALLS(X, )
 #undef X
     CALL_COUNT
 };

@@ -31,6 +31,7 @@ struct call {
     size_t size;
     size_t offset;
     ze_memory_access_attribute_t access;
+    size_t access_extent; /* GetAccessAttribute's answer; the core puts it in the caller's sizes */
     bool host_memory;
     bool is_import;  /* a Create of another process's memory */
     bool is_relaxed; /* an allocation that asks to pass the limit */

@@ -55,6 +55,8 @@ void core_after(struct step *step)
     settle_call(&core->ledger, call, &step->view, step->entry);
     if (call_succeeded(call)) {
         call->added_bytes = fix_added_bytes(call);
+        if (call->id == CALL_GET_ACCESS)
+            call->access_extent = fix_access_extent(call, &step->view, call->access_extent);
         if (call->id == CALL_QUERY && call->page_size) {
             queries_remember(&core->queries, call);
             core->raised_an_answer |= call_is_rewritten(call) && !call->in_async_malloc;
