@@ -19,12 +19,26 @@ check_dlsym() {
 # check_properties BUILD
 check_properties() {
     for profile in "${PROFILES[@]}"; do
-        for mode in "${MODES[@]}"; do
+        for mode in off query grow auto; do
             echo "$profile, $mode"
             ZEALIGN_SIM=$profile ZEALIGN_FIX=$mode ZEALIGN_PRINT=none LD_PRELOAD=$1/libzealign.so \
                 ZE_ENABLE_ALT_DRIVERS=$1/libzealign_sim.so \
                 run -0 "$1/tests/property" "${FIRST_SEED:-1}" "${SEEDS:-5}" 2000
         done
+    done
+}
+
+# check_fit_serves_any_granule [COMMAND...]: see tests/programs/packer.c.
+check_fit_serves_any_granule() {
+    local seed threads
+    for ((seed = ${FIRST_SEED:-1}; seed <= ${FIRST_SEED:-1} + ${SEEDS:-1}; seed++)); do
+        threads=$((seed % 2 ? 1 : 4))
+        rm -rf logs
+        ZEALIGN_FIX=fit ZEALIGN_LOG=logs ZEALIGN_PRINT=none preloaded "$@" "${PACKER:-$T/packer}" "$seed" \
+            $((threads == 1 ? 400 : 150)) "$threads"
+        same "$(report_of '[([.findings[].rule] - ["breaks-on-upgrade"]), .memory.held_physical, .memory.held_maps]' logs)" \
+            "[[],0,0]"
+        has "$(logged call '.created_bytes > 0')" true
     done
 }
 
@@ -53,7 +67,7 @@ follow_advice() {
     advised=$(report_of '[.findings[] | select(.severity == "error").fix.mode] | unique[]' logs)
     same "$(grep -o 'Run with ZEALIGN_FIX=[a-z]*' <<<"$stderr" | sort -u)" "Run with ZEALIGN_FIX=$advised"
     granularity=$(report_of 'first(.findings[] | select(.severity == "error").granularity)' logs)
-    has "$stderr" "take 2 MiB as the granularity for every chunk"
+    has "$stderr" "round this pool's sizes and addresses to 2 MiB"
     same "$(ZEALIGN_FIX=$advised ZEALIGN_PRINT=none preloaded "${@:2}" "$T/callers" "$1")" ok
     same "$("${@:2}" "$T/callers" "$1" "$granularity")" ok
 }
@@ -63,7 +77,7 @@ check_callers() {
     local caller mode expected errors
     while read -r caller; do
         read -ra expected < <(grep -E "^$caller(@$1)? " "$ROOT/tests/callers.txt" | tail -n 1)
-        for mode in 0 1 2 3; do
+        for mode in "${!MODES[@]}"; do
             echo "$caller with ${MODES[mode]}"
             rm -rf logs
             ZEALIGN_SIM=$1 ZEALIGN_FIX=${MODES[mode]} ZEALIGN_LOG=logs ZEALIGN_RECORD=findings \
@@ -92,21 +106,21 @@ check_answers() {
     [ "$checked" -gt 0 ]
 }
 
-# check_grow_is_harmless [COMMAND...]: a program that meets no refusal gets the same results, and
-# the same buffers from the kernel or the simulator, with grow as without.
-check_grow_is_harmless() {
+# check_fixes_are_harmless [COMMAND...]: a program that meets no refusal gets the same results and
+# bytes, and the same buffers from the kernel or the simulator, with grow or fit as without.
+check_fixes_are_harmless() {
     local seed script mode
-    for ((seed = ${FIRST_SEED:-1}; seed < ${FIRST_SEED:-1} + ${SEEDS:-3}; seed++)); do
+    for ((seed = ${FIRST_SEED:-1}; seed < ${FIRST_SEED:-1} + ${SEEDS:-2}; seed++)); do
         script=$("$@" "$T/accepted" "$seed" 2000)
-        for mode in off grow; do
+        for mode in off grow fit; do
             rm -rf logs && touch buffers
             ZEALIGN_FIX=$mode ZEALIGN_LOG=logs FAKE_BUFFERS=buffers preloaded "$@" "$T/play" "$script" >"$mode" 2>/dev/null
             cat buffers >>"$mode" && rm buffers
+            diff ${IGNORE:+-I "$IGNORE"} off "$mode"
+            same "$(logged call 'select((.sent_size or .pieces) and (.call | test("Create|Map|Set"))) | .seq')" ""
         done
-        same "$(grep -v -E 'SUCCESS|^state|^[0-9]' off)" ""
+        same "$(grep -v -E "SUCCESS|^state|^see [0a-z${MOVES_NO_BYTES:+?}]|^[0-9]" off)" ""
         [ "$(grep -c '^map' off)" -gt 20 ]
-        diff ${IGNORE:+-I "$IGNORE"} off grow
-        same "$(logged call 'select(.sent_size and (.call | test("Create|Map"))) | .seq')" ""
     done
 }
 

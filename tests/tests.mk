@@ -21,7 +21,7 @@ $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -g -Itests/programs
 LINKED := $(call test_objects,programs/gpu programs/route_linked)
 PLAY := $(call test_objects,programs/play programs/play_host programs/play_memory programs/gpu) \
 	$(BUILD)/obj/tools/base/size_word.o
-LINKED_PROGRAMS := $(addprefix $(T)/,callers property accepted differential threads engine unwrapped)
+LINKED_PROGRAMS := $(addprefix $(T)/,callers property packer accepted differential threads engine unwrapped)
 TEST_LINK = $(LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(LINKED_PROGRAMS): $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
@@ -77,7 +77,7 @@ test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROG
 VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 VARIANT_tsan := -O1 -g -fsanitize=thread
 VARIANT_plain := -O0 -g --coverage
-SANITIZED := libzealign.so libzealign_sim.so $(addprefix tests/,unit property threads play)
+SANITIZED := libzealign.so libzealign_sim.so $(addprefix tests/,unit property packer threads play)
 variant-asan variant-tsan variant-plain: variant-%: $(BUILD)/have-test-tools
 	@mkdir -p $(BUILD)/$*
 	@if echo 'int main(void){return 0;}' | \

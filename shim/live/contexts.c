@@ -88,7 +88,7 @@ static void take_answer(struct call *call, const struct answer *answer)
 static bool needs_answer(const struct call *call)
 {
     return call->id == CALL_QUERY ? call_judged_size(call) != 0
-                                  : !call_is(call->id, ON(DESTROY) | ALLOC_CALLS | MEM_FREE_CALLS);
+                                  : call_has_size(call->id) && !call_is(call->id, ALLOC_CALLS);
 }
 
 /* Only these show that their device is a real one, which a query ignores. */

@@ -43,6 +43,7 @@ ze_result_t intercept_zePhysicalMemCreate(INTERCEPTION, ze_context_handle_t cont
     const ze_base_desc_t *extension = desc ? desc->pNext : NULL;
     OBSERVE(.id = CALL_CREATE, .context = context, .device = device, .size = desc ? desc->size : 0,
             .host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST),
+            .has_extension = extension != NULL,
             .is_import =
                 extension && extension->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
     ze_physical_mem_desc_t copy;
@@ -102,7 +103,7 @@ ze_result_t intercept_zeVirtualMemGetAccessAttribute(INTERCEPTION, ze_context_ha
                                                      size_t *extent)
 {
     OBSERVE(.id = CALL_GET_ACCESS, RANGE);
-    SEND(zeVirtualMemGetAccessAttribute, context, address, call->plan.sent_size, access, extent);
+    SEND(zeVirtualMemGetAccessAttribute, context, address, size, access, extent);
     if (!call_succeeded(call) || !access || !extent)
         return observe_end(&watch);
     call->access = *access;

@@ -87,10 +87,16 @@ static void plan(const struct loader *loader, const void *caller, struct step *s
         report_findings(step, 0);
 }
 
-COLD static bool plans_again(struct step *step)
+COLD static bool plans_again(const struct loader *loader, struct step *step)
 {
+    const struct call *call = &step->call;
+    const struct page_source source = {REAL(loader, zeVirtualMemQueryPageSize), call->context,
+                                       call->page_device};
+    const struct cut cut = pages_cut(&source, state_core.fix == FIX_FIT ? call->pages.large : 0,
+                                     fix_cut_address(call), call->size);
     state_lock();
-    const bool has_plan = core_retry(step);
+    const bool has_plan = core_retry(step, cut);
+    state_note_fix();
     state_unlock();
     return has_plan;
 }
@@ -129,7 +135,8 @@ bool observe_sends(struct watch *watch)
         return is_first;
     for (bool sends = is_first;; sends = false) {
         const int driver_errno = errno;
-        if (!sends && !(fix_may_retry(state_core.fix, call) && plans_again(&watch->step))) {
+        if (!sends &&
+            !(fix_may_retry(state_core.fix, call) && plans_again(watch->loader, &watch->step))) {
             watch->kept_errno = driver_errno;
             return false;
         }

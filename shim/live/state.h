@@ -19,3 +19,7 @@ bool state_is_held(void);
  * under it. */
 void state_widen_mapped(const struct call *map);
 bool state_may_be_mapped(uintptr_t address);
+
+/* Until the fix has made an object or a map, the calls that only look at those need no lock. */
+void state_note_fix(void);
+bool state_has_fixes(void);

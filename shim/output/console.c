@@ -77,9 +77,11 @@ void console_announce_fix(const struct call *call, enum fix_mode mode)
     static atomic_bool told;
     if (told || atomic_exchange(&told, true))
         return;
-    console_say("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64 ", %s: %zu -> %zu",
+    console_say("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64
+                ", %s: %zu -> %zu%s",
                 fix_mode_name(mode), call->seq, call_names[call->id], call->size,
-                call->plan.sent_size);
+                call->created_bytes ? (size_t)call->pieces : call->plan.sent_size,
+                call->created_bytes ? " pieces" : "");
 }
 
 void console_announce_repair(const struct call *call)

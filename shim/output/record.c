@@ -151,7 +151,9 @@ void record_call(const struct call *call, const struct start_facts *facts)
     if (call->host_memory)
         json_bool(&text, KEY(host_memory), true);
     json_optional_number(&text, KEY(origin_seq), call->origin_seq);
-    json_optional_number(&text, KEY(pieces), call->pieces);
+    if (call->plan.by_pieces && call->id != CALL_DESTROY)
+        json_number(&text, KEY(pieces), call->pieces);
+    json_optional_number(&text, KEY(created_bytes), call->created_bytes);
     if (call->plan.withheld)
         json_bool(&text, KEY(withheld), true);
     if (call->after_teardown)
@@ -239,11 +241,14 @@ static struct text open_counted(enum record_type type, uint64_t site, uint64_t c
     return text;
 }
 
-void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
-                uint64_t site)
+void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_bytes,
+                const struct frames *stack, uint64_t site)
 {
     struct text text = open_counted(RECORD_fix, site, 1);
-    json_word(&text, KEY(mode), fix_mode_name(call->id == CALL_QUERY ? FIX_QUERY : FIX_GROW));
+    json_word(&text, KEY(mode),
+              fix_mode_name(mode == FIX_FIT          ? mode
+                            : call->id == CALL_QUERY ? FIX_QUERY
+                                                     : FIX_GROW));
     json_word(&text, KEY(call), call_names[call->id]);
     json_number(&text, KEY(added_bytes), added_bytes);
     json_optional_number(&text, KEY(asked_size), call->asked_size);

@@ -30,8 +30,8 @@ __attribute__((noinline)) void record_call(const struct call *call,
 void record_finding(const struct worded_finding *worded, uint64_t site);
 
 /* The first of their kind at a site, and then how many more there have been. */
-void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
-                uint64_t site);
+void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_bytes,
+                const struct frames *stack, uint64_t site);
 void record_kernel(uint64_t site);
 void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
 

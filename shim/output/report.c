@@ -53,7 +53,7 @@ void report_call(const struct call *call)
         record_call(call, &given);
     if (given.print == DETAIL_NONE)
         return;
-    if (call_is_rewritten(call))
+    if (call_is_rewritten(call) || call->created_bytes)
         console_announce_fix(call, given.fix);
     if (call->plan.repairs_range)
         console_announce_repair(call);
@@ -122,13 +122,12 @@ void report_fix(const struct call *call)
         return;
     const void *stack = call->stack ? call->stack : stack_here();
     const struct frames *frames = stack_frames(stack);
-    /* Of a grown allocation's three calls, only Create takes memory. */
-    const uint64_t bytes = call_is(call->id, ON(QUERY) | ON(CREATE)) ? call->added_bytes : 0;
+    const uint64_t bytes = call_takes_memory(call) ? call->added_bytes : 0;
     output_lock();
     struct tally *tally =
         tally_for(hash_number(hash_number(UINT64_MAX, call->id), (uintptr_t)stack));
     if (is_first(tally, bytes))
-        record_fix(call, bytes, frames, tally ? tally->site : 0);
+        record_fix(call, given.fix, bytes, frames, tally ? tally->site : 0);
     output_unlock();
 }
 

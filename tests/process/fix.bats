@@ -35,12 +35,35 @@ grow() {
     same "$(rules)" fix-refused
 }
 
-@test "the query fix is advised only to a caller that asks" {
-    script="reserve r 16M; create p 5M; create q 1M; map r 5M p; map r+5M 1M q"
+@test "what grow cannot pack is sent to fit; the query fix is advised only to a caller that asks" {
+    grow "query 1; reserve r 16M; create p 5M; create q 1M; map r 5M p; map r+5M 1M q"
+    has "$stderr" "ZEALIGN_FIX=fit"
+    script="reserve r 16M; create p 6M; create q 1M; map r 5M p; map r+5M 1M q"
     grow "$script"
     has "$stderr" "No ZEALIGN_FIX mode can help"
     grow "query 1; $script"
-    has "$stderr" "Run with ZEALIGN_FIX=auto"
+    has "$stderr" "ZEALIGN_FIX=auto"
+}
+
+@test "a map that overlaps another is not grown" {
+    grow "reserve r 16M; create p 5M; create q 1M; map r+1M 1M q; map r 5M p; state"
+    has "$(outcome)" "map UNSUPPORTED_SIZE,state reservations=1 physicals=2 maps=1 "
+}
+
+@test "a driver that binds whole objects does not get to lay padding over a neighbour" {
+    ZEALIGN_SIM=bmg-2025 grow "reserve r 16M; create p 5M; create q 1M; map r+5M 1M q; put r+5M Q; map r 4M p; see r+5M"
+    same "$(outcome)" "map INVALID_ARGUMENT,see Q"
+    has "$(rules)" fix-refused
+}
+
+@test "padding is hidden from zeMemGetAddressRange" {
+    grow "reserve r 3M; create p 3M; map r 3M p; range r; range r+3M; unmap r 3M; destroy p; free r 3M"
+    same "$(outcome)$(rules)" "range SUCCESS 3145728,range INVALID_ARGUMENT"
+}
+
+@test "padding is given back with its object" {
+    grow "repeat 9 cycle 5M; create p 5M; create q 100G"
+    same "$(logged finding .added_bytes)" 1048576
 }
 
 @test "an unmap of several grown maps, on old drivers and new" {

@@ -4,8 +4,12 @@ load ../checks
 
 @test "random calls keep the invariants" { check_properties "$BUILD"; }
 
-@test "grow changes nothing for a program that meets no refusal, on every profile" {
-    for profile in "${PROFILES[@]}"; do ZEALIGN_SIM=$profile check_grow_is_harmless; done
+@test "grow and fit change nothing for a program that meets no refusal, on every profile" {
+    for profile in "${PROFILES[@]}"; do ZEALIGN_SIM=$profile check_fixes_are_harmless; done
+}
+
+@test "fit serves chunks of any size at any granule, on every profile" {
+    for profile in "${PROFILES[@]}"; do ZEALIGN_SIM=$profile check_fit_serves_any_granule; done
 }
 
 @test "eight threads leave a whole, balanced log" {

@@ -53,7 +53,7 @@ zrun() {
     run --separate-stderr -1 zrun --sim --check -- sh -c '"$@" >/dev/null 2>&1' sh "$T/play" "$BUG"
     same "$output" ""
     has "$stderr" "error [one-byte-query] once: zePhysicalMemCreate of $ROUNDED bytes; $LEGAL would pass"
-    has "$stderr" "Run with ZEALIGN_FIX=grow"
+    has "$stderr" "Run with ZEALIGN_FIX=fit"
     run -0 zrun --sim --check --fix=grow -- "$T/play" "$BUG"
     has "$output" "zealign: clean; 7 calls in 1 process; the fix rewrote 5"
     run -1 zrun --sim --fail-on note -- "$T/play" "reserve r 2M"
@@ -130,7 +130,7 @@ zrun() {
         has "$output" "$hint"
     done <<'END'
 run --chekc true|did you mean '--check'?
-run --fix=grwo true|off, auto, query, grow
+run --fix=grwo true|off, fit, auto, query, grow
 run --log|--log needs a value
 run --log --check true|--log needs a value
 run --check=yes true|--check takes no value

@@ -47,7 +47,7 @@ load ../helpers
 
 @test "an unknown value gets one warning with the right ones, and the default" {
     ZEALIGN_FIX=$'gorw\033[2J' play "query 1; query 1"
-    same "$stderr" 'zealign: warning: ZEALIGN_FIX=gorw\x1b[2J is not one of off, auto, query, grow; using off'
+    same "$stderr" 'zealign: warning: ZEALIGN_FIX=gorw\x1b[2J is not one of off, fit, auto, query, grow; using off'
 }
 
 @test "zealign.conf is read beside the library as LD_PRELOAD names it, and the environment wins" {

@@ -15,7 +15,7 @@ load ../helpers
     has "$output" "UR_RESULT_ERROR_INVALID_VALUE"
     has "$output" "needs 2 MiB pages; $LEGAL (184 MiB) would pass"
     has "$output" "call 1 asked for the page size of 1 byte and was told 64 KiB"
-    has "$output" "ZEALIGN_FIX=grow"
+    has "$output" "ZEALIGN_FIX=fit"
     has "$output" "Stack of the query: play+0x"
     has "$(tail -n 1 <<<"$output")" "cycle UNSUPPORTED_SIZE"
 }
@@ -39,7 +39,7 @@ load ../helpers
 @test "unaligned-size: no query, or one that does not explain it" {
     play "create p 5M; query 1; create p 5000000; create p 0"
     same "$(rules)" "unaligned-size unaligned-size unaligned-size"
-    same "$(logged finding '.remedy, .query_seq')" "grow null off null off null"
+    same "$(logged finding '.remedy, .query_seq')" "fit null off null off null"
 }
 
 @test "addresses and offsets" {
@@ -79,9 +79,9 @@ load ../helpers
     same "$(rules | wc -w) $(report_of '.findings[0].count' logs)" "8 20"
 }
 
-@test "where no fix can help, the finding says so" {
+@test "a map that is a page of its own is sent to fit, which passes" {
     ZEALIGN_SIM=pvc ZEALIGN_FIX=auto play "query 1; cycle 8G"
-    has "$output" "cycle UNSUPPORTED_ALIGNMENT"
-    has "$stderr" "No ZEALIGN_FIX mode can help: a map of 8 GiB needs an address aligned to 8 GiB"
-    same "$(logged finding '.rule, .remedy')" "unaligned-address off"
+    same "$(outcome) $(logged finding '.rule, .remedy')" "query SUCCESS 2097152,cycle UNSUPPORTED_ALIGNMENT unaligned-address fit"
+    ZEALIGN_SIM=pvc ZEALIGN_FIX=fit play "cycle 8G; cycle 8191M; reserve r 9G; create p 8193M; map r 8193M p"
+    same "$(outcome)$(rules)" ""
 }

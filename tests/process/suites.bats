@@ -71,7 +71,7 @@ load ../helpers
     lead=${output%%<section*}
     has "$lead" "zePhysicalMemCreate of $ROUNDED bytes"
     has "$lead" "gpu_create at $ROOT/tests/programs/gpu.c:"
-    has "$lead" "Run with ZEALIGN_FIX=grow"
+    has "$lead" "Run with ZEALIGN_FIX=fit"
 }
 
 @test "the launcher nearest to the process gives its rank" {

@@ -67,7 +67,7 @@ static void map(struct object *object, const struct range *range)
 {
     const struct object *neighbour = &objects[pick(OBJECTS)];
     const size_t offset = neighbour->range == range ? neighbour->offset + neighbour->size
-                                                    : pick(range->size / MIB + 1) * MIB;
+                                                    : pick(2) * pick(range->size / MIB + 1) * MIB;
     for (const struct object *other = objects; other < objects + OBJECTS; other++)
         if (other->range == range && other->offset < offset + object->size &&
             offset < other->offset + other->size)
@@ -78,6 +78,27 @@ static void map(struct object *object, const struct range *range)
     printf("map %c+%zu %zu %c;", RANGE(range), offset, object->size, OBJECT(object));
     object->range = range;
     object->offset = offset;
+    printf("see %c+%zu;put %c+%zu %c;", RANGE(range), offset, RANGE(range), offset, OBJECT(object));
+}
+
+/* The second 2 MiB of an object. Older drivers drop the offset. */
+static void map_part(const struct object *object)
+{
+    if (gpu.build >= BUILD_26_27 && object->size >= 4 * MIB)
+        printf("reserve Z 2M;map Z 2M %c 2M;see Z;put Z z;unmap Z 2M;free Z 2M;", OBJECT(object));
+}
+
+/* Drivers lose maps in a Set over several, so the whole range is then given up. */
+static void set_and_free(struct range *range)
+{
+    const size_t size = range->size / (2 * MIB) * 2 * MIB;
+    if (size) {
+        MUST(zeVirtualMemSetAccessAttribute(gpu.context, range->address, size,
+                                            ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
+        MUST(zeVirtualMemUnmap(gpu.context, range->address, size));
+        printf("set %c %zu 2;unmap %c %zu;", RANGE(range), size, RANGE(range), size);
+    }
+    empty_and_free(range);
 }
 
 static void step(struct range *range, struct object *object)
@@ -91,14 +112,24 @@ static void step(struct range *range, struct object *object)
             printf("create %c %zu;", OBJECT(object), object->size);
     } else if (choice == 0) {
         empty_and_free(range);
+    } else if (choice == 1) {
+        set_and_free(range);
     } else if (object->range && choice < 10) {
         unmap(object);
+    } else if (object->range && choice < 20) {
+        for (int access = 2; access; access--)
+            printf("set %c+%zu %zu %d;", RANGE(object->range), object->offset, object->size,
+                   access);
+        printf("see %c+%zu;range %c+%zu;", RANGE(object->range), object->offset,
+               RANGE(object->range), object->offset);
     } else if (object->range) {
         printf("get %c+%zu %zu;", RANGE(object->range), object->offset, object->size);
     } else if (choice < 10) {
         MUST(zePhysicalMemDestroy(gpu.context, object->physical));
         printf("destroy %c;%s", OBJECT(object), gpu.inspect ? "state;" : "");
         object->physical = NULL;
+    } else if (choice < 13) {
+        map_part(object);
     } else {
         map(object, range);
     }

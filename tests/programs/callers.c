@@ -165,6 +165,23 @@ static void small_first(void)
     packed_pool(0, (const size_t[CHUNKS]){1000000, 2450000, 100000, 3900000});
 }
 
+/* Ranges of any number of granules, at any granule of one reservation. */
+static void kv_cache(void)
+{
+    static const size_t places[][2] = {{3, 40}, {0, 3}, {43, 32}, {130, 1}, {131, 97}, {75, 55}};
+    const size_t granule = granularity_from(gpu_page_size(1));
+    struct buffer ranges[COUNT_OF(places)];
+    char *cache;
+    attempt(gpu_reserve(256 * granule, &cache));
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        ranges[i] = (struct buffer){cache + places[i][0] * granule, places[i][1] * granule, NULL};
+        back(&ranges[i], i);
+    }
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        unback(&ranges[i], i);
+    MUST(zeVirtualMemFree(gpu.context, cache, 256 * granule));
+}
+
 static void segments_of(size_t size, size_t count)
 {
     char *pool;
@@ -317,6 +334,7 @@ int main(int argc, char **argv)
                    {"llama", llama},
                    {"llama-trusting", llama_trusting},
                    {"small-first", small_first},
+                   {"kv-cache", kv_cache},
                    {"multiplying", multiplying},
                    {"ignoring", ignoring},
                    {"segments", segments},

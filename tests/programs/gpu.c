@@ -85,6 +85,21 @@ ze_result_t gpu_map(const char *address, size_t size, ze_physical_mem_handle_t p
                                ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE);
 }
 
+ze_command_list_handle_t gpu_copy_engine(void)
+{
+    ze_command_queue_group_properties_t groups[8] = {0};
+    ze_command_queue_desc_t queue = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                     .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
+    uint32_t count = COUNT_OF(groups);
+    ze_command_list_handle_t list;
+    MUST(api.zeDeviceGetCommandQueueGroupProperties(gpu.device, &count, groups));
+    while (queue.ordinal + 1 < count &&
+           (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+        queue.ordinal++;
+    MUST(api.zeCommandListCreateImmediate(gpu.context, gpu.device, &queue, &list));
+    return list;
+}
+
 ze_result_t gpu_cycle(size_t size)
 {
     char *address;

@@ -20,6 +20,11 @@
     X(zeMemAllocHost, Mem, mem, pfnAllocHost)                                                      \
     X(zeMemFree, Mem, mem, pfnFree)                                                                \
     X(zeMemFreeExt, Mem, mem, pfnFreeExt)                                                          \
+    X(zeMemGetAddressRange, Mem, mem, pfnGetAddressRange)                                          \
+    X(zeMemGetAllocProperties, Mem, mem, pfnGetAllocProperties)                                    \
+    X(zeMemGetIpcHandle, Mem, mem, pfnGetIpcHandle)                                                \
+    X(zeContextMakeMemoryResident, Context, context, pfnMakeMemoryResident)                        \
+    X(zeContextEvictMemory, Context, context, pfnEvictMemory)                                      \
     X(zeDeviceGet, Device, device, pfnGet)                                                         \
     X(zeDeviceGetSubDevices, Device, device, pfnGetSubDevices)                                     \
     X(zeContextCreate, Context, context, pfnCreate)                                                \
@@ -73,6 +78,10 @@ size_t gpu_page_size(size_t size);
 ze_result_t gpu_reserve(size_t size, char **address);
 ze_result_t gpu_create(size_t size, bool on_host, ze_physical_mem_handle_t *physical);
 ze_result_t gpu_map(const char *address, size_t size, ze_physical_mem_handle_t physical);
+
+/* A list whose copies are done when the call returns. Intel's driver copies with a kernel, unless
+ * the queue is the copy engine's. */
+ze_command_list_handle_t gpu_copy_engine(void);
 
 /* Reserve, create, map, unmap, destroy and free; the first failure, if any. */
 ze_result_t gpu_cycle(size_t size);

@@ -42,6 +42,11 @@ char *play_address(const char *word)
                     (word[1] == '+' ? play_size(word + 2) : 0));
 }
 
+ze_physical_mem_handle_t play_physical(const char *word)
+{
+    return physicals[(unsigned char)*word];
+}
+
 /* errno is set before each step; no driver changes it on these paths, so nor may we. */
 void play_show(const char *verb, ze_result_t result, uint64_t answer)
 {

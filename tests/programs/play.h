@@ -13,5 +13,6 @@ extern const struct step memory_steps[];
 
 uint64_t play_size(const char *word);
 char *play_address(const char *word);
+ze_physical_mem_handle_t play_physical(const char *word);
 void play_show(const char *verb, ze_result_t result, uint64_t answer);
 int play_main(int argc, char **argv);

@@ -1,9 +1,16 @@
 /* The steps in which `play` touches bytes, and makes ordinary allocations.
  *   put ADDRESS LETTER      see ADDRESS               through the copy engine
  *   alloc device|shared|host SIZE [relaxed]           and frees it again
- *   mem-free ADDRESS [ext] */
+ *   mem-free ADDRESS [ext]
+ *   range ADDRESS           its size, plus how far into it the address lies
+ *   size-of p [export]      share ADDRESS|p           export ADDRESS
+ *   resident ADDRESS SIZE   evict ADDRESS SIZE
+ *   fail N RESULT           the simulator's Nth call from now, such as OUT_OF_DEVICE_MEMORY */
 #include "play.h"
 
+#include "common/contract/calls.h"
+
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,20 +22,11 @@ static const ze_host_mem_alloc_desc_t host_desc = {.stype = ZE_STRUCTURE_TYPE_HO
 static ze_command_list_handle_t list;
 static char *staging;
 
-/* Intel's driver copies with a kernel, unless the queue is the copy engine's. */
 static void open_copy_engine(void)
 {
-    ze_command_queue_group_properties_t groups[8] = {0};
-    ze_command_queue_desc_t queue = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                                     .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
-    uint32_t count = COUNT_OF(groups);
     if (list)
         return;
-    MUST(api.zeDeviceGetCommandQueueGroupProperties(gpu.device, &count, groups));
-    while (queue.ordinal + 1 < count &&
-           (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
-        queue.ordinal++;
-    MUST(api.zeCommandListCreateImmediate(gpu.context, gpu.device, &queue, &list));
+    list = gpu_copy_engine();
     MUST(api.zeMemAllocHost(gpu.context, &host_desc, CHUNK, CHUNK, (void **)&staging));
 }
 
@@ -79,5 +77,75 @@ static void free_memory(char **words)
               0);
 }
 
+static void range(char **words)
+{
+    char *address = play_address(words[0]);
+    void *base = address;
+    size_t size = 0;
+    const ze_result_t result = api.zeMemGetAddressRange(gpu.context, address, &base, &size);
+    play_show("range", result ? ZE_RESULT_ERROR_INVALID_ARGUMENT : result,
+              size + (size_t)(address - (char *)base));
+}
+
+static ze_external_memory_export_fd_t export_request = {
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD, NULL, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF, -1};
+
+/* The oldest loaders lack this function. */
+static void size_of(char **words)
+{
+    __typeof__(zePhysicalMemGetProperties) *get =
+        AS_FUNCTION(__typeof__(get), dlsym(RTLD_DEFAULT, "zePhysicalMemGetProperties"));
+    struct physical_properties properties = {.stype = (ze_structure_type_t)0x00020040,
+                                             .next = words[1] ? &export_request : NULL};
+    REQUIRE(get);
+    const ze_result_t result = get(gpu.context, play_physical(words[0]), (void *)&properties);
+    play_show("size-of", result, properties.size);
+}
+
+static void share(char **words)
+{
+    const void *memory =
+        play_address(words[0]) ? (void *)play_address(words[0]) : play_physical(words[0]);
+    play_show("share", api.zeMemGetIpcHandle(gpu.context, memory, &(ze_ipc_mem_handle_t){{0}}), 0);
+}
+
+static void export(char **words)
+{
+    ze_memory_allocation_properties_t properties = {
+        .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES, .pNext = &export_request};
+    play_show("export",
+              api.zeMemGetAllocProperties(gpu.context, play_address(words[0]), &properties, NULL),
+              0);
+}
+
+static void resident(char **words)
+{
+    play_show("resident",
+              api.zeContextMakeMemoryResident(gpu.context, gpu.device, play_address(words[0]),
+                                              play_size(words[1])),
+              0);
+}
+
+static void evict(char **words)
+{
+    play_show("evict",
+              api.zeContextEvictMemory(gpu.context, gpu.device, play_address(words[0]),
+                                       play_size(words[1])),
+              0);
+}
+
+static void fail(char **words)
+{
+    void *function;
+    char name[64];
+    (void)snprintf(name, sizeof name, "ZE_RESULT_ERROR_%s", words[1]);
+    MUST(api.zeDriverGetExtensionFunctionAddress(gpu.driver, SIM_FAIL_NAME, &function));
+    AS_FUNCTION(sim_fail_function *, function)(play_size(words[0]), result_named(name));
+}
+
+/* clang-format off */
 const struct step memory_steps[] = {
-    {"put", put}, {"see", see}, {"alloc", allocate}, {"mem-free", free_memory}, {NULL, NULL}};
+    {"put", put}, {"see", see}, {"alloc", allocate}, {"mem-free", free_memory}, {"range", range},
+    {"size-of", size_of}, {"share", share}, {"export", export}, {"resident", resident},
+    {"evict", evict}, {"fail", fail}, {NULL, NULL}};
+/* clang-format on */

@@ -6,11 +6,13 @@ check_driver() {
     use_driver "$1"
     check_answers "$RELEASE" "${ON_INTEL[@]}"
     check_callers "$PROFILE" "${ON_INTEL[@]}"
-    check_grow_is_harmless "${ON_INTEL[@]}"
+    check_fixes_are_harmless "${ON_INTEL[@]}"
+    check_fit_serves_any_granule "${ON_INTEL[@]}"
     check_every_failure_is_explained "${ON_INTEL[@]}"
     if [ "$RELEASE" = 26.27 ]; then
         check_cases_of_26_27
         check_bytes_on_26_27
+        check_fit_on_26_27
     else
         check_cases_before_26_27
     fi
@@ -40,7 +42,7 @@ check_driver() {
     use_driver legacy
     export NEOReadDebugKeys=1 OverrideDriverVersion=$((0x01030000))
     # Its Reserve is grown, so GetAccessAttribute gives the size asked for, not the driver's rounding.
-    IGNORE=^get check_grow_is_harmless "${ON_INTEL[@]}"
+    IGNORE=^get check_fixes_are_harmless "${ON_INTEL[@]}"
     gives "reserve r 8M; create p 4M; map r 2M p 2M" ""
     has "$("$ZEALIGN" report logs)" "Driver: unknown release [unknown to zealign"
 }
@@ -87,11 +89,21 @@ check_differential() {
         "[2097152,[64,64,64,64,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048]]"
 }
 
-@test "no fix helps an 8 GiB map on a Max 1550, and the finding says so" {
-    FAKE_CARDS=max1550 ZEALIGN_FIX=auto PRELOAD=$LIB on_intel "$T/play" \
-        "query 1; reserve r 9G; create p 8G; map r+2M 8G p; map r+4M 8G p"
-    has "$output" "map UNSUPPORTED_ALIGNMENT"
-    has "$stderr" "No ZEALIGN_FIX mode can help"
+@test "fit maps 8 GiB on a Max 1550, where that size is its own page" {
+    script="reserve r 9G; create p 8G; map r+2M 8G p; put r+8191M A; put r+8193M B; see r+8191M; see r+8193M"
+    FAKE_CARDS=max1550 gives "${script%%; put*}" unaligned-address "ZEALIGN_FIX=fit"
+    FAKE_CARDS=max1550 ZEALIGN_FIX=fit gives "$script" ""
+    same "$(outcome)" "see A,see B"
+}
+
+@test "the program sees its own sizes in the calls that only look, and can make a chunk resident" {
+    use_driver current
+    for mode in grow fit; do
+        ZEALIGN_FIX=$mode gives "reserve r 16M; create p 3M; size-of p; map r 3M p; size-of p; range r+2M; range r+3M
+            ; resident r 3M; resident r+1M 1536K; evict r 3M" ""
+        same "$(outcome)" "size-of SUCCESS 3145728,size-of SUCCESS 3145728,range SUCCESS 5242880,range INVALID_ARGUMENT"
+    done
+    ZEALIGN_FIX=fit gives "create p 3M; size-of p export" fix-refused "ZEALIGN_FIX=grow"
 }
 
 @test "with the driver's debug key there is no step, and the query fix does nothing" {

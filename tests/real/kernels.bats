@@ -20,7 +20,7 @@ names_the_lines() {
     message=$(report_of '.findings[0].message' logs)
     has "$message" "async_malloc in libsycl.so.8, called from run_graph at $SOURCE:$(grep -n 'ext::async_malloc' "$SOURCE" | cut -d: -f1))"
     has "$message" "finalize in libsycl.so.8, called from run_graph at $SOURCE:$(grep -n 'graph.finalize' "$SOURCE" | cut -d: -f1))"
-    same "$(report_of '.findings[] | [.owner, .fix.mode]' logs)" '["kernels","grow"]'
+    same "$(report_of '.findings[] | [.owner, .fix.mode]' logs)" '["kernels","fit"]'
     lacks "$("$ZEALIGN" report logs | grep -v '^SYCL runtime')" libur_
 }
 
@@ -42,7 +42,7 @@ names_the_lines() {
         PRELOAD=$OLD on_simulator --sim --check -- "$REAL/kernels" "$ASKED"
         has "$status $output" "1 failed: level_zero backend failed with error: 4"
         names_the_lines
-        PRELOAD=$OLD on_simulator --sim --check --fix=grow -- "$REAL/kernels" "$ASKED"
+        PRELOAD=$OLD on_simulator --sim --check --fix=fit -- "$REAL/kernels" "$ASKED"
         same "$status $output $(report_of '[.skipped_kernels, .fixes[0].owner]' logs)" '0 ok [3,"kernels"]'
         same "$(report_of '.sycl_runtimes[]' logs)" "$FIRST/libsycl.so.8"
     done
@@ -58,7 +58,7 @@ names_the_lines() {
         PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED"
         has "$status $output" "1 failed: level_zero backend failed with error: 4"
         names_the_lines
-        ZEALIGN_FIX=grow PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED"
+        ZEALIGN_FIX=fit PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED"
         same "$status $output $(report_of '[.verdict, .skipped_kernels]' logs)" '0 ok ["clean",0]'
     done
 }

@@ -60,7 +60,7 @@ const struct step *make(struct arguments arguments, ze_result_t result)
     static struct step step;
     begin(&step, arguments);
     step.call.result = result;
-    if (fix_may_retry(core.fix, &step.call) && core_retry(&step))
+    if (fix_may_retry(core.fix, &step.call) && core_retry(&step, (struct cut){{0}}))
         result = step.call.plan.withheld ? BAD(INVALID_ARGUMENT) : OK;
     land(&step, result);
     return &step;

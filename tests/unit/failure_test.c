@@ -54,7 +54,7 @@ TEST(rule_fix_out_of_memory)
     passes(CREATE(1, DEVICE_MEMORY));
     assert_int_equal(
         finds("fix-out-of-memory", CREATE(2, 2 * MIB), BAD(OUT_OF_DEVICE_MEMORY))->remedy.mode,
-        FIX_GROW);
+        FIX_FIT);
 
     start(FIX_GROW);
     passes(CREATE(1, DEVICE_MEMORY - 6 * MIB));

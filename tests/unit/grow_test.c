@@ -12,7 +12,7 @@ static struct plan plan_of(struct arguments arguments)
     if (!fits && arguments.id != CALL_FREE && !call_is_rewritten(&step.call)) {
         step.call.result = BAD(UNSUPPORTED_SIZE);
         if (fix_may_retry(FIX_GROW, &step.call))
-            core_retry(&step);
+            core_retry(&step, (struct cut){{0}});
     }
     land(&step, step.call.plan.objection == CAUSE_NONE ? OK : BAD(INVALID_ARGUMENT));
     return step.call.plan;
@@ -32,7 +32,7 @@ TEST(padding_is_claimed_before_the_driver_answers)
     start_growing();
     begin(&first, MAP(BASE, 5 * MIB, 1));
     assert_int_equal(first.call.plan.sent_size, 5 * MIB);
-    assert_true(core_retry(&first));
+    assert_true(core_retry(&first, (struct cut){{0}}));
     assert_int_equal(first.call.plan.sent_size, 6 * MIB);
     assert_true(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
     land(&first, BAD(INVALID_ARGUMENT));

@@ -44,7 +44,8 @@ TEST(mistakes_in_the_file_are_named_by_line)
     assert_int_equal(fix_from("\r\nZEALIGN_FXI=1\r\nauto\r\nZEALIGN_FIX=maybe"), FIX_OFF);
     assert_non_null(strstr(warning_bytes, "f:2: no setting has this name"));
     assert_non_null(strstr(warning_bytes, "f:3: expected NAME=value"));
-    assert_non_null(strstr(warning_bytes, "maybe is not one of off, auto, query, grow; using off"));
+    assert_non_null(
+        strstr(warning_bytes, "maybe is not one of off, fit, auto, query, grow; using off"));
 }
 
 static const char *name_for(const char *setting)

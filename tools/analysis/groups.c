@@ -79,8 +79,10 @@ void groups_take_tally(struct process *process, enum record_type type, const str
     if (type == RECORD_fix) {
         bool is_new;
         group = groups_take(process, &report->fix_tree, record, &is_new);
-        group->mode =
-            json_equals(record->field[FIELD_mode], fix_mode_name(FIX_QUERY)) ? FIX_QUERY : FIX_GROW;
+        const char *mode = record->field[FIELD_mode];
+        group->mode = json_equals(mode, fix_mode_name(FIX_QUERY)) ? FIX_QUERY
+                      : json_equals(mode, fix_mode_name(FIX_FIT)) ? FIX_FIT
+                                                                  : FIX_GROW;
         group->finding.asked_size = NUMBER(asked_size);
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
         process->kernel_site = NUMBER(site);

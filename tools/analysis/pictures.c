@@ -51,6 +51,14 @@ void pictures_end_process(struct process *process)
     free(line);
 }
 
+static const struct ledger_entry *empty_reservation_of(const struct ledger *ledger, size_t size)
+{
+    INTERVAL_FOR_ALL (const struct ledger_entry, entry, &ledger->reservations)
+        if (entry->extent.size == size && entry->reservation.maps.count == 0)
+            return entry;
+    return NULL;
+}
+
 void pictures_add_finding(const struct process *process, struct group *group)
 {
     struct report *report = process->report;
@@ -61,7 +69,7 @@ void pictures_add_finding(const struct process *process, struct group *group)
     const struct ledger *ledger = &process->core.ledger;
     const struct ledger_entry *holder =
         finding->call == CALL_CREATE
-            ? ledger_reservation_for(ledger, finding->size)
+            ? empty_reservation_of(ledger, finding->size)
             : ledger_reservation_at(ledger, (struct span){.start = finding->address});
     if (!holder && finding->legal_size <= finding->size)
         return; /* a lone bar would show nothing */
@@ -82,5 +90,5 @@ void pictures_add_finding(const struct process *process, struct group *group)
     picture->maps = must_allocate(holder->reservation.maps.count * sizeof *picture->maps);
     INTERVAL_FOR_ALL (const struct ledger_entry, map, &holder->reservation.maps)
         picture->maps[picture->map_count++] =
-            (struct piece){map->extent.address - start, map->extent.size, map->extent.sent_size};
+            (struct bar){map->extent.address - start, map->extent.size, map->extent.sent_size};
 }

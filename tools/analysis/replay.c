@@ -26,20 +26,21 @@ static struct call call_from(const struct process *process, const struct record 
         .page_size = NUMBER(page_size),
         .legal_page = NUMBER(page_size),
         .legal_size = round_up(size, NUMBER(page_size)),
-        .plan = {.sent_size = max_u64(NUMBER(sent_size), size),
+        .plan = {.sent_size = NUMBER(sent_size) ? NUMBER(sent_size) : size,
                  .withheld = json_is_true(record->field[FIELD_withheld]),
                  .by_pieces = record->field[FIELD_pieces] != NULL},
+        .created_bytes = NUMBER(created_bytes),
         .origin_seq = NUMBER(origin_seq)};
 }
 
 static void count_fix(struct usage *usage, const struct call *call, uint64_t added_bytes)
 {
-    usage->rewritten_calls += call_is_rewritten(call);
+    usage->rewritten_calls += call_is_rewritten(call) || call->created_bytes;
     if (!call_succeeded(call))
         return;
     if (call_is(call->id, ON(QUERY) | ON(RESERVE)))
         usage->added_reserved += added_bytes;
-    if (call_is(call->id, ON(QUERY) | ON(CREATE)))
+    if (call_takes_memory(call))
         usage->added_physical += added_bytes;
     if (call->id == CALL_QUERY && call_is_rewritten(call) && !call->in_async_malloc)
         usage->rounded_page = call->page_size;
@@ -60,6 +61,7 @@ void replay_call(struct process *process, const struct record *record)
     *call = call_from(process, record);
     if (call->id == CALL_COUNT) /* of a later release */
         return;
+    step.pieces = (struct pieces){0};
     core_before(&process->core, &step);
     call->result = json_to_result(record->field[FIELD_result]);
     core_after(&step);

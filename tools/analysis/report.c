@@ -49,7 +49,7 @@ const char *group_owner(const struct group *group)
 
 bool group_proves_need(const struct group *fix)
 {
-    return fix->mode == FIX_GROW || fix->finding.asked_size;
+    return fix->mode != FIX_QUERY || fix->finding.asked_size;
 }
 
 void names_merge(struct names *names, const struct names *more)

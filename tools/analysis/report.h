@@ -27,7 +27,7 @@ struct names {
     uint64_t total;
 };
 
-struct piece {
+struct bar {
     uint64_t offset, size, sent_size;
 };
 
@@ -35,8 +35,8 @@ struct piece {
 struct picture {
     uint64_t address; /* 0 for a request that had no reservation */
     uint64_t size, sent_size, page_size;
-    struct piece request; /* the finding's; sent_size is what would pass */
-    struct piece *maps;
+    struct bar request; /* the finding's; sent_size is what would pass */
+    struct bar *maps;
     size_t map_count;
 };
 

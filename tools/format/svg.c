@@ -81,12 +81,12 @@ static void put_box(struct text *out, const struct strip *strip, const char *kin
                 strip->top + down, shown, height);
 }
 
-static uint64_t end_of(const struct piece *piece)
+static uint64_t end_of(const struct bar *piece)
 {
     return add_saturating(piece->offset, piece->size);
 }
 
-static uint64_t sent_end_of(const struct piece *piece)
+static uint64_t sent_end_of(const struct bar *piece)
 {
     return add_saturating(piece->offset, piece->sent_size);
 }
@@ -94,14 +94,14 @@ static uint64_t sent_end_of(const struct piece *piece)
 static void put_maps(struct text *out, const struct picture *picture, const struct strip *strip)
 {
     for (size_t i = 0; i < picture->map_count; i++) {
-        const struct piece *first = &picture->maps[i];
+        const struct bar *first = &picture->maps[i];
         if (sent_end_of(first) <= strip->start || first->offset >= strip->end)
             continue;
         /* Maps that start within one pixel are drawn as one, which bounds the page's size. */
         while (i + 1 < picture->map_count && picture->maps[i + 1].offset < strip->end &&
                x_of(strip, picture->maps[i + 1].offset) - x_of(strip, first->offset) < 1)
             i++;
-        const struct piece *last = &picture->maps[i];
+        const struct bar *last = &picture->maps[i];
         put_box(out, strip, "map", first->offset, end_of(last), 0, BAR_HEIGHT);
         put_box(out, strip, "padding", end_of(last), sent_end_of(last), 0, BAR_HEIGHT);
     }
@@ -136,7 +136,7 @@ static int put_strip(struct text *out, const struct picture *picture, const stru
     put_box(out, strip, "spare", picture->size, picture->sent_size, 0, BAR_HEIGHT);
     put_maps(out, picture, strip);
 
-    const struct piece *request = &picture->request;
+    const struct bar *request = &picture->request;
     const bool has_request = request->offset < strip->end && sent_end_of(request) > strip->start;
     const int down = picture->size ? BAR_HEIGHT + 3 : 0;
     if (has_request) {
@@ -151,7 +151,7 @@ static int put_strip(struct text *out, const struct picture *picture, const stru
 /* The offset worth a close-up: where the request leaves the page grid. */
 static uint64_t focus_of(const struct picture *picture)
 {
-    const struct piece *request = &picture->request;
+    const struct bar *request = &picture->request;
     return request->sent_size > request->size ? end_of(request) : request->offset;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/backing.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -98,12 +99,45 @@ bool backing_import(struct backing *backing, size_t size, int descriptor)
     return false;
 }
 
-int backing_export(const struct backing *backing)
+ze_result_t backing_export(const struct backing *backing, void *chain)
 {
-    const struct arena *arena = backing->arena;
-    return arena && arena->is_exportable && is_intact(arena)
-               ? fcntl(arena->descriptor, F_DUPFD_CLOEXEC, 0)
-               : -1;
+    ze_external_memory_export_fd_t *export =
+        chain_find(chain, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
+    const struct arena *arena = backing ? backing->arena : NULL;
+    if (export)
+        export->fd = arena && arena->is_exportable && is_intact(arena)
+                         ? fcntl(arena->descriptor, F_DUPFD_CLOEXEC, 0)
+                         : -1;
+    return export && export->fd < 0 ? ZE_RESULT_ERROR_UNSUPPORTED_FEATURE : ZE_RESULT_SUCCESS;
+}
+
+/* MPI libraries take the first bytes for a descriptor, which they pass to the other process and
+ * write back. We go by our own copy. */
+struct name {
+    uint64_t descriptor_to_pass;
+    int descriptor;
+    pid_t process;
+    uint64_t offset, size;
+};
+
+void backing_name(const struct backing *backing, ze_ipc_mem_handle_t *handle)
+{
+    const int descriptor = backing->arena->descriptor;
+    const struct name name = {(uint64_t)descriptor, descriptor, getpid(), backing->offset,
+                              backing->size};
+    *handle = (ze_ipc_mem_handle_t){{0}};
+    memcpy(handle->data, &name, sizeof name);
+}
+
+bool backing_open(struct backing *backing, const ze_ipc_mem_handle_t *handle)
+{
+    struct name name;
+    char path[64];
+    memcpy(&name, handle->data, sizeof name);
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", name.process, name.descriptor);
+    *backing =
+        (struct backing){arena_over(open(path, O_RDWR | O_CLOEXEC), false), name.offset, name.size};
+    return backing->arena != NULL;
 }
 
 void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address)

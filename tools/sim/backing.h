@@ -1,7 +1,7 @@
 /* The bytes of physical memory: sparse, and the same through every mapping. Hold the lock. */
 #pragma once
 
-#include "common/base/basics.h"
+#include "common/contract/calls.h"
 
 struct backing {
     struct arena *arena;
@@ -14,8 +14,12 @@ struct backing {
 bool backing_create(struct backing *backing, size_t size, bool exportable);
 bool backing_import(struct backing *backing, size_t size, int descriptor);
 
-/* A new descriptor for an exportable backing, else -1. */
-int backing_export(const struct backing *backing);
+/* Puts a new descriptor in the pNext chain, if that asks for one. */
+ze_result_t backing_export(const struct backing *backing, void *chain);
+
+/* An IPC handle names the file by its process and descriptor, so any backing can have one. */
+void backing_name(const struct backing *backing, ze_ipc_mem_handle_t *handle);
+bool backing_open(struct backing *backing, const ze_ipc_mem_handle_t *handle);
 
 /* Maps at `address`, or anywhere for NULL. Returns NULL on failure. */
 void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address);

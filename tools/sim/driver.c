@@ -73,7 +73,9 @@ static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
 
 static ze_result_t driver_function(ze_driver_handle_t driver, const char *name, void **function)
 {
-    *function = strcmp(name, SIM_INSPECT_NAME) == 0 ? AS_POINTER(virtual_inspect) : NULL;
+    *function = strcmp(name, SIM_INSPECT_NAME) == 0 ? AS_POINTER(virtual_inspect)
+                : strcmp(name, SIM_FAIL_NAME) == 0  ? AS_POINTER(sim_fail)
+                                                    : NULL;
     return *function ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 

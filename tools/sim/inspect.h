@@ -1,17 +1,19 @@
 /* What the simulator tells tests of its inside, through zeDriverGetExtensionFunctionAddress. */
 #pragma once
 
-#include <stdint.h>
+#include <level_zero/ze_api.h>
 
 #define SIM_INSPECT_NAME "zealignSimInspect"
+#define SIM_FAIL_NAME "zealignSimFail"
 
 struct sim_state {
     uint64_t reservations;
     uint64_t physicals;
     uint64_t maps;
     uint64_t physical_bytes;
-    uint64_t overlaps; /* maps that were laid over another */
-    uint64_t rebinds;  /* access changes that took effect on a map */
+    uint64_t read_only_bytes; /* of maps */
+    uint64_t overlaps;        /* maps that were laid over another */
+    uint64_t rebinds;         /* access changes that took effect on a map */
 
     /* Virtual memory calls received, page-size queries apart, and the last one's arguments. */
     uint64_t calls;
@@ -20,3 +22,7 @@ struct sim_state {
 };
 
 typedef void sim_inspect_function(struct sim_state *state);
+
+/* Makes the `nth` of the calls that `calls` counts, from now on, fail with `result`. As in Intel's
+ * driver, a Map that fails so may stay recorded, and an Unmap that gives UNKNOWN has been done. */
+typedef void sim_fail_function(uint64_t nth, ze_result_t result);

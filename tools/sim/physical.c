@@ -7,13 +7,23 @@
 struct sim_state sim_state;
 static struct interval_tree physicals;
 static uint64_t device_bytes;
+static uint64_t failing_call;
+static ze_result_t failure;
 
-void sim_receive(const void *address, size_t size)
+ze_result_t sim_receive(const void *address, size_t size)
 {
     sim_lock();
-    sim_state.calls++;
     sim_state.last_address = (uintptr_t)address;
     sim_state.last_size = size;
+    return ++sim_state.calls == failing_call ? failure : ZE_RESULT_SUCCESS;
+}
+
+void sim_fail(uint64_t nth, ze_result_t result)
+{
+    sim_lock();
+    failing_call = sim_state.calls + nth;
+    failure = result;
+    sim_unlock(ZE_RESULT_SUCCESS);
 }
 
 bool size_fits_its_page(size_t size)
@@ -77,8 +87,8 @@ static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device
         return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     if (!context || (!device && !(desc->flags & PHYSICAL_MEMORY_ON_HOST)))
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    sim_receive(NULL, desc->size);
-    return sim_unlock(create_locked(device, desc, handle));
+    const ze_result_t fault = sim_receive(NULL, desc->size);
+    return sim_unlock(fault ? fault : create_locked(device, desc, handle));
 }
 
 /* Intel's driver says yes to a handle that it does not know, and to one that is still mapped. */
@@ -101,8 +111,21 @@ static ze_result_t destroy(ze_context_handle_t context, ze_physical_mem_handle_t
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
+static ze_result_t get_properties(ze_context_handle_t context, ze_physical_mem_handle_t handle,
+                                  struct physical_properties *properties)
+{
+    sim_lock();
+    const struct physical *physical = physical_find(handle);
+    if (!physical)
+        return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    properties->id = (uintptr_t)handle;
+    properties->size = physical->backing.size;
+    return sim_unlock(backing_export(&physical->backing, properties->next));
+}
+
 void fill_physical_mem(ze_physical_mem_dditable_t *table)
 {
+    FILL_LATER(table->pfnDestroy, 1, 15, get_properties);
     table->pfnCreate = create;
     table->pfnDestroy = destroy;
 }

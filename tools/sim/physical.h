@@ -16,8 +16,9 @@ struct physical {
 
 extern struct sim_state sim_state;
 
-/* Takes the lock, and counts a virtual memory call. */
-void sim_receive(const void *address, size_t size);
+/* Takes the lock, and counts a virtual memory call. Returns the failure that a test has asked for.
+ */
+ze_result_t sim_receive(const void *address, size_t size);
 
 bool size_fits_its_page(size_t size);
 

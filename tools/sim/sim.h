@@ -1,15 +1,26 @@
 /* What the simulator's files share. Each fills in its own part of the loader's tables. */
 #pragma once
 
+#include "sim/backing.h"
 #include "sim/inspect.h"
 #include "sim/profile.h"
 
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zes_ddi.h>
+#include <string.h>
 
 /* Sets every member but stype and pNext, which are the caller's. */
 #define SET(pointer, ...)                                                                          \
     (*(pointer) = (__typeof__(*(pointer))){(pointer)->stype, (pointer)->pNext, __VA_ARGS__})
+
+/* The version of the API that the loader has asked for, and so the length of its tables. */
+extern ze_api_version_t sim_table_version;
+
+/* Fills an entry that the oldest headers lack: so many after `known`, from version 1.`since` on. */
+#define FILL_LATER(known, distance, since, function)                                               \
+    if (sim_table_version >= ZE_MAKE_VERSION(1, since))                                            \
+    memcpy((char *)&(known) + (distance) * sizeof(void *), &(void *){AS_POINTER(function)},        \
+           sizeof(void *))
 
 /* One lock guards everything but the page-size query. It nests, for a signal handler that forks. */
 void sim_lock(void);
@@ -34,9 +45,17 @@ uint32_t sim_list(uint32_t *count, const void *items, uint32_t available);
  * mapped. Hold the lock. */
 char *virtual_resolve(const void *address, size_t *length);
 
-/* Describes a mapped address as zeMemGetAllocProperties does. Hold the lock. */
-bool virtual_describe(const void *address, ze_memory_allocation_properties_t *properties,
-                      ze_device_handle_t *device, uintptr_t *base, size_t *size);
+/* What lies at an address: an ordinary allocation, or a map. */
+struct region {
+    ze_memory_type_t type;
+    ze_device_handle_t device;
+    uintptr_t base; /* 0 where there is nothing */
+    size_t size;
+    struct backing *backing;
+};
+
+/* Of a mapped address. Hold the lock. */
+struct region virtual_describe(const void *address);
 
 /* As zeMemFree does to a mapped address; false if it is none. Hold the lock. */
 bool virtual_lose_memory(const void *address);
@@ -50,7 +69,8 @@ void kernels_skip_one(void);
 
 void kernels_start(void);
 
-void virtual_inspect(struct sim_state *state);
+sim_inspect_function virtual_inspect;
+sim_fail_function sim_fail;
 
 void fill_global(ze_global_dditable_t *table);
 void fill_driver(ze_driver_dditable_t *table);

@@ -1,11 +1,14 @@
 /* All that the simulator exports: the getters through which the loader takes its tables. */
 #include "sim/sim.h"
 
+ze_api_version_t sim_table_version;
+
 #define GETTER(getter, type, fill)                                                                 \
     EXPORT ze_result_t getter(ze_api_version_t version, __typeof__(type) *table)                   \
     {                                                                                              \
         if (!table)                                                                                \
             return ZE_RESULT_ERROR_INVALID_NULL_POINTER;                                           \
+        sim_table_version = version;                                                               \
         fill(table);                                                                               \
         return ZE_RESULT_SUCCESS;                                                                  \
     }

@@ -1,17 +1,39 @@
 /* Ordinary allocations: host, device and shared memory are all the host's. */
 #include "common/base/interval.h"
 #include "common/contract/calls.h"
-#include "sim/sim.h"
+#include "sim/physical.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct allocation {
     struct interval range;
     ze_memory_type_t type;
     ze_device_handle_t device;
+    void *mapping; /* which holds it, with room to align it */
+    size_t mapping_size;
+    struct backing backing; /* once it has been shared */
 };
 
 static struct interval_tree allocations;
+
+/* Makes an allocation of another process's memory, and takes over `backing`. Hold the lock. */
+static ze_result_t adopt(struct backing backing, ze_device_handle_t device, void **address)
+{
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation || !(*address = backing_map(&backing, 0, backing.size, NULL))) {
+        free(allocation);
+        backing_release(&backing);
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    *allocation = (struct allocation){.type = device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST,
+                                      .device = device,
+                                      .mapping = *address,
+                                      .mapping_size = backing.size,
+                                      .backing = backing};
+    interval_insert(&allocations, &allocation->range, (uintptr_t)*address, backing.size);
+    return ZE_RESULT_SUCCESS;
+}
 
 static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, const void *desc,
                             size_t size, size_t alignment, void **address)
@@ -21,12 +43,27 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (alignment & (alignment - 1))
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+    const ze_external_memory_import_fd_t *import =
+        chain_find(desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+    if (import) {
+        struct backing backing;
+        sim_lock();
+        return sim_unlock(backing_import(&backing, size, import->fd)
+                              ? adopt(backing, device, address)
+                              : ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    }
+    alignment = max_u64(alignment, SMALL_PAGE);
     struct allocation *allocation = malloc(sizeof *allocation);
-    if (!allocation || posix_memalign(address, max_u64(alignment, SMALL_PAGE), size) != 0) {
+    void *mapping = allocation ? mmap(NULL, size + alignment, PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                               : MAP_FAILED;
+    if (mapping == MAP_FAILED) {
         free(allocation);
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
-    *allocation = (struct allocation){.type = type, .device = device};
+    *allocation = (struct allocation){
+        .type = type, .device = device, .mapping = mapping, .mapping_size = size + alignment};
+    *address = (void *)round_up((uintptr_t)mapping, alignment);
     sim_lock();
     interval_insert(&allocations, &allocation->range, (uintptr_t)*address, size);
     return sim_unlock(ZE_RESULT_SUCCESS);
@@ -61,8 +98,10 @@ static ze_result_t release(ze_context_handle_t context, void *address)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     interval_remove(&allocations, &allocation->range);
+    munmap(allocation->mapping, allocation->mapping_size);
+    if (allocation->backing.arena)
+        backing_release(&allocation->backing);
     free(allocation);
-    free(address);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -72,49 +111,96 @@ static ze_result_t release_by_policy(ze_context_handle_t context,
     return release(context, address);
 }
 
-struct description {
-    ze_device_handle_t device;
-    uintptr_t base;
-    size_t size;
-};
-
-static struct description describe(const void *address,
-                                   ze_memory_allocation_properties_t *properties)
+static struct region describe(const void *address)
 {
-    struct description found = {0};
-    sim_lock();
-    const struct allocation *allocation = interval_holding(&allocations, (uintptr_t)address);
-    properties->type = allocation ? allocation->type : ZE_MEMORY_TYPE_UNKNOWN;
-    if (allocation)
-        found = (struct description){allocation->device, allocation->range.start,
-                                     allocation->range.end - allocation->range.start};
-    else
-        virtual_describe(address, properties, &found.device, &found.base, &found.size);
-    sim_unlock(ZE_RESULT_SUCCESS);
-    properties->id = found.base;
-    properties->pageSize = SMALL_PAGE;
-    return found;
+    struct allocation *allocation = interval_holding(&allocations, (uintptr_t)address);
+    if (!allocation)
+        return virtual_describe(address);
+    return (struct region){allocation->type, allocation->device, allocation->range.start,
+                           allocation->range.end - allocation->range.start, &allocation->backing};
+}
+
+/* An ordinary allocation moves into a file when it is first shared. Pages of zeros stay holes. */
+static struct backing *backing_to_share(const void *address)
+{
+    static const char zeros[CPU_PAGE_SIZE];
+    const struct region region = describe(address);
+    if (!region.base || region.backing->arena)
+        return region.backing;
+    if (!backing_create(region.backing, region.size, true)) {
+        region.backing->arena = NULL;
+        return NULL;
+    }
+    char *bytes = (char *)region.base;
+    char *copy = backing_map(region.backing, 0, region.size, NULL);
+    for (size_t at = 0; copy && at < region.size; at += sizeof zeros)
+        if (memcmp(bytes + at, zeros, sizeof zeros) != 0)
+            memcpy(copy + at, bytes + at, sizeof zeros);
+    return copy && mremap(copy, region.size, region.size, MREMAP_MAYMOVE | MREMAP_FIXED, bytes) ==
+                       bytes
+               ? region.backing
+               : NULL;
 }
 
 static ze_result_t get_properties(ze_context_handle_t context, const void *address,
                                   ze_memory_allocation_properties_t *properties,
                                   ze_device_handle_t *device)
 {
-    const struct description found = describe(address, properties);
+    sim_lock();
+    const struct region region = describe(address);
+    SET(properties, .type = region.type, .id = region.base, .pageSize = SMALL_PAGE);
     if (device)
-        *device = found.device;
-    return ZE_RESULT_SUCCESS;
+        *device = region.device;
+    const bool exports =
+        region.base && chain_find(properties->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
+    return sim_unlock(exports ? backing_export(backing_to_share(address), properties->pNext)
+                              : ZE_RESULT_SUCCESS);
 }
 
 static ze_result_t get_range(ze_context_handle_t context, const void *address, void **base,
                              size_t *size)
 {
-    const struct description found = describe(address, &(ze_memory_allocation_properties_t){0});
-    if (base)
-        *base = (void *)found.base;
-    if (size)
-        *size = found.size;
-    return found.base ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    sim_lock();
+    const struct region region = describe(address);
+    if (region.base && base)
+        *base = (void *)region.base;
+    if (region.base && size)
+        *size = region.size;
+    return sim_unlock(region.base ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT);
+}
+
+static ze_result_t get_ipc_handle(ze_context_handle_t context, const void *address,
+                                  ze_ipc_mem_handle_t *handle)
+{
+    sim_lock();
+    const struct physical *physical = physical_find((ze_physical_mem_handle_t)(uintptr_t)address);
+    const struct backing *backing = physical ? &physical->backing : backing_to_share(address);
+    if (backing && backing->arena)
+        backing_name(backing, handle);
+    return sim_unlock(backing && backing->arena ? ZE_RESULT_SUCCESS
+                                                : ZE_RESULT_ERROR_INVALID_ARGUMENT);
+}
+
+static ze_result_t get_ipc_handle_with(ze_context_handle_t context, const void *address, void *next,
+                                       ze_ipc_mem_handle_t *handle)
+{
+    return get_ipc_handle(context, address, handle);
+}
+
+/* A handle holds nothing open. */
+static ze_result_t put_ipc_handle(ze_context_handle_t context, ze_ipc_mem_handle_t handle)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t open_ipc_handle(ze_context_handle_t context, ze_device_handle_t device,
+                                   ze_ipc_mem_handle_t handle, ze_ipc_memory_flags_t flags,
+                                   void **address)
+{
+    struct backing backing;
+    sim_lock();
+    return sim_unlock(backing_open(&backing, &handle) ? adopt(backing, device, address)
+                                                      : ZE_RESULT_ERROR_INVALID_ARGUMENT);
 }
 
 void fill_mem(ze_mem_dditable_t *table)
@@ -126,4 +212,9 @@ void fill_mem(ze_mem_dditable_t *table)
     table->pfnFreeExt = release_by_policy;
     table->pfnGetAllocProperties = get_properties;
     table->pfnGetAddressRange = get_range;
+    table->pfnGetIpcHandle = get_ipc_handle;
+    table->pfnOpenIpcHandle = open_ipc_handle;
+    table->pfnCloseIpcHandle = AS_FUNCTION(ze_pfnMemCloseIpcHandle_t, AS_POINTER(release));
+    FILL_LATER(table->pfnFreeExt, 1, 6, put_ipc_handle);
+    FILL_LATER(table->pfnFreeExt, 3, 15, get_ipc_handle_with);
 }

@@ -23,6 +23,7 @@ struct map {
     struct physical *physical;
     char *bytes; /* NULL if the driver has recorded the map without binding it */
     size_t bound;
+    bool is_read_only;
 };
 
 static struct interval_tree reservations;
@@ -93,8 +94,17 @@ static struct reservation *reservation_around(uintptr_t start, size_t size)
     return reservation && size <= reservation->range.end - start ? reservation : NULL;
 }
 
+static void give_access(struct map *map, ze_memory_access_attribute_t access)
+{
+    const uint64_t size = map->range.end - map->range.start;
+    sim_state.read_only_bytes -= map->is_read_only ? size : 0;
+    map->is_read_only = access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
+    sim_state.read_only_bytes += map->is_read_only ? size : 0;
+}
+
 static void remove_map(struct reservation *reservation, struct map *map)
 {
+    give_access(map, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
     if ((uintptr_t)map->bytes == map->range.start)
         backing_map_nothing(map->bytes, map->bound);
     else if (map->bytes)
@@ -170,6 +180,7 @@ static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t
     sim_state.overlaps += interval_next(&reservation->maps, NULL, start, start + size) != NULL;
     *map = (struct map){.physical = physical, .bytes = bytes, .bound = bound};
     interval_insert(&reservation->maps, &map->range, start, size);
+    give_access(map, reservation->access);
     physical->map_count++;
     sim_state.maps++;
     return bytes || is_second ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -201,8 +212,12 @@ static ze_result_t map_range(ze_context_handle_t context, const void *address, s
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    sim_receive(address, size);
-    return sim_unlock(map_locked((uintptr_t)address, size, physical_find(handle), offset, access));
+    const ze_result_t fault = sim_receive(address, size);
+    if (fault && fault != ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+        return sim_unlock(fault);
+    const ze_result_t result =
+        map_locked((uintptr_t)address, size, physical_find(handle), offset, access);
+    return sim_unlock(result ? result : fault);
 }
 
 static void unbind(struct reservation *reservation, struct map *map)
@@ -242,8 +257,10 @@ static ze_result_t unmap_range(ze_context_handle_t context, const void *address,
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    sim_receive(address, size);
-    return sim_unlock(unmap_locked((uintptr_t)address, size));
+    const ze_result_t fault = sim_receive(address, size);
+    const ze_result_t result =
+        fault && fault != ZE_RESULT_ERROR_UNKNOWN ? fault : unmap_locked((uintptr_t)address, size);
+    return sim_unlock(result ? result : fault);
 }
 
 static ze_result_t set_access(ze_context_handle_t context, const void *address, size_t size,
@@ -251,11 +268,11 @@ static ze_result_t set_access(ze_context_handle_t context, const void *address, 
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    sim_receive(address, size);
+    const ze_result_t fault = sim_receive(address, size);
     const uintptr_t start = (uintptr_t)address;
     struct reservation *reservation = reservation_around(start, size);
-    if (!reservation)
-        return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    if (fault || !reservation)
+        return sim_unlock(fault ? fault : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     if (access > ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ENUMERATION);
 
@@ -307,21 +324,15 @@ char *virtual_resolve(const void *address, size_t *length)
     return map->bytes + into;
 }
 
-bool virtual_describe(const void *address, ze_memory_allocation_properties_t *properties,
-                      ze_device_handle_t *device, uintptr_t *base, size_t *size)
+struct region virtual_describe(const void *address)
 {
     const struct map *map = map_holding((uintptr_t)address);
     if (!map)
-        return false;
-    *device = map->physical->device;
-    *base = map->range.start;
-    *size = map->range.end - map->range.start;
-    properties->type = *device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST;
-    ze_external_memory_export_fd_t *export =
-        chain_find(properties->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
-    if (export)
-        export->fd = backing_export(&map->physical->backing);
-    return true;
+        return (struct region){0};
+    struct physical *physical = map->physical;
+    return (struct region){physical->device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST,
+                           physical->device, map->range.start, map->range.end - map->range.start,
+                           &physical->backing};
 }
 
 bool virtual_lose_memory(const void *address)

@@ -47,3 +47,28 @@ struct pages pages_learn(const struct page_source *source)
     pages.is_steady = pages.large == last_page;
     return pages;
 }
+
+static bool fits(const struct page_source *source, const struct cut *cut, uintptr_t address)
+{
+    for (const size_t *size = cut->of; size < cut->of + PIECE_COUNT; address += *size++)
+        if (*size && !is_multiple(*size | address, pages_size_for(source, *size)))
+            return false;
+    return true;
+}
+
+struct cut pages_cut(const struct page_source *source, size_t large, uintptr_t address, size_t size)
+{
+    if (!large)
+        return (struct cut){{0}};
+    const size_t head = min_u64(round_up(address, large) - address, size);
+    const size_t tail = (size - head) % large;
+    const size_t body = size - head - tail;
+    /* A body of 8 GiB can be a page of its own. It then gives a large page to a neighbour. */
+    const struct cut cuts[] = {{{head, body, tail}},
+                               {{head, body - large, tail + large}},
+                               {{head + large, body - large, tail}}};
+    for (size_t i = 0; i < (body ? COUNT_OF(cuts) : 1); i++)
+        if (fits(source, &cuts[i], address))
+            return cuts[i];
+    return (struct cut){{0}};
+}

@@ -30,3 +30,26 @@ struct pages {
 };
 
 struct pages pages_learn(const struct page_source *source);
+
+/* A chunk may be backed by three objects: a body of large pages, and what lies on either side. */
+enum piece {
+    PIECE_HEAD,
+    PIECE_BODY,
+    PIECE_TAIL,
+    PIECE_COUNT
+};
+
+/* Sizes, of which any may be 0. */
+struct cut {
+    size_t of[PIECE_COUNT];
+};
+
+static inline size_t cut_size(const struct cut *cut)
+{
+    return cut->of[PIECE_HEAD] + cut->of[PIECE_BODY] + cut->of[PIECE_TAIL];
+}
+
+/* Cuts a chunk at multiples of the `large` page, so that each piece's size and address fit the page
+ * that the driver names for it. All 0 where that cannot be done. */
+struct cut pages_cut(const struct page_source *source, size_t large, uintptr_t address,
+                     size_t size);

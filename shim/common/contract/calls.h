@@ -5,6 +5,15 @@
 
 #include <level_zero/ze_api.h>
 
+/* What the oldest supported headers lack: a flag, and the members of a structure. */
+#define PHYSICAL_MEMORY_ON_HOST 2U
+struct _ze_physical_mem_properties_t; /* NOLINT(*-reserved-identifier,cert-dcl*) */
+struct physical_properties {
+    ze_structure_type_t stype;
+    void *next;
+    uint64_t id, size;
+};
+
 /* One row for each call: X(tag, id, name, table, slot, since, parameters, arguments). `tag` is
  * passed through. The loader's zeGet<table>ProcAddrTable has the call at `slot`, from version
  * 1.<since> of the API on. shim/live has a function intercept_<name> for each row. */
@@ -56,6 +65,30 @@
     X(tag, MEM_FREE_EXT, zeMemFreeExt, Mem, SLOT(mem, FreeExt), 3,                                 \
       (ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc, void *address),         \
       (context, desc, address))                                                                    \
+    X(tag, ADDRESS_RANGE, zeMemGetAddressRange, Mem, SLOT(mem, GetAddressRange), 0,                \
+      (ze_context_handle_t context, const void *address, void **base, size_t *size),               \
+      (context, address, base, size))                                                              \
+    X(tag, ALLOC_PROPERTIES, zeMemGetAllocProperties, Mem, SLOT(mem, GetAllocProperties), 0,       \
+      (ze_context_handle_t context, const void *address,                                           \
+       ze_memory_allocation_properties_t *properties, ze_device_handle_t *device),                 \
+      (context, address, properties, device))                                                      \
+    X(tag, PHYSICAL_PROPERTIES, zePhysicalMemGetProperties, PhysicalMem,                           \
+      SLOT_AFTER(physical_mem, Destroy, 1), 15,                                                    \
+      (ze_context_handle_t context, ze_physical_mem_handle_t physical,                             \
+       struct _ze_physical_mem_properties_t *properties), (context, physical, properties))         \
+    X(tag, IPC_HANDLE, zeMemGetIpcHandle, Mem, SLOT(mem, GetIpcHandle), 0,                         \
+      (ze_context_handle_t context, const void *address, ze_ipc_mem_handle_t *handle),             \
+      (context, address, handle))                                                                  \
+    X(tag, IPC_HANDLE_WITH, zeMemGetIpcHandleWithProperties, Mem, SLOT_AFTER(mem, FreeExt, 3), 15, \
+      (ze_context_handle_t context, const void *address, void *next, ze_ipc_mem_handle_t *handle), \
+      (context, address, next, handle))                                                            \
+    X(tag, MAKE_RESIDENT, zeContextMakeMemoryResident, Context,                                    \
+      SLOT(context, MakeMemoryResident), 0,                                                        \
+      (ze_context_handle_t context, ze_device_handle_t device, void *address, size_t size),        \
+      (context, device, address, size))                                                            \
+    X(tag, EVICT, zeContextEvictMemory, Context, SLOT(context, EvictMemory), 0,                    \
+      (ze_context_handle_t context, ze_device_handle_t device, void *address, size_t size),        \
+      (context, device, address, size))                                                            \
     X(tag, CONTEXT_CREATE, zeContextCreate, Context, SLOT(context, Create), 0,                     \
       (ze_driver_handle_t driver, const ze_context_desc_t *desc, ze_context_handle_t *context),    \
       (driver, desc, context))                                                                     \
@@ -66,6 +99,12 @@
     X(tag, CONTEXT_DESTROY, zeContextDestroy, Context, SLOT(context, Destroy), 0,                  \
       (ze_context_handle_t context), (context))
 /* clang-format on */
+
+/* The oldest headers do not declare them all. */
+#define X(tag, id, name, table, slot, since, parameters, arguments)                                \
+    ZE_APIEXPORT ze_result_t name parameters; /* NOLINT(readability-*) */
+WRAPPED_CALLS(X, )
+#undef X
 
 enum call_id {
 #define X(tag, id, ...) CALL_##id,
@@ -87,15 +126,14 @@ static inline bool call_is(enum call_id id, unsigned calls)
 #define SIZED_CALLS (MAKING_CALLS | ON(UNMAP))
 #define ALLOC_CALLS (ON(ALLOC_DEVICE) | ON(ALLOC_SHARED) | ON(ALLOC_HOST))
 #define MEM_FREE_CALLS (ON(MEM_FREE) | ON(MEM_FREE_EXT))
+/* These can hand the memory at an address to another process. */
+#define EXPORT_CALLS (ON(ALLOC_PROPERTIES) | ON(IPC_HANDLE) | ON(IPC_HANDLE_WITH))
 #define ALL_CALLS (CALL_BIT(CALL_COUNT) - 1)
 
 static inline bool call_has_size(enum call_id id)
 {
-    return !call_is(id, ON(DESTROY) | MEM_FREE_CALLS);
+    return !call_is(id, ON(DESTROY) | ON(PHYSICAL_PROPERTIES) | MEM_FREE_CALLS | EXPORT_CALLS);
 }
-
-/* ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST, which the oldest supported headers lack. */
-#define PHYSICAL_MEMORY_ON_HOST 2U
 
 extern const char *const call_names[CALL_COUNT];
 

@@ -28,7 +28,7 @@ enum record_type {
     /* call */                                                                                     \
     X(seq) X(tid) X(call) X(size) X(page_size) X(sent_size) X(added_bytes) X(asked_size) X(result) \
     X(context) X(device) X(address) X(hint) X(physical) X(offset) X(access) X(host_memory)         \
-    X(origin_seq) X(pieces) X(withheld) X(after_teardown)                                          \
+    X(origin_seq) X(pieces) X(withheld) X(after_teardown) X(created_bytes)                                       \
     /* finding */                                                                                  \
     X(rule) X(severity) X(message) X(legal_size) X(query_seq) X(conflict_seq) X(remedy) X(stack)   \
     X(query_stack) X(cause) X(advice) X(cost_bytes) X(legal_address) X(legal_offset)               \

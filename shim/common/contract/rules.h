@@ -15,7 +15,7 @@
       "an address or offset is refused, and no query explains it")                                 \
     X(ONE_BYTE_RISK, "one-byte-risk", NOTE,                                                        \
       "a 1-byte answer is in use; large sizes happen to be legal")                                 \
-    X(FIX_REFUSED, "fix-refused", ERROR, "growing a map would not be safe")                        \
+    X(FIX_REFUSED, "fix-refused", ERROR, "the fix cannot serve this call safely")                   \
     X(MAPPED_TWICE, "mapped-twice", ERROR, "device memory is mapped at two addresses")             \
     X(OVERLAP, "overlap", ERROR, "a map lies over another")                                        \
     X(OUT_OF_BOUNDS, "out-of-bounds", ERROR, "a map passes its reservation or physical object")    \

@@ -29,7 +29,8 @@ enum fix_mode {
     FIX_OFF = 0,
     FIX_QUERY = 1,
     FIX_GROW = 2,
-    FIX_AUTO = FIX_QUERY | FIX_GROW
+    FIX_AUTO = FIX_QUERY | FIX_GROW,
+    FIX_FIT = FIX_GROW | 4 /* it grows what has to stay one object, and cuts the rest */
 };
 
 enum sim_profile {

@@ -14,33 +14,44 @@ static struct holder *holder_for(struct account *account, const char *module)
     return unused;
 }
 
+void accounts_recharge(struct charge *charge, uint64_t bytes, uint64_t size)
+{
+    const uint64_t padding = subtract_to_zero(bytes, size);
+    if (charge->account) {
+        charge->account->bytes += bytes - charge->bytes;
+        charge->account->padding += padding - charge->padding;
+    }
+    if (charge->holder)
+        charge->holder->bytes += bytes - charge->bytes;
+    charge->bytes = bytes;
+    charge->padding = padding;
+}
+
 struct charge accounts_charge(struct interval_tree *accounts, const struct call *call)
 {
-    const size_t size = call->plan.sent_size;
     struct account *account =
         interval_find_or_add(accounts, accounts_key(call, call->host_memory), sizeof *account);
-    if (!account)
-        return (struct charge){0};
-    const struct charge charge = {account, call->module ? holder_for(account, call->module) : NULL,
-                                  max_u64(round_up(size, call->pages.large), size)};
-    account->bytes += size;
-    account->padding += size - call->size;
-    account->rounded += charge.rounded;
-    account->peak_rounded = max_u64(account->peak_rounded, account->rounded);
-    if (charge.holder)
-        charge.holder->bytes += size;
+    struct charge charge = {.account = account,
+                            .rounded =
+                                max_u64(round_up(call->size, call->pages.large), call->size)};
+    if (account) {
+        charge.holder = call->module ? holder_for(account, call->module) : NULL;
+        account->objects++;
+        account->rounded += charge.rounded;
+        account->peak_rounded = max_u64(account->peak_rounded, account->rounded);
+    }
+    accounts_recharge(&charge, call->plan.sent_size, call->size);
     return charge;
 }
 
-void accounts_refund(const struct charge *charge, size_t size, size_t sent_size)
+void accounts_refund(const struct charge *charge)
 {
+    struct charge ended = *charge;
+    accounts_recharge(&ended, 0, 0);
     if (charge->account) {
-        charge->account->bytes -= sent_size;
-        charge->account->padding -= sent_size - size;
+        charge->account->objects--;
         charge->account->rounded -= charge->rounded;
     }
-    if (charge->holder)
-        charge->holder->bytes -= sent_size;
 }
 
 void accounts_largest_holders(const struct account *account, struct holder *largest, size_t count)

@@ -13,6 +13,7 @@ struct holder {
 struct account {
     struct interval key;
     uint64_t bytes;
+    uint64_t objects;
     uint64_t padding; /* the part of them that the fix added */
     /* What they would be if every size were rounded to the large page, now and at most. */
     uint64_t rounded, peak_rounded;
@@ -24,7 +25,7 @@ struct account {
 struct charge {
     struct account *account;
     struct holder *holder;
-    uint64_t rounded;
+    uint64_t bytes, padding, rounded;
 };
 
 /* A device's account has its handle for a key, which is never one of these. */
@@ -48,7 +49,10 @@ static inline struct account *accounts_find(const struct interval_tree *accounts
 }
 
 struct charge accounts_charge(struct interval_tree *accounts, const struct call *call);
-void accounts_refund(const struct charge *charge, size_t size, size_t sent_size);
+void accounts_refund(const struct charge *charge);
+
+/* The object now takes `bytes`, for a caller that asked for `size`. */
+void accounts_recharge(struct charge *charge, uint64_t bytes, uint64_t size);
 
 /* Fills zeroed `largest` with those who hold most, largest first. */
 void accounts_largest_holders(const struct account *account, struct holder *largest, size_t count);

@@ -8,7 +8,7 @@
 #include "common/core/core.h"
 
 /* The remedy for a finding about a refused size, address or offset, once its query is blamed. */
-struct remedy advise(const struct step *step, const struct finding *finding);
+struct remedy advise(const struct step *step, struct finding *finding);
 
 /* The remedy for memory that has run out because of the fix. */
 struct remedy advise_on_memory(const struct step *step);

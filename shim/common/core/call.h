@@ -7,14 +7,22 @@
 #include "common/core/drivers.h"
 #include "common/core/sentences.h"
 
+/* The objects behind a chunk that is in pieces. A piece that has yet to be made has no handle. */
+struct pieces {
+    struct cut cut;
+    ze_physical_mem_handle_t handles[PIECE_COUNT];
+};
+
 /* What the fix decided. */
 struct plan {
     size_t sent_size;
     enum cause objection; /* why the fix stood back, or CAUSE_NONE */
     bool withheld;        /* the call must not reach the driver */
-    bool by_pieces;       /* one driver call for each map in the range */
-    bool repairs_range;   /* this driver would have left some of those maps */
-    bool is_retry;        /* the driver has refused the call as it was */
+    bool by_pieces;     /* one driver call for each piece of the chunk, or each map in the range */
+    bool repairs_range; /* this driver would have left some of those maps */
+    bool is_retry;      /* the driver has refused the call */
+    bool needs_head;    /* and it was a Map's address that it refused */
+    bool uses_padding;  /* a Map has room only because the fix grew its reservation or object */
 };
 
 struct call {
@@ -33,8 +41,9 @@ struct call {
     ze_memory_access_attribute_t access;
     size_t access_extent; /* GetAccessAttribute's answer; the core puts it in the caller's sizes */
     bool host_memory;
-    bool is_import;  /* a Create of another process's memory */
-    bool is_relaxed; /* an allocation that asks to pass the limit */
+    bool has_extension; /* a Create with a pNext chain, as for sharing with other processes */
+    bool is_import;     /* a Create of another process's memory */
+    bool is_relaxed;    /* an allocation that asks to pass the limit */
     bool in_async_malloc;
     bool after_teardown; /* it failed because the loader had been torn down */
     size_t asked_size;   /* of that async_malloc */
@@ -54,6 +63,7 @@ struct call {
 
     struct plan plan;
     size_t added_bytes;
+    size_t created_bytes; /* for the pieces of a Map */
     uint64_t pieces;
     uint64_t origin_seq; /* the call that made what this one ends */
 };
@@ -79,9 +89,24 @@ static inline bool call_is_misaligned(const struct call *call)
            call->result == ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
 }
 
+/* The driver records a map of device memory and only then makes it resident, which can fail with
+ * these results. The map stays. */
+static inline bool result_is_of_residency(ze_result_t result)
+{
+    return result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
+           result == ZE_RESULT_ERROR_DEVICE_LOST || result == ZE_RESULT_ERROR_UNKNOWN;
+}
+
 static inline bool call_is_rewritten(const struct call *call)
 {
     return call->plan.sent_size != call->size;
+}
+
+/* Whether some page size would allow the call. Other sizes are the caller's own mistake. */
+static inline bool call_could_be_legal(const struct call *call)
+{
+    return call->size != 0 && is_multiple(call->size | call->offset, call->pages.small) &&
+           (call->id == CALL_RESERVE || is_multiple(call->address, call->pages.small));
 }
 
 static inline size_t call_sent_page(const struct call *call)
@@ -96,13 +121,20 @@ static inline bool call_counts_cpu_pages(const struct call *call, const struct d
            (call->id == CALL_RESERVE && driver_has(driver, RESERVES_CPU_PAGES));
 }
 
+/* Whether what the fix adds to this call is memory. A grown Reserve or Map adds only addresses. */
+static inline bool call_takes_memory(const struct call *call)
+{
+    return call_is(call->id, ON(QUERY) | ON(CREATE)) || call->created_bytes;
+}
+
 static inline uint64_t call_end(const struct call *call)
 {
     return add_saturating(call->address, call->size);
 }
 
 #define ADDRESSED_CALLS                                                                            \
-    (ON(MAP) | ON(UNMAP) | ON(FREE) | ON(SET_ACCESS) | ON(GET_ACCESS) | MEM_FREE_CALLS)
+    (ON(MAP) | ON(UNMAP) | ON(FREE) | ON(SET_ACCESS) | ON(GET_ACCESS) | MEM_FREE_CALLS |           \
+     EXPORT_CALLS)
 
 static inline bool call_has_address(const struct call *call)
 {
@@ -111,7 +143,7 @@ static inline bool call_has_address(const struct call *call)
 
 static inline bool call_has_physical(const struct call *call)
 {
-    return call_is(call->id, ON(MAP) | ON(DESTROY)) ||
+    return call_is(call->id, ON(MAP) | ON(DESTROY) | ON(PHYSICAL_PROPERTIES)) ||
            (call->id == CALL_CREATE && call_succeeded(call));
 }
 

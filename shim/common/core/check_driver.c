@@ -32,9 +32,9 @@ COLD static void check_later_releases(struct step *step)
     const struct view *view = &step->view;
     const size_t page = call_sent_page(call);
     /* An Unmap of whole maps, or a Map of a whole object, repeats what has been told of those. */
-    if (!page || !driver_has(call->driver, TWO_PAGE_SIZES) ||
-        (call->id == CALL_UNMAP && (!view->overlapped.seq || call->plan.by_pieces ||
-                                    extent_is_named(&view->overlapped, call))))
+    if (!page || !driver_has(call->driver, TWO_PAGE_SIZES) || call->plan.by_pieces ||
+        (call->id == CALL_UNMAP &&
+         (!view->overlapped.seq || extent_is_named(&view->overlapped, call))))
         return;
     const bool size_is_new = call->id != CALL_MAP || call->size != view->physical.size;
 

@@ -34,10 +34,13 @@ static bool fix_may_be_why(const struct step *step, const struct finding *findin
     const bool is_new = call->id == CALL_CREATE && finding->cause != CAUSE_device_overfilled;
     const uint64_t wanted =
         add_saturating(finding->held_physical, is_new ? call->plan.sent_size : 0);
-    const uint64_t factor = raised && call->pages.small ? call->pages.large / call->pages.small : 1;
+    /* Rounding to a raised answer adds less than a large page to each object. */
+    const struct account *account = account_of(step);
+    const uint64_t rounding = raised ? ((account ? account->objects : 0) + is_new) *
+                                           (call->pages.large - call->pages.small)
+                                     : 0;
     return !call->device_memory ||
-           subtract_to_zero(wanted, finding->added_bytes) / max_u64(factor, 1) <=
-               call->device_memory;
+           subtract_to_zero(wanted, finding->added_bytes + rounding) <= call->device_memory;
 }
 
 COLD static void add_shortage(struct step *step, enum cause cause)
@@ -46,8 +49,9 @@ COLD static void add_shortage(struct step *step, enum cause cause)
     const struct account *account = account_of(step);
     struct finding *finding = finding_add(step, RULE_OUT_OF_MEMORY, cause);
     finding->device_memory = call->id == CALL_RESERVE ? 0 : call->device_memory;
-    finding->added_bytes = step->core->added_to_async_mallocs +
-                           (call_succeeded(call) ? 0 : call->plan.sent_size - call->size);
+    finding->added_bytes =
+        step->core->added_to_async_mallocs +
+        (call_succeeded(call) ? 0 : subtract_to_zero(call->plan.sent_size, call->size));
     if (account) {
         *(call->id == CALL_RESERVE ? &finding->held_reserved : &finding->held_physical) =
             account->bytes;
@@ -57,6 +61,8 @@ COLD static void add_shortage(struct step *step, enum cause cause)
     if (fix_may_be_why(step, finding)) {
         finding->rule = RULE_FIX_OUT_OF_MEMORY;
         finding->remedy = advise_on_memory(step);
+    } else if (step->core->raised_an_answer) {
+        finding->granularity = call->pages.large;
     }
 }
 
@@ -159,7 +165,7 @@ void check_failures_before(struct step *step)
 
 void check_failures_after(struct step *step)
 {
-    if (step->call.id == CALL_CREATE && call_succeeded(&step->call))
+    if ((step->call.id == CALL_CREATE || step->call.created_bytes) && call_succeeded(&step->call))
         check_excess(step);
     else if (!call_succeeded(&step->call) && step->finding_count == 0)
         explain_failure(step);

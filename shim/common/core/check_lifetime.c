@@ -77,7 +77,7 @@ static void check_map_result(struct step *step)
     if (view->overlapped.seq &&
         !(passed && (view->overlapped.address == call->address || view->overlapped.failed)))
         add_conflict(step, RULE_OVERLAP, CAUSE_overlap, &view->overlapped);
-    else if (passed && view->bound_over.seq)
+    else if (passed && view->bound_over.seq && !call->plan.by_pieces)
         finding_add_conflict(step, RULE_OVERLAP, CAUSE_whole_object_overlaps, &view->bound_over);
 
     if (driver_knows_no_reservation(step) && view->physical.seq)
@@ -110,8 +110,8 @@ static void add_partial_unmap(struct step *step)
 {
     const struct call *call = &step->call;
     const struct extent *map = &step->view.partly_covered;
-    const bool takes_all = driver_has(call->driver, UNMAPS_FIRST_ONLY) && !call->plan.by_pieces &&
-                           map->address == call->address && view_is_reserved(&step->view, call);
+    const bool takes_all =
+        map->address == call->address && view_unmap_takes_first(&step->view, call);
     finding_add_conflict(step, RULE_PARTIAL_UNMAP,
                          !call->driver->is_known ? CAUSE_part_unmapped
                          : takes_all             ? CAUSE_part_takes_all

@@ -12,8 +12,9 @@ static void plan(struct step *step)
     if (!step->entry && call_is(call->id, MAKING_CALLS))
         step->entry = ledger_allocate(ledger);
     view_take(&step->view, ledger, call);
-    fix_plan(step->core->fix, call, &step->view, ledger);
-    settle_claim(ledger, call, &step->entry);
+    if (step->core->fix != FIX_OFF)
+        fix_plan(step);
+    settle_claim(step);
 }
 
 void core_before(struct core *core, struct step *step)
@@ -37,14 +38,16 @@ void core_before(struct core *core, struct step *step)
     check_failures_before(step);
 }
 
-bool core_retry(struct step *step)
+bool core_retry(struct step *step, struct cut cut)
 {
     struct call *call = &step->call;
     if (call->id == CALL_MAP)
-        settle_drop_map(&step->core->ledger, call_span(call, 1), call->seq);
-    call->plan.is_retry = true;
+        settle_drop_map(&step->core->ledger, call, call->address, call->seq);
+    call->plan = (struct plan){
+        .sent_size = call->size, .is_retry = true, .needs_head = fix_cut_address(call) != 0};
+    step->pieces = (struct pieces){.cut = cut};
     plan(step);
-    return call_is_rewritten(call) || call->plan.withheld;
+    return call_is_rewritten(call) || call->plan.by_pieces || call->plan.withheld;
 }
 
 void core_after(struct step *step)
@@ -52,11 +55,11 @@ void core_after(struct step *step)
     struct core *core = step->core;
     struct call *call = &step->call;
     step->has_returned = true;
-    settle_call(&core->ledger, call, &step->view, step->entry);
+    settle_call(step);
     if (call_succeeded(call)) {
-        call->added_bytes = fix_added_bytes(call);
+        call->added_bytes += fix_added_bytes(call);
         if (call->id == CALL_GET_ACCESS)
-            call->access_extent = fix_access_extent(call, &step->view, call->access_extent);
+            call->access_extent = fix_access_extent(step);
         if (call->id == CALL_QUERY && call->page_size) {
             queries_remember(&core->queries, call);
             core->raised_an_answer |= call_is_rewritten(call) && !call->in_async_malloc;

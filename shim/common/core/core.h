@@ -11,7 +11,7 @@ struct core {
     enum fix_mode fix;
     struct ledger ledger;
     struct queries queries;
-    enum fix_mode advised;           /* in the latest remedy */
+    bool needs_auto;                 /* by the advice for some call */
     bool raised_an_answer;           /* outside async_malloc, where the caller rounds unseen */
     uint64_t added_to_async_mallocs; /* by the query fix, all told */
     bool was_refused;                /* a Reserve, Create or Map has failed */
@@ -27,6 +27,7 @@ struct step {
     struct call call;
     struct core *core;
     struct view view;
+    struct pieces pieces; /* of a Map or a Destroy whose plan is `by_pieces` */
     struct ledger_entry *entry;
     bool has_returned;
     bool wants_stack;     /* put one in `call.stack` before core_after */
@@ -38,8 +39,9 @@ struct step {
  * The plan must start as the call is. */
 void core_before(struct core *core, struct step *step);
 
-/* For a call that fix_may_retry. True if it is to be sent again, by a new plan. */
-COLD bool core_retry(struct step *step);
+/* For a call that fix_may_retry. True if it is to be sent again, by a new plan. `cut` is what
+ * pages_cut gives for its size, at fix_cut_address. */
+COLD bool core_retry(struct step *step, struct cut cut);
 
 /* Takes the result and the outputs in `call`, settles the ledger, and runs the other rules. */
 void core_after(struct step *step);

@@ -4,16 +4,19 @@
 
 _Static_assert(sizeof(struct ledger_entry) + 2 * sizeof(size_t) <= 256, "the promised footprint");
 
+static bool is_of_driver(const struct ledger_entry *reservation, struct span span)
+{
+    const uint32_t version = reservation->reservation.driver_version;
+    return version == span.driver_version || !version || !span.driver_version;
+}
+
 struct ledger_entry *ledger_next_reservation(const struct ledger *ledger,
                                              const struct ledger_entry *after, struct span span)
 {
     for (struct ledger_entry *entry;
-         (entry = interval_next(&ledger->reservations, after, span.start, span.end));
-         after = entry) {
-        const uint32_t version = entry->reservation.driver_version;
-        if (version == span.driver_version || !version || !span.driver_version)
+         (entry = interval_next(&ledger->reservations, after, span.start, span.end)); after = entry)
+        if (is_of_driver(entry, span))
             return entry;
-    }
     return NULL;
 }
 
@@ -27,6 +30,20 @@ struct ledger_entry *ledger_next_map(const struct ledger *ledger, const struct l
             interval_next(&holder->reservation.maps, after, span.start, span.end);
         if (map)
             return map;
+    }
+    return NULL;
+}
+
+struct ledger_entry *ledger_next_fixed_map(const struct ledger *ledger,
+                                           const struct ledger_entry *after, struct span span)
+{
+    for (char *node;
+         (node = interval_next(&ledger->fixed_maps, after ? &after->map.fixed_range : NULL,
+                               span.start, span.end));) {
+        struct ledger_entry *map = (void *)(node - offsetof(struct ledger_entry, map.fixed_range));
+        if (is_of_driver(map->map.reservation, span))
+            return map;
+        after = map;
     }
     return NULL;
 }
@@ -48,20 +65,39 @@ struct ledger_entry *ledger_reservation_at(const struct ledger *ledger, struct s
     return newest;
 }
 
-struct ledger_entry *ledger_reservation_for(const struct ledger *ledger, size_t size)
+struct spare_count {
+    struct interval size;
+    int64_t count;
+};
+
+static void count_spare(struct ledger *ledger, size_t size, int change)
 {
-    struct ledger_entry *entry = LIST_FIRST(&ledger->odd_reservations);
-    while (entry && (entry->extent.size != size || entry->reservation.maps.count))
-        entry = LIST_NEXT(entry, siblings);
-    return entry;
+    struct spare_count *spare =
+        interval_find_or_add(&ledger->spare_reservations, size, sizeof *spare);
+    if (spare && (spare->count += change) == 0) {
+        interval_remove(&ledger->spare_reservations, &spare->size);
+        free(spare);
+    }
 }
 
-struct ledger_entry *ledger_map_inside(const struct ledger *ledger, struct span span)
+static void count_if_spare(struct ledger *ledger, const struct ledger_entry *reservation,
+                           int change)
 {
-    struct ledger_entry *map = ledger_next_map(ledger, NULL, span);
-    while (map && !extent_is_inside(&map->extent, span))
-        map = ledger_next_map(ledger, map, span);
-    return map;
+    if (reservation->reservation.is_odd && reservation->reservation.maps.count == 0)
+        count_spare(ledger, reservation->extent.size, change);
+}
+
+static void stop_waiting(struct ledger *ledger, struct ledger_entry *physical)
+{
+    if (physical->physical.awaits_map)
+        count_spare(ledger, physical->extent.size, 1);
+    physical->physical.awaits_map = false;
+}
+
+bool ledger_has_reservation_for(const struct ledger *ledger, size_t size)
+{
+    const struct spare_count *spare = interval_at(&ledger->spare_reservations, size);
+    return spare && spare->count > 0;
 }
 
 struct ledger_entry *ledger_allocate(struct ledger *ledger)
@@ -79,8 +115,8 @@ static void enter(struct interval_tree *tree, struct ledger_entry *entry, const 
                                     .size = call->size,
                                     .sent_size = call->plan.sent_size,
                                     .on_host = call->host_memory,
-                                    .has_offset = call->offset != 0};
-    entry->siblings.le_prev = NULL;
+                                    .has_offset = call->offset != 0,
+                                    .is_shared = call->has_extension || call->host_memory};
     interval_insert(tree, &entry->range, start, max_u64(length, 1));
 }
 
@@ -88,56 +124,83 @@ void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
                             const struct call *call)
 {
     enter(&ledger->reservations, entry, call, call->address, call->plan.sent_size);
-    entry->reservation = (__typeof__(entry->reservation)){.order = ++ledger->reservations_entered,
-                                                          .driver_version = call->driver_version};
-    entry->charge = accounts_charge(&ledger->accounts, call);
+    entry->reservation =
+        (__typeof__(entry->reservation)){.charge = accounts_charge(&ledger->accounts, call),
+                                         .order = ++ledger->reservations_entered,
+                                         .driver_version = call->driver_version,
+                                         .is_odd = !is_multiple(call->size, call->page_size)};
     ledger->held.reservations++;
     ledger->held.reserved_bytes += call->plan.sent_size;
-    if (!is_multiple(call->size, call->page_size))
-        LIST_INSERT_HEAD(&ledger->odd_reservations, entry, siblings);
+    count_if_spare(ledger, entry, 1);
 }
 
 void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry, const struct call *call)
 {
     enter(&ledger->physicals, entry, call, (uintptr_t)call->physical, 1);
     entry->physical =
-        (__typeof__(entry->physical)){.device = call->host_memory ? NULL : call->device};
-    entry->charge = accounts_charge(&ledger->accounts, call);
+        (__typeof__(entry->physical)){.charge = accounts_charge(&ledger->accounts, call),
+                                      .device = call->host_memory ? NULL : call->device,
+                                      .awaits_map = extent_padding(&entry->extent) != 0};
     ledger->held.physicals++;
     ledger->held.physical_bytes += call->plan.sent_size;
+    if (entry->physical.awaits_map)
+        count_spare(ledger, call->size, -1);
+}
+
+size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physical, size_t bytes)
+{
+    struct charge *charge = &physical->physical.charge;
+    const uint64_t padding = charge->padding;
+    accounts_recharge(charge, charge->bytes + bytes, physical->extent.size);
+    ledger->held.physical_bytes += bytes;
+    return charge->padding - padding;
 }
 
 void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const struct call *call,
-                    struct ledger_entry *reservation)
+                    const struct cut *cut, struct ledger_entry *reservation)
 {
     struct ledger_entry *physical = ledger_physical(ledger, call->physical);
     const bool on_host = physical && physical->extent.on_host;
-    const size_t whole = physical && !on_host && driver_has(call->driver, BINDS_WHOLE_OBJECT)
-                             ? physical->extent.sent_size
-                             : 0;
+    const size_t whole =
+        physical && !on_host && !cut && driver_has(call->driver, BINDS_WHOLE_OBJECT)
+            ? physical->extent.sent_size
+            : 0;
+    count_if_spare(ledger, reservation, -1);
     enter(&reservation->reservation.maps, entry, call, call->address,
           max_u64(call->plan.sent_size, whole));
     entry->extent.on_host = on_host;
+    entry->extent.is_shared =
+        !physical || physical->extent.is_shared || physical->extent.size != call->size;
     entry->map.reservation = reservation;
+    entry->map.siblings.le_prev = NULL;
+    entry->map.cut = cut ? *cut : (struct cut){.of[PIECE_BODY] = call->plan.sent_size};
+    entry->map.is_fixed = cut || call_is_rewritten(call);
     ledger->held.maps++;
-    ledger->padded_maps += call_is_rewritten(call);
-    if (physical)
-        LIST_INSERT_HEAD(&physical->physical.maps, entry, siblings);
+    if (entry->map.is_fixed)
+        interval_insert(&ledger->fixed_maps, &entry->map.fixed_range, call->address,
+                        call->plan.sent_size);
+    if (physical) {
+        LIST_INSERT_HEAD(&physical->physical.maps, entry, map.siblings);
+        stop_waiting(ledger, physical);
+    }
 }
 
 static void remove_entry(struct interval_tree *tree, struct ledger_entry *entry)
 {
-    if (entry->siblings.le_prev)
-        LIST_REMOVE(entry, siblings);
     interval_remove(tree, &entry->range);
     free(entry);
 }
 
 void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map)
 {
+    struct ledger_entry *reservation = map->map.reservation;
     ledger->held.maps--;
-    ledger->padded_maps -= extent_padding(&map->extent) != 0;
-    remove_entry(&map->map.reservation->reservation.maps, map);
+    if (map->map.siblings.le_prev)
+        LIST_REMOVE(map, map.siblings);
+    if (map->map.is_fixed)
+        interval_remove(&ledger->fixed_maps, &map->map.fixed_range);
+    remove_entry(&reservation->reservation.maps, map);
+    count_if_spare(ledger, reservation, 1);
 }
 
 void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reservation)
@@ -145,22 +208,24 @@ void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reser
     for (struct ledger_entry *map;
          (map = interval_following(&reservation->reservation.maps, NULL));)
         ledger_remove_map(ledger, map);
+    count_if_spare(ledger, reservation, -1);
     ledger->held.reservations--;
     ledger->held.reserved_bytes -= reservation->extent.sent_size;
-    accounts_refund(&reservation->charge, reservation->extent.size, reservation->extent.sent_size);
+    accounts_refund(&reservation->reservation.charge);
     remove_entry(&ledger->reservations, reservation);
 }
 
 void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical)
 {
     for (struct ledger_entry *map = LIST_FIRST(&physical->physical.maps); map;
-         map = LIST_NEXT(map, siblings)) {
-        map->siblings.le_prev = NULL;
+         map = LIST_NEXT(map, map.siblings)) {
+        map->map.siblings.le_prev = NULL;
         map->extent.is_orphan = true;
     }
+    stop_waiting(ledger, physical);
     ledger->held.physicals--;
-    ledger->held.physical_bytes -= physical->extent.sent_size;
-    accounts_refund(&physical->charge, physical->extent.size, physical->extent.sent_size);
+    ledger->held.physical_bytes -= physical->physical.charge.bytes;
+    accounts_refund(&physical->physical.charge);
     remove_entry(&ledger->physicals, physical);
 }
 
@@ -187,5 +252,6 @@ void ledger_clear(struct ledger *ledger)
         ledger_remove_reservation(ledger, entry);
     interval_clear(&ledger->physicals, free);
     interval_clear(&ledger->accounts, free);
+    interval_clear(&ledger->spare_reservations, free);
     *ledger = (struct ledger){0};
 }

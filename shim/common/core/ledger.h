@@ -13,31 +13,41 @@ struct extent {
     size_t sent_size;
     bool on_host;
     bool has_offset; /* a map of its object from part of the way in */
-    bool is_orphan;  /* a map whose object has been destroyed */
-    bool failed;     /* a map that the driver has kept, although the call failed */
+    /* An object that the fit fix can no longer cut as it likes: it has been mapped, and so may
+     * hold bytes; or it is shared, and so must stay one object. A map takes `is_shared` from its
+     * object, and has it too if it is of only a part. */
+    bool was_mapped, is_shared;
+    bool is_orphan; /* a map whose object has been destroyed */
+    bool failed;    /* a map that the driver has kept, although the call failed */
 };
 
 struct ledger_entry {
     struct interval range; /* what the driver has taken; a physical object's is its handle */
     struct extent extent;
-    /* A map among those of its object, or an odd reservation. Unlinked if le_prev is NULL. */
-    LIST_ENTRY(ledger_entry) siblings;
-    struct charge charge; /* not of a map */
     union {
         struct {
+            struct charge charge;
             struct interval_tree maps;
             uint64_t order; /* of entering the ledger; calls are numbered earlier, as they start */
             uint32_t driver_version;
             ze_memory_access_attribute_t access; /* Intel's driver keeps one for all of it */
+            bool is_odd;                         /* its size does not fit its page */
             bool has_hole;    /* unmapping host memory gave some of its addresses to the kernel */
             bool is_reissued; /* the driver put it in another's hole */
         } reservation;
         struct {
+            struct charge charge;
             LIST_HEAD(, ledger_entry) maps;
             ze_device_handle_t device;
+            struct pieces pieces; /* all 0 while it is one object */
+            bool awaits_map; /* it was grown, and is counted against a reservation of its size */
         } physical;
         struct {
             struct ledger_entry *reservation;
+            LIST_ENTRY(ledger_entry) siblings; /* of its object; unlinked if le_prev is NULL */
+            struct cut cut;                    /* as the driver has it; an ordinary map is a body */
+            bool is_fixed; /* grown or in pieces, and so among the ledger's `fixed_maps` too */
+            struct interval fixed_range;
         } map;
     };
 };
@@ -60,9 +70,10 @@ struct ledger {
     struct holdings held;
     struct interval_tree reservations, physicals;
     struct interval_tree accounts;
-    LIST_HEAD(, ledger_entry) odd_reservations; /* whose size does not fit its page; newest first */
+    struct interval_tree fixed_maps;
+    struct interval_tree
+        spare_reservations; /* how many of each size; see ledger_has_reservation_for */
     uint64_t reservations_entered;
-    uint64_t padded_maps;
     bool ran_out; /* of memory, so that something has gone untracked */
     size_t ending_count;
     struct ending endings[256];
@@ -86,16 +97,16 @@ struct ledger_entry *ledger_next_reservation(const struct ledger *ledger,
                                              const struct ledger_entry *after, struct span span);
 struct ledger_entry *ledger_next_map(const struct ledger *ledger, const struct ledger_entry *after,
                                      struct span span);
+struct ledger_entry *ledger_next_fixed_map(const struct ledger *ledger,
+                                           const struct ledger_entry *after, struct span span);
 struct ledger_entry *ledger_physical(const struct ledger *ledger, ze_physical_mem_handle_t handle);
 
 /* The one that holds the start of `span`. */
 struct ledger_entry *ledger_reservation_at(const struct ledger *ledger, struct span span);
 
-/* An empty reservation of exactly this size, which must be one that does not fit its page. */
-struct ledger_entry *ledger_reservation_for(const struct ledger *ledger, size_t size);
-
-/* The first map that lies wholly inside `span`, by the caller's size. */
-struct ledger_entry *ledger_map_inside(const struct ledger *ledger, struct span span);
+/* Whether an object of this size, which does not fit its page, has a reservation to itself: there
+ * is an empty one of just that size, which no other grown object is waiting for. */
+bool ledger_has_reservation_for(const struct ledger *ledger, size_t size);
 
 /* The body may remove `entry`. `next` is one of the ledger_next_ functions. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot be parenthesised */
@@ -111,7 +122,10 @@ void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
 void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry,
                          const struct call *call);
 void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const struct call *call,
-                    struct ledger_entry *reservation);
+                    const struct cut *cut, struct ledger_entry *reservation);
+
+/* Charges an object for more memory, made for its pieces. Returns how much of it lies unused. */
+size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physical, size_t bytes);
 
 /* A reservation takes its maps with it. Those of a physical object stay, as they do in the driver.
  */
@@ -129,7 +143,14 @@ void ledger_clear(struct ledger *ledger);
 
 static inline size_t extent_padding(const struct extent *extent)
 {
-    return extent->sent_size - extent->size;
+    return subtract_to_zero(extent->sent_size, extent->size);
+}
+
+/* Whether the object that the program's handle names holds less than its whole chunk. */
+static inline bool physical_is_split(const struct ledger_entry *physical)
+{
+    return physical->extent.sent_size < physical->extent.size ||
+           cut_size(&physical->physical.pieces.cut);
 }
 
 static inline uint64_t extent_end(const struct extent *extent)

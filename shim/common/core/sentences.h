@@ -8,6 +8,7 @@
 #define REFUSED_WITH "\nwith {result}, which SYCL reports as UR_RESULT_ERROR_INVALID_VALUE.\n"
 #define NOT_GROWN "{this} was sent as it is,\nand got {result}. It needs {page_size} pages, but "  \
     "{legal_size#} ({legal_size})\n"
+#define WITHHELD "{this} was kept from the driver,\nand fails with {result}. "
 #define BINDS_WHOLE "driver {driver_build} binds the whole of an\nobject, whatever length a map "   \
     "has. Map whole objects, or upgrade the driver to 26.27."
 #define REMAPS "{this} changes the access of\nthe map {conflict}.\nDriver {driver_build} says "    \
@@ -42,6 +43,20 @@
     X(growth_past_physical, NOT_GROWN "would pass the end of the physical memory {conflict}.")     \
     X(growth_untracked, NOT_GROWN "cannot be shown to be safe: zealign did not see its "           \
       "reservation or physical memory made,\nor had no memory for its ledger.")                    \
+    X(padding_is_bound, WITHHELD "It maps part of\nthe memory {conflict}, which the fix has "      \
+      "grown. This driver may bind all of that,\nand there is no room for it here.")               \
+    X(cannot_cut, "{this} was refused with {result}.\nThe fix cannot cut the memory {conflict} "   \
+      "to fit this place: it has been mapped before,\nor is shared or host memory, or only a "     \
+      "part of it is mapped.")                                                                     \
+    X(pieces_misplaced, "{this} was refused with {result}.\nThe memory {conflict} is in pieces "   \
+      "that were cut for its first map, and hold its bytes.\nThey fit only addresses that lie as " \
+      "far from a boundary of {page_size}.")                                                       \
+    X(part_of_pieces, WITHHELD "The memory {conflict}\nis backed by several pieces, and can be "   \
+      "mapped only as a whole.")                                                                   \
+    X(pieces_have_no_room, WITHHELD "The memory {conflict}\nneeds several pieces, and the fix "    \
+      "maps those only once, into a free part of a reservation that it has seen.")                 \
+    X(pieces_not_shared, "{call} was kept from the driver, and fails with {result}.\nThe memory "  \
+      "is backed by several pieces, and the other process would get only one of them.")            \
     X(mapped_twice, "{this} uses device memory that already backs\nthe map {conflict}.\n"          \
       "Intel's driver refuses this from 26.27 on; older ones accept it, and never bind the "       \
       "second address.\nUnmap the first address, or create separate memory.")                      \
@@ -159,6 +174,16 @@
 
 /* X(id, text): why the remedy is what it is. */
 #define ADVICES(X)                                                                                 \
+    X(pieces, "it backs a refused size with memory that the driver takes")                         \
+    X(one_object, "it keeps each allocation in one object")                                        \
+    X(large_granule, "the program is then told a page size that fits every address")               \
+    X(no_room, "what it would add does not fit the device")                                        \
+    X(answer_raised, "the query fix has raised the page size that the program was told, which "    \
+      "can multiply its memory; this mode leaves small allocations alone")                         \
+    X(none_cheaper, "none takes less memory, and without one these sizes are refused")             \
+    X(caller_must_change, "the caller has to change")                                              \
+    X(nothing_failed, "nothing has failed")                                                        \
+    /* The rest are found only in the logs of other releases. */                                   \
     X(own_reservation, "this allocation has a reservation of its own, so it has room to grow")     \
     X(no_query, "no 1-byte query is involved; if maps lie side by side, growing will be refused")  \
     X(may_pack, "this program asks for its page size, and its maps may lie side by side")          \
@@ -166,13 +191,7 @@
       "reservation does not promise")                                                              \
     X(auto_too_large, "raising the answer to its query would take more memory than the device "    \
       "has; if maps lie side by side, growing will be refused")                                    \
-    X(no_room, "what it would add does not fit the device")                                        \
-    X(answer_raised, "the query fix has raised the page size that the program was told, which "    \
-      "can multiply its memory; growing leaves small allocations alone")                           \
-    X(none_cheaper, "none takes less memory, and without one these sizes are refused")             \
-    X(caller_must_change, "the caller has to change")                                              \
-    X(nothing_failed, "nothing has failed")                                                        \
-    X(in_message, "the finding's message says so") /* in the log of another release */
+    X(in_message, "the finding's message says so")
 
 enum cause {
     CAUSE_NONE,

@@ -2,14 +2,17 @@
 
 #include <stdlib.h>
 
-void settle_claim(struct ledger *ledger, const struct call *call, struct ledger_entry **entry)
+void settle_claim(struct step *step)
 {
-    if (call->id != CALL_MAP || !*entry || call->plan.withheld || call->size == 0)
+    struct ledger *ledger = &step->core->ledger;
+    const struct call *call = &step->call;
+    if (call->id != CALL_MAP || !step->entry || call->plan.withheld || call->size == 0)
         return;
     struct ledger_entry *reservation = ledger_reservation_at(ledger, call_span(call, 1));
     if (reservation) {
-        ledger_add_map(ledger, *entry, call, reservation);
-        *entry = NULL;
+        ledger_add_map(ledger, step->entry, call, call->plan.by_pieces ? &step->pieces.cut : NULL,
+                       reservation);
+        step->entry = NULL;
     }
 }
 
@@ -19,12 +22,13 @@ static void unmap(struct ledger *ledger, struct ledger_entry *map)
     ledger_remove_map(ledger, map);
 }
 
-void settle_drop_map(struct ledger *ledger, struct span span, uint64_t seq)
+void settle_drop_map(struct ledger *ledger, const struct call *call, uintptr_t address,
+                     uint64_t seq)
 {
-    span.end = add_saturating(span.start, 1);
+    const struct span span = {call->driver_version, address, add_saturating(address, 1)};
     LEDGER_FOR_EACH (map, ledger_next_map, ledger, span)
         if (map->extent.seq == seq)
-            ledger_remove_map(ledger, map);
+            (call->id == CALL_UNMAP ? unmap : ledger_remove_map)(ledger, map);
 }
 
 static void settle_reserve(struct ledger *ledger, const struct call *call,
@@ -54,12 +58,11 @@ static void settle_create(struct ledger *ledger, const struct call *call,
         ledger_add_physical(ledger, entry, call);
 }
 
-/* The driver records a map of device memory and only then makes it resident, which can fail. */
+/* The fix leaves none of its own pieces behind. */
 static bool failed_at_residency(const struct call *call, const struct view *view)
 {
     return view->physical.seq && !view->physical.on_host && !call->after_teardown &&
-           (call->result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
-            call->result == ZE_RESULT_ERROR_DEVICE_LOST || call->result == ZE_RESULT_ERROR_UNKNOWN);
+           !call->plan.by_pieces && result_is_of_residency(call->result);
 }
 
 static void settle_map(struct ledger *ledger, const struct call *call, const struct view *view)
@@ -78,9 +81,24 @@ static void settle_map(struct ledger *ledger, const struct call *call, const str
     }
 }
 
+/* From its first map on, an object's pieces hold the bytes. */
+static void settle_mapped_object(struct step *step)
+{
+    struct ledger *ledger = &step->core->ledger;
+    struct call *call = &step->call;
+    struct ledger_entry *physical = ledger_physical(ledger, call->physical);
+    if (!physical)
+        return;
+    physical->extent.was_mapped = true;
+    if (call->plan.by_pieces) {
+        physical->physical.pieces = step->pieces;
+        call->added_bytes = ledger_extend_physical(ledger, physical, call->created_bytes);
+    }
+}
+
 static void settle_unmap(struct ledger *ledger, const struct call *call, const struct view *view)
 {
-    const struct span span = call_span(call, max_u64(call->size, 1));
+    const struct span span = view_unmapped_span(view, call);
     const bool takes_range = !driver_has(call->driver, UNMAPS_FIRST_ONLY) || call->plan.by_pieces;
     LEDGER_FOR_EACH (map, ledger_next_map, ledger, span)
         if (takes_range ? extent_is_inside(&map->extent, span)
@@ -126,9 +144,12 @@ static void settle_destroy(struct ledger *ledger, const struct call *call)
         ledger_note_ending(ledger, (struct ending){call->seq, (uintptr_t)call->physical, 0});
 }
 
-void settle_call(struct ledger *ledger, const struct call *call, const struct view *view,
-                 struct ledger_entry *entry)
+void settle_call(struct step *step)
 {
+    struct ledger *ledger = &step->core->ledger;
+    const struct call *call = &step->call;
+    const struct view *view = &step->view;
+    struct ledger_entry *entry = step->entry;
     const bool passed = call_succeeded(call);
     if (passed && call_is(call->id, ON(RESERVE) | ON(CREATE))) {
         (call->id == CALL_RESERVE ? settle_reserve : settle_create)(ledger, call, entry);
@@ -136,6 +157,8 @@ void settle_call(struct ledger *ledger, const struct call *call, const struct vi
     }
     if (entry)
         free(entry);
+    if (passed && call->id == CALL_MAP)
+        settle_mapped_object(step);
 
     /* What is given back after the loader's teardown is no longer held, whatever the result. An
      * Unmap that returns UNKNOWN has failed to unbind, but has erased its maps. */

@@ -6,14 +6,14 @@
  * take its successor. The same habits let a log be replayed whose records are out of order. */
 #pragma once
 
-#include "common/core/view.h"
+#include "common/core/core.h"
 
-/* Before the driver sees a Map. Takes `*entry` if it uses it. */
-void settle_claim(struct ledger *ledger, const struct call *call, struct ledger_entry **entry);
+/* Before the driver sees a Map. Takes the step's entry if it uses it. */
+void settle_claim(struct step *step);
 
-/* Removes the map that call `seq` made at the start of `span`. */
-void settle_drop_map(struct ledger *ledger, struct span span, uint64_t seq);
+/* Removes the map that call `seq` made at `address`, as `call` has undone it. */
+void settle_drop_map(struct ledger *ledger, const struct call *call, uintptr_t address,
+                     uint64_t seq);
 
-/* After any call. Uses or frees `entry`. */
-void settle_call(struct ledger *ledger, const struct call *call, const struct view *view,
-                 struct ledger_entry *entry);
+/* After any call. Uses or frees the step's entry. */
+void settle_call(struct step *step);

@@ -12,12 +12,23 @@ bool view_is_reserved(const struct view *view, const struct call *call)
            call_span(call, call->plan.sent_size).end <= extent_sent_end(&view->reservation);
 }
 
+bool view_unmap_takes_first(const struct view *view, const struct call *call)
+{
+    return driver_has(call->driver, UNMAPS_FIRST_ONLY) && view->overlapped.seq &&
+           view->overlapped.address == call->address && view_is_reserved(view, call);
+}
+
+struct span view_unmapped_span(const struct view *view, const struct call *call)
+{
+    return call_span(
+        call, max_u64(call->size, view_unmap_takes_first(view, call) ? view->overlapped.size : 1));
+}
+
 static void look_at_range(struct view *view, const struct ledger *ledger, const struct call *call)
 {
     const struct span span = call_span(call, call_has_size(call->id) ? call->size : 1);
     /* An access call may span a whole pool, and takes the driver no longer for that. */
-    const bool needs_all =
-        call->id == CALL_SET_ACCESS ? ledger->padded_maps != 0 : call->id != CALL_GET_ACCESS;
+    const bool needs_all = !call_is(call->id, ON(SET_ACCESS) | ON(GET_ACCESS));
     const bool unmaps_first_only =
         call->id == CALL_UNMAP && driver_has(call->driver, UNMAPS_FIRST_ONLY);
     for (const struct ledger_entry *entry = NULL; (entry = ledger_next_map(ledger, entry, span));) {
@@ -31,7 +42,6 @@ static void look_at_range(struct view *view, const struct ledger *ledger, const 
             keep_first(&view->partly_covered, map);
         } else {
             view->maps_inside++;
-            view->padding_inside += extent_padding(map);
             if (unmaps_first_only && (map->address != span.start || !view_is_reserved(view, call)))
                 keep_first(&view->left_behind, map);
         }
@@ -72,7 +82,7 @@ static const struct ledger_entry *reservation_of(const struct ledger *ledger,
 void view_take(struct view *view, const struct ledger *ledger, const struct call *call)
 {
     *view = (struct view){.complete = !ledger->ran_out};
-    if (call_is(call->id, ON(MAP) | ON(DESTROY)))
+    if (call_is(call->id, ON(MAP) | ON(DESTROY) | ON(PHYSICAL_PROPERTIES)))
         look_at_physical(view, ledger_physical(ledger, call->physical));
     if (!call_is(call->id, ADDRESSED_CALLS))
         return;

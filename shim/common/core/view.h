@@ -16,16 +16,20 @@ struct view {
     struct extent bound_over; /* one that a Map meets only because the driver binds whole objects */
     struct extent left_behind; /* the first inside an Unmap's range that this driver will leave */
     struct extent obstacle;    /* the object that the fix's objection names */
-    /* Wholly inside the range, or for Free the reservation. The access calls stop at the first map,
-     * unless padding has to be found. */
-    size_t maps_inside;
-    size_t padding_inside;
+    size_t maps_inside; /* wholly inside the range, or for Free the reservation; an access call
+                           counts only the first */
 };
 
 void view_take(struct view *view, const struct ledger *ledger, const struct call *call);
 
 /* Whether the call's range, as sent, lies in one reservation. */
 bool view_is_reserved(const struct view *view, const struct call *call);
+
+/* Whether this driver takes the whole of a map that an Unmap starts at, however short that is. */
+bool view_unmap_takes_first(const struct view *view, const struct call *call);
+
+/* The range in which an Unmap finds its maps. */
+struct span view_unmapped_span(const struct view *view, const struct call *call);
 
 static inline bool view_unmaps_nothing(const struct view *view, const struct call *call)
 {

@@ -53,6 +53,10 @@ static void put_held(const struct wording *wording)
         escape_visible(wording->text, finding->holders[i].module);
     }
     say(wording, finding->added_bytes ? ".\nThe fix has added {added_bytes}." : ".");
+    if (finding->granularity)
+        say(wording,
+            "\nThe query fix told the program of {granularity} pages. Rounding to those does not "
+            "explain this;\nmultiplying them would. ZEALIGN_FIX=fit changes no answer.");
 }
 
 /* `at` is just past the opening brace. */
@@ -122,13 +126,15 @@ static void put_mode(const struct wording *wording)
         text_printf(text, "\nRun with ZEALIGN_FIX=%s: ", fix_mode_name(remedy->mode));
     finding_put_reason(text, wording->finding);
     text_putc(text, '.');
-    if (remedy->least_bytes)
+    if (remedy->advice == ADVICE_pieces && wording->finding->granularity)
+        say(wording, "\nIt adds at most {granularity} for each refused allocation.");
+    else if (remedy->advice == ADVICE_large_granule)
+        text_printf(text, "\nThe objects that are live now would take %s in place of %s.",
+                    SHORT_SIZE(wording->finding->held_physical + remedy->least_bytes),
+                    SHORT_SIZE(wording->finding->held_physical));
+    else if (remedy->least_bytes)
         text_printf(text, "\nThat adds at least %s of device memory.",
                     SHORT_SIZE(remedy->least_bytes));
-    if (remedy->mode == FIX_AUTO)
-        text_puts(
-            text,
-            "\nIt can multiply the memory of small allocations; `zealign try` measures that.");
 }
 
 /* Rounding only the large sizes is not enough: in a pool, a small chunk misplaces the next. */
@@ -136,15 +142,15 @@ static const char *source_change(const struct finding *finding)
 {
     if (finding->asked_size)
         return "upgrade the SYCL runtime (2025.3.2 asks about the real size)";
-    if (finding->remedy.advice == ADVICE_own_page)
+    if (finding->cause == CAUSE_address_refused && !finding->granularity &&
+        finding->page_size == finding->legal_size)
         return "use another size, or map it in smaller pieces";
     if (finding->size == 0 || finding->cause == CAUSE_size_negative)
         return "find out why the caller asks for such a size";
     if (!finding->granularity)
         return "round each size, address and offset to the page size that it needs";
-    return finding->query_seq
-               ? "change that query, and take {granularity} as the granularity for every chunk"
-               : "take {granularity} as the granularity for every chunk";
+    return "round this pool's sizes and addresses to {granularity}.\nA pool of small chunks only "
+           "can stay";
 }
 
 void finding_put_remedy(struct text *text, const struct finding *finding)
