@@ -10,32 +10,32 @@ tried() {
 @test "it measures each mode, and picks the one that passes in the least memory" {
     tried 0 '.drivers[] | [.name, .best, (.runs[] | [.fix, .status, .errors, .peak_physical / 1048576])]' \
         -- "$T/play" "blocks 16; query 1; create p 5M"
-    same "$output" '["26.27 (build 39122)","grow",["off",0,1,1],["grow",0,0,7],["query",0,1,32],["auto",0,0,38]]'
+    same "$output" '["26.27 (build 39122)","fit",["off",0,1,1],["grow",0,0,7],["query",0,1,32],["auto",0,0,38],["fit",0,0,5]]'
     tried 0 '.drivers[].best' -- "$T/callers" llama-trusting
-    same "$output" '"query"'
+    same "$output" '"fit"'
     tried 0 '.drivers[].best' -- "$T/callers" llama
     same "$output" '"off"'
 }
 
 @test "each driver gets its own answer: will the upgrade break this job?" {
     unset ZE_ENABLE_ALT_DRIVERS
-    tried 1 '[.drivers[] | .name, .best]' --sim=bmg-2025,bmg -- "$T/play" \
+    tried 0 '[.drivers[] | .name, .best]' --sim=bmg-2025,bmg -- "$T/play" \
         "reserve r 8M; create p 64K; map r 64K p; create q 2M; map r+64K 2M q"
-    same "$output" '["bmg-2025","off","bmg",null]'
-    has "$stderr" "will run 8 times"
-    has "$stderr" "run 8 of 8: ZEALIGN_FIX=auto on bmg"
+    same "$output" '["bmg-2025","off","bmg","fit"]'
+    has "$stderr" "will run 10 times"
+    has "$stderr" "run 10 of 10: ZEALIGN_FIX=fit on bmg"
 }
 
 @test "the table is alone on standard output, and the command's output is kept out" {
     run --separate-stderr -0 "$ZEALIGN" try --sim -- "$BUILD/graph_pool"
-    same "${#lines[@]} ${lines[-1]}" "7   Use ZEALIGN_FIX=grow."
+    same "${#lines[@]} ${lines[-1]}" "8   Use ZEALIGN_FIX=fit."
     grep -E '^  off +1 +1 +0 .* fails$' <<<"$output"
     lacks "$output$stderr" "wrote and read back"
 }
 
 @test "the output of a command that fails in every mode is shown, once" {
     run --separate-stderr -1 "$ZEALIGN" try -- sh -c '"$1" "query 2"; echo my own fault >&2; kill -SEGV $$' sh "$T/play"
-    same "$(count "$stderr" "my own fault") $(count "$output" ' 139 .*fails')" "1 4"
+    same "$(count "$stderr" "my own fault") $(count "$output" ' 139 .*fails')" "1 5"
     has "$output" "No mode passes"
 }
 
@@ -60,7 +60,7 @@ tried() {
 @test "every run reads the same file as its input" {
     echo "cycle 4M" >script
     run -0 "$ZEALIGN" try -- sh -c '"$1" "$(cat)"' sh "$T/play" <script
-    same "$(count "$output" '4 MiB  passes')" 4
+    same "$(count "$output" '4 MiB  passes')" 5
 }
 
 @test "Ctrl-C stops it, even where the command shrugs it off, and the scratch files go" {
@@ -69,4 +69,46 @@ tried() {
         sh -c 'trap "" INT; echo ran >>runs; kill -INT $PPID'
     has "$output" interrupted
     same "$(cat runs)$(ls scratch)" ran
+}
+
+@test "off is best whenever it passes, even where a fix took less" {
+    tried 0 '.drivers[].best' -- sh -c '[ "$ZEALIGN_FIX" = off ] && size=8M; "$1" "cycle ${size:-4M}"' sh "$T/play"
+    same "$output" '"off"'
+}
+
+@test "a fix that takes clearly less wins over fit, and one that takes a little less does not" {
+    for case in 100:fit 80:grow; do
+        tried 0 '.drivers[].best' --fix=fit,grow -- \
+            sh -c '[ "$ZEALIGN_FIX" = grow ] && size=$2; "$1" "cycle ${size:-104}M"' sh "$T/play" "${case%:*}"
+        same "$output" "\"${case#*:}\""
+    done
+}
+
+@test "--fix names the modes to try" {
+    run --separate-stderr -0 "$ZEALIGN" try --fix=fit,auto -- "$T/play" "cycle 4M"
+    same "$(awk '/passes/ { print $1 }' <<<"$output" | xargs)" "auto fit"
+    has "$output" "Whether a fix is needed was not tried"
+    run -2 "$ZEALIGN" try --fix=fit,fat -- true
+    has "$output" "unknown --fix value 'fat'"
+}
+
+@test "a program that gets by on its own is told to leave the fix off" {
+    run --separate-stderr -1 "$ZEALIGN" try -- "$T/play" "create p 5000"
+    has "$output" "Leave the fix off"
+}
+
+@test "a server gets a verdict under --timeout or timeout, and nothing of it lives on" {
+    server=(sh -c '"$1" "cycle 5M"; sleep 60 & echo $! >>pids; wait' sh "$T/play")
+    tried 0 '.drivers[] | [.best, .runs[].timed_out]' --fix=off,fit --timeout 1 -- "${server[@]}"
+    same "$output" '["fit",true,true]'
+    same "$(ps -o stat= -p "$(paste -sd, pids)" | grep -v Z)" ""
+    tried 0 '.drivers[].best' --fix=fit -- timeout 0.5 "${server[@]}"
+    same "$output" '"fit"'
+    run -2 "$ZEALIGN" try --timeout 1m -- true
+    has "$output" "whole number of seconds"
+}
+
+@test "every run has the same environment" {
+    DEBUGINFOD_URLS=x tried 0 . -- sh -c 'echo "$DEBUGINFOD_URLS" >>seen; "$1" "cycle 5M"' sh "$T/play"
+    same "$(xargs <seen)" "x x x x x"
 }

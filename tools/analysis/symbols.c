@@ -32,6 +32,21 @@ struct batch {
     bool trusts_names;
 };
 
+/* Ours, less what would put addr2line under the library or make it wait on the network. */
+static char **quiet_environment(void)
+{
+    char **kept = NULL;
+    size_t count = 0;
+    for (char **variable = environ;; variable++) {
+        if (*variable &&
+            (starts_with(*variable, "LD_PRELOAD=") || starts_with(*variable, "DEBUGINFOD_URLS=")))
+            continue;
+        kept = must_extend(kept, count, sizeof *kept);
+        if (!(kept[count++] = *variable))
+            return kept;
+    }
+}
+
 /* No shell is involved: a module's path comes from a log, and may hold anything. */
 static FILE *start_addr2line(const struct batch *batch, pid_t *child)
 {
@@ -50,8 +65,10 @@ static FILE *start_addr2line(const struct batch *batch, pid_t *child)
         posix_spawn_file_actions_init(&actions);
         posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-        if (posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ) == 0)
+        char **environment = quiet_environment();
+        if (posix_spawnp(child, arguments[0], &actions, NULL, arguments, environment) == 0)
             output = fdopen(ends[0], "r");
+        free(environment);
         if (!output)
             close(ends[0]);
         close(ends[1]);
@@ -189,7 +206,6 @@ static void expand_all(struct report *report, struct interval_tree *addresses)
 
 void symbols_resolve(struct report *report)
 {
-    unsetenv("DEBUGINFOD_URLS"); /* a report does not wait on the network */
     struct interval_tree addresses = {0};
     expand_all(report, &addresses); /* which only collects them, as none has a place yet */
     resolve_all(report, &addresses);

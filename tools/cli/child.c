@@ -55,6 +55,8 @@ int child_interruption(void)
 
 static void redirect(const struct child_streams *streams)
 {
+    if (streams->seconds)
+        setpgid(0, 0);
     if (!streams->keeps_input)
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(streams->output, STDOUT_FILENO);
@@ -73,26 +75,42 @@ static void let_go_of_input_and_output(void)
         close(nothing);
 }
 
-static int wait_and_relay(pid_t child, const sigset_t *signals)
+/* `target` is the child, or the group that it leads. */
+static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
+                          struct child_streams *streams)
 {
+    enum {
+        SECONDS_TO_END = 5
+    };
+    if (target < 0)
+        alarm(streams->seconds);
     for (;;) {
         int status;
-        if (waitpid(child, &status, WNOHANG) == child)
+        if (waitpid(child, &status, WNOHANG) == child) {
+            if (target < 0 && (alarm(0), streams->was_stopped))
+                kill(target, SIGKILL);
             return status;
+        }
         siginfo_t info;
         const int number = sigwaitinfo(signals, &info);
+        if (number == SIGALRM && target < 0) {
+            kill(target, streams->was_stopped ? SIGKILL : SIGTERM);
+            streams->was_stopped = true;
+            alarm(SECONDS_TO_END);
+            continue;
+        }
         if (number > 0)
             sigaddset(&signal_state.received, number);
-        /* What the terminal sends, or the child to its group, has reached the child already.
-         * A hang-up goes only to the leader of a session. */
+        /* What the terminal sends, or the child to its group, has reached a child in our group
+         * already. A hang-up goes only to the leader of a session. */
         const bool is_for_us_alone =
             info.si_code <= 0 ? info.si_pid != child : number == SIGHUP && getsid(0) == getpid();
-        if (number > 0 && number != SIGCHLD && (is_for_us_alone || number == SIGALRM))
-            kill(child, number);
+        if (number > 0 && number != SIGCHLD && (is_for_us_alone || number == SIGALRM || target < 0))
+            kill(target, number);
     }
 }
 
-int child_run(char *const *command, const struct child_streams *streams)
+int child_run(char *const *command, struct child_streams *streams)
 {
     const sigset_t signals = relayed_signals();
     const pid_t parent = getpid();
@@ -121,7 +139,10 @@ int child_run(char *const *command, const struct child_streams *streams)
     close(failure[0]);
     if (!streams)
         let_go_of_input_and_output();
-    const int status = child > 0 ? wait_and_relay(child, &signals) : -1;
+    const int status =
+        child > 0
+            ? wait_and_relay(child, streams && streams->seconds ? -child : child, &signals, streams)
+            : -1;
     errno = error;
     return started ? status : -1;
 }

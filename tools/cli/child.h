@@ -7,6 +7,8 @@
 struct child_streams {
     bool keeps_input; /* else it has none */
     int output;       /* for both of its outputs */
+    unsigned seconds; /* after which it is stopped, with all that it has started; 0 for never */
+    bool was_stopped; /* set if that happened */
 };
 
 /* Blocks the signals that would end this process, so that it can tidy up. child_run does it too. */
@@ -14,7 +16,7 @@ void child_hold_signals(void);
 
 /* Returns the wait status, or -1 with errno if the command could not be started. Without `streams`,
  * standard input and output become the command's alone. */
-int child_run(char *const *command, const struct child_streams *streams);
+int child_run(char *const *command, struct child_streams *streams);
 
 /* The signal by which someone has asked this process to stop, or 0. */
 int child_interruption(void);

@@ -74,7 +74,7 @@ const struct command run_command = {
     .operands = "[--] COMMAND...",
     .first_operand_ends_options = true,
     .options = {[FIX] = {"fix", 0, optional_argument, "MODE",
-                         "rewrite sizes: auto (default), query, grow or off"},
+                         "mend refused calls: fit, grow, query, auto (if no MODE is given) or off"},
                 [LOG] = {"log", 0, required_argument, "DIR",
                          "keep a log of each process there, for `zealign report`"},
                 [SIM] = SIM_OPTION,

@@ -50,7 +50,6 @@ void run_read(struct report *report, const char *index, const struct suppression
     free(entries);
     inputs_close(&inputs);
 
-    unsetenv("LD_PRELOAD"); /* addr2line is not part of the run */
     symbols_resolve(report);
     suppressions_apply(suppressions, report);
     report_conclude(report);

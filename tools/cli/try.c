@@ -14,6 +14,8 @@
 
 enum {
     SIM,
+    FIX,
+    TIMEOUT,
     JSON,
     SUPPRESS
 };
@@ -22,6 +24,9 @@ struct attempt {
     const struct arguments *arguments;
     struct trial *trials;
     size_t trial_count;
+    enum fix_mode modes[COUNT_OF(trial_modes)];
+    size_t mode_count;
+    unsigned seconds;
     off_t input_start; /* -1 where standard input cannot be read again */
     bool saw_calls;
 };
@@ -48,15 +53,50 @@ static void choose_drivers(struct attempt *attempt)
     free(list);
 }
 
-/* Returns the wait status. The command's output goes to `output`. */
-static int run_command_once(const struct attempt *attempt, FILE *output)
+static void choose_modes(struct attempt *attempt)
 {
+    const char *given = attempt->arguments->values[FIX];
+    char *list = must_copy(given ? given : "");
+    unsigned chosen = given ? 0 : UINT_MAX;
+    for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));) {
+        int mode;
+        setting_parse(SETTING_FIX, options_setting("--fix", SETTING_FIX, word), &mode);
+        chosen |= 1U << mode;
+    }
+    free(list);
+    for (size_t i = 0; i < COUNT_OF(trial_modes); i++)
+        if (chosen & 1U << trial_modes[i])
+            attempt->modes[attempt->mode_count++] = trial_modes[i];
+    if (attempt->mode_count == 0)
+        give_up("--fix=%s names no mode", given);
+}
+
+static unsigned seconds_from(const char *word)
+{
+    char *end;
+    const unsigned long seconds = word ? strtoul(word, &end, 10) : 0;
+    if (word && (*end || seconds == 0 || seconds > INT_MAX))
+        give_up("--timeout takes a whole number of seconds, not '%s'", word);
+    return (unsigned)seconds;
+}
+
+/* Returns the wait status, and puts it in `run` too. The command's output goes to `output`. */
+static int run_command_once(const struct attempt *attempt, FILE *output, struct trial_run *run)
+{
+    enum {
+        STATUS_OF_TIMEOUT = 124
+    }; /* the program of that name, when it has stopped its command */
+    char *const *command = attempt->arguments->operands;
     const bool rereads =
         attempt->input_start >= 0 && lseek(STDIN_FILENO, attempt->input_start, SEEK_SET) >= 0;
-    const struct child_streams streams = {.keeps_input = rereads, .output = fileno(output)};
-    const int wait_status = child_run(attempt->arguments->operands, &streams);
+    struct child_streams streams = {
+        .keeps_input = rereads, .output = fileno(output), .seconds = attempt->seconds};
+    const int wait_status = child_run(command, &streams);
     if (wait_status < 0)
-        give_up("cannot run %s: %s", attempt->arguments->operands[0], strerror(errno));
+        give_up("cannot run %s: %s", command[0], strerror(errno));
+    run->status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    run->timed_out = streams.was_stopped || (run->status == STATUS_OF_TIMEOUT &&
+                                             strcmp(path_base(command[0]), "timeout") == 0);
     return wait_status;
 }
 
@@ -74,7 +114,8 @@ static void show_failure(const struct trial *trial, FILE *output, const struct r
                          int wait_status)
 {
     char bytes[BUFSIZ];
-    complain("no mode passes on %s. With ZEALIGN_FIX=auto, the command wrote:", trial->name);
+    complain("no mode passes on %s. With ZEALIGN_FIX=%s, the command wrote:", trial->name,
+             fix_mode_name(trial->runs[trial->run_count - 1].mode));
     rewind(output);
     for (size_t length; (length = fread(bytes, 1, sizeof bytes, output));)
         (void)fwrite(bytes, 1, length, stderr);
@@ -84,11 +125,11 @@ static void show_failure(const struct trial *trial, FILE *output, const struct r
 static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
 {
     const struct arguments *arguments = attempt->arguments;
-    const enum fix_mode mode = trial_modes[turn];
+    const enum fix_mode mode = attempt->modes[turn];
     stop_if_interrupted();
     complain("run %zu of %zu: ZEALIGN_FIX=%s on %s",
-             (size_t)(trial - attempt->trials) * TRIAL_RUNS + turn + 1,
-             attempt->trial_count * TRIAL_RUNS, fix_mode_name(mode),
+             (size_t)(trial - attempt->trials) * attempt->mode_count + turn + 1,
+             attempt->trial_count * attempt->mode_count, fix_mode_name(mode),
              arguments->values[SIM] ? trial->name : "the installed driver");
     /* Runs that fail on purpose belong in nobody's logs, nor in an outer run's verdict. */
     environment_set(SETTING_LOG, "");
@@ -99,18 +140,17 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
         environment_set(SETTING_SIM, trial->name);
     char *index = environment_apply(arguments->values[SIM] != NULL);
     FILE *output = scratch_open("output");
-    const int wait_status = run_command_once(attempt, output);
+    struct trial_run run = {.mode = mode};
+    const int wait_status = run_command_once(attempt, output, &run);
     stop_if_interrupted();
 
     struct report report = {.fail_on = SEVERITY_ERROR};
     run_read(&report, index, &arguments->suppressions);
-    trial_add_run(trial, turn, &report,
-                  WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status),
-                  !arguments->values[SIM]);
+    trial_add_run(trial, run, &report, !arguments->values[SIM]);
     attempt->saw_calls |= report.calls != 0;
     if (report_status(&report) == STATUS_TROUBLE)
         complain_of_gaps(&report);
-    if (turn + 1 == TRIAL_RUNS && !trial_best(trial))
+    if (turn + 1 == attempt->mode_count && !trial_best(trial))
         show_failure(trial, output, &report, wait_status);
     report_free(&report);
     (void)fclose(output);
@@ -123,7 +163,7 @@ static enum status status_of(const struct attempt *attempt)
     enum status status = attempt->saw_calls ? STATUS_CLEAN : STATUS_NO_CALLS;
     for (const struct trial *trial = attempt->trials;
          trial < attempt->trials + attempt->trial_count; trial++) {
-        for (size_t turn = 0; turn < TRIAL_RUNS; turn++)
+        for (size_t turn = 0; turn < attempt->mode_count; turn++)
             if (trial->runs[turn].verdict == STATUS_TROUBLE)
                 return STATUS_TROUBLE;
         if (attempt->saw_calls && !trial_best(trial))
@@ -137,15 +177,18 @@ static int try(const struct arguments *arguments)
     if (!arguments->operands[0])
         give_up("try needs a command, as in `zealign try -- ./app`");
     struct attempt attempt = {.arguments = arguments,
+                              .seconds = seconds_from(arguments->values[TIMEOUT]),
                               .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     environment_load();
     choose_drivers(&attempt);
+    choose_modes(&attempt);
     child_hold_signals();
     complain("the command will run %zu times, once in each fix mode%s%s; Ctrl-C stops",
-             attempt.trial_count * TRIAL_RUNS, attempt.trial_count > 1 ? " on each driver" : "",
+             attempt.trial_count * attempt.mode_count,
+             attempt.trial_count > 1 ? " on each driver" : "",
              attempt.input_start < 0 ? ", with no standard input" : "");
     for (size_t i = 0; i < attempt.trial_count; i++)
-        for (size_t turn = 0; turn < TRIAL_RUNS; turn++)
+        for (size_t turn = 0; turn < attempt.mode_count; turn++)
             try_mode(&attempt, &attempt.trials[i], turn);
 
     struct text out = text_growing();
@@ -166,9 +209,12 @@ const struct command try_command = {
     .first_operand_ends_options = true,
     .options = {[SIM] = {"sim", 0, optional_argument, "PROFILE,...",
                          "use the simulator, as each of these drivers in turn"},
+                [FIX] = {"fix", 0, required_argument, "MODE,...", "try only these modes"},
+                [TIMEOUT] = {"timeout", 0, required_argument, "SECONDS",
+                             "stop each run then; it passes if it has had no error"},
                 [JSON] = {"json", 0, no_argument, NULL, "write JSON"},
                 [SUPPRESS] = SUPPRESS_OPTION},
-    .details =
-        "A run passes if it ends with 0 and has no error finding; the best takes least memory.\n"
-        "Exit status: 0 every driver has a best mode, 1 not, 2 trouble, 3 saw no calls.\n",
+    .details = "A run passes if it ends with 0 and has no error finding. The best is off if\n"
+               "that passes, and otherwise the one that takes least memory.\n"
+               "Exit status: 0 every driver has a best mode, 1 not, 2 trouble, 3 saw no calls.\n",
     .run = try};

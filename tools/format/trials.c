@@ -5,14 +5,16 @@
 
 #include <stdlib.h>
 
-const enum fix_mode trial_modes[TRIAL_RUNS] = {FIX_OFF, FIX_GROW, FIX_QUERY, FIX_AUTO};
+const enum fix_mode trial_modes[] = {FIX_OFF, FIX_GROW, FIX_QUERY, FIX_AUTO, FIX_FIT};
 
-void trial_add_run(struct trial *trial, size_t turn, const struct report *report, int status,
+void trial_add_run(struct trial *trial, struct trial_run run, const struct report *report,
                    bool takes_name)
 {
-    trial->runs[turn] =
-        (struct trial_run){status, report_status(report), report_count(report, SEVERITY_ERROR),
-                           report_count(report, SEVERITY_WARNING), report->usage.peak_physical};
+    run.verdict = report_status(report);
+    run.errors = report_count(report, SEVERITY_ERROR);
+    run.warnings = report_count(report, SEVERITY_WARNING);
+    run.peak_physical = report->usage.peak_physical;
+    trial->runs[trial->run_count++] = run;
     trial->skipped_kernels = max_u64(trial->skipped_kernels, report->skipped_kernels);
     if (takes_name && report->drivers.count) {
         struct text name = text_growing();
@@ -22,48 +24,71 @@ void trial_add_run(struct trial *trial, size_t turn, const struct report *report
     }
 }
 
+static bool ends_well(const struct trial_run *run)
+{
+    return run && (run->status == 0 || run->timed_out);
+}
+
 static bool passes(const struct trial_run *run)
 {
-    return run->status == 0 && run->verdict == STATUS_CLEAN;
+    return ends_well(run) && run->verdict == STATUS_CLEAN;
 }
 
+static const struct trial_run *run_in(const struct trial *trial, enum fix_mode mode)
+{
+    for (const struct trial_run *run = trial->runs; run < trial->runs + trial->run_count; run++)
+        if (run->mode == mode)
+            return run;
+    return NULL;
+}
+
+/* The peaks of a threaded program differ from run to run, so those within a tenth of the least tie.
+ */
 const struct trial_run *trial_best(const struct trial *trial)
 {
-    const struct trial_run *best = NULL;
-    for (const struct trial_run *run = trial->runs; run < trial->runs + TRIAL_RUNS; run++)
-        if (passes(run) && (!best || run->peak_physical < best->peak_physical))
-            best = run;
-    return best;
-}
-
-static const char *mode_of(const struct trial *trial, const struct trial_run *run)
-{
-    return fix_mode_name(trial_modes[run - trial->runs]);
+    static const enum fix_mode preferred[] = {FIX_OFF, FIX_FIT, FIX_GROW, FIX_QUERY, FIX_AUTO};
+    uint64_t least = UINT64_MAX;
+    for (const struct trial_run *run = trial->runs; run < trial->runs + trial->run_count; run++)
+        least = passes(run) ? min_u64(least, run->peak_physical) : least;
+    for (size_t i = 0; i < COUNT_OF(preferred); i++) {
+        const struct trial_run *run = run_in(trial, preferred[i]);
+        if (passes(run) && (run->mode == FIX_OFF || run->peak_physical - least <= least / 10))
+            return run;
+    }
+    return NULL;
 }
 
 static void put_trial(struct text *out, const struct trial *trial)
 {
     const struct trial_run *best = trial_best(trial);
     text_printf(out, "Driver: %s\n  fix    status  errors  warnings  peak memory\n", trial->name);
-    for (const struct trial_run *run = trial->runs; run < trial->runs + TRIAL_RUNS; run++)
-        text_printf(out, "  %-6s %6d %7zu %9zu %12s  %s\n", mode_of(trial, run), run->status,
+    for (const struct trial_run *run = trial->runs; run < trial->runs + trial->run_count; run++)
+        text_printf(out, "  %-6s %6d %7zu %9zu %12s  %s%s\n", fix_mode_name(run->mode), run->status,
                     run->errors, run->warnings, SHORT_SIZE(run->peak_physical),
                     run == best                       ? "passes, and is best"
                     : passes(run)                     ? "passes"
                     : run->verdict == STATUS_NO_CALLS ? "saw no calls"
                     : run->verdict == STATUS_TROUBLE  ? "records are missing"
-                                                      : "fails");
+                                                      : "fails",
+                    run->timed_out ? " (stopped at its time limit)" : "");
     if (trial->skipped_kernels) {
         text_puts(out, "  The simulator skipped ");
         put_count(out, trial->skipped_kernels, "kernel");
         text_puts(out, ", so the command's own checks may fail.\n");
     }
-    if (!best)
+    const struct trial_run *unpatched = run_in(trial, FIX_OFF);
+    if (!best && ends_well(unpatched) && unpatched->verdict == STATUS_FINDINGS)
+        text_puts(out,
+                  "  No mode passes, but the command gets by without one. Leave the fix off.\n");
+    else if (!best)
         text_puts(out, "  No mode passes.\n");
-    else if (best == trial->runs)
+    else if (best == unpatched)
         text_puts(out, "  No fix is needed.\n");
+    else if (unpatched)
+        text_printf(out, "  Use ZEALIGN_FIX=%s.\n", fix_mode_name(best->mode));
     else
-        text_printf(out, "  Use ZEALIGN_FIX=%s.\n", mode_of(trial, best));
+        text_printf(out, "  Of these, %s is best. Whether a fix is needed was not tried.\n",
+                    fix_mode_name(best->mode));
 }
 
 void format_trials(struct text *out, const struct trial *trials, size_t count)
@@ -82,15 +107,17 @@ void format_trials_json(struct text *out, const struct trial *trials, size_t cou
         json_open(out, NULL, '{');
         json_string(out, "name", trial->name);
         if (best)
-            json_word(out, "best", mode_of(trial, best));
+            json_word(out, "best", fix_mode_name(best->mode));
         else
             text_puts(out, ",\"best\":null");
         json_number(out, "skipped_kernels", trial->skipped_kernels);
         json_open(out, "runs", '[');
-        for (const struct trial_run *run = trial->runs; run < trial->runs + TRIAL_RUNS; run++) {
+        for (const struct trial_run *run = trial->runs; run < trial->runs + trial->run_count;
+             run++) {
             json_open(out, NULL, '{');
-            json_word(out, "fix", mode_of(trial, run));
+            json_word(out, "fix", fix_mode_name(run->mode));
             json_number(out, "status", (uint64_t)run->status);
+            json_bool(out, "timed_out", run->timed_out);
             json_number(out, "errors", run->errors);
             json_number(out, "warnings", run->warnings);
             json_number(out, "peak_physical", run->peak_physical);

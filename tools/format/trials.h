@@ -3,15 +3,13 @@
 
 #include "analysis/report.h"
 
-enum {
-    TRIAL_RUNS = 4
-};
-
-/* Mildest first. */
-extern const enum fix_mode trial_modes[TRIAL_RUNS];
+/* In the order in which they are run and listed. */
+extern const enum fix_mode trial_modes[5];
 
 struct trial_run {
-    int status; /* the command's, as a shell gives it */
+    enum fix_mode mode;
+    int status;     /* the command's, as a shell gives it */
+    bool timed_out; /* it was stopped at its time limit, and so its status says nothing */
     enum status verdict;
     size_t errors, warnings;
     uint64_t peak_physical;
@@ -20,15 +18,16 @@ struct trial_run {
 /* One command on one driver. */
 struct trial {
     char *name;
-    struct trial_run runs[TRIAL_RUNS];
+    struct trial_run runs[COUNT_OF(trial_modes)];
+    size_t run_count;
     uint64_t skipped_kernels; /* the most in one run */
 };
 
-/* With `takes_name`, the trial is named after the driver that the run met. */
-void trial_add_run(struct trial *trial, size_t turn, const struct report *report, int status,
+/* Completes `run` from the report. With `takes_name`, the trial is named after the driver met. */
+void trial_add_run(struct trial *trial, struct trial_run run, const struct report *report,
                    bool takes_name);
 
-/* The run that passes in the least memory, or NULL. */
+/* The run whose mode to use, or NULL if none passes. */
 const struct trial_run *trial_best(const struct trial *trial);
 
 void format_trials(struct text *out, const struct trial *trials, size_t count);

@@ -27,12 +27,12 @@ _zealign() {
     fi
     case ${COMP_WORDS[1]} in
     run) options="--fix --log --sim --check --fail-on --suppress --help" ;;
-    try) options="--sim --json --suppress --help" ;;
+    try) options="--sim --fix --timeout --json --suppress --help" ;;
     report) options="--format --output --fail-on --suppress --help" ;;
     probe) options="--json --sim --help" ;;
     esac
     case $option$joined in
-    --fix=) _zealign_offer "$word" -W "auto query grow off" ;;
+    --fix=) _zealign_offer "$word" -W "fit auto query grow off" ;;
     --sim=) _zealign_offer "$word" -W "bmg bmg-2025 dg2-2024 pvc bmg-26.22 pvc-25.18 wsl" ;;
     --format | --format=) _zealign_offer "$word" -W "text json junit github html suppressions" ;;
     --fail-on | --fail-on=) _zealign_offer "$word" -W "error warning note" ;;
