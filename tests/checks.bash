@@ -34,7 +34,7 @@ check_fit_serves_any_granule() {
     for ((seed = ${FIRST_SEED:-1}; seed <= ${FIRST_SEED:-1} + ${SEEDS:-1}; seed++)); do
         threads=$((seed % 2 ? 1 : 4))
         rm -rf logs
-        ZEALIGN_FIX=fit ZEALIGN_LOG=logs ZEALIGN_PRINT=none preloaded "$@" "${PACKER:-$T/packer}" "$seed" \
+        ZEALIGN_FIX=fit ZEALIGN_LOG=logs ZEALIGN_PRINT=none preloaded "$@" "$T/packer" "$seed" \
             $((threads == 1 ? 400 : 150)) "$threads"
         same "$(report_of '[([.findings[].rule] - ["breaks-on-upgrade"]), .memory.held_physical, .memory.held_maps]' logs)" \
             "[[],0,0]"

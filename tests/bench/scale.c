@@ -2,8 +2,11 @@
  *   bench_scale maps COUNT     with so many live maps, the nanoseconds that the library adds to an
  *                              unmap or map of one picked at random
  *   bench_scale access COUNT   the nanoseconds of a GetAccessAttribute over so many maps
- *   bench_scale churn COUNT    resident KiB after a tenth of so many create/destroy cycles, and
- *                              after all of them */
+ *   bench_scale engine COUNT   so many cache pages, with weights and a packed pool in proportion:
+ * the MiB taken, the MiB asked for at 64 KiB granules, and the milliseconds bench_scale waiting
+ * COUNT  the milliseconds for so many odd reservations, then as many objects of another size, then
+ * a Set on each of as many maps, of which one is grown bench_scale churn COUNT    resident KiB
+ * after a tenth of so many create/destroy cycles, and after all of them */
 #include "bare.h"
 #include "clock.h"
 
@@ -68,6 +71,52 @@ static void time_maps(size_t count)
     printf("%.1f\n", median(added, BATCHES));
 }
 
+static size_t back(char *address, size_t size)
+{
+    ze_physical_mem_handle_t physical;
+    MUST(gpu_create(size, false, &physical));
+    MUST(gpu_map(address, size, physical));
+    return size;
+}
+
+static void run_engine(size_t pages)
+{
+    const size_t granule = gpu_page_size(1);
+    const double start = now_ns();
+    size_t asked = pages * PIECE;
+    uint64_t seed = 1;
+    MUST(gpu_reserve(round_up(pages * granule, LARGE_PAGE), &pool));
+    for (size_t i = 0; i < pages; i++)
+        back(pool + i * granule, granule);
+    MUST(gpu_reserve(64 * GIB, &pool));
+    for (size_t i = 0; i < pages / 200; i++) {
+        const size_t size = PIECE * (1 + random_below(&seed, 400));
+        char *own = NULL;
+        if (i % 3 == 0)
+            MUST(gpu_reserve(round_up(size, granule), &own));
+        const size_t taken = back(own ? own : pool, round_up(size, granule));
+        pool += own ? 0 : taken;
+        asked += size;
+    }
+    printf("%.1f %.1f %.2f\n", (double)gpu_state().physical_bytes / MIB, (double)asked / MIB,
+           (now_ns() - start) / 1e6);
+}
+
+static void time_waiting(size_t count)
+{
+    const double start = now_ns();
+    for (size_t i = 0; i < count; i++)
+        MUST(gpu_reserve(5 * MIB, &pool));
+    back(pool, 5 * MIB);
+    for (size_t i = 0; i < count; i++)
+        MUST(gpu_create(3 * MIB, false, &(ze_physical_mem_handle_t){NULL}));
+    fill_pool(count);
+    for (size_t i = 0; i < count; i++)
+        MUST(zeVirtualMemSetAccessAttribute(gpu.context, pool, count * PIECE,
+                                            ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
+    printf("%.2f\n", (now_ns() - start) / 1e6);
+}
+
 static long churn(size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -89,6 +138,10 @@ int main(int argc, char **argv)
         time_maps(count);
     } else if (strcmp(argv[1], "access") == 0) {
         time_access(count);
+    } else if (strcmp(argv[1], "engine") == 0) {
+        run_engine(count);
+    } else if (strcmp(argv[1], "waiting") == 0) {
+        time_waiting(count);
     } else {
         const long early = churn(count / 10);
         printf("%ld %ld\n", early, churn(count - count / 10));

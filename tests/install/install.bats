@@ -28,7 +28,7 @@ main_job() {
     run -0 away "$1/bin/zealign" run --sim --fix --check -- user/app
     has "$output" "read back $ASKED bytes"
     run -0 away "$1/bin/zealign" try --sim -- user/app
-    has "$output" "Use ZEALIGN_FIX=grow"
+    has "$output" "Use ZEALIGN_FIX=fit"
     LD_LIBRARY_PATH='' run -0 away "$1/bin/zealign" probe --sim
     has "$output" EXPOSED
     grep -q "the zealign authors" "$1/share/doc/zealign/LICENSE"

@@ -16,7 +16,7 @@ size_for() {
     run -1 "$ZEALIGN" run --sim --check -- ctest -j4
     has "$output" "Commands (3):"
     same "$(grep -o -E 'M t[0-9]+$' <<<"$output" | sort | xargs)" "M t100 M t199 M t7"
-    run -0 "$ZEALIGN" run --sim --check --fix=grow -- ctest -j4
+    run -0 "$ZEALIGN" run --sim --check --fix=fit -- ctest -j4
 }
 
 @test "lit, which keeps LD_PRELOAD and drops our variables" {
@@ -31,7 +31,7 @@ size_for() {
     unset ZE_ENABLE_ALT_DRIVERS
     run -1 "$ZEALIGN" run --sim --check -- python3 "$lit" suite
     same "$(grep -o -E 'M t[0-9]+$' <<<"$output" | sort | xargs)" "M t100 M t199 M t7"
-    run -0 "$ZEALIGN" run --sim --check --fix=grow -- python3 "$lit" suite
+    run -0 "$ZEALIGN" run --sim --check --fix=fit -- python3 "$lit" suite
 }
 
 @test "pytest with xdist, where the tests share their workers" {

@@ -20,10 +20,16 @@ check_granularity() {
     has "$stderr" "$LEGAL (184 MiB) would pass"
     has "$stderr" "libsycl.so.8"
 
-    for mode in query grow auto; do
+    for mode in "${MODES[@]:1}"; do
         ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/granularity-$1" "${SIZES[@]}"
         same "$status $(report_of '[.calls, .findings]' logs)" "0 [35,[]]"
     done
+
+    # Of the engine's chunks, seven can be refused.
+    PRELOAD=$LIB on_intel "$REAL/granularity-$1" engine
+    has "$status $stderr" "ZEALIGN_FIX=fit"
+    ZEALIGN_FIX=fit PRELOAD=$LIB on_intel "$REAL/granularity-$1" engine
+    same "$status $(report_of ".memory.peak_physical - ${lines[1]#asked: } | . >= 0 and . <= 7 * 2097152" logs)" "0 true"
 }
 
 @test "get_mem_granularity on 2025.1.0" { check_granularity 2025.1.0; }
@@ -53,7 +59,7 @@ footprint() {
 # check_graph ADAPTER
 check_graph() {
     use_runtime 2025.3.2 "$1"
-    local form fixed small
+    local form fixed small mode
     read -ra small <<<"$(printf '1024 %.0s' {1..200})"
     for form in "${FORMS[@]}"; do
         PRELOAD=$OLD on_intel "$REAL/graph" "$form" "${SIZES[@]}"
@@ -69,8 +75,10 @@ check_graph() {
 
         fixed=$(footprint "$form" "${SIZES[@]}")
         same "$(ZEALIGN_FIX=query PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}")" "$fixed"
-        same "$(ZEALIGN_FIX=grow PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}" | tail -n +3)" \
-            "$(tail -n +3 <<<"$fixed")"
+        for mode in grow fit; do
+            same "$(ZEALIGN_FIX=$mode PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}" | tail -n +3)" \
+                "$(tail -n +3 <<<"$fixed")"
+        done
         fixed=$(footprint "$form" "${small[@]}")
         has "$fixed" "needs $((200 * 65536)) bytes"
         same "$(ZEALIGN_FIX=auto PRELOAD="$LIB $OLD" footprint "$form" "${small[@]}")" "$fixed"
@@ -89,7 +97,7 @@ check_graph() {
 
 @test "the fixed graph pool is logged and clean, and the fix leaves it alone" {
     use_runtime 2025.3.2
-    for mode in off auto; do
+    for mode in off auto fit; do
         ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/graph" recorded "${SIZES[@]}"
         same "$status $stderr$(report_of '[.verdict, .calls, .findings, .memory.rewritten_calls]' logs)" \
             '0 ["clean",35,[],0]'
@@ -136,6 +144,7 @@ exit(CDLL('$REAL/graph.so').graph_main(4, (c_char_p * 4)(*words)))"
             run -1 "$ZEALIGN" run --sim="$profile" -- "$REAL/granularity-$version" "$ASKED"
             has "$output" "error [one-byte-query]"
             run -0 "$ZEALIGN" run --sim="$profile" --fix --check -- "$REAL/granularity-$version" --use 131 7000000
+            run -0 "$ZEALIGN" run --sim="$profile" --fix=fit --check -- "$REAL/granularity-$version" --use engine
         done
     done
     for i in 0 1 2 3; do

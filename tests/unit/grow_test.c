@@ -113,3 +113,28 @@ TEST(sizes_that_were_never_legal_do_not_grow)
     assert_int_equal(plan_of(CREATE(3, 0)).sent_size, 0);
     assert_int_equal(plan_of(CREATE(3, 0 - 64 * KIB)).sent_size, 0 - 64 * KIB);
 }
+
+/* Drivers after 26.31 answer with the run of equal maps from the address. */
+TEST(a_run_of_equal_access_ends_where_padding_starts)
+{
+    struct step get;
+    start_growing();
+    plan_of(MAP(BASE, 5 * MIB, 1));
+    begin(&get, (struct arguments){CALL_GET_ACCESS, BASE + MIB, .size = MIB});
+    get.call.access_extent = 6 * MIB;
+    land(&get, OK);
+    assert_int_equal(get.call.access_extent, 4 * MIB);
+}
+
+TEST(addresses_that_are_issued_again_are_blamed_on_the_driver)
+{
+    start(FIX_OFF);
+    passes(RESERVE(BASE, 16 * MIB));
+    passes(CREATE(1, 16 * MIB, .on_host = true));
+    passes(MAP(BASE, 16 * MIB, 1));
+    passes(UNMAP(BASE, 16 * MIB));
+    passes(RESERVE(BASE + 2 * MIB, 2 * MIB));
+    assert_int_equal(
+        finds("free-mismatch", FREE(BASE + 2 * MIB, 4 * MIB), BAD(INVALID_ARGUMENT))->cause,
+        CAUSE_addresses_reissued);
+}

@@ -12,9 +12,19 @@ load ../checks
     check_properties "$BUILD/asan"
 }
 
+@test "chunks in pieces, from one thread and from four, under ASan, UBSan and TSan" {
+    needs "$BUILD/asan/tests/packer" "$BUILD/tsan/tests/packer" setarch
+    for variant in asan tsan; do
+        for threads in 1 4; do
+            ZEALIGN_FIX=fit ZEALIGN_PRINT=none run -0 setarch -R env LD_PRELOAD="$BUILD/$variant/libzealign.so" \
+                ZE_ENABLE_ALT_DRIVERS="$BUILD/$variant/libzealign_sim.so" "$BUILD/$variant/tests/packer" 1 200 "$threads"
+        done
+    done
+}
+
 @test "hostile arguments, under ASan and UBSan" {
     needs "$BUILD/asan/libzealign.so"
-    LIB=$BUILD/asan/libzealign.so PLAY=$BUILD/asan/tests/play check_hostile_arguments auto
+    LIB=$BUILD/asan/libzealign.so PLAY=$BUILD/asan/tests/play check_hostile_arguments auto fit
 }
 
 @test "eight threads, under ThreadSanitizer" {

@@ -1,4 +1,5 @@
 // granularity [--use] SIZE...: SYCL's public virtual memory extension, used as its manual says.
+// A SIZE of "engine" is an inference engine: 2,000 cache pages, three weights and a packed pool.
 // With --use the memory is also written and read, which only the simulator can do.
 #include <sycl/sycl.hpp>
 
@@ -30,6 +31,47 @@ static bool allocate(sycl::queue &queue, size_t size, bool use)
     return intact;
 }
 
+struct chunk {
+    ext::physical_mem physical;
+    void *memory;
+    size_t size;
+};
+
+static bool run_engine(sycl::queue &queue, bool use)
+{
+    const sycl::context context = queue.get_context();
+    const size_t granule = ext::get_mem_granularity(queue.get_device(), context);
+    const auto rounded = [granule](size_t size) {
+        return (size + granule - 1) / granule * granule;
+    };
+    std::vector<chunk> chunks;
+    size_t asked = 0;
+    const auto back = [&](uintptr_t address, size_t size) {
+        const ext::physical_mem physical(queue.get_device(), context, size);
+        chunks.push_back(
+            {physical, physical.map(address, size, ext::address_access_mode::read_write), size});
+        asked += size;
+        return address + size;
+    };
+
+    uintptr_t cache = ext::reserve_virtual_mem(2048 * granule, context);
+    for (int page = 0; page < 2000; page++)
+        cache = back(cache, granule);
+    for (const size_t size : {31000000, 7340033, 11500000})
+        back(ext::reserve_virtual_mem(rounded(size), context), rounded(size));
+    uintptr_t pool = ext::reserve_virtual_mem(size_t{1} << 30, context);
+    for (const size_t size : {300000, 6946816, 23000000, 70000, 2097152, 19000000})
+        pool = back(pool, rounded(size));
+
+    bool intact = true;
+    for (const chunk &each : chunks) {
+        intact &= !use || each.size == granule || holds_bytes(queue, each.memory, each.size);
+        ext::unmap(each.memory, each.size, context);
+    }
+    std::printf("asked: %zu\n", asked);
+    return intact;
+}
+
 int main(int argc, char **argv)
 try {
     sycl::queue queue{sycl::gpu_selector_v};
@@ -37,7 +79,8 @@ try {
     std::printf("platform: %s\n", platform.c_str());
     const bool use = argc > 1 && std::string(argv[1]) == "--use";
     for (int i = use ? 2 : 1; i < argc; i++)
-        if (!allocate(queue, std::stoull(argv[i]), use))
+        if (!(std::string(argv[i]) == "engine" ? run_engine(queue, use)
+                                               : allocate(queue, std::stoull(argv[i]), use)))
             return 2;
     std::puts("ok");
     return 0;
