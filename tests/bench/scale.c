@@ -133,6 +133,7 @@ int main(int argc, char **argv)
 {
     REQUIRE(argc == 3);
     const size_t count = strtoul(argv[2], NULL, 10);
+    REQUIRE(count > 0);
     gpu_open(0);
     if (strcmp(argv[1], "maps") == 0) {
         time_maps(count);

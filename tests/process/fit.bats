@@ -27,6 +27,11 @@ fit() {
     same "$(logged call 'select(.call | test("Create")) | .sent_size')" "6291456 4194304"
 }
 
+@test "a reservation whose object is unmapped for a while is not given to another" {
+    fit "reserve r 5M; create p 5M; map r 5M p; unmap r 5M; create q 5M"
+    same "$(logged call 'select(.call | test("Create")) | .sent_size')" "6291456 4194304"
+}
+
 @test "an object that was grown for another's reservation is still packed" {
     for profile in bmg bmg-2025; do
         ZEALIGN_SIM=$profile fit "reserve x 5M; $CHUNK; create q 1M; map r+5M 1M q; put r+5M Q; map r 5M p

@@ -126,8 +126,8 @@ static void map_part(struct program *program, const struct chunk *chunk)
 /* From the start of one chunk to the end of another, or of the same. */
 static void unmap(struct program *program, const struct chunk *first, const struct chunk *last)
 {
-    if (first->own || last->own || last->address < first->address)
-        last = first;
+    while (last != first && (first->own || last->own || last->address < first->address))
+        last += last < first ? 1 : -1;
     char *start = first->address;
     char *end = last->address + last->size;
     MUST(zeVirtualMemUnmap(gpu.context, start, (size_t)(end - start)));

@@ -175,7 +175,10 @@ static void unmap(const struct buffer *first, const struct buffer *last)
         last = first;
     char *start = first->address;
     const size_t size = (size_t)(last->address - start) + last->size;
-    const bool by_pieces = grows && size % SMALL == 0 && (uintptr_t)start % SMALL == 0;
+    bool by_pieces = grows && size % SMALL == 0 && (uintptr_t)start % SMALL == 0;
+    for (const struct buffer *buffer = buffers; buffer < buffers + SLOTS; buffer++)
+        by_pieces |= gpu.build < BUILD_25_31 && buffer->sent > buffer->size && buffer->address &&
+                     meet(buffer->address, 1, start, size);
     const bool passes =
         by_pieces || gpu.build < BUILD_25_31 ||
         (is_legal(size) && (!checks_ranges || (uintptr_t)start % page_for(size) == 0));

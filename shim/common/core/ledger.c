@@ -87,11 +87,13 @@ static void count_if_spare(struct ledger *ledger, const struct ledger_entry *res
         count_spare(ledger, reservation->extent.size, change);
 }
 
-static void stop_waiting(struct ledger *ledger, struct ledger_entry *physical)
+static void set_waiting(struct ledger *ledger, struct ledger_entry *physical, bool is_unmapped)
 {
-    if (physical->physical.awaits_map)
-        count_spare(ledger, physical->extent.size, 1);
-    physical->physical.awaits_map = false;
+    const bool waits =
+        is_unmapped && extent_padding(&physical->extent) && !physical_is_split(physical);
+    if (waits != physical->physical.awaits_map)
+        count_spare(ledger, physical->extent.size, waits ? -1 : 1);
+    physical->physical.awaits_map = waits;
 }
 
 bool ledger_has_reservation_for(const struct ledger *ledger, size_t size)
@@ -139,12 +141,10 @@ void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry, cons
     enter(&ledger->physicals, entry, call, (uintptr_t)call->physical, 1);
     entry->physical =
         (__typeof__(entry->physical)){.charge = accounts_charge(&ledger->accounts, call),
-                                      .device = call->host_memory ? NULL : call->device,
-                                      .awaits_map = extent_padding(&entry->extent) != 0};
+                                      .device = call->host_memory ? NULL : call->device};
     ledger->held.physicals++;
     ledger->held.physical_bytes += call->plan.sent_size;
-    if (entry->physical.awaits_map)
-        count_spare(ledger, call->size, -1);
+    set_waiting(ledger, entry, true);
 }
 
 size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physical, size_t bytes)
@@ -172,7 +172,7 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const str
     entry->extent.is_shared =
         !physical || physical->extent.is_shared || physical->extent.size != call->size;
     entry->map.reservation = reservation;
-    entry->map.siblings.le_prev = NULL;
+    entry->map.physical = physical;
     entry->map.cut = cut ? *cut : (struct cut){.of[PIECE_BODY] = call->plan.sent_size};
     entry->map.is_fixed = cut || call_is_rewritten(call);
     ledger->held.maps++;
@@ -181,7 +181,7 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const str
                         call->plan.sent_size);
     if (physical) {
         LIST_INSERT_HEAD(&physical->physical.maps, entry, map.siblings);
-        stop_waiting(ledger, physical);
+        set_waiting(ledger, physical, false);
     }
 }
 
@@ -195,8 +195,10 @@ void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map)
 {
     struct ledger_entry *reservation = map->map.reservation;
     ledger->held.maps--;
-    if (map->map.siblings.le_prev)
+    if (map->map.physical) {
         LIST_REMOVE(map, map.siblings);
+        set_waiting(ledger, map->map.physical, true);
+    }
     if (map->map.is_fixed)
         interval_remove(&ledger->fixed_maps, &map->map.fixed_range);
     remove_entry(&reservation->reservation.maps, map);
@@ -219,10 +221,10 @@ void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical
 {
     for (struct ledger_entry *map = LIST_FIRST(&physical->physical.maps); map;
          map = LIST_NEXT(map, map.siblings)) {
-        map->map.siblings.le_prev = NULL;
+        map->map.physical = NULL;
         map->extent.is_orphan = true;
     }
-    stop_waiting(ledger, physical);
+    set_waiting(ledger, physical, false);
     ledger->held.physicals--;
     ledger->held.physical_bytes -= physical->physical.charge.bytes;
     accounts_refund(&physical->physical.charge);

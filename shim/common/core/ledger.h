@@ -40,11 +40,13 @@ struct ledger_entry {
             LIST_HEAD(, ledger_entry) maps;
             ze_device_handle_t device;
             struct pieces pieces; /* all 0 while it is one object */
-            bool awaits_map; /* it was grown, and is counted against a reservation of its size */
+            bool awaits_map; /* it is grown and unmapped, and is counted against a reservation of
+                                its size */
         } physical;
         struct {
             struct ledger_entry *reservation;
-            LIST_ENTRY(ledger_entry) siblings; /* of its object; unlinked if le_prev is NULL */
+            struct ledger_entry *physical;     /* NULL if it is unknown, or has been destroyed */
+            LIST_ENTRY(ledger_entry) siblings; /* the other maps of that object */
             struct cut cut;                    /* as the driver has it; an ordinary map is a body */
             bool is_fixed; /* grown or in pieces, and so among the ledger's `fixed_maps` too */
             struct interval fixed_range;
