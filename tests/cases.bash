@@ -33,6 +33,10 @@ check_cases_of_24_35() {
     same "$(outcome)$(report_of .memory.rewritten_calls logs)" 0
     ZEALIGN_FIX=grow gives "cycle 7M" ""
     same "$(outcome)" ""
+    gives "create p 2M host no-device" call-failed "has no host physical memory, and crashes here"
+    [ "$status" -gt 128 ]
+    on_driver "$TWO_MAPS; type r"
+    has "$output" "type 0"
 }
 
 check_cases_of_26_27() {

@@ -6,7 +6,7 @@ LIB=$BUILD/libzealign.so
 SIM=$BUILD/libzealign_sim.so
 ZEALIGN=$BUILD/zealign
 T=$BUILD/tests
-PROFILES=(bmg bmg-26.22 bmg-2025 dg2-2024 pvc pvc-25.18 wsl)
+PROFILES=(bmg bmg-26.22 bmg-2025 dg2-2024 pvc pvc-25.18 wsl bmg-next)
 MODES=(off query grow auto fit)
 
 # The size of the upstream test, as the 1-byte answer rounds it, and what would pass.

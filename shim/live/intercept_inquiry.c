@@ -10,10 +10,12 @@ struct fixed_map {
     struct cut cut;
 };
 
+/* Our own calls can come back through us, by way of a static loader or another preload. */
 static struct fixed_map fixed_map_at(const void *address)
 {
     struct fixed_map found = {0};
-    if (!state_has_fixes() || !state_may_be_mapped((uintptr_t)address))
+    if (calls_in_flight == ALL_CALLS || !state_has_fixes() ||
+        !state_may_be_mapped((uintptr_t)address))
         return found;
     state_lock();
     const struct span span = {0, (uintptr_t)address, (uintptr_t)address + 1};

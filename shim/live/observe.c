@@ -152,6 +152,19 @@ bool observe_sends(struct watch *watch)
     }
 }
 
+COLD static void look(const struct loader *loader, struct call *call, uintptr_t address)
+{
+    void *base = NULL;
+    if (!REAL(loader, zeMemGetAddressRange))
+        return;
+    calls_in_flight = ALL_CALLS;
+    call->has_looked = true;
+    if (REAL(loader, zeMemGetAddressRange)(call->context, (const void *)address, &base,
+                                           &call->seen_size) != ZE_RESULT_SUCCESS ||
+        (uintptr_t)base != address)
+        call->seen_size = 0;
+}
+
 ze_result_t observe_end(struct watch *watch)
 {
     struct step *step = &watch->step;
@@ -161,6 +174,9 @@ ze_result_t observe_end(struct watch *watch)
     const size_t reported = step->finding_count;
     call->after_teardown =
         call->result == ZE_RESULT_ERROR_UNINITIALIZED && is_torn_down(watch->loader, call);
+    const uintptr_t doubtful = core_wants_look(step);
+    if (doubtful)
+        look(watch->loader, call, doubtful);
     state_lock();
     core_after(step);
     state_unlock();

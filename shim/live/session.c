@@ -130,7 +130,6 @@ COLD static void begin(uint32_t driver_version)
 {
     struct module sycl;
     const bool has_sycl = module_find_named("libsycl.so", &sycl);
-    session_warn_of_deep_binding();
     output_lock();
     if (!session.begun) {
         if (!session.facts.log) /* a forked child has its parent's settings */

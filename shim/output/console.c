@@ -137,7 +137,7 @@ void console_finding(const struct worded_finding *worded, bool has_log)
 {
     const struct rule *rule = &rules[worded->finding->rule];
     struct text text = output_scratch();
-    text_printf(&text, "zealign: %s [%s]: ", severity_names[rule->severity], rule->name);
+    text_printf(&text, "zealign: %s [%s]: ", severity_names[worded->finding->severity], rule->name);
     for (const char *letter = worded->message; *letter; letter++) {
         text_putc(&text, *letter);
         if (*letter == '\n')
@@ -145,7 +145,7 @@ void console_finding(const struct worded_finding *worded, bool has_log)
     }
     text_putc(&text, '\n');
     /* With a log, `zealign report` gives the stacks better, with files and lines. */
-    if (!has_log && rule->severity == SEVERITY_ERROR) {
+    if (!has_log && worded->finding->severity == SEVERITY_ERROR) {
         put_stack(&text, "Stack", worded->stack);
         put_stack(&text, "Stack of the query", worded->query_stack);
     }

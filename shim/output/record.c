@@ -154,6 +154,8 @@ void record_call(const struct call *call, const struct start_facts *facts)
     if (call->plan.by_pieces && call->id != CALL_DESTROY)
         json_number(&text, KEY(pieces), call->pieces);
     json_optional_number(&text, KEY(created_bytes), call->created_bytes);
+    if (call->has_looked)
+        json_number(&text, KEY(seen_size), call->seen_size);
     if (call->plan.withheld)
         json_bool(&text, KEY(withheld), true);
     if (call->after_teardown)
@@ -205,7 +207,9 @@ void record_finding(const struct worded_finding *worded, uint64_t site)
     const struct finding *finding = worded->finding;
     struct text text = open_record(RECORD_finding);
     json_word(&text, KEY(rule), rules[finding->rule].name);
-    json_word(&text, KEY(severity), severity_names[rules[finding->rule].severity]);
+    json_word(&text, KEY(severity), severity_names[finding->severity]);
+    if (finding->is_unproven)
+        json_bool(&text, KEY(unproven), true);
     json_word(&text, KEY(cause), cause_names[finding->cause]);
     json_word(&text, KEY(call), call_names[finding->call]);
     if (finding->has_result)

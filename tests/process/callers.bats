@@ -15,3 +15,5 @@ load ../checks
 @test "every caller in every mode: pvc-25.18" { check_callers pvc-25.18; }
 
 @test "every caller in every mode: wsl" { check_callers wsl; }
+
+@test "every caller in every mode: bmg-next" { check_callers bmg-next; }

@@ -88,9 +88,9 @@ load ../helpers
     lacks "$files" logs
 }
 
-@test "deep binding gets a warning" {
-    UR_ADAPTERS_DEEP_BIND=1 play "query 1; query 1"
+@test "deep binding gets a warning where an adapter is opened, and not where they are linked in" {
+    UR_ADAPTERS_DEEP_BIND=1 play "adapter; adapter; query 1"
     same "$(count "$stderr" 'warning: UR_ADAPTERS_DEEP_BIND is set')" 1
-    UR_ADAPTERS_DEEP_BIND=0 play "query 1"
+    UR_ADAPTERS_DEEP_BIND=1 play "query 1"
     same "$stderr" ""
 }

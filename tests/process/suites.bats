@@ -80,9 +80,9 @@ load ../helpers
 }
 
 @test "deep binding is on only where Unified Runtime takes it to be" {
-    UR_ADAPTERS_DEEP_BIND=on play "query 1"
+    UR_ADAPTERS_DEEP_BIND=on play "adapter; query 1"
     same "$stderr" ""
-    UR_ADAPTERS_DEEP_BIND=Yes play "query 1"
+    UR_ADAPTERS_DEEP_BIND=Yes play "adapter; query 1"
     has "$stderr" "UR_ADAPTERS_DEEP_BIND is set"
 }
 

@@ -66,7 +66,8 @@ enum {
     BUILD_24_48 = 31907,
     BUILD_25_31 = 34666,
     BUILD_26_01 = 36711,
-    BUILD_26_27 = 39122
+    BUILD_26_27 = 39122,
+    BUILD_NEXT = 65000 /* the simulator's bmg-next */
 };
 
 /* Connects, and makes a context on the first device of this driver. */

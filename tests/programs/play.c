@@ -1,12 +1,12 @@
 /* play 'STEP; STEP...': makes the calls that a test spells out, and prints each result.
  *
  * Reservations and physical objects are named by a letter; an address is `r` or `r+5M`.
- *   query SIZE              reserve r SIZE [HINT]     create p SIZE [host]
+ *   query SIZE              reserve r SIZE [HINT]     create p SIZE [host [no-device]]
  *   map ADDRESS SIZE p [OFFSET]                       unmap ADDRESS SIZE
  *   free ADDRESS SIZE       destroy p                 set ADDRESS SIZE ACCESS    get ADDRESS SIZE
  *   cycle SIZE [TIMES]      pack COUNT SIZE           nulls
  *   driver N                sub-device N              new-context                state
- *   reopen                  switch-loader PATH
+ *   reopen                  switch-loader PATH        adapter
  *   repeat TIMES STEP, which prints only its last result
  *   device N                default-context           blocks COUNT, each of one 1-byte answer
  * play_host.c and play_memory.c have the rest. */
@@ -76,8 +76,12 @@ static void reserve(char **words)
 
 static void create(char **words)
 {
+    ze_device_handle_t device = gpu.device;
+    if (words[2] && words[3])
+        gpu.device = NULL;
     play_show("create", gpu_create(SIZE(1), words[2] != NULL, &physicals[(unsigned char)*words[0]]),
               0);
+    gpu.device = device;
 }
 
 static void map(char **words)
@@ -203,6 +207,13 @@ static void use_default_context(char **words)
     REQUIRE(gpu.context);
 }
 
+/* As Unified Runtime does with an adapter that it has opened. */
+static void seek_adapter(char **words)
+{
+    (void)words;
+    REQUIRE(!dlsym(RTLD_DEFAULT, "urGetVirtualMemProcAddrTable"));
+}
+
 static void blocks(char **words)
 {
     const size_t granule = gpu_page_size(1);
@@ -261,7 +272,8 @@ static const struct step gpu_steps[] = {
     {"cycle", cycle}, {"pack", pack}, {"nulls", nulls}, {"driver", use_driver},
     {"sub-device", use_sub_device}, {"new-context", new_context}, {"state", show_state},
     {"device", use_device}, {"default-context", use_default_context}, {"blocks", blocks},
-    {"reopen", reopen}, {"switch-loader", switch_loader}, {NULL, NULL}};
+    {"reopen", reopen}, {"switch-loader", switch_loader}, {"adapter", seek_adapter},
+    {NULL, NULL}};
 /* clang-format on */
 
 static const struct step *find_step(const struct step *step, const char *verb)

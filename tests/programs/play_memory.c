@@ -3,7 +3,7 @@
  *   alloc device|shared|host SIZE [relaxed]           and frees it again
  *   mem-free ADDRESS [ext]
  *   range ADDRESS           its size, plus how far into it the address lies
- *   size-of p [export]      share ADDRESS|p           export ADDRESS
+ *   size-of p [export]      share ADDRESS|p           export ADDRESS      type ADDRESS
  *   resident ADDRESS SIZE   evict ADDRESS SIZE
  *   fail N RESULT           the simulator's Nth call from now, such as OUT_OF_DEVICE_MEMORY */
 #include "play.h"
@@ -118,6 +118,14 @@ static void export(char **words)
               0);
 }
 
+static void type(char **words)
+{
+    ze_memory_allocation_properties_t properties = {
+        .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    MUST(api.zeMemGetAllocProperties(gpu.context, play_address(words[0]), &properties, NULL));
+    printf("type %d\n", properties.type);
+}
+
 static void resident(char **words)
 {
     play_show("resident",
@@ -147,5 +155,5 @@ static void fail(char **words)
 const struct step memory_steps[] = {
     {"put", put}, {"see", see}, {"alloc", allocate}, {"mem-free", free_memory}, {"range", range},
     {"size-of", size_of}, {"share", share}, {"export", export}, {"resident", resident},
-    {"evict", evict}, {"fail", fail}, {NULL, NULL}};
+    {"evict", evict}, {"fail", fail}, {"type", type}, {NULL, NULL}};
 /* clang-format on */

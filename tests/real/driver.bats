@@ -47,6 +47,17 @@ check_driver() {
     has "$("$ZEALIGN" report logs)" "Driver: unknown release [unknown to zealign"
 }
 
+@test "under the number of a later release, the faults of 26.27 are seen or warned of" {
+    use_driver current
+    export NEOReadDebugKeys=1 OverrideDriverVersion=$((0x01030000 + 39758))
+    gives "reserve r 8M; create p 4M; map r 2M p 2M; set r 2M 2" access-remaps "again from offset 0"
+    same "$(report_of '[.findings[0].severity, .drivers[0].release, .drivers[0].known]' logs)" '["warning","26.35",false]'
+    gives "$TWO_MAPS; set r 4M 2" access-remaps "other maps in the range are lost"
+    gives "reserve r 8M; create p 2M host; map r 2M p; set r 2M 2" access-remaps "the map is lost"
+    gives "reserve r 8M; create p 2M; map r 4M p; map r 2M p" "out-of-bounds overlap" "which the driver has kept"
+    check_fit_serves_any_granule "${ON_INTEL[@]}"
+}
+
 @test "two cards: a query about one explains a refusal on the other" {
     FAKE_CARDS=b60,b60 gives "query 1; device 1; create p 5M" one-byte-query
 }

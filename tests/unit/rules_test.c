@@ -261,7 +261,7 @@ TEST(a_driver_is_named_as_people_know_it)
         const char *name;
     } cases[] = {{0x01030000 + 39122, true, "26.27 (build 39122)"},
                  {0x01030000 + 35000, true, "between 25.31 and 25.35 (build 35000)"},
-                 {0x01030000 + 70000, false, "newer than 26.31 (build 70000)"},
+                 {0x01030000 + 70000, false, "newer than 26.44 (build 70000)"},
                  {0x01030000 + 100, false, "older than 22.43 (build 100)"},
                  {0x01030000, false, "unknown release"},
                  {1700000000, false, "unknown release"}};

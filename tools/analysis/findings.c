@@ -39,6 +39,7 @@ static struct finding finding_from(struct report *report, const struct record *r
         .rule = rule_named(rule),
         .cause = (enum cause)json_choose(field[FIELD_cause], cause_names, CAUSE_COUNT),
         .call = (enum call_id)json_choose(field[FIELD_call], call_names, CALL_COUNT),
+        .is_unproven = json_is_true(field[FIELD_unproven]),
         .has_result = field[FIELD_result] != NULL,
         .result = json_to_result(field[FIELD_result]),
         .remedy = remedy_from(record)};

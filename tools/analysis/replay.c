@@ -29,6 +29,8 @@ static struct call call_from(const struct process *process, const struct record 
         .plan = {.sent_size = NUMBER(sent_size) ? NUMBER(sent_size) : size,
                  .withheld = json_is_true(record->field[FIELD_withheld]),
                  .by_pieces = record->field[FIELD_pieces] != NULL},
+        .has_looked = record->field[FIELD_seen_size] != NULL,
+        .seen_size = NUMBER(seen_size),
         .created_bytes = NUMBER(created_bytes),
         .origin_seq = NUMBER(origin_seq)};
 }

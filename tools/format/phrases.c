@@ -89,7 +89,9 @@ void phrase_drivers(struct text *text, const struct report *report)
         text_puts(text, i ? ", " : "");
         driver_put_name(text, driver_build(version));
         if (!driver_for(version)->is_known)
-            text_puts(text, " [unknown to zealign, so no driver-specific rule was checked]");
+            text_puts(
+                text,
+                " [unknown to zealign, so the faults of 26.31 are only looked for or warned of]");
     }
 }
 

@@ -33,7 +33,7 @@ _zealign() {
     esac
     case $option$joined in
     --fix=) _zealign_offer "$word" -W "fit auto query grow off" ;;
-    --sim=) _zealign_offer "$word" -W "bmg bmg-2025 dg2-2024 pvc bmg-26.22 pvc-25.18 wsl" ;;
+    --sim=) _zealign_offer "$word" -W "bmg bmg-2025 dg2-2024 pvc bmg-26.22 pvc-25.18 wsl bmg-next" ;;
     --format | --format=) _zealign_offer "$word" -W "text json junit github html suppressions" ;;
     --fail-on | --fail-on=) _zealign_offer "$word" -W "error warning note" ;;
     *) [[ $word != -* ]] || _zealign_offer "$word" -W "$options" ;;

@@ -29,8 +29,7 @@ void sim_fail(uint64_t nth, ze_result_t result)
 bool size_fits_its_page(size_t size)
 {
     const size_t page = profile_page_size(size);
-    return size >= page &&
-           (size % page == 0 || (profile->driver->has_rounding_bug && !(size & page)));
+    return size >= page && (size % page == 0 || (release_has(ROUNDING_BUG) && !(size & page)));
 }
 
 uint64_t physical_device_bytes(void)
@@ -52,8 +51,7 @@ void physical_drop_map(struct physical *physical)
 static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_mem_desc_t *desc,
                                  ze_physical_mem_handle_t *handle)
 {
-    const bool on_host =
-        profile->driver->has_host_memory && (desc->flags & PHYSICAL_MEMORY_ON_HOST);
+    const bool on_host = release_has(HAS_HOST_MEMORY) && (desc->flags & PHYSICAL_MEMORY_ON_HOST);
     if (on_host ? desc->size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(desc->size))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (desc->size == 0 || desc->size > profile->memory - (on_host ? 0 : device_bytes))
@@ -87,6 +85,11 @@ static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device
         return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     if (!context || (!device && !(desc->flags & PHYSICAL_MEMORY_ON_HOST)))
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!device && !release_has(HAS_HOST_MEMORY)) {
+        sim_say("this release has no host memory, and needs a device; Intel's driver crashes here, "
+                "too");
+        abort();
+    }
     const ze_result_t fault = sim_receive(NULL, desc->size);
     return sim_unlock(fault ? fault : create_locked(device, desc, handle));
 }

@@ -6,17 +6,22 @@
 #include <stdio.h>
 
 /* clang-format off */
-/* tests/drivers.txt has what each really answers.
- *                                           build  bug    CPU    host   unmap  access ranges stale */
-static const struct release release_24_35 = {30872, true,  false, false, false, false, false, false};
-static const struct release release_25_18 = {33578, false, true,  true,  false, false, false, false};
-static const struct release release_26_22 = {38646, false, true,  true,  true,  true,  false, true};
-static const struct release release_26_27 = {39122, false, true,  true,  true,  true,  true,  false};
+/* tests/drivers.txt has what the first four really answer. */
+#define AS_25_18 (RESERVES_CPU_PAGES | HAS_HOST_MEMORY)
+#define AS_25_31 (AS_25_18 | CHECKS_UNMAP_SIZE | MAPS_HAVE_A_TYPE)
+static const struct release release_24_35 = {30872, ROUNDING_BUG};
+static const struct release release_25_18 = {33578, AS_25_18};
+static const struct release release_26_22 = {38646, AS_25_31 | REBINDS_ON_ACCESS |
+                                                    SURVIVES_STALE_UNMAP};
+static const struct release release_26_27 = {39122, AS_25_31 | REBINDS_ON_ACCESS | CHECKS_RANGES};
+/* Intel's source after 26.31, under a build number that no release has. */
+static const struct release release_next = {65000, AS_25_31 | CHECKS_RANGES | SURVIVES_STALE_UNMAP |
+                                    SETS_ACCESS_IN_PLACE | MAPS_MANY_TIMES | UNDOES_FAILED_MAP};
 
-/* memory, largest allocation, own page from, id, sub-devices, cores, high addresses */
-#define B60     24 * GIB,  24 * GIB,          0,       0xe211, 0, 20,  false
-#define A770    16 * GIB,  4 * GIB - 8 * KIB, 0,       0x56a0, 0, 32,  false
-#define MAX1550 128 * GIB, 128 * GIB,         8 * GIB, 0x0bd5, 2, 128, true
+/* memory, largest allocation, own page from, id, IP version, sub-devices, cores, high addresses */
+#define B60     24 * GIB,  24 * GIB,          0,       0xe211, 0x05004000, 0, 20,  false
+#define A770    16 * GIB,  4 * GIB - 8 * KIB, 0,       0x56a0, 0x030dc008, 0, 32,  false
+#define MAX1550 128 * GIB, 128 * GIB,         8 * GIB, 0x0bd5, 0x030f0007, 2, 128, true
 
 static const struct profile profiles[PROFILE_COUNT] = {
     [PROFILE_BMG]       = {"Simulated Arc Pro B60 (driver 26.27)", B60, false, &release_26_27},
@@ -27,6 +32,8 @@ static const struct profile profiles[PROFILE_COUNT] = {
     [PROFILE_PVC_25_18] = {"Simulated Max 1550 (driver 25.18)", MAX1550, false, &release_25_18},
     [PROFILE_WSL]       = {"Simulated Arc Pro B60 under WSL2 (driver 26.27; read from source, "
                            "never run)", B60, true, &release_26_27},
+    [PROFILE_BMG_NEXT]  = {"Simulated Arc Pro B60 (Intel's source after 26.31; never run)", B60,
+                           false, &release_next},
 };
 /* clang-format on */
 

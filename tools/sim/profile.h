@@ -12,16 +12,24 @@
 #define SMALL_PAGE (64 * KIB)
 #define LARGE_PAGE (2 * MIB)
 
-/* How one release of Intel's driver treats the virtual memory calls. */
+/* The ways in which releases of Intel's driver differ. */
+enum trait {
+    ROUNDING_BUG = 1 << 0,       /* a size passes if the bit of its page size is clear */
+    RESERVES_CPU_PAGES = 1 << 1, /* any multiple of 4 KiB, in the host's address space */
+    HAS_HOST_MEMORY = 1 << 2,
+    CHECKS_UNMAP_SIZE = 1 << 3,
+    MAPS_HAVE_A_TYPE = 1 << 4, /* for zeMemGetAllocProperties */
+    REBINDS_ON_ACCESS = 1 << 5,
+    CHECKS_RANGES = 1 << 6,        /* addresses, offsets and second maps; it unmaps whole ranges */
+    SURVIVES_STALE_UNMAP = 1 << 7, /* of destroyed memory */
+    SETS_ACCESS_IN_PLACE = 1 << 8, /* for each map; Get answers for a run of equal maps */
+    MAPS_MANY_TIMES = 1 << 9,
+    UNDOES_FAILED_MAP = 1 << 10
+};
+
 struct release {
     uint32_t build;
-    bool has_rounding_bug;   /* a size passes if the bit of its page size is clear */
-    bool reserves_cpu_pages; /* any multiple of 4 KiB, in the host's address space */
-    bool has_host_memory;
-    bool checks_unmap_size;
-    bool rebinds_on_access;
-    bool checks_ranges;        /* addresses, offsets and second maps; it unmaps whole ranges */
-    bool survives_stale_unmap; /* of destroyed memory: a use after free that happens to pass */
+    unsigned traits;
 };
 
 struct profile {
@@ -30,6 +38,7 @@ struct profile {
     uint64_t largest_allocation;
     size_t own_page_from; /* a power of two from here on is its own page size; 0 for never */
     uint32_t device_id;
+    uint32_t ip_version; /* by which SYCL picks its adapter */
     uint32_t sub_devices;
     uint32_t cores;
     bool has_high_addresses; /* a range above the host's, for reservations that ask for it */
@@ -39,6 +48,11 @@ struct profile {
 
 /* Set by profile_select, from ZEALIGN_SIM. */
 extern const struct profile *profile;
+
+static inline bool release_has(enum trait trait)
+{
+    return profile->driver->traits & trait;
+}
 
 void profile_select(void);
 size_t profile_page_size(size_t size);

@@ -23,7 +23,7 @@ struct map {
     struct physical *physical;
     char *bytes; /* NULL if the driver has recorded the map without binding it */
     size_t bound;
-    bool is_read_only;
+    ze_memory_access_attribute_t access;
 };
 
 static struct interval_tree reservations;
@@ -42,8 +42,7 @@ static ze_result_t query_page_size(ze_context_handle_t context, ze_device_handle
 /* An address as aligned as the driver promises and no more, so that luck hides no bug. */
 static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t size)
 {
-    const size_t alignment =
-        profile->driver->reserves_cpu_pages ? LARGE_PAGE : profile_page_size(size);
+    const size_t alignment = release_has(RESERVES_CPU_PAGES) ? LARGE_PAGE : profile_page_size(size);
     if (hint >= HOST_ADDRESS_LIMIT && profile->has_high_addresses) {
         uint64_t start = HIGH_ADDRESS_START;
         INTERVAL_FOR_EACH (struct reservation, other, &reservations, start, UINT64_MAX)
@@ -66,7 +65,7 @@ static ze_result_t reserve(ze_context_handle_t context, const void *hint, size_t
     if (!address)
         return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     sim_receive(hint, size);
-    const bool by_cpu_pages = profile->driver->reserves_cpu_pages;
+    const bool by_cpu_pages = release_has(RESERVES_CPU_PAGES);
     if (by_cpu_pages ? size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(size))
         return sim_unlock(ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
 
@@ -97,9 +96,9 @@ static struct reservation *reservation_around(uintptr_t start, size_t size)
 static void give_access(struct map *map, ze_memory_access_attribute_t access)
 {
     const uint64_t size = map->range.end - map->range.start;
-    sim_state.read_only_bytes -= map->is_read_only ? size : 0;
-    map->is_read_only = access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
-    sim_state.read_only_bytes += map->is_read_only ? size : 0;
+    sim_state.read_only_bytes -= map->access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY ? size : 0;
+    sim_state.read_only_bytes += access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY ? size : 0;
+    map->access = access;
 }
 
 static void remove_map(struct reservation *reservation, struct map *map)
@@ -136,22 +135,23 @@ static ze_result_t free_range(ze_context_handle_t context, const void *address, 
 static ze_result_t check_range(uintptr_t start, size_t size)
 {
     if (!size_fits_its_page(size))
-        return profile->driver->checks_ranges ? ZE_RESULT_ERROR_UNSUPPORTED_SIZE
-                                              : ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
-    if (profile->driver->checks_ranges && start % profile_page_size(size) != 0)
+        return release_has(CHECKS_RANGES) ? ZE_RESULT_ERROR_UNSUPPORTED_SIZE
+                                          : ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+    if (release_has(CHECKS_RANGES) && start % profile_page_size(size) != 0)
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
     return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t check_source(const struct physical *physical, size_t offset, size_t size)
 {
-    if (profile->driver->checks_ranges && offset) {
+    if (release_has(CHECKS_RANGES) && offset) {
         if (!size_fits_its_page(offset))
             return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
         if (add_saturating(offset, size) > physical->backing.size)
             return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     }
-    if (physical->device && physical->map_count && profile->driver->checks_ranges)
+    if (physical->device && physical->map_count && release_has(CHECKS_RANGES) &&
+        !release_has(MAPS_MANY_TIMES))
         return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     return ZE_RESULT_SUCCESS;
 }
@@ -160,11 +160,11 @@ static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t
                         struct physical *physical, size_t offset)
 {
     /* Older drivers drop the offset. Of device memory they bind the whole object, and only once. */
-    const bool is_old = !profile->driver->checks_ranges;
+    const bool is_old = !release_has(CHECKS_RANGES);
     const size_t bound = is_old && physical->device
                              ? min_u64(physical->backing.size, reservation->range.end - start)
                              : size;
-    const bool is_second = physical->device && physical->map_count;
+    const bool is_second = is_old && physical->device && physical->map_count;
     const bool in_place = reservation->host_range && start % CPU_PAGE_SIZE == 0;
     struct map *map = malloc(sizeof *map);
     char *bytes = map && !is_second && bound <= physical->backing.size
@@ -172,9 +172,10 @@ static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t
                                     in_place ? (void *)start : NULL)
                       : NULL;
     /* A map of device memory is recorded before it is bound, and stays if that fails. */
-    if (!map || (!bytes && !physical->device)) {
+    if (!map || (!bytes && (!physical->device || release_has(UNDOES_FAILED_MAP)))) {
         free(map);
-        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+        return physical->device ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY
+                                : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
 
     sim_state.overlaps += interval_next(&reservation->maps, NULL, start, start + size) != NULL;
@@ -213,7 +214,7 @@ static ze_result_t map_range(ze_context_handle_t context, const void *address, s
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     const ze_result_t fault = sim_receive(address, size);
-    if (fault && fault != ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+    if (fault && (fault != ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY || release_has(UNDOES_FAILED_MAP)))
         return sim_unlock(fault);
     const ze_result_t result =
         map_locked((uintptr_t)address, size, physical_find(handle), offset, access);
@@ -223,20 +224,20 @@ static ze_result_t map_range(ze_context_handle_t context, const void *address, s
 static void unbind(struct reservation *reservation, struct map *map)
 {
     struct physical *physical = map->physical;
-    if ((physical->destroyed && !profile->driver->survives_stale_unmap) ||
-        physical->lost_its_address) {
+    if ((physical->destroyed && !release_has(SURVIVES_STALE_UNMAP)) || physical->lost_its_address) {
         sim_say("unmapping memory that has been freed, or was mapped twice; Intel's driver crashes "
                 "here, too");
         abort();
     }
-    physical->lost_its_address = physical->device && physical->map_count > 1;
+    physical->lost_its_address =
+        physical->device && physical->map_count > 1 && !release_has(MAPS_MANY_TIMES);
     remove_map(reservation, map);
 }
 
 static ze_result_t unmap_locked(uintptr_t start, size_t size)
 {
-    if (!profile->driver->checks_ranges) {
-        if (profile->driver->checks_unmap_size && !size_fits_its_page(size))
+    if (!release_has(CHECKS_RANGES)) {
+        if (release_has(CHECKS_UNMAP_SIZE) && !size_fits_its_page(size))
             return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
         struct reservation *reservation = reservation_around(start, size);
         struct map *first = reservation ? interval_at(&reservation->maps, start) : NULL;
@@ -276,10 +277,15 @@ static ze_result_t set_access(ze_context_handle_t context, const void *address, 
     if (access > ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ENUMERATION);
 
+    if (release_has(SETS_ACCESS_IN_PLACE))
+        INTERVAL_FOR_EACH (struct map, each, &reservation->maps, start, start + size) {
+            sim_state.rebinds += each->access != access;
+            give_access(each, access);
+        }
     const bool changes = reservation->access != access;
     reservation->access = access;
     const struct map *map = interval_at(&reservation->maps, start);
-    if (changes && map && profile->driver->rebinds_on_access) {
+    if (changes && map && release_has(REBINDS_ON_ACCESS)) {
         /* Intel unmaps the range, maps the first object over it from offset 0, and ignores both
          * results. For host memory it passes itself a handle that it does not know. */
         struct physical *physical = map->physical->device ? map->physical : NULL;
@@ -302,6 +308,12 @@ static ze_result_t get_access(ze_context_handle_t context, const void *address, 
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
     *access = reservation->access;
     *extent = reservation->range.end - reservation->range.start;
+    const struct map *map = release_has(SETS_ACCESS_IN_PLACE)
+                                ? interval_holding(&reservation->maps, (uintptr_t)address)
+                                : NULL;
+    for (*access = map ? map->access : *access; map && map->access == *access;
+         map = interval_at(&reservation->maps, map->range.end))
+        *extent = map->range.end - (uintptr_t)address;
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -330,7 +342,9 @@ struct region virtual_describe(const void *address)
     if (!map)
         return (struct region){0};
     struct physical *physical = map->physical;
-    return (struct region){physical->device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST,
+    return (struct region){!physical->device               ? ZE_MEMORY_TYPE_HOST
+                           : release_has(MAPS_HAVE_A_TYPE) ? ZE_MEMORY_TYPE_DEVICE
+                                                           : ZE_MEMORY_TYPE_UNKNOWN,
                            physical->device, map->range.start, map->range.end - map->range.start,
                            &physical->backing};
 }

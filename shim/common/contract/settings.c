@@ -31,7 +31,7 @@ const struct setting settings[SETTING_COUNT] = {
                      CHOICES({"bmg", PROFILE_BMG}, {"bmg-2025", PROFILE_BMG_2025},
                              {"dg2-2024", PROFILE_DG2_2024}, {"pvc", PROFILE_PVC},
                              {"bmg-26.22", PROFILE_BMG_26_22}, {"pvc-25.18", PROFILE_PVC_25_18},
-                             {"wsl", PROFILE_WSL}),
+                             {"wsl", PROFILE_WSL}, {"bmg-next", PROFILE_BMG_NEXT}),
                      "the simulator's profile (bmg)"},
     [SETTING_SIM_DRIVER] = {"ZEALIGN_SIM_DRIVER", NULL,
                             "a driver for processes that lost the loader's variable (set by run)"},

@@ -41,6 +41,7 @@ enum sim_profile {
     PROFILE_BMG_26_22,
     PROFILE_PVC_25_18,
     PROFILE_WSL,
+    PROFILE_BMG_NEXT,
     PROFILE_COUNT
 };
 

@@ -41,9 +41,10 @@ struct call {
     ze_memory_access_attribute_t access;
     size_t access_extent; /* GetAccessAttribute's answer; the core puts it in the caller's sizes */
     bool host_memory;
-    bool has_extension; /* a Create with a pNext chain, as for sharing with other processes */
-    bool is_import;     /* a Create of another process's memory */
-    bool is_relaxed;    /* an allocation that asks to pass the limit */
+    bool wants_host_memory; /* the core clears `host_memory` for a driver that ignores that flag */
+    bool has_extension;     /* a Create with a pNext chain, as for sharing with other processes */
+    bool is_import;         /* a Create of another process's memory */
+    bool is_relaxed;        /* an allocation that asks to pass the limit */
     bool in_async_malloc;
     bool after_teardown; /* it failed because the loader had been torn down */
     size_t asked_size;   /* of that async_malloc */
@@ -62,6 +63,10 @@ struct call {
     size_t offset_page; /* for the offset, taken as a size */
 
     struct plan plan;
+    /* What an unknown driver was seen to do; see core_wants_look. */
+    bool has_looked;
+    size_t seen_size; /* of the map that starts there; 0 if there is none */
+
     size_t added_bytes;
     size_t created_bytes; /* for the pieces of a Map */
     uint64_t pieces;

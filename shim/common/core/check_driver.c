@@ -1,10 +1,8 @@
-/* The rules about what only some releases of the driver do. An unknown build gets none of them. */
+/* The rules about what only some releases of the driver do. */
 #include "common/core/checks.h"
 
-void check_driver_before(struct step *step)
+static void check_access(struct step *step)
 {
-    if (step->call.id != CALL_SET_ACCESS || !step->call.driver->is_known)
-        return;
     const enum remap remap = view_remap(&step->view, &step->call);
     if (remap != REMAP_HARMLESS)
         finding_add_conflict(step, RULE_ACCESS_REMAPS,
@@ -12,6 +10,16 @@ void check_driver_before(struct step *step)
                              : remap == REMAP_DROPS_OFFSET ? CAUSE_remapped_from_start
                                                            : CAUSE_remapped_too_long,
                              &step->view.overlapped);
+}
+
+void check_driver_before(struct step *step)
+{
+    const struct call *call = &step->call;
+    if (call->id == CALL_SET_ACCESS && call->driver->is_known)
+        check_access(step);
+    else if (call->id == CALL_CREATE && call->wants_host_memory && !call->host_memory &&
+             !call->device)
+        finding_add(step, RULE_CALL_FAILED, CAUSE_no_host_memory);
 }
 
 static bool refuses_size(const struct driver *driver, const struct call *call)
@@ -58,6 +66,8 @@ COLD static void check_later_releases(struct step *step)
 void check_driver_after(struct step *step)
 {
     const struct call *call = &step->call;
+    if (call->id == CALL_SET_ACCESS && call_succeeded(call) && !call->driver->is_known)
+        check_access(step);
     if (!call_succeeded(call) || !call_is(call->id, SIZED_CALLS))
         return;
     if (call->offset && driver_has(call->driver, BINDS_WHOLE_OBJECT))

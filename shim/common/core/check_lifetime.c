@@ -44,7 +44,8 @@ void check_lifetimes_before(struct step *step)
     const enum call_id id = step->call.id;
     const struct view *view = &step->view;
     if (id == CALL_MAP) {
-        check_map_arguments(step);
+        if (step->call.driver->is_known) /* else the result is awaited, as evidence */
+            check_map_arguments(step);
     } else if (id == CALL_DESTROY) {
         /* Destroying what a failed Map was given is right, and harmless until that range is
          * unmapped. */
@@ -73,6 +74,8 @@ static void check_map_result(struct step *step)
     const struct call *call = &step->call;
     const struct view *view = &step->view;
     const bool passed = call_succeeded(call);
+    if (!call->driver->is_known)
+        check_map_arguments(step);
     /* Accepted at the same start: the driver had dropped that map. A failed one was never bound. */
     if (view->overlapped.seq &&
         !(passed && (view->overlapped.address == call->address || view->overlapped.failed)))

@@ -17,6 +17,22 @@ static void plan(struct step *step)
     settle_claim(step);
 }
 
+/* An error needs evidence. The lifetime and driver rules tell of what known releases do with a call
+ * that they accept, which an unknown one may have mended. */
+static void weigh(struct step *step, size_t first)
+{
+    const struct call *call = &step->call;
+    for (struct finding *finding = step->findings + first;
+         finding < step->findings + step->finding_count; finding++) {
+        const bool is_accepted =
+            !call->driver->is_known && (!step->has_returned || call_succeeded(call));
+        const enum severity usual = rules[finding->rule].severity;
+        finding->severity = is_accepted && usual == SEVERITY_ERROR ? SEVERITY_WARNING : usual;
+        finding->is_unproven = is_accepted && finding->rule != RULE_OUT_OF_MEMORY &&
+                               finding->rule != RULE_FIX_OUT_OF_MEMORY && usual != SEVERITY_NOTE;
+    }
+}
+
 void core_before(struct core *core, struct step *step)
 {
     struct call *call = &step->call;
@@ -25,6 +41,7 @@ void core_before(struct core *core, struct step *step)
     step->has_returned = false;
     step->finding_count = 0;
     call->driver = driver_for(call->driver_version);
+    call->wants_host_memory = call->host_memory;
     call->host_memory &= driver_has(call->driver, HOST_MEMORY);
     plan(step);
     step->wants_stack = call->id == CALL_QUERY && queries_want_stack(&core->queries, call);
@@ -36,6 +53,7 @@ void core_before(struct core *core, struct step *step)
     check_lifetimes_before(step);
     check_driver_before(step);
     check_failures_before(step);
+    weigh(step, 0);
 }
 
 bool core_retry(struct step *step, struct cut cut)
@@ -50,8 +68,23 @@ bool core_retry(struct step *step, struct cut cut)
     return call_is_rewritten(call) || call->plan.by_pieces || call->plan.withheld;
 }
 
+uintptr_t core_wants_look(const struct step *step)
+{
+    const struct call *call = &step->call;
+    if (call->driver->is_known)
+        return 0;
+    if (call->id == CALL_MAP)
+        return result_is_of_residency(call->result) && !step->view.overlapped.seq ? call->address
+                                                                                  : 0;
+    return call->id == CALL_SET_ACCESS && call_succeeded(call) &&
+                   view_remap(&step->view, call) != REMAP_HARMLESS
+               ? step->view.overlapped.address
+               : 0;
+}
+
 void core_after(struct step *step)
 {
+    const size_t earlier = step->finding_count;
     struct core *core = step->core;
     struct call *call = &step->call;
     step->has_returned = true;
@@ -75,12 +108,14 @@ void core_after(struct step *step)
     check_lifetimes_after(step);
     check_driver_after(step);
     check_failures_after(step);
+    weigh(step, earlier);
 }
 
 bool core_find_leak(const struct core *core, struct finding *finding)
 {
     const struct holdings *held = &core->ledger.held;
     *finding = (struct finding){.rule = RULE_LEAK,
+                                .severity = SEVERITY_NOTE,
                                 .cause = CAUSE_still_held,
                                 .held_reserved = held->reserved_bytes,
                                 .held_physical = held->physical_bytes,

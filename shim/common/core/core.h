@@ -43,6 +43,10 @@ void core_before(struct core *core, struct step *step);
  * pages_cut gives for its size, at fix_cut_address. */
 COLD bool core_retry(struct step *step, struct cut cut);
 
+/* After a call to an unknown driver that may have lost or kept a map: the address at which to ask
+ * zeMemGetAddressRange, for `call.seen_size`. Otherwise 0. */
+uintptr_t core_wants_look(const struct step *step);
+
 /* Takes the result and the outputs in `call`, settles the ledger, and runs the other rules. */
 void core_after(struct step *step);
 

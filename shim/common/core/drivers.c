@@ -18,7 +18,7 @@ static const struct driver drivers[] = {
     {39122, AS_26_27, true}};
 static const struct driver unknown = {0, AS_26_27, false};
 
-/* The last is the newest whose source has been read. */
+/* Releases after NEWEST_KNOWN_BUILD have only a name here: their source has not been read. */
 static const struct release {
     uint32_t build;
     char name[6];
@@ -32,7 +32,7 @@ static const struct release {
     {33578, "25.18"}, {33944, "25.22"}, {34303, "25.27"}, {34666, "25.31"}, {35096, "25.35"},
     {35563, "25.40"}, {36015, "25.44"}, {36300, "25.48"}, {36711, "26.01"}, {37020, "26.05"},
     {37435, "26.09"}, {37833, "26.14"}, {38308, "26.18"}, {38646, "26.22"}, {39122, "26.27"},
-    {39395, "26.31"}};
+    {39395, "26.31"}, {39758, "26.35"}, {40196, "26.40"}, {40734, "26.44"}};
 /* clang-format on */
 
 #define NEWEST_RELEASE (releases + COUNT_OF(releases) - 1)
@@ -46,7 +46,7 @@ uint32_t driver_build(uint32_t version)
 const struct driver *driver_for(uint32_t version)
 {
     const uint32_t build = driver_build(version);
-    if (build < releases[0].build || build > NEWEST_RELEASE->build)
+    if (build < releases[0].build || build > NEWEST_KNOWN_BUILD)
         return &unknown;
     const struct driver *driver = NEWEST_DRIVER;
     while (driver > drivers && driver->from_build > build)

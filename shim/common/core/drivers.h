@@ -7,6 +7,9 @@
 /* What Reserve and host memory are counted in, where the driver says so below. */
 #define CPU_PAGE 4096
 
+/* Of the newest release whose source has been read, 26.31. */
+#define NEWEST_KNOWN_BUILD 39395
+
 enum behaviour {
     TWO_PAGE_SIZES = 1 << 0,        /* without it, a size's page is its previous power of two */
     PASSES_CLEAR_PAGE_BIT = 1 << 1, /* a rounding bug: 5 MiB passes, 7 MiB does not */
@@ -32,7 +35,8 @@ static inline bool driver_has(const struct driver *driver, enum behaviour behavi
     return driver->behaviours & behaviour;
 }
 
-/* `version` is driverVersion, or 0. An unknown build is taken to act as the newest. */
+/* `version` is driverVersion, or 0. An unknown build gets the behaviours of the newest known
+ * one, as faults to look for or to warn of. */
 const struct driver *driver_for(uint32_t version);
 
 /* The row after this one; NULL after the newest, and for an unknown build. */
@@ -41,7 +45,7 @@ const struct driver *driver_next(const struct driver *driver);
 /* 0 where the packager left it out, or the driver is not Intel's. */
 uint32_t driver_build(uint32_t version);
 
-/* "26.27", "between 25.31 and 25.35", "newer than 26.31" or "unknown release" */
+/* "26.27", "between 25.31 and 25.35", "newer than 26.44" or "unknown release" */
 void driver_put_release(struct text *text, uint32_t build);
 
 /* "26.27 (build 39122)" */

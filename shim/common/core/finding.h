@@ -38,6 +38,9 @@ struct remedy {
 
 struct finding {
     enum rule_id rule;
+    enum severity severity;
+    bool is_unproven; /* the driver accepted the call, and is not one that is known to mishandle it
+                       */
     enum cause cause;
     enum call_id call;
     bool has_result; /* false for a finding that comes before the driver */

@@ -102,6 +102,8 @@
     X(remapped_too_long, REMAPS "maps that one object over the whole range:\nother maps in the "   \
       "range are lost, and so is this one if its object is shorter.\n"                             \
       "Give each map its access in zeVirtualMemMap, or set it on exactly one map.")                \
+    X(no_host_memory, "{this} asks for host memory, and names no device.\nDriver {driver_build} "  \
+      "has no host physical memory, and crashes here. Upgrade it to 24.48 or later.")              \
     X(size_refused_later, "{this} passes on driver {driver_build},\nbut {refusing_build} refuses " \
       "it. This size needs {page_size} pages; {legal_size#} ({legal_size}) passes on both.")       \
     X(address_refused_later, "{this} passes on driver {driver_build},\nbut {refusing_build} "      \

@@ -58,11 +58,12 @@ static void settle_create(struct ledger *ledger, const struct call *call,
         ledger_add_physical(ledger, entry, call);
 }
 
-/* The fix leaves none of its own pieces behind. */
+/* Whether the driver has kept a Map that failed. The fix leaves none of its own pieces behind. */
 static bool failed_at_residency(const struct call *call, const struct view *view)
 {
     return view->physical.seq && !view->physical.on_host && !call->after_teardown &&
-           !call->plan.by_pieces && result_is_of_residency(call->result);
+           !call->plan.by_pieces && result_is_of_residency(call->result) &&
+           (!call->has_looked || call->seen_size);
 }
 
 static void settle_map(struct ledger *ledger, const struct call *call, const struct view *view)

@@ -120,6 +120,10 @@ enum remap view_remap(const struct view *view, const struct call *call)
         !view_is_reserved(view, call) || call->access == view->access ||
         !access_is_valid(call->access))
         return REMAP_HARMLESS;
+    /* A look shows whether the map is still there, and how long it is, but not its offset. */
+    if (call->has_looked &&
+        (call->plan.by_pieces ? call->seen_size != 0 : call->seen_size == map->sent_size))
+        return map->has_offset ? REMAP_DROPS_OFFSET : REMAP_HARMLESS;
     if (map->on_host)
         return REMAP_LOSES_HOST_MAP;
     if (driver_has(driver, BINDS_WHOLE_OBJECT))

@@ -171,6 +171,9 @@ void finding_put_message(struct text *text, const struct finding *finding,
 {
     const struct wording wording = {text, finding, query_stack};
     say(&wording, cause_texts[finding->cause]);
+    if (finding->is_unproven)
+        say(&wording, "\nThat is what Intel's releases up to 26.31 do. This driver is not known to "
+                      "zealign, and may differ.");
     if (finding->cause != CAUSE_size_happens_to_fit)
         put_blame(&wording);
     finding_put_remedy(text, finding);
