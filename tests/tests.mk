@@ -114,6 +114,10 @@ $(REAL)/old_graph_pool.so: tests/real/sycl/old_graph_pool.c
 	$(TEST_C) -shared $< -ldl -o $@
 $(REAL)/granularity-%: tests/real/sycl/granularity.cpp
 	$(call sycl_compile,$*)
+$(REAL)/graph-2026.2.1: tests/real/sycl/graph.cpp
+	$(call sycl_compile,2026.2.1)
+$(REAL)/mpi_init: tests/real/mpi_init.c
+	$(TEST_C) $< -ldl -o $@
 $(REAL)/graph: tests/real/sycl/graph.cpp
 	$(call sycl_compile,2025.3.2)
 $(REAL)/graph.so: tests/real/sycl/graph.cpp
@@ -125,6 +129,7 @@ $(REAL)/kernels: tests/real/icpx/kernels.cpp
 real-programs: $(if $(wildcard $(REAL)/icpx/.complete),$(REAL)/kernels)
 real-programs: $(REAL)/old_graph_pool.so $(addprefix $(REAL)/granularity-,$(RUNTIMES)) \
 	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so) \
+	$(if $(filter 2026.2.1,$(RUNTIMES)),$(REAL)/graph-2026.2.1) $(REAL)/mpi_init \
 	$(if $(wildcard $(REAL)/driver-current/build),$(REAL)/fake_drm.so)
 
 real-setup: $(BUILD)/have-level-zero

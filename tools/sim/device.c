@@ -4,7 +4,14 @@
 
 enum {
     MOST_SUB_DEVICES = 2,
-    INTEL = 0x8086
+    INTEL = 0x8086,
+    IP_VERSION_TYPE = 0x1000f
+};
+
+/* ze_device_ip_version_ext_t, which the oldest headers lack. */
+struct ip_version {
+    ze_base_desc_t base;
+    uint32_t version;
 };
 
 /* A handle is an element: the card, then its sub-devices. */
@@ -56,6 +63,9 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
         .kernelTimestampValidBits = 64, .uuid = {{0x86, 0x80, (uint8_t)index}});
     struct text name = text_over(properties->name, sizeof properties->name);
     text_puts(&name, profile->device_name);
+    struct ip_version *ip = chain_find(properties->pNext, (ze_structure_type_t)IP_VERSION_TYPE);
+    if (ip)
+        ip->version = profile->ip_version;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -133,6 +143,30 @@ static ze_result_t can_access_peer(ze_device_handle_t device, ze_device_handle_t
     return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t get_peer_properties(ze_device_handle_t device, ze_device_handle_t peer,
+                                       ze_device_p2p_properties_t *properties)
+{
+    SET(properties,
+        .flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS | ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_external_memory(ze_device_handle_t device,
+                                       ze_device_external_memory_properties_t *properties)
+{
+    const ze_external_memory_type_flags_t kinds =
+        ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF | ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD;
+    SET(properties, .memoryAllocationImportTypes = kinds, .memoryAllocationExportTypes = kinds);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_root(ze_device_handle_t device, ze_device_handle_t *root)
+{
+    *root = index_of(device) ? (ze_device_handle_t)devices : NULL;
+    return ZE_RESULT_SUCCESS;
+}
+
+/* Also stands for zeDeviceSynchronize: a command runs as soon as nothing holds it back. */
 static ze_result_t get_status(ze_device_handle_t device)
 {
     sim_lock();
@@ -149,6 +183,36 @@ static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *p
 {
     SET(properties, .address = {.bus = 3}, .maxSpeed = {-1, -1, -1});
     return ZE_RESULT_SUCCESS;
+}
+
+/* Sysman's handles are the core's. */
+static ze_result_t get_sysman_properties(zes_device_handle_t device,
+                                         zes_device_properties_t *properties)
+{
+    SET(properties, .core.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
+        .numSubdevices = profile->sub_devices, .vendorName = "Intel(R) Corporation");
+    return get_properties(device, &properties->core);
+}
+
+static ze_result_t get_sysman_pci(zes_device_handle_t device, zes_pci_properties_t *properties)
+{
+    SET(properties, .address = {.bus = 3}, .maxSpeed = {-1, -1, -1});
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t find_by_uuid(zes_driver_handle_t driver, ze_device_uuid_t uuid,
+                                zes_device_handle_t *device, ze_bool_t *is_sub_device,
+                                uint32_t *sub_device)
+{
+    *device = (zes_device_handle_t)devices;
+    *is_sub_device = uuid.id[2] != 0;
+    *sub_device = uuid.id[2] ? uuid.id[2] - 1U : 0;
+    return ZE_RESULT_SUCCESS;
+}
+
+void fill_sysman_driver_extensions(void **table)
+{
+    table[0] = AS_POINTER(find_by_uuid);
 }
 
 /* For programs that ask how much memory is free. A memory module's handle is its device's. */
@@ -180,6 +244,9 @@ static ze_result_t get_memory_state(zes_mem_handle_t module, zes_mem_state_t *st
 void fill_sysman_device(zes_device_dditable_t *table)
 {
     table->pfnEnumMemoryModules = list_memory_modules;
+    table->pfnGetProperties = get_sysman_properties;
+    table->pfnPciGetProperties = get_sysman_pci;
+    FILL_LATER(table->pfnEnumTemperatureSensors, 5, 5, get);
 }
 
 void fill_sysman_memory(zes_memory_dditable_t *table)
@@ -201,6 +268,10 @@ void fill_device(ze_device_dditable_t *table)
     table->pfnGetCacheProperties = get_caches;
     table->pfnGetImageProperties = get_images;
     table->pfnCanAccessPeer = can_access_peer;
+    table->pfnGetP2PProperties = get_peer_properties;
+    table->pfnGetExternalMemoryProperties = get_external_memory;
+    FILL_LATER(table->pfnPciGetPropertiesExt, 1, 7, get_root);
+    FILL_LATER(table->pfnPciGetPropertiesExt, 5, 14, get_status);
     table->pfnGetStatus = get_status;
     table->pfnPciGetPropertiesExt = get_pci;
     table->pfnGetGlobalTimestamps = get_timestamps;

@@ -58,12 +58,12 @@ static ze_result_t driver_properties(ze_driver_handle_t driver, ze_driver_proper
 static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
                                      ze_driver_extension_properties_t *extensions)
 {
-    /* SYCL needs these for graphs and kernels in them, for its device libraries, and for large
-     * allocations.
-     */
+    /* SYCL needs these for graphs and kernels in them, to pick its adapter, for its device
+     * libraries, and for large allocations. */
     static const ze_driver_extension_properties_t known[] = {
         {ZE_GLOBAL_OFFSET_EXP_NAME, ZE_GLOBAL_OFFSET_EXP_VERSION_1_0},
         {"ZE_experimental_immediate_command_list_append", ZE_MAKE_VERSION(1, 0)},
+        {"ZE_extension_device_ip_version", ZE_MAKE_VERSION(1, 0)},
         {ZE_MODULE_PROGRAM_EXP_NAME, ZE_MODULE_PROGRAM_EXP_VERSION_1_0},
         {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_VERSION_1_0}};
     for (uint32_t i = sim_list(count, extensions, COUNT_OF(known)); i--;)
@@ -71,12 +71,43 @@ static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
     return ZE_RESULT_SUCCESS;
 }
 
+/* All of the host's memory is within the simulator's reach already. */
+static ze_result_t import_or_release(void)
+{
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t find_imported(void)
+{
+    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+}
+
 static ze_result_t driver_function(ze_driver_handle_t driver, const char *name, void **function)
 {
-    *function = strcmp(name, SIM_INSPECT_NAME) == 0 ? AS_POINTER(virtual_inspect)
-                : strcmp(name, SIM_FAIL_NAME) == 0  ? AS_POINTER(sim_fail)
-                                                    : NULL;
+    const struct {
+        const char *name;
+        void *function;
+    } known[] = {{SIM_INSPECT_NAME, AS_POINTER(virtual_inspect)},
+                 {SIM_FAIL_NAME, AS_POINTER(sim_fail)},
+                 {"zexDriverImportExternalPointer", AS_POINTER(import_or_release)},
+                 {"zexDriverReleaseImportedPointer", AS_POINTER(import_or_release)},
+                 {"zexDriverGetHostPointerBaseAddress", AS_POINTER(find_imported)}};
+    *function = NULL;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        *function = strcmp(name, known[i].name) == 0 ? known[i].function : *function;
     return *function ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+}
+
+static ze_result_t driver_ipc(ze_driver_handle_t driver, ze_driver_ipc_properties_t *properties)
+{
+    SET(properties, .flags = ZE_IPC_PROPERTY_FLAG_MEMORY);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t driver_last_error(ze_driver_handle_t driver, const char **description)
+{
+    *description = "";
+    return ZE_RESULT_SUCCESS;
 }
 
 /* As in Intel's driver, memory belongs to the process and outlives its context. */
@@ -124,6 +155,18 @@ void fill_driver(ze_driver_dditable_t *table)
     table->pfnGetProperties = driver_properties;
     table->pfnGetExtensionProperties = driver_extensions;
     table->pfnGetExtensionFunctionAddress = driver_function;
+    table->pfnGetIpcProperties = driver_ipc;
+    FILL_LATER(table->pfnGetExtensionFunctionAddress, 1, 6, driver_last_error);
+}
+
+void fill_sysman_global(void **table)
+{
+    table[0] = AS_POINTER(init);
+}
+
+void fill_sysman_driver(zes_driver_dditable_t *table)
+{
+    FILL_LATER(table->pfnEventListenEx, 1, 5, driver_get);
 }
 
 void fill_context(ze_context_dditable_t *table)

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* Nothing here reads SPIR-V, so every device global gets this much, of pages that cost nothing
- * until they are touched. */
+/* The sizes in SPIR-V are not read, so every device global gets this much, of pages that cost
+ * nothing until they are touched. */
 #define GLOBAL_SIZE (256 * MIB)
 
 struct global {
@@ -16,8 +16,19 @@ struct global {
     void *bytes;
 };
 
+/* A function of the module, by its SPIR-V id, or a kernel, by the hash of its name. */
+struct function {
+    struct interval key;
+    uint32_t id, arguments;
+};
+
 struct module {
-    struct interval_tree globals;
+    struct interval_tree globals, functions, kernels;
+};
+
+struct kernel {
+    uint32_t arguments;
+    char name[];
 };
 
 static void (*tell_zealign)(void);
@@ -44,6 +55,36 @@ static ze_result_t made(const void *object)
     return object ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
 }
 
+/* Runtimes check a launch against the kernel's count of arguments. */
+static void count_arguments(struct module *module, const uint32_t *words, size_t count)
+{
+    enum {
+        HEADER = 5,
+        MAGIC = 0x07230203,
+        ENTRY_POINT = 15,
+        FUNCTION = 54,
+        PARAMETER = 55
+    };
+    struct function *function = NULL;
+    if (count < HEADER || words[0] != MAGIC)
+        return;
+    for (size_t at = HEADER, length;
+         at < count && (length = words[at] >> 16) && length <= count - at; at += length) {
+        const uint32_t *operands = words + at + 1;
+        const uint32_t opcode = words[at] & 0xffff;
+        if (opcode == ENTRY_POINT && length > 3 && memchr(operands + 2, 0, 4 * (length - 3))) {
+            struct function *kernel = interval_find_or_add(
+                &module->kernels, hash_string(0, (const char *)(operands + 2)), sizeof *kernel);
+            if (kernel)
+                kernel->id = operands[1];
+        } else if (opcode == FUNCTION && length > 2) {
+            function = interval_find_or_add(&module->functions, operands[1], sizeof *function);
+        } else if (opcode == PARAMETER && function) {
+            function->arguments++;
+        }
+    }
+}
+
 static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t device,
                                  const ze_module_desc_t *desc, ze_module_handle_t *module,
                                  ze_module_build_log_handle_t *log)
@@ -52,6 +93,13 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
     if (log)
         *log = (ze_module_build_log_handle_t)&empty_log;
     struct module *created = calloc(1, sizeof *created);
+    /* Of several modules that are linked into one, the first has the program's kernels. */
+    const ze_module_program_exp_desc_t *parts =
+        chain_find(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
+    const void *words = parts ? parts->pInputModules[0] : desc->pInputModule;
+    if (created && words)
+        count_arguments(created, words,
+                        (parts ? parts->inputSizes[0] : desc->inputSize) / sizeof(uint32_t));
     return made(*module = (ze_module_handle_t)created);
 }
 
@@ -65,7 +113,10 @@ static void free_global(void *node)
 
 static ze_result_t module_destroy(ze_module_handle_t handle)
 {
-    interval_clear(&((struct module *)handle)->globals, free_global);
+    struct module *module = (struct module *)handle;
+    interval_clear(&module->globals, free_global);
+    interval_clear(&module->functions, free);
+    interval_clear(&module->kernels, free);
     free(handle);
     return ZE_RESULT_SUCCESS;
 }
@@ -118,11 +169,20 @@ static ze_result_t log_destroy(ze_module_build_log_handle_t log)
     return ZE_RESULT_SUCCESS;
 }
 
-/* A kernel is its name. */
-static ze_result_t kernel_create(ze_module_handle_t module, const ze_kernel_desc_t *desc,
-                                 ze_kernel_handle_t *kernel)
+/* A kernel in native code is said to take as many arguments as would fit. */
+static ze_result_t kernel_create(ze_module_handle_t handle, const ze_kernel_desc_t *desc,
+                                 ze_kernel_handle_t *created)
 {
-    return made(*kernel = (ze_kernel_handle_t)strdup(desc->pKernelName));
+    const struct module *module = (struct module *)handle;
+    const struct function *entry = interval_at(&module->kernels, hash_string(0, desc->pKernelName));
+    const struct function *function = entry ? interval_at(&module->functions, entry->id) : NULL;
+    const size_t size = strlen(desc->pKernelName) + 1;
+    struct kernel *kernel = malloc(sizeof *kernel + size);
+    if (kernel) {
+        kernel->arguments = function ? function->arguments : 2048;
+        memcpy(kernel->name, desc->pKernelName, size);
+    }
+    return made(*created = (ze_kernel_handle_t)kernel);
 }
 
 static ze_result_t kernel_destroy(ze_kernel_handle_t kernel)
@@ -133,13 +193,13 @@ static ze_result_t kernel_destroy(ze_kernel_handle_t kernel)
 
 static ze_result_t kernel_name(ze_kernel_handle_t kernel, size_t *size, char *name)
 {
-    return put_string((const char *)kernel, size, name);
+    return put_string(((struct kernel *)kernel)->name, size, name);
 }
 
 static ze_result_t kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *properties)
 {
-    /* The runtime refuses an argument past this count, so it is the most that would fit. */
-    SET(properties, .numKernelArgs = 2048, .maxSubgroupSize = 32, .maxNumSubgroups = 64);
+    SET(properties, .numKernelArgs = ((struct kernel *)kernel)->arguments, .maxSubgroupSize = 32,
+        .maxNumSubgroups = 64);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -79,6 +79,9 @@ void fill_module(ze_module_dditable_t *table);
 void fill_module_build_log(ze_module_build_log_dditable_t *table);
 void fill_kernel(ze_kernel_dditable_t *table);
 void fill_kernel_exp(ze_kernel_exp_dditable_t *table);
+void fill_sysman_global(void **table); /* the oldest headers lack this table, and the next */
+void fill_sysman_driver_extensions(void **table);
+void fill_sysman_driver(zes_driver_dditable_t *table);
 void fill_sysman_device(zes_device_dditable_t *table);
 void fill_sysman_memory(zes_memory_dditable_t *table);
 void fill_device(ze_device_dditable_t *table);

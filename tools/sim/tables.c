@@ -28,9 +28,10 @@ EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
     return ZE_RESULT_SUCCESS;
 }
 
-EXPORT ze_result_t get_list_extensions(ze_api_version_t version,
-                                       void **table) __asm__("zeGetCommandListExpProcAddrTable");
-GETTER(get_list_extensions, void *, fill_command_list_exp)
+/* For a table that the oldest headers lack. */
+#define UNTYPED(name, fill)                                                                        \
+    EXPORT ze_result_t get_for_##fill(ze_api_version_t version, void **table) __asm__(#name);      \
+    GETTER(get_for_##fill, void *, fill)
 
 /* Loaders refuse a driver that lacks one of these getters, but answer for an empty entry. They
  * are named for the assembler, since headers differ in which of them they declare. */
@@ -47,7 +48,10 @@ FILLED(Mem, mem) FILLED(VirtualMem, virtual_mem) FILLED(PhysicalMem, physical_me
 FILLED(CommandQueue, command_queue) FILLED(Module, module) FILLED(Kernel, kernel)
 FILLED(KernelExp, kernel_exp) FILLED(ModuleBuildLog, module_build_log)
 FILLED(EventPool, event_pool) FILLED(Event, event) FILLED(Fence, fence)
-SYSMAN(Device, device) SYSMAN(Memory, memory)
+SYSMAN(Driver, driver) SYSMAN(Device, device) SYSMAN(Memory, memory)
+UNTYPED(zeGetCommandListExpProcAddrTable, fill_command_list_exp)
+UNTYPED(zesGetGlobalProcAddrTable, fill_sysman_global)
+UNTYPED(zesGetDriverExpProcAddrTable, fill_sysman_driver_extensions)
 
 EMPTY(ze, Image) EMPTY(ze, Sampler)
 
@@ -55,7 +59,7 @@ EMPTY(zet, CommandList) EMPTY(zet, Context) EMPTY(zet, Debug) EMPTY(zet, Device)
 EMPTY(zet, Metric) EMPTY(zet, MetricGroup) EMPTY(zet, MetricQuery) EMPTY(zet, MetricQueryPool)
 EMPTY(zet, MetricStreamer) EMPTY(zet, Module) EMPTY(zet, TracerExp)
 
-EMPTY(zes, Diagnostics) EMPTY(zes, Driver) EMPTY(zes, Engine)
+EMPTY(zes, Diagnostics) EMPTY(zes, Engine)
 EMPTY(zes, FabricPort) EMPTY(zes, Fan) EMPTY(zes, Firmware) EMPTY(zes, Frequency) EMPTY(zes, Led)
 EMPTY(zes, PerformanceFactor) EMPTY(zes, Power) EMPTY(zes, Psu) EMPTY(zes, Ras)
 EMPTY(zes, Scheduler) EMPTY(zes, Standby) EMPTY(zes, Temperature)

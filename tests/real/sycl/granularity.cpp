@@ -1,7 +1,13 @@
 // granularity [--use] SIZE...: SYCL's public virtual memory extension, used as its manual says.
 // A SIZE of "engine" is an inference engine: 2,000 cache pages, three weights and a packed pool.
+// One of "shared" is a physical_mem that is opened through its IPC handle, from SYCL 2026 on.
 // With --use the memory is also written and read, which only the simulator can do.
 #include <sycl/sycl.hpp>
+
+#if __has_include(<sycl/ext/oneapi/experimental/ipc_physical_memory.hpp>)
+#include <sycl/ext/oneapi/experimental/ipc_physical_memory.hpp>
+#define HAS_IPC 1
+#endif
 
 #include <cstdio>
 #include <string>
@@ -72,6 +78,41 @@ static bool run_engine(sycl::queue &queue, bool use)
     return intact;
 }
 
+#ifdef HAS_IPC
+static bool share(sycl::queue &queue, bool use)
+{
+    const sycl::context context = queue.get_context();
+    const size_t granule = ext::get_mem_granularity(queue.get_device(), context);
+    const size_t size = (5000000 + granule - 1) / granule * granule;
+    ext::physical_mem exported(queue.get_device(), context, size,
+                               ext::properties{ext::enable_ipc{}});
+    const ext::physical_mem imported = ext::ipc::physical_memory::open(
+        ext::ipc::physical_memory::get(exported).data(), context, queue.get_device());
+    const auto mode = ext::address_access_mode::read_write;
+    char *first =
+        static_cast<char *>(exported.map(ext::reserve_virtual_mem(size, context), size, mode));
+    char *second =
+        static_cast<char *>(imported.map(ext::reserve_virtual_mem(size, context), size, mode));
+    char last = 'z';
+    if (use) {
+        queue.memset(first, 'y', size).wait();
+        queue.memcpy(&last, second + size - 1, 1).wait();
+    }
+    ext::unmap(first, size, context);
+    ext::unmap(second, size, context);
+    return imported.size() == size && last == (use ? 'y' : 'z');
+}
+#endif
+
+static bool run(sycl::queue &queue, const std::string &word, bool use)
+{
+#ifdef HAS_IPC
+    if (word == "shared")
+        return share(queue, use);
+#endif
+    return word == "engine" ? run_engine(queue, use) : allocate(queue, std::stoull(word), use);
+}
+
 int main(int argc, char **argv)
 try {
     sycl::queue queue{sycl::gpu_selector_v};
@@ -79,8 +120,7 @@ try {
     std::printf("platform: %s\n", platform.c_str());
     const bool use = argc > 1 && std::string(argv[1]) == "--use";
     for (int i = use ? 2 : 1; i < argc; i++)
-        if (!(std::string(argv[i]) == "engine" ? run_engine(queue, use)
-                                               : allocate(queue, std::stoull(argv[i]), use)))
+        if (!run(queue, argv[i], use))
             return 2;
     std::puts("ok");
     return 0;
