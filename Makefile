@@ -53,6 +53,9 @@ $(BUILD)/have-level-zero:
 OBJECT_FLAGS = $(LTO) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
 # These run before a sanitizer has started.
 $(call objects,shim/entry/dlsym.c shim/entry/asan.c shim/os/symbols.c): OBJECT_FLAGS += -fno-sanitize=all
+# The assembler includes a file, which link-time optimisation would look for in another folder.
+$(call objects,tools/cli/self_test.c): OBJECT_FLAGS =
+$(call objects,tools/cli/self_test.c): tests/drivers.txt
 # LTO would cost the demo's stacks their file names.
 $(call objects,tools/demo/*.c): OBJECT_FLAGS = -g
 # A driver's signatures are fixed, and it has no use for most arguments.

@@ -67,3 +67,15 @@ probe_json() {
     LD_LIBRARY_PATH=$PWD run -0 ./zealign probe --sim
     has "$output" EXPOSED
 }
+
+@test "the self-test shows the bug and each fix, and how a driver differs from what is known" {
+    run -0 "$ZEALIGN" probe --self-test --sim=bmg-next
+    grep -E '^  off +UNSUPPORTED_SIZE +UNSUPPORTED_SIZE$' <<<"$output"
+    grep -E '^  grow +right bytes +UNSUPPORTED_ALIGNMENT$' <<<"$output"
+    has "$output" $'26.27: ok, ok, ok, ok, crash\n    here:  ok, ok, ok, ok, ok'
+    has "${lines[-1]}" "Passed"
+    ZEALIGN_FIX=auto ZEALIGN_LOG=site run -0 preloaded "$ZEALIGN" probe --self-test --sim=bmg-2025
+    has "$output" "22 of 22 scripts get the answers of 25.18"
+    grep -E '^  off +UNSUPPORTED_SIZE' <<<"$output"
+    [ ! -e site ]
+}

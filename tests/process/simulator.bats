@@ -70,3 +70,62 @@ bare() {
     has "$output" "$LEGAL (184 MiB) would pass"
     has "$output" "wrote and read back $ASKED bytes"
 }
+
+@test "run --sim says why no loader can be loaded" {
+    mkdir broken && echo "not a library" >broken/libze_loader.so.1
+    LD_LIBRARY_PATH=broken run -1 "$ZEALIGN" run --sim -- false
+    has "$output" "no Level Zero loader can be loaded (broken/libze_loader.so.1: file too short)"
+    lacks "$output" "It may be that"
+}
+
+@test "an ordinary allocation is shared with another process, by handle and by descriptor" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(void) {
+    ze_device_mem_alloc_desc_t desc = {ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    ze_external_memory_export_fd_t export = {ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD};
+    ze_memory_allocation_properties_t properties = {ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES, &export};
+    ze_ipc_mem_handle_t handle;
+    char *own, *opened, *imported;
+    int status;
+    gpu_open(0);
+    MUST(zeMemAllocDevice(gpu.context, &desc, 100000, 0, gpu.device, (void **)&own));
+    strcpy(own + 90000, "a");
+    MUST(zeMemGetIpcHandle(gpu.context, own, &handle));
+    MUST(zeMemGetAllocProperties(gpu.context, own, &properties, NULL));
+    if (fork() == 0) {
+        desc.pNext = &(ze_external_memory_import_fd_t){ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD, .fd = export.fd};
+        MUST(zeMemOpenIpcHandle(gpu.context, gpu.device, handle, 0, (void **)&opened));
+        MUST(zeMemAllocDevice(gpu.context, &desc, 100000, 0, gpu.device, (void **)&imported));
+        strcat(opened + 90000, "b");
+        strcat(imported + 90000, "c");
+        _exit(zeMemCloseIpcHandle(gpu.context, opened) != 0);
+    }
+    return wait(&status) < 0 || status || strcmp(own + 90000, "abc");
+}
+END
+    ./app
+}
+
+@test "a kernel has as many arguments as its SPIR-V gives it" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+int main(void) {
+    /* The header; the entry point "k", which is function 7; function 6 with one parameter, and 7 with two. */
+    const uint32_t words[] = {0x07230203, 0, 0, 0, 0, 4 << 16 | 15, 6, 7, 'k', 5 << 16 | 54, 1, 6, 0, 2, 3 << 16 | 55, 1, 8,
+                              5 << 16 | 54, 1, 7, 0, 2, 3 << 16 | 55, 1, 9, 3 << 16 | 55, 1, 10};
+    ze_module_handle_t module;
+    ze_kernel_handle_t kernel;
+    ze_kernel_properties_t properties = {ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+    gpu_open(0);
+    MUST(zeModuleCreate(gpu.context, gpu.device, &(ze_module_desc_t){.inputSize = sizeof words, .pInputModule = (void *)words}, &module, NULL));
+    MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "k"}, &kernel));
+    MUST(zeKernelGetProperties(kernel, &properties));
+    return properties.numKernelArgs;
+}
+END
+    run -2 ./app
+}

@@ -163,3 +163,28 @@ check_differential() {
     same "${lines[*]}" "early SUCCESS unmap UNINITIALIZED destroy UNINITIALIZED free UNINITIALIZED"
     same "$stderr$(report_of '[.calls, [.findings[] | select(.severity != "note")]]' logs)" "[6,[]]"
 }
+
+@test "the self-test passes on each of two cards, and fails where no bytes move" {
+    use_driver current
+    FAKE_CARDS=b60,b60 FAKE_BUFFERS=buffers on_intel "$ZEALIGN" probe --self-test
+    same "$status $(count "$output" '^  fit  *right bytes  *right bytes$') $(count "$output" '^  off  *UNSUPPORTED_SIZE')" "0 2 2"
+    same "$(count "$output" '22 of 22 scripts') $(awk '$1 > 64 * 2^20' buffers)" "2 "
+    use_driver legacy
+    on_intel "$ZEALIGN" probe --self-test
+    has "$status $output" "1 zealign"
+    has "$output" "22 of 22 scripts get the answers of 24.35"
+    has "$output" "FAILED: fit moved the right bytes on 0 of 1"
+}
+
+@test "MPICH and hwloc find the simulated GPU" {
+    needs "$REAL/mpi/.complete"
+    libraries=$REAL/mpi/usr/lib/x86_64-linux-gnu system=$REAL/system/usr/lib/x86_64-linux-gnu
+    start=(env ZE_ENABLE_ALT_DRIVERS="$SIM" HWLOC_PLUGINS_PATH="$libraries/hwloc"
+        "$system/ld-linux-x86-64.so.2" --library-path "$libraries:$system")
+    for profile in bmg pvc; do
+        ZEALIGN_SIM=$profile run -0 "${start[@]}" "$REAL/mpi_init"
+        has "$output" "has a GPU: 1"
+        ZEALIGN_SIM=$profile run -0 "${start[@]}" "$REAL/mpi/usr/bin/lstopo-no-graphics" --only osdev
+        has "$output" '(LevelZero) "ze0"'
+    done
+}

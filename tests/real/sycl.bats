@@ -18,7 +18,7 @@ check_granularity() {
     same "$status $output" "1 $bare"
     same "$(logged finding '.rule, .legal_size')" "one-byte-query $LEGAL"
     has "$stderr" "$LEGAL (184 MiB) would pass"
-    has "$stderr" "libsycl.so.8"
+    has "$stderr" "libsycl.so."
 
     for mode in "${MODES[@]:1}"; do
         ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/granularity-$1" "${SIZES[@]}"
@@ -40,12 +40,70 @@ check_granularity() {
 
 @test "get_mem_granularity on 2025.3.2, adapter v2" { check_granularity 2025.3.2 2; }
 
+@test "get_mem_granularity on 2026.2.1, adapter v1" { check_granularity 2026.2.1 1; }
+
+@test "get_mem_granularity on 2026.2.1, adapter v2" { check_granularity 2026.2.1 2; }
+
+@test "a physical_mem of 2026.2.1 that is opened through its handle passes under the advised mode" {
+    use_runtime 2026.2.1 2
+    PRELOAD=$LIB on_intel "$REAL/granularity-2026.2.1" shared
+    same "$status $(logged finding .remedy)" "1 fit"
+    for mode in fit grow auto; do
+        ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/granularity-2026.2.1" shared
+        same "$status $(report_of '[.findings[].rule] - ["leak"]' logs)" "0 []"
+        LD_LIBRARY_PATH=$FIRST run -0 "$ZEALIGN" run --sim --fix="$mode" --check -- "$REAL/granularity-2026.2.1" --use shared
+    done
+}
+
+@test "the graph pool of 2026.2.1 is clean on both adapters, and every mode leaves it alone" {
+    for adapter in 1 2; do
+        use_runtime 2026.2.1 "$adapter"
+        for mode in "${MODES[@]}"; do
+            ZEALIGN_FIX=$mode PRELOAD=$LIB on_intel "$REAL/graph-2026.2.1" recorded "${SIZES[@]}"
+            same "$status $(report_of '[.verdict, .calls > 30, .memory.rewritten_calls]' logs)" '0 ["clean",true,0]'
+        done
+        LD_LIBRARY_PATH=$FIRST run -0 "$ZEALIGN" run --sim --check -- "$REAL/graph-2026.2.1" recorded --use "${SIZES[@]}"
+    done
+}
+
+@test "the simulator carries 2026.2.1 on both adapters, on every profile, in every mode" {
+    for adapter in 1 2; do
+        use_runtime 2026.2.1 "$adapter"
+        for profile in "${PROFILES[@]}"; do
+            for mode in "${MODES[@]}"; do
+                echo "adapter $adapter, $profile, $mode"
+                LD_LIBRARY_PATH=$FIRST run "$ZEALIGN" run --sim="$profile" --fix="$mode" --check -- \
+                    "$REAL/granularity-2026.2.1" --use 131 8000000
+                same "$status $(count "$output" '^ok')" "$([ "$mode" = off ] && echo 1 0 || echo 0 1)"
+            done
+        done
+    done
+}
+
+@test "on the simulator SYCL picks the adapter that the real card gets" {
+    use_runtime 2026.2.1
+    for pair in b60:bmg a770:dg2-2024 max1550:pvc; do
+        FAKE_CARDS=${pair%:*} on_intel "$REAL/granularity-2026.2.1" 1
+        same "$(LD_LIBRARY_PATH=$FIRST ZEALIGN_SIM=${pair#*:} ZE_ENABLE_ALT_DRIVERS=$SIM "$REAL/granularity-2026.2.1" 1)" "$output"
+    done
+}
+
+@test "a loader that is too old for SYCL is named" {
+    use_runtime 2025.3.2
+    needs "$REAL/loader-1.9.9/.complete"
+    mkdir old && cp -a "$REAL"/loader-1.9.9/lib/libze_loader.so* old/
+    LD_PRELOAD=$PWD/old/libze_loader.so.1 LD_LIBRARY_PATH=old:$FIRST run "$ZEALIGN" run --sim -- "$REAL/granularity-2025.3.2" 1
+    has "$output" "the Level Zero loader is too old for SYCL"
+}
+
 @test "get_mem_granularity on the legacy driver, with each runtime" {
     use_driver legacy
     check_granularity 2025.1.0
     check_granularity 2025.2.0
     check_granularity 2025.3.2 1
     check_granularity 2025.3.2 2
+    check_granularity 2026.2.1 1
+    check_granularity 2026.2.1 2
 }
 
 # What a graph takes, as SYCL counts it and as the kernel's stand-in sees it.

@@ -11,6 +11,10 @@
 static char *own_directory(void)
 {
     char *path = realpath("/proc/self/exe", NULL);
+    if (path && starts_with(path_base(path), "ld-")) { /* we were started by the dynamic linker */
+        free(path);
+        path = realpath(program_invocation_name, NULL);
+    }
     if (!path)
         give_up("cannot find my own location in /proc/self/exe: %s", strerror(errno));
     path[path_base(path) - path - 1] = '\0';

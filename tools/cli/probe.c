@@ -1,10 +1,13 @@
 #include "base/size_word.h"
 #include "cli/cli.h"
+#include "cli/installation.h"
+#include "cli/self_test.h"
 #include "cli/survey.h"
 #include "common/base/escape.h"
 #include "common/base/json_out.h"
 #include "common/contract/calls.h"
 #include "common/contract/fields.h"
+#include "common/contract/version.h"
 #include "common/core/drivers.h"
 
 #include <ctype.h>
@@ -14,7 +17,8 @@
 
 enum {
     JSON,
-    SIM
+    SIM,
+    SELF_TEST
 };
 
 static const char *const usual_sizes[] = {"1",    "4K", "64K", "1M", "2M",  "4M",  "16M", "64M",
@@ -116,6 +120,17 @@ static void put_device_json(struct text *out, const struct surveyed_device *devi
     text_puts(out, "]}");
 }
 
+static int run_self_test(const struct arguments *arguments)
+{
+    if (arguments->values[JSON] || arguments->operands[0])
+        give_up("--self-test takes neither --json nor sizes");
+    char *simulator = arguments->values[SIM] ? installation_library(SIMULATOR_FILE) : NULL;
+    if (simulator)
+        setenv(ALT_DRIVERS_VARIABLE, simulator, 1);
+    free(simulator);
+    return self_test();
+}
+
 static int probe(const struct arguments *arguments)
 {
     struct survey survey = {0};
@@ -130,6 +145,10 @@ static int probe(const struct arguments *arguments)
     /* If the library is preloaded into us too, it must show the driver's own answers. */
     setenv(settings[SETTING_FIX].name, fix_mode_name(FIX_OFF), 1);
     setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
+    if (arguments->values[SELF_TEST]) {
+        free(sizes);
+        return run_self_test(arguments);
+    }
     survey_devices(&survey);
 
     struct text out = text_growing();
@@ -148,7 +167,13 @@ const struct command probe_command = {
     .name = "probe",
     .summary = "Show each device's page sizes, and whether it is exposed to the bug",
     .operands = "[SIZE...]",
-    .options = {[JSON] = {"json", 0, no_argument, NULL, "write JSON"}, [SIM] = SIM_OPTION},
+    .options =
+        {[JSON] = {"json", 0, no_argument, NULL, "write JSON"},
+         [SIM] = SIM_OPTION,
+         [SELF_TEST] =
+             {"self-test", 0, no_argument, NULL,
+              "provoke the bug, try each fix, and check what zealign believes of the driver"}},
     .details = "A SIZE is like 191439360, 0x200000, 5M or '1.5 GiB'. Without any, it asks about\n"
-               "sizes from 1 byte to 32 GiB. Exit status: 0, or 2 with no loader or no device.\n",
+               "sizes from 1 byte to 32 GiB. Exit status: 0, or 2 with no loader or no device;\n"
+               "--self-test gives 1 unless the fit fix moved the right bytes on every device.\n",
     .run = probe};

@@ -58,7 +58,7 @@ static int run(const struct arguments *arguments)
 
     struct report report = {.fail_on = fail_on};
     run_read(&report, index, &arguments->suppressions);
-    run_summarise(&report, arguments->operands[0], wait_status);
+    run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
     const enum status status = report_status(&report);
     report_free(&report);
     free(index);

@@ -4,6 +4,7 @@
 #include "analysis/symbols.h"
 #include "base/elf_file.h"
 #include "cli/cli.h"
+#include "cli/level_zero.h"
 #include "common/base/log_path.h"
 #include "format/formats.h"
 #include "format/phrases.h"
@@ -100,12 +101,16 @@ static void put_death(struct text *text, int number)
                 has_name ? names[number] : "a signal ", number, strsignal(number));
 }
 
-void run_summarise(const struct report *report, const char *program, int wait_status)
+void run_summarise(const struct report *report, const char *program, int wait_status,
+                   bool simulates)
 {
     /* One write, so that the summaries of several ranks do not mix. */
     struct text summary = text_growing();
+    const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
+    char *loader_fault =
+        saw_nothing && simulates ? level_zero_loader_fault(wait_status != 0) : NULL;
     const bool needs_reasons =
-        report_status(report) == STATUS_NO_CALLS && !WIFSIGNALED(wait_status);
+        saw_nothing && !WIFSIGNALED(wait_status) && !(loader_fault && wait_status);
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
     format_summary(&summary, report);
@@ -117,6 +122,9 @@ void run_summarise(const struct report *report, const char *program, int wait_st
     }
     (void)fputs(summary.data, stderr);
     free(summary.data);
+    if (loader_fault)
+        complain("unless the program brings its own, %s", loader_fault);
+    free(loader_fault);
     if (needs_reasons && program)
         name_blind_spots(program);
 }

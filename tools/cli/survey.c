@@ -1,84 +1,15 @@
 #include "cli/survey.h"
 
 #include "cli/cli.h"
-#include "cli/installation.h"
+#include "cli/level_zero.h"
 #include "common/base/pages.h"
 #include "common/contract/calls.h"
-#include "common/contract/version.h"
 
-#include <dlfcn.h>
-#include <level_zero/ze_ddi.h>
 #include <stdlib.h>
 
 enum {
     SIZES_TRIED = 4096 /* beyond the step, a small page apart */
 };
-
-/* clang-format off */
-/* X(name, its table, that table's type, its place there) */
-#define FUNCTIONS(X)                                                                               \
-    X(zeInit, Global, global, Init)                                                                \
-    X(zeDriverGet, Driver, driver, Get)                                                            \
-    X(zeDriverGetProperties, Driver, driver, GetProperties)                                        \
-    X(zeDeviceGet, Device, device, Get)                                                            \
-    X(zeDeviceGetSubDevices, Device, device, GetSubDevices)                                        \
-    X(zeDeviceGetProperties, Device, device, GetProperties)                                        \
-    X(zeContextCreate, Context, context, Create)                                                   \
-    X(zeContextDestroy, Context, context, Destroy)                                                 \
-    X(zeVirtualMemQueryPageSize, VirtualMem, virtual_mem, QueryPageSize)                           \
-    X(zeVirtualMemReserve, VirtualMem, virtual_mem, Reserve)                                       \
-    X(zeVirtualMemFree, VirtualMem, virtual_mem, Free)
-/* clang-format on */
-
-static struct {
-#define X(name, table_name, type, entry) __typeof__(name) *(name);
-    FUNCTIONS(X)
-#undef X
-} functions;
-
-#define ZE(name) functions.name
-
-static void *function_named(void *library, const char *name)
-{
-    void *function = dlsym(library, name);
-    if (!function)
-        give_up(LOADER_FILE " has no %s; is it the Level Zero loader?", name);
-    return function;
-}
-
-#define FUNCTION(library, name) AS_FUNCTION(__typeof__(name) *, function_named(library, #name))
-
-static void open_loader(void)
-{
-    void *loader = dlopen(LOADER_FILE, RTLD_NOW);
-    char *reason = must_copy(loader ? "" : dlerror());
-    char *unpacked = loader ? NULL : installation_unpacked_loader();
-    if (!loader && !(unpacked && (loader = dlopen(unpacked, RTLD_NOW))))
-        give_up("cannot open the Level Zero loader (%s). Install libze1 (Debian, Ubuntu) or "
-                "oneapi-level-zero (Fedora); --sim needs neither it nor a GPU",
-                reason);
-    free(unpacked);
-    free(reason);
-#define X(name, table_name, type, entry) ZE(name) = FUNCTION(loader, name);
-    FUNCTIONS(X)
-#undef X
-}
-
-/* As a loader would, so that none has to be installed. */
-static void open_simulator(void)
-{
-    char *path = installation_library(SIMULATOR_FILE);
-    void *simulator = dlopen(path, RTLD_NOW);
-    if (!simulator)
-        give_up("cannot open the simulator: %s", dlerror());
-    free(path);
-#define X(name, table_name, type, entry)                                                           \
-    ze_##type##_dditable_t table_of_##name;                                                        \
-    FUNCTION(simulator, zeGet##table_name##ProcAddrTable)(ZE_API_VERSION_1_3, &table_of_##name);   \
-    ZE(name) = table_of_##name.pfn##entry;
-    FUNCTIONS(X)
-#undef X
-}
 
 /* Early drivers answer the query, and refuse everything else. */
 static bool has_virtual_memory(ze_context_handle_t context, size_t page)
@@ -161,7 +92,7 @@ static void survey_driver(struct survey *survey, ze_driver_handle_t driver, uint
 
 void survey_devices(struct survey *survey)
 {
-    (survey->simulates ? open_simulator : open_loader)();
+    (survey->simulates ? level_zero_open_simulator : level_zero_open_loader)();
     uint32_t count = 0;
     ze_result_t result = ZE(zeInit)(0);
     if (result == ZE_RESULT_SUCCESS)

@@ -1,5 +1,4 @@
-/* Asks every Level Zero device for its page sizes. The only code in the tool that opens the loader.
- */
+/* Asks every Level Zero device for its page sizes. */
 #pragma once
 
 #include "common/base/pages.h"

@@ -111,7 +111,7 @@ static void stop_if_interrupted(void)
 }
 
 static void show_failure(const struct trial *trial, FILE *output, const struct report *report,
-                         int wait_status)
+                         int wait_status, bool simulates)
 {
     char bytes[BUFSIZ];
     complain("no mode passes on %s. With ZEALIGN_FIX=%s, the command wrote:", trial->name,
@@ -119,7 +119,7 @@ static void show_failure(const struct trial *trial, FILE *output, const struct r
     rewind(output);
     for (size_t length; (length = fread(bytes, 1, sizeof bytes, output));)
         (void)fwrite(bytes, 1, length, stderr);
-    run_summarise(report, NULL, wait_status);
+    run_summarise(report, NULL, wait_status, simulates);
 }
 
 static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
@@ -151,7 +151,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     if (report_status(&report) == STATUS_TROUBLE)
         complain_of_gaps(&report);
     if (turn + 1 == attempt->mode_count && !trial_best(trial))
-        show_failure(trial, output, &report, wait_status);
+        show_failure(trial, output, &report, wait_status, arguments->values[SIM] != NULL);
     report_free(&report);
     (void)fclose(output);
     scratch_remove();

@@ -29,7 +29,7 @@ _zealign() {
     run) options="--fix --log --sim --check --fail-on --suppress --help" ;;
     try) options="--sim --fix --timeout --json --suppress --help" ;;
     report) options="--format --output --fail-on --suppress --help" ;;
-    probe) options="--json --sim --help" ;;
+    probe) options="--json --sim --self-test --help" ;;
     esac
     case $option$joined in
     --fix=) _zealign_offer "$word" -W "fit auto query grow off" ;;

@@ -1,0 +1,208 @@
+/* What the self-test's processes ask of the driver. */
+#include "base/memory.h"
+#include "base/size_word.h"
+#include "cli/level_zero.h"
+#include "cli/self_test.h"
+#include "common/core/drivers.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MOST_LISTED = 64,
+    MOST_HELD = 64 << 20,
+    LARGEST_CHUNK = 8 << 20
+};
+
+static ze_driver_handle_t driver;
+static ze_device_handle_t device;
+static ze_context_handle_t context;
+static uint32_t position[2];
+
+static const char *word_for(ze_result_t result)
+{
+    static struct result_label label;
+    label = result_label(result);
+    return result == ZE_RESULT_SUCCESS ? "ok"
+                                       : label.chars + (starts_with(label.chars, "ZE_RESULT_ERROR_")
+                                                            ? strlen("ZE_RESULT_ERROR_")
+                                                            : 0);
+}
+
+static void require(ze_result_t result)
+{
+    if (result == ZE_RESULT_SUCCESS)
+        return;
+    (void)fputs(word_for(result), stdout);
+    _Exit(EXIT_SUCCESS);
+}
+
+bool exercise_open(unsigned index, bool under_library)
+{
+    ze_driver_handle_t drivers[MOST_LISTED];
+    ze_device_handle_t devices[MOST_LISTED];
+    uint32_t driver_count = 0;
+    level_zero_open_loader();
+    if (under_library)
+        level_zero_open_library();
+    if (ZE(zeInit)(0) || ZE(zeDriverGet)(&driver_count, NULL) || driver_count > MOST_LISTED ||
+        ZE(zeDriverGet)(&driver_count, drivers))
+        return false;
+    for (uint32_t i = 0; i < driver_count && !device; i++) {
+        uint32_t count = MOST_LISTED;
+        count = ZE(zeDeviceGet)(driver = drivers[i], &count, devices) ? 0 : count;
+        device = index < count ? devices[index] : NULL;
+        position[0] = i;
+        position[1] = index;
+        index -= count;
+    }
+    if (device)
+        require(ZE(zeContextCreateEx)(driver,
+                                      &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
+                                      1, &device, &context));
+    return device != NULL;
+}
+
+void exercise_describe(const char *unused)
+{
+    ze_driver_properties_t of_driver = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+    ze_device_properties_t of_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    (void)unused;
+    ZE(zeDriverGetProperties)(driver, &of_driver);
+    ZE(zeDeviceGetProperties)(device, &of_device);
+    printf("%u %u.%u: %.*s", driver_build(of_driver.driverVersion), position[0], position[1],
+           ZE_MAX_DEVICE_NAME, of_device.name);
+}
+
+static ze_result_t create(size_t size, bool on_host, ze_physical_mem_handle_t *physical)
+{
+    ze_physical_mem_desc_t desc = {ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, NULL,
+                                   on_host ? PHYSICAL_MEMORY_ON_HOST : 0, size};
+    return ZE(zePhysicalMemCreate)(context, device, &desc, physical);
+}
+
+static ze_result_t map(const char *address, size_t size, ze_physical_mem_handle_t physical,
+                       size_t offset)
+{
+    return ZE(zeVirtualMemMap)(context, address, size, physical, offset,
+                               ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE);
+}
+
+/* On the copy engine, where the device has one. */
+static ze_command_list_handle_t open_list(void)
+{
+    ze_command_queue_group_properties_t groups[8] = {0};
+    ze_command_queue_desc_t queue = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                     .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
+    uint32_t count = COUNT_OF(groups);
+    ze_command_list_handle_t list;
+    require(ZE(zeDeviceGetCommandQueueGroupProperties)(device, &count, groups));
+    while (queue.ordinal + 1 < count &&
+           (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+        queue.ordinal++;
+    require(ZE(zeCommandListCreateImmediate)(context, device, &queue, &list));
+    return list;
+}
+
+/* Each chunk is written in one copy, mapped anew, and read in one copy, across all of its seams. */
+void exercise_chunks(const char *layout)
+{
+    struct chunk {
+        size_t size;
+        char *address;
+        ze_physical_mem_handle_t physical;
+    } chunks[] = {{.size = 300000}, {.size = 7600000}, {.size = 2 << 20}, {.size = 3900000}};
+    const struct chunk *end = chunks + COUNT_OF(chunks);
+    ze_command_list_handle_t list = open_list();
+    const bool packs = strcmp(layout, "packed") == 0;
+    size_t granule;
+    uint64_t *words;
+    char *next = NULL;
+    require(ZE(zeMemAllocHost)(
+        context, &(ze_host_mem_alloc_desc_t){.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC},
+        LARGEST_CHUNK, 0, (void **)&words));
+    require(ZE(zeVirtualMemQueryPageSize)(context, device, 1, &granule));
+    for (struct chunk *chunk = chunks; chunk < end; next += chunk++->size) {
+        chunk->size = min_u64(round_up(chunk->size, granule), LARGEST_CHUNK);
+        if (!packs || !next)
+            require(ZE(zeVirtualMemReserve)(context, NULL, packs ? MOST_HELD : chunk->size,
+                                            (void **)&next));
+        require(create(chunk->size, false, &chunk->physical));
+        require(map(chunk->address = next, chunk->size, chunk->physical, 0));
+        for (size_t i = 0; i < chunk->size / sizeof *words; i++)
+            words[i] = (uintptr_t)chunk->address + i * sizeof *words;
+        require(ZE(zeCommandListAppendMemoryCopy)(list, chunk->address, words, chunk->size, NULL, 0,
+                                                  NULL));
+    }
+    bool is_right = true;
+    for (const struct chunk *chunk = chunks; chunk < end; chunk++) {
+        require(ZE(zeVirtualMemUnmap)(context, chunk->address, chunk->size));
+        require(map(chunk->address, chunk->size, chunk->physical, 0));
+        memset(words, 0, chunk->size);
+        require(ZE(zeCommandListAppendMemoryCopy)(list, words, chunk->address, chunk->size, NULL, 0,
+                                                  NULL));
+        for (size_t i = 0; i < chunk->size / sizeof *words; i++)
+            is_right &= words[i] == (uintptr_t)chunk->address + i * sizeof *words;
+    }
+    (void)fputs(is_right ? "right bytes" : "WRONG BYTES", stdout);
+}
+
+static uint64_t size_from(const char *word)
+{
+    uint64_t size = 0;
+    return word && !size_word_parse(word, &size) ? size : 0;
+}
+
+/* `words` are a verb, then a reservation (as "r" or "r+2M") or an object, then a size and so on. */
+static ze_result_t take_step(char *const *words, size_t *answer)
+{
+    static char *reservations[UCHAR_MAX + 1];
+    static ze_physical_mem_handle_t physicals[UCHAR_MAX + 1];
+    const unsigned char name = (unsigned char)*words[1];
+    const char *address = (char *)((uintptr_t)reservations[name] +
+                                   (words[1][1] == '+' ? size_from(words[1] + 2) : 0));
+    const size_t size = size_from(words[2]);
+    size_t page = 0;
+    if (strcmp(words[0], "query") == 0)
+        return ZE(zeVirtualMemQueryPageSize)(context, device, size_from(words[1]), answer);
+    if (strcmp(words[0], "reserve") == 0)
+        return ZE(zeVirtualMemReserve)(context, NULL, size, (void **)&reservations[name]);
+    /* A large size is in a script to be refused. Where it fits its page, it is taken to pass. */
+    if (strcmp(words[0], "create") == 0)
+        return size > MOST_HELD && !ZE(zeVirtualMemQueryPageSize)(context, device, size, &page) &&
+                       is_multiple(size, page)
+                   ? ZE_RESULT_SUCCESS
+                   : create(size, words[3] != NULL, &physicals[name]);
+    if (strcmp(words[0], "map") == 0)
+        return map(address, size, words[3] ? physicals[(unsigned char)*words[3]] : NULL,
+                   size_from(words[4]));
+    if (strcmp(words[0], "unmap") == 0)
+        return ZE(zeVirtualMemUnmap)(context, address, size);
+    if (strcmp(words[0], "free") == 0)
+        return ZE(zeVirtualMemFree)(context, address, size);
+    if (strcmp(words[0], "destroy") == 0)
+        return ZE(zePhysicalMemDestroy)(context, physicals[name]);
+    if (strcmp(words[0], "set") == 0)
+        return ZE(zeVirtualMemSetAccessAttribute)(
+            context, address, size, (ze_memory_access_attribute_t)size_from(words[3]));
+    return ZE(zeVirtualMemGetAccessAttribute)(context, address, size,
+                                              &(ze_memory_access_attribute_t){0}, answer);
+}
+
+void exercise_script(const char *script)
+{
+    char *copy = must_copy(script);
+    for (char *rest = copy, *step; (step = strsep(&rest, ";"));) {
+        char *words[6] = {0};
+        for (size_t count = 0; count < 5 && (words[count] = strtok_r(step, " ", &step));)
+            count++;
+        size_t answer = 0;
+        const char *result = words[1] ? word_for(take_step(words, &answer)) : "";
+        if (answer)
+            printf("%zu%s", answer, rest ? ", " : "");
+        else
+            printf("%s%s", result, rest ? ", " : "");
+    }
+    free(copy);
+}
