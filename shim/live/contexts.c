@@ -3,8 +3,6 @@
 #include "live/driver_facts.h"
 #include "live/state.h"
 
-#include <stdlib.h>
-
 enum {
     ANSWERS_KEPT = 256
 };
@@ -39,10 +37,10 @@ void contexts_remove(ze_context_handle_t context)
     struct context *known = interval_at(&contexts, (uintptr_t)context);
     if (known) {
         interval_remove(&contexts, &known->handle);
-        interval_clear(&known->devices, free);
+        interval_clear(&known->devices, heap_free);
+        heap_free(known);
     }
     state_unlock();
-    free(known);
 }
 
 void contexts_add(ze_context_handle_t context, ze_driver_handle_t driver, ze_device_handle_t device)

@@ -2,6 +2,8 @@
 
 #include "output/record.h"
 
+#include <stdlib.h>
+
 static struct {
     struct interval_tree all;
     bool is_finished;
@@ -9,9 +11,11 @@ static struct {
 
 struct tally *tally_for(uint64_t key)
 {
-    struct tally *tally = interval_find_or_add(&tallies.all, key, sizeof *tally);
-    if (tally && !tally->site)
+    struct tally *tally = interval_at(&tallies.all, key);
+    if (!tally && (tally = calloc(1, sizeof *tally))) {
+        interval_insert(&tallies.all, &tally->key, key, 1);
         tally->site = tallies.all.count;
+    }
     return tally;
 }
 

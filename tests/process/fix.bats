@@ -100,7 +100,7 @@ grow() {
 
 @test "without memory for the ledger, it stops growing, says so, and still translates" {
     LIB="$LIB $T/starve.so" grow "reserve r 5M; create p 5M; map r 5M p; setenv STARVE 1
-        ; create q 5M; cycle 4M; unmap r 5M; destroy p; free r 5M; state"
-    same "$(outcome)" "create UNSUPPORTED_SIZE,$EMPTY rebinds=0"
+        ; repeat 400 reserve x 2M; create q 5M; cycle 4M; unmap r 5M; destroy p; free r 5M; state"
+    same "$(outcome)" "create UNSUPPORTED_SIZE,${EMPTY/=0/=400} rebinds=0"
     same "$(count "$stderr" 'no memory for the ledger')" 1
 }

@@ -2,8 +2,6 @@
  * order, so that a walk seldom has to search from the root again. */
 #include "common/base/interval.h"
 
-#include <stdlib.h>
-
 static bool precedes(const struct interval *a, const struct interval *b)
 {
     return a->start != b->start ? a->start < b->start : (uintptr_t)a < (uintptr_t)b;
@@ -89,7 +87,7 @@ void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t
 void *interval_find_or_add(struct interval_tree *tree, uint64_t key, size_t size)
 {
     struct interval *node = interval_at(tree, key);
-    if (!node && (node = calloc(1, size)))
+    if (!node && (node = heap_allocate(size)))
         interval_insert(tree, node, key, 1);
     return node;
 }

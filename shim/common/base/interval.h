@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/base/basics.h"
+#include "common/base/heap.h"
 
 #include <sys/queue.h>
 

@@ -1,7 +1,5 @@
 #include "common/core/ledger.h"
 
-#include <stdlib.h>
-
 _Static_assert(sizeof(struct ledger_entry) + 2 * sizeof(size_t) <= 256, "the promised footprint");
 
 static bool is_of_driver(const struct ledger_entry *reservation, struct span span)
@@ -76,7 +74,7 @@ static void count_spare(struct ledger *ledger, size_t size, int change)
         interval_find_or_add(&ledger->spare_reservations, size, sizeof *spare);
     if (spare && (spare->count += change) == 0) {
         interval_remove(&ledger->spare_reservations, &spare->size);
-        free(spare);
+        heap_free(spare);
     }
 }
 
@@ -104,7 +102,7 @@ bool ledger_has_reservation_for(const struct ledger *ledger, size_t size)
 
 struct ledger_entry *ledger_allocate(struct ledger *ledger)
 {
-    struct ledger_entry *entry = malloc(sizeof *entry);
+    struct ledger_entry *entry = heap_allocate(sizeof *entry);
     ledger->ran_out |= !entry;
     return entry;
 }
@@ -188,7 +186,7 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const str
 static void remove_entry(struct interval_tree *tree, struct ledger_entry *entry)
 {
     interval_remove(tree, &entry->range);
-    free(entry);
+    heap_free(entry);
 }
 
 void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map)
@@ -252,8 +250,8 @@ void ledger_clear(struct ledger *ledger)
 {
     for (struct ledger_entry *entry; (entry = interval_following(&ledger->reservations, NULL));)
         ledger_remove_reservation(ledger, entry);
-    interval_clear(&ledger->physicals, free);
-    interval_clear(&ledger->accounts, free);
-    interval_clear(&ledger->spare_reservations, free);
+    interval_clear(&ledger->physicals, heap_free);
+    interval_clear(&ledger->accounts, heap_free);
+    interval_clear(&ledger->spare_reservations, heap_free);
     *ledger = (struct ledger){0};
 }

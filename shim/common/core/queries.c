@@ -1,7 +1,5 @@
 #include "common/core/queries.h"
 
-#include <stdlib.h>
-
 enum {
     /* A stack costs a hundred queries. After this many, a device keeps the query that it has. */
     MOST_OTHER_QUERIES = 32,
@@ -56,7 +54,7 @@ static void remember_illegal_size(struct queries *queries, size_t size,
     if (tree->count >= MOST_ILLEGAL_SIZES && !interval_at(tree, size)) {
         struct interval *victim = tree->root;
         interval_remove(tree, victim);
-        free(victim);
+        heap_free(victim);
     }
     struct illegal_size *entry = interval_find_or_add(tree, size, sizeof *entry);
     if (entry)
@@ -128,6 +126,6 @@ struct past_query queries_last_one_byte(const struct queries *queries)
 
 void queries_clear(struct queries *queries)
 {
-    interval_clear(&queries->devices, free);
-    interval_clear(&queries->illegal_sizes, free);
+    interval_clear(&queries->devices, heap_free);
+    interval_clear(&queries->illegal_sizes, heap_free);
 }

@@ -1,7 +1,5 @@
 #include "common/core/settle.h"
 
-#include <stdlib.h>
-
 void settle_claim(struct step *step)
 {
     struct ledger *ledger = &step->core->ledger;
@@ -157,7 +155,7 @@ void settle_call(struct step *step)
         return;
     }
     if (entry)
-        free(entry);
+        heap_free(entry);
     if (passed && call->id == CALL_MAP)
         settle_mapped_object(step);
 
