@@ -93,7 +93,7 @@ check_fit_on_26_27() {
 
 # Failures that have nothing to do with page sizes, on an Arc Pro B60 with 26.27.
 check_failures() {
-    gives "create p 2M; create q 100G" out-of-memory " GiB. This process holds 2 MiB"
+    gives "create p 2M; create q 100G" out-of-memory " GiB. This process holds 2 MiB there"
     has "$stderr" "2 MiB by play"
     gives "reserve r 240T 0x100000000000000" out-of-memory "Address space has run out, not memory"
     gives "create p 17T" out-of-memory "asks for more device memory than there is"
@@ -120,10 +120,16 @@ check_failures() {
 check_allocation_limit() {
     local kind
     for kind in device shared host; do
-        gives "alloc $kind 1M; alloc $kind 6G" allocation-limit UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1
+        gives "query 1; alloc $kind 6G relaxed" ""
+        same "$(outcome)" "query SUCCESS 65536"
+        UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1 gives "alloc $kind 6G" allocation-limit ze_relaxed_allocation_limits
+        lacks "$stderr" UR_L0
+        gives "alloc $kind 1M; alloc $kind 6G" allocation-limit "oneMKL is reported"
+        has "$stderr" "$([ "$kind" = host ] && echo AllowUnrestrictedSize=1 || echo UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1)"
         same "$(logged call .size) $(logged finding '.max_allocation / 1048576 | ceil')" "6442450944 4096"
     done
     gives "query 1; alloc device 6G relaxed; alloc device 1M" ""
     same "$(outcome) $(logged call .call)" "query SUCCESS 65536 zeVirtualMemQueryPageSize"
+    gives "alloc host 5G second" allocation-limit "Put it first"
     gives "alloc device 60G" allocation-limit "Relaxing the limit does not help"
 }

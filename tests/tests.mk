@@ -116,6 +116,8 @@ $(REAL)/granularity-%: tests/real/sycl/granularity.cpp
 	$(call sycl_compile,$*)
 $(REAL)/graph-2026.2.1: tests/real/sycl/graph.cpp
 	$(call sycl_compile,2026.2.1)
+$(REAL)/hog-%: tests/real/sycl/hog.cpp
+	$(call sycl_compile,$*)
 $(REAL)/mpi_init: tests/real/mpi_init.c
 	$(TEST_C) $< -ldl -o $@
 $(REAL)/graph: tests/real/sycl/graph.cpp
@@ -128,8 +130,8 @@ $(REAL)/kernels: tests/real/icpx/kernels.cpp
 	$(ICPX)
 real-programs: $(if $(wildcard $(REAL)/icpx/.complete),$(REAL)/kernels)
 real-programs: $(REAL)/old_graph_pool.so $(addprefix $(REAL)/granularity-,$(RUNTIMES)) \
-	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so) \
-	$(if $(filter 2026.2.1,$(RUNTIMES)),$(REAL)/graph-2026.2.1) $(REAL)/mpi_init \
+	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so $(REAL)/hog-2025.3.2) \
+	$(if $(filter 2026.2.1,$(RUNTIMES)),$(REAL)/graph-2026.2.1 $(REAL)/hog-2026.2.1) $(REAL)/mpi_init \
 	$(if $(wildcard $(REAL)/driver-current/build),$(REAL)/fake_drm.so)
 
 real-setup: $(BUILD)/have-level-zero

@@ -29,6 +29,7 @@ static const struct {
     NOTED(zeDriverGet, Driver, SLOT(driver, Get))
     NOTED(zeDriverGetProperties, Driver, SLOT(driver, GetProperties))
     NOTED(zeDeviceGet, Device, SLOT(device, Get))
+    NOTED(zeDeviceGetSubDevices, Device, SLOT(device, GetSubDevices))
     NOTED(zeDeviceGetProperties, Device, SLOT(device, GetProperties))
     NOTED(zeDeviceGetMemoryProperties, Device, SLOT(device, GetMemoryProperties))
     /* clang-format on */

@@ -16,8 +16,6 @@ struct answer {
 struct device {
     struct interval handle;
     struct pages pages;
-    bool knows_memory;
-    uint64_t memory, max_allocation;
     struct answer answers[ANSWERS_KEPT];
 };
 
@@ -86,13 +84,7 @@ static void take_answer(struct call *call, const struct answer *answer)
 static bool needs_answer(const struct call *call)
 {
     return call->id == CALL_QUERY ? call_judged_size(call) != 0
-                                  : call_has_size(call->id) && !call_is(call->id, ALLOC_CALLS);
-}
-
-/* Only these show that their device is a real one, which a query ignores. */
-static bool needs_memory(const struct call *call)
-{
-    return call_is(call->id, ON(CREATE) | ALLOC_CALLS) && !call->host_memory;
+                                  : call_has_size(call->id) && !call_is(call->id, ORDINARY_CALLS);
 }
 
 /* False if the driver has to be asked. `*handle` is the device to ask about, where one is known. */
@@ -101,7 +93,9 @@ static bool recall(struct call *call, ze_device_handle_t *handle)
     if (call->id == CALL_MAP)
         call->device = device_of(call->physical);
     /* The driver ignores the device of host memory, so it may be anything. */
-    *handle = call->host_memory ? NULL : call->device;
+    *handle = call->host_memory          ? NULL
+              : call->id == CALL_DESTROY ? device_of(call->physical)
+                                         : call->device;
     struct context *context = interval_at(&contexts, (uintptr_t)call->context);
     if (!context)
         return false;
@@ -113,10 +107,6 @@ static bool recall(struct call *call, ze_device_handle_t *handle)
     context->usual_device = *handle;
     call->page_device = *handle;
     call->pages = device->pages;
-    call->device_memory = device->memory;
-    call->max_allocation = device->max_allocation;
-    if (!device->knows_memory && needs_memory(call))
-        return false;
     if (!needs_answer(call))
         return true;
     const struct answer *answer = slot_for(device, call_judged_size(call));
@@ -139,9 +129,6 @@ static void remember(const struct call *call, const struct answer *answer)
         context->usual_device = call->page_device;
         context->driver_version = call->driver_version;
         device->pages = call->pages;
-        device->knows_memory |= needs_memory(call);
-        device->memory = max_u64(device->memory, call->device_memory);
-        device->max_allocation = max_u64(device->max_allocation, call->max_allocation);
         *slot_for(device, answer->size) = *answer;
     }
     state_unlock();
@@ -162,10 +149,6 @@ COLD static void ask(const struct loader *loader, struct call *call, ze_device_h
         return;
 
     call->page_device = device;
-    if (needs_memory(call) && !call->max_allocation) {
-        call->device_memory = driver_facts_memory(loader, device);
-        call->max_allocation = driver_facts_max_allocation(loader, device);
-    }
     struct answer answer = {.size = call_judged_size(call)};
     if (needs_answer(call)) {
         answer.page_size = pages_size_for(&source, answer.size);

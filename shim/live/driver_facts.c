@@ -8,15 +8,33 @@ enum {
 
 typedef ze_context_handle_t default_context_function(ze_driver_handle_t driver);
 
-/* Returns how many there are in `devices`, which has room for MOST_LISTED. */
+/* Level Zero's two steps to fill an array that has room for MOST_LISTED; gives the count. Old
+ * drivers fill in as many as they are asked for, so the count has to be asked first. */
+#define LIST(function, items, count, ...)                                                          \
+    ((count) = 0, (function) && (function)(__VA_ARGS__ & (count), NULL) == ZE_RESULT_SUCCESS &&    \
+                          (count) && (count) <= MOST_LISTED &&                                     \
+                          (function)(__VA_ARGS__ & (count), items) == ZE_RESULT_SUCCESS            \
+                      ? (count)                                                                    \
+                      : 0)
+
+static uint32_t list_drivers(const struct loader *loader, ze_driver_handle_t *drivers)
+{
+    uint32_t count;
+    return LIST(REAL(loader, zeDriverGet), drivers, count, );
+}
+
 static uint32_t list_devices(const struct loader *loader, ze_driver_handle_t driver,
                              ze_device_handle_t *devices)
 {
-    uint32_t count = MOST_LISTED;
-    return driver && REAL(loader, zeDeviceGet) &&
-                   REAL(loader, zeDeviceGet)(driver, &count, devices) == ZE_RESULT_SUCCESS
-               ? count
-               : 0;
+    uint32_t count;
+    return driver ? LIST(REAL(loader, zeDeviceGet), devices, count, driver, ) : 0;
+}
+
+static uint32_t list_parts(const struct loader *loader, ze_device_handle_t card,
+                           ze_device_handle_t *parts)
+{
+    uint32_t count;
+    return LIST(REAL(loader, zeDeviceGetSubDevices), parts, count, card, );
 }
 
 static bool is_behind(const struct loader *loader, ze_driver_handle_t driver,
@@ -38,11 +56,7 @@ ze_driver_handle_t driver_facts_find(const struct loader *loader, ze_context_han
 {
     /* Without a context the loader may not be initialised, and is then not safe to ask. */
     ze_driver_handle_t drivers[MOST_LISTED];
-    uint32_t count = 0;
-    if (!context || !REAL(loader, zeDriverGet) ||
-        REAL(loader, zeDriverGet)(&count, NULL) != ZE_RESULT_SUCCESS || count == 0 ||
-        count > MOST_LISTED || REAL(loader, zeDriverGet)(&count, drivers) != ZE_RESULT_SUCCESS)
-        return NULL;
+    const uint32_t count = context ? list_drivers(loader, drivers) : 0;
     ze_driver_handle_t found = NULL;
     for (uint32_t i = 0; i < count; i++) {
         driver_facts_version(loader, drivers[i]);
@@ -81,7 +95,7 @@ ze_device_handle_t driver_facts_first_device(const struct loader *loader, ze_dri
     return list_devices(loader, driver, devices) ? devices[0] : NULL;
 }
 
-uint64_t driver_facts_memory(const struct loader *loader, ze_device_handle_t device)
+static uint64_t memory_of(const struct loader *loader, ze_device_handle_t device)
 {
     ze_device_memory_properties_t memories[8];
     uint32_t count = COUNT_OF(memories);
@@ -97,10 +111,32 @@ uint64_t driver_facts_memory(const struct loader *loader, ze_device_handle_t dev
     return total;
 }
 
-uint64_t driver_facts_max_allocation(const struct loader *loader, ze_device_handle_t device)
+static void put_position(const struct loader *loader, ze_device_handle_t device, struct text *text)
+{
+    ze_driver_handle_t drivers[MOST_LISTED];
+    ze_device_handle_t cards[MOST_LISTED];
+    ze_device_handle_t parts[MOST_LISTED];
+    for (uint32_t i = list_drivers(loader, drivers); i--;) {
+        for (uint32_t j = list_devices(loader, drivers[i], cards); j--;) {
+            if (cards[j] == device)
+                text_printf(text, "%u.%u", i, j);
+            for (uint32_t k = list_parts(loader, cards[j], parts); k--;)
+                if (parts[k] == device)
+                    text_printf(text, "%u.%u.%u", i, j, k);
+        }
+    }
+}
+
+struct card driver_facts_card(const struct loader *loader, ze_device_handle_t device)
 {
     ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
     if (REAL(loader, zeDeviceGetProperties))
         REAL(loader, zeDeviceGetProperties)(device, &properties);
-    return properties.maxMemAllocSize;
+    struct card card = {.size = memory_of(loader, device),
+                        .max_allocation = properties.maxMemAllocSize};
+    struct text text = text_over(card.name, sizeof card.name);
+    text_put(&text, properties.name, strnlen(properties.name, sizeof properties.name));
+    text = text_over(card.position, sizeof card.position);
+    put_position(loader, device, &text);
+    return card;
 }

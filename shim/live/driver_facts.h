@@ -1,6 +1,7 @@
 /* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
 #pragma once
 
+#include "common/core/accounts.h"
 #include "live/loader.h"
 
 /* The driver of a context that we did not see made, such as a default one. `device` is one that is
@@ -13,5 +14,4 @@ ze_driver_handle_t driver_facts_find(const struct loader *loader, ze_context_han
 uint32_t driver_facts_version(const struct loader *loader, ze_driver_handle_t driver);
 ze_device_handle_t driver_facts_first_device(const struct loader *loader,
                                              ze_driver_handle_t driver);
-uint64_t driver_facts_memory(const struct loader *loader, ze_device_handle_t device);
-uint64_t driver_facts_max_allocation(const struct loader *loader, ze_device_handle_t device);
+struct card driver_facts_card(const struct loader *loader, ze_device_handle_t device);

@@ -14,6 +14,10 @@
 WRAPPED_CALLS(DECLARE, )
 #undef DECLARE
 
+/* For the calls on residency, whose range the driver wants to lie in one allocation. */
+ze_result_t inquiry_send_to_each_piece(ze_pfnContextEvictMemory_t send, ze_context_handle_t context,
+                                       ze_device_handle_t device, void *address, size_t size);
+
 /* Set while this thread is inside one of SYCL's async_malloc functions. */
 struct async_malloc_scope {
     bool active;

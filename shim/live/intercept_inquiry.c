@@ -140,9 +140,8 @@ ze_result_t intercept_zePhysicalMemGetProperties(INTERCEPTION, ze_context_handle
     return result;
 }
 
-/* The driver wants these ranges to lie in one allocation, so each piece gets its own call. */
-static ze_result_t send_to_each_piece(ze_pfnContextEvictMemory_t send, ze_context_handle_t context,
-                                      ze_device_handle_t device, void *address, size_t size)
+ze_result_t inquiry_send_to_each_piece(ze_pfnContextEvictMemory_t send, ze_context_handle_t context,
+                                       ze_device_handle_t device, void *address, size_t size)
 {
     const struct fixed_map map = fixed_map_at(address);
     const uint64_t end = add_saturating((uintptr_t)address, size);
@@ -157,18 +156,4 @@ static ze_result_t send_to_each_piece(ze_pfnContextEvictMemory_t send, ze_contex
             result = send(context, device, (void *)from, min_u64(seam, end) - from);
     }
     return result;
-}
-
-ze_result_t intercept_zeContextMakeMemoryResident(INTERCEPTION, ze_context_handle_t context,
-                                                  ze_device_handle_t device, void *address,
-                                                  size_t size)
-{
-    return send_to_each_piece(REAL(loader, zeContextMakeMemoryResident), context, device, address,
-                              size);
-}
-
-ze_result_t intercept_zeContextEvictMemory(INTERCEPTION, ze_context_handle_t context,
-                                           ze_device_handle_t device, void *address, size_t size)
-{
-    return send_to_each_piece(REAL(loader, zeContextEvictMemory), context, device, address, size);
 }

@@ -24,7 +24,8 @@
 /* Only ever called by us. */
 #define HELPER_SYMBOLS(X)                                                                          \
     X(zeDriverGet) X(zeDriverGetProperties) X(zeDeviceGet) X(zelLoaderGetVersions)                 \
-    X(zeDriverGetDefaultContext) X(zeDeviceGetProperties) X(zeDeviceGetMemoryProperties)
+    X(zeDriverGetDefaultContext) X(zeDeviceGetProperties) X(zeDeviceGetMemoryProperties) \
+    X(zeDeviceGetSubDevices)
 #define SYCL_SYMBOLS(X)                                                                            \
     X(queue_malloc) X(handler_malloc) X(queue_pool_malloc) X(handler_pool_malloc)
 

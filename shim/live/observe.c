@@ -1,12 +1,13 @@
 #include "live/observe.h"
 
 #include "common/core/fix.h"
+#include "live/cards.h"
 #include "live/contexts.h"
 #include "live/intercept.h"
 #include "live/pieces.h"
 #include "live/session.h"
 #include "live/state.h"
-#include "os/modules.h"
+#include "os/process.h"
 #include "os/stack.h"
 #include "output/console.h"
 #include "output/report.h"
@@ -44,38 +45,46 @@ COLD static void warn_of_lost_ledger(void)
                     "already grown are still translated");
 }
 
-/* Under SYCL the caller is always its adapter, and only a stack shows whose memory this is. That is
- * worth its cost for an object that takes a good part of the device. */
-COLD static void find_owner(struct call *call)
+/* Fills in what the device has, and who is making the object. Only a call that takes memory shows
+ * that its device is a real one: a query ignores the handle. */
+static void look_at_account(const struct loader *loader, struct call *call)
+{
+    ze_device_handle_t device = call->page_device ? call->page_device : call->device;
+    const bool takes_memory = call_is(call->id, ON(CREATE) | ORDINARY_CALLS) && !call->host_memory;
+    const struct account *account =
+        takes_memory ? cards_account(loader, device)
+                     : accounts_find(&state_core.ledger.accounts, (uintptr_t)device);
+    call->device_memory = account ? account->card.size : 0;
+    call->max_allocation = account ? account->card.max_allocation : 0;
+    if (call->id == CALL_CREATE)
+        call->maker = cards_maker(call->host_memory ? cards_account(loader, NULL) : account,
+                                  call->size, call->maker);
+}
+
+COLD static void check_address(struct call *call)
 {
     state_unlock();
-    call->stack = stack_here();
-    const struct frame *owner = frames_owner(stack_frames(call->stack));
-    const char *module =
-        owner && *owner->module ? module_name_of(stack_address(call->stack, owner)) : NULL;
-    call->module = module ? module : call->module;
+    call->address_is_taken = process_uses_range(call->address, call_end(call));
     state_lock();
 }
 
 static void plan(const struct loader *loader, const void *caller, struct step *step)
 {
-    enum {
-        LARGE_PART = 128
-    };
     struct call *call = &step->call;
     call->seq = session_begin_call(loader, call);
     call->in_async_malloc = async_malloc_scope.active;
     call->asked_size = async_malloc_scope.active ? async_malloc_scope.size : 0;
     if (call_is(call->id, ON(RESERVE) | ON(CREATE)))
-        call->module = module_name_of(caller);
+        call->maker = stack_maker(caller, false);
 
     state_lock();
     contexts_describe(loader, call);
-    if (call->id == CALL_CREATE && call->device_memory &&
-        call->size > call->device_memory / LARGE_PART)
-        find_owner(call);
+    if (call_is(call->id, SIZED_CALLS | ORDINARY_CALLS))
+        look_at_account(loader, call);
     if (call->id == CALL_MAP)
         state_widen_mapped(call);
+    if (core_wants_address_check(&state_core, call))
+        check_address(call);
     core_before(&state_core, step);
     state_unlock();
 
@@ -110,7 +119,7 @@ COLD static bool is_torn_down(const struct loader *loader, const struct call *ca
                ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
-void observe_begin(struct watch *watch, const struct loader *loader, const void *caller)
+HOT void observe_begin(struct watch *watch, const struct loader *loader, const void *caller)
 {
     struct call *call = &watch->step.call;
     call->plan.sent_size = call->size;
@@ -165,7 +174,23 @@ COLD static void look(const struct loader *loader, struct call *call, uintptr_t 
         call->seen_size = 0;
 }
 
-ze_result_t observe_end(struct watch *watch)
+static void log_account(const struct step *step)
+{
+    if (!session_has_log())
+        return;
+    enum {
+        MOST_FOR_FINDINGS = 500
+    };
+    state_lock();
+    struct account *account =
+        accounts_find(&state_core.ledger.accounts, (uintptr_t)step->call.page_device);
+    const bool has_run_out =
+        step->finding_count && step->findings[step->finding_count - 1].card_name;
+    cards_log(account, has_run_out && account && account->logged.count < MOST_FOR_FINDINGS);
+    state_unlock();
+}
+
+HOT ze_result_t observe_end(struct watch *watch)
 {
     struct step *step = &watch->step;
     struct call *call = &step->call;
@@ -182,6 +207,8 @@ ze_result_t observe_end(struct watch *watch)
     state_unlock();
 
     report_call(call);
+    if (call_is(call->id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS) || call->created_bytes)
+        log_account(step);
     if (fix_mattered(call))
         report_fix(call);
     if (step->finding_count > reported)

@@ -1,6 +1,7 @@
 #include "live/session.h"
 
 #include "common/contract/version.h"
+#include "live/cards.h"
 #include "live/contexts.h"
 #include "live/driver_facts.h"
 #include "live/state.h"
@@ -31,7 +32,8 @@ enum role {
 static struct {
     _Atomic(enum role) role;
     _Atomic(const char *) library_path;
-    atomic_bool begun;
+    atomic_bool begun, has_called;
+    bool has_settings; /* a forked child has its parent's */
     _Atomic uint64_t last_seq;
     struct start_facts facts;
     struct setting_values values;
@@ -47,7 +49,7 @@ static void after_fork_in_child(void)
     thread_after_fork();
     modules_after_fork();
     report_after_fork();
-    session.begun = false;
+    session.begun = session.has_called = false;
     errno = saved_errno;
 }
 
@@ -59,20 +61,24 @@ static void load(void)
     pthread_atfork(state_lock, state_unlock, after_fork_in_child);
 }
 
-bool session_is_active(void)
+COLD static void find_role(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (session.role == ROLE_UNKNOWN) {
-        /* The dynamic linker is asked first: its lock may be held by a thread that waits for us. */
-        const int saved_errno = errno;
-        struct module self;
-        session.library_path = module_find(&session.role, &self) ? self.path : "";
-        const bool is_first = module_is_ours(lookup_plain(RTLD_DEFAULT, LIBRARY_MARK));
-        if (is_first)
-            pthread_once(&once, load);
-        session.role = is_first ? ROLE_ACTIVE : ROLE_SECOND_COPY;
-        errno = saved_errno;
-    }
+    /* The dynamic linker is asked first: its lock may be held by a thread that waits for us. */
+    const int saved_errno = errno;
+    struct module self;
+    session.library_path = module_find(&session.role, &self) ? self.path : "";
+    const bool is_first = module_is_ours(lookup_plain(RTLD_DEFAULT, LIBRARY_MARK));
+    if (is_first)
+        pthread_once(&once, load);
+    session.role = is_first ? ROLE_ACTIVE : ROLE_SECOND_COPY;
+    errno = saved_errno;
+}
+
+bool session_is_active(void)
+{
+    if (session.role == ROLE_UNKNOWN)
+        find_role();
     return session.role == ROLE_ACTIVE;
 }
 
@@ -90,8 +96,10 @@ __attribute__((constructor)) static void at_load(void)
 /* The log stays open: the destructors of the program's own libraries run later, and make calls. */
 __attribute__((destructor)) static void at_exit(void)
 {
-    if (session.begun)
-        report_end(session.last_seq);
+    if (!session.begun)
+        return;
+    cards_log_all();
+    report_end(session.last_seq);
 }
 
 void session_warn_of_deep_binding(void)
@@ -124,30 +132,48 @@ static void configure(void)
         (enum fix_mode)settings_choose(&session.values, SETTING_FIX, FIX_OFF, &session.warnings);
     state_core.fix = session.facts.fix;
     console_write(&session.warnings);
+    text_cut(&session.warnings, 0);
 }
 
-COLD static void begin(uint32_t driver_version)
+/* An allocation can open the log before the first recorded call. The settings are read again at
+ * that call, since a script may set them in between. */
+COLD static void begin(uint32_t driver_version, bool is_call)
 {
     struct module sycl;
     const bool has_sycl = module_find_named("libsycl.so", &sycl);
     output_lock();
-    if (!session.begun) {
-        if (!session.facts.log) /* a forked child has its parent's settings */
+    if (!session.has_called && (is_call || !session.begun)) {
+        if (!session.has_settings)
             configure();
+        session.has_settings |= is_call;
+        session.facts.is_before_calls = !is_call;
         session.facts.first_seq = session.last_seq + 1;
         session.facts.driver_version = driver_version;
         session.facts.sycl_runtime = has_sycl ? sycl.path : NULL;
         report_begin(&session.facts);
         session.begun = true;
+        session.has_called = is_call;
     }
     output_unlock();
 }
 
 uint64_t session_begin_call(const struct loader *loader, const struct call *call)
 {
-    if (!session.begun)
-        begin(driver_facts_version(loader, contexts_driver(loader, call->context, call->device)));
+    if (!session.has_called)
+        begin(driver_facts_version(loader, contexts_driver(loader, call->context, call->device)),
+              true);
     return ++session.last_seq;
+}
+
+bool session_has_log(void)
+{
+    return session.values.of[SETTING_LOG][0];
+}
+
+void session_begin_log(void)
+{
+    if (!session.begun)
+        begin(0, false);
 }
 
 /* The simulator calls this, if it finds it, for each launch that it does not run. */
@@ -158,8 +184,7 @@ void zealign_on_skipped_kernel(void)
     const int saved_errno = errno;
     if (!session_is_active())
         return;
-    if (!session.begun)
-        begin(0);
+    session_begin_log();
     report_skipped_kernel();
     errno = saved_errno;
 }

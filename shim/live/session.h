@@ -12,5 +12,9 @@ bool session_is_active(void);
  */
 uint64_t session_begin_call(const struct loader *loader, const struct call *call);
 
+/* For the accounts, which are logged even in a process that makes no recorded call. */
+bool session_has_log(void);
+void session_begin_log(void);
+
 /* Says once that deep binding will hide SYCL's calls, if it is switched on. */
 void session_warn_of_deep_binding(void);

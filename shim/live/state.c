@@ -2,27 +2,43 @@
 
 #include "os/thread.h"
 
-#include <pthread.h>
+#include <errno.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 struct core state_core;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* A futex, since every ordinary allocation takes it, and a host can replace pthread's mutex. */
+static _Atomic enum {
+    UNLOCKED,
+    LOCKED,
+    AWAITED
+} lock;
 static THREAD_LOCAL volatile sig_atomic_t depth;
 static _Atomic uint64_t mapped_start = UINT64_MAX, mapped_end;
 static atomic_bool has_fixes;
 
+COLD static void futex(int operation, int value)
+{
+    const int saved_errno = errno;
+    syscall(SYS_futex, &lock, operation, value, NULL, NULL, 0);
+    errno = saved_errno;
+}
+
 void state_lock(void)
 {
-    if (depth++ == 0)
-        pthread_mutex_lock(&mutex);
+    if (depth++ == 0 && atomic_exchange_explicit(&lock, LOCKED, memory_order_acquire) != UNLOCKED)
+        while (atomic_exchange_explicit(&lock, AWAITED, memory_order_acquire) != UNLOCKED)
+            futex(FUTEX_WAIT_PRIVATE, AWAITED);
 }
 
 void state_unlock(void)
 {
-    if (depth == 1)
-        pthread_mutex_unlock(&mutex);
+    if (depth == 1 && atomic_exchange_explicit(&lock, UNLOCKED, memory_order_release) == AWAITED)
+        futex(FUTEX_WAKE_PRIVATE, 1);
     depth--;
 }
 

@@ -15,7 +15,7 @@ void state_unlock(void);
  * lock nests, so that such a handler can fork. */
 bool state_is_held(void);
 
-/* The bounds of all that was ever mapped, which spare most zeMemFree calls the lock. Widen them
+/* The bounds of all that was ever mapped, which spare most inquiries the lock. Widen them
  * under it. */
 void state_widen_mapped(const struct call *map);
 bool state_may_be_mapped(uintptr_t address);

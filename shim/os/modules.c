@@ -1,11 +1,9 @@
 #include "os/modules.h"
 
 #include "common/base/text.h"
-#include "os/process.h"
 
 #include <link.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The linker marks both ends of the object that it is linking. */
@@ -43,16 +41,9 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
     return 1;
 }
 
-struct name {
-    struct name *next;
-    struct module module;
-    char chars[];
-};
-
 static struct {
     atomic_uint walkers;
     bool is_stuck;
-    _Atomic(struct name *) names; /* only ever added to */
 } modules;
 
 bool modules_enter(void)
@@ -90,28 +81,21 @@ bool module_find_named(const char *prefix, struct module *module)
     return find((struct search){.prefix = prefix, .found = module});
 }
 
-COLD static const char *add_name(const void *address)
+static int read_unloads(struct dl_phdr_info *info, size_t info_size, void *count)
 {
-    struct module module;
-    if (!module_find(address, &module))
-        return NULL;
-    const char *base = path_base(module.path[0] ? module.path : process_executable());
-    struct name *name = malloc(sizeof *name + strlen(base) + 1);
-    if (!name)
-        return NULL;
-    *name = (struct name){modules.names, module};
-    memcpy(name->chars, base, strlen(base) + 1);
-    while (!atomic_compare_exchange_weak(&modules.names, &name->next, name))
-        continue;
-    return name->chars;
+    (void)info_size;
+    *(uint64_t *)count = info->dlpi_subs;
+    return 1;
 }
 
-const char *module_name_of(const void *address)
+uint64_t modules_unloaded(void)
 {
-    for (const struct name *name = modules.names; name; name = name->next)
-        if (module_holds(&name->module, address))
-            return name->chars;
-    return add_name(address);
+    uint64_t count = 0;
+    if (modules_enter()) {
+        dl_iterate_phdr(read_unloads, &count);
+        modules_leave();
+    }
+    return count;
 }
 
 bool module_is_ours(const void *address)

@@ -20,9 +20,8 @@ static inline bool module_holds(const struct module *module, const void *address
     return (uintptr_t)address >= module->start && (uintptr_t)address < module->end;
 }
 
-/* The file name of the module that holds `address`: one pointer for each module, and good for ever.
- * Once a module has been met, it takes no lock. NULL if it is not known. */
-const char *module_name_of(const void *address);
+/* How many modules have been unloaded so far. */
+uint64_t modules_unloaded(void);
 
 /* Around anything that walks the list of modules; the first returns false if it must not. In a
  * child forked while another thread walked it, that list's lock stays taken for ever. */

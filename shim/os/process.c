@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -109,4 +110,21 @@ uint64_t process_time_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+bool process_uses_range(uintptr_t start, uintptr_t end)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    bool is_used = false;
+    while (maps && !is_used && getline(&line, &capacity, maps) > 0) { /* "START-END rw-p ..." */
+        char *rest;
+        const uintptr_t from = strtoull(line, &rest, 16);
+        is_used = strtoull(rest + 1, &rest, 16) > start && from < end && !starts_with(rest, " ---");
+    }
+    free(line);
+    if (maps)
+        (void)fclose(maps);
+    return is_used;
 }

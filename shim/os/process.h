@@ -11,6 +11,9 @@ void process_put_path(struct text *text, const char *path);
 
 const char *process_executable(void);
 void process_put_command(struct text *text);
+/* Whether any of these addresses are mapped, and not just reserved. */
+bool process_uses_range(uintptr_t start, uintptr_t end);
+
 void process_put_host(struct text *text);
 
 /* The rank that an MPI launcher gave this process, or -1. */

@@ -4,6 +4,7 @@
 #include "os/process.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <execinfo.h>
 #include <limits.h>
 #include <stdatomic.h>
@@ -11,41 +12,46 @@
 
 enum {
     MOST_FRAMES = 48, /* ours included */
-    MOST_STACKS = 16384,
-    BUCKETS = 1024
+    MAKER_FRAMES = 6,
+    BUCKETS = 4096
 };
 
 struct stack {
     struct stack *next;
     uint64_t hash;
-    _Atomic(struct frames *) named;
+    _Atomic(const struct frames *) named, maker;
     size_t depth;
     const void *addresses[];
 };
 
 static struct {
     _Atomic(struct stack *) buckets[BUCKETS]; /* only ever added to, so they need no lock */
-    atomic_uint count;
+    _Atomic uint64_t unloads;                 /* when a stack was last taken */
 } stacks;
 
-static struct stack *keep(void *const *addresses, size_t depth, uint64_t hash)
+static const struct frames no_frames;
+
+static struct stack *find(struct stack *known, uint64_t hash)
+{
+    while (known && known->hash != hash)
+        known = known->next;
+    return known;
+}
+
+COLD static struct stack *keep(void *const *addresses, size_t depth, uint64_t hash)
 {
     _Atomic(struct stack *) *bucket = &stacks.buckets[hash % BUCKETS];
     for (;;) {
         struct stack *first = *bucket;
-        for (struct stack *known = first; known; known = known->next)
-            if (known->hash == hash)
-                return known;
-        struct stack *stack =
-            stacks.count < MOST_STACKS ? malloc(sizeof *stack + depth * sizeof *addresses) : NULL;
+        if (find(first, hash))
+            return find(first, hash);
+        struct stack *stack = malloc(sizeof *stack + depth * sizeof *addresses);
         if (!stack)
             return NULL;
         *stack = (struct stack){.next = first, .hash = hash, .depth = depth};
         memcpy(stack->addresses, addresses, depth * sizeof *addresses);
-        if (atomic_compare_exchange_strong(bucket, &first, stack)) {
-            stacks.count++;
+        if (atomic_compare_exchange_strong(bucket, &first, stack))
             return stack;
-        }
         free(stack);
     }
 }
@@ -63,7 +69,9 @@ const void *stack_here(void)
     while (first < count && !module_is_ours(addresses[first]))
         first++;
     size_t depth = 0;
-    uint64_t hash = 0;
+    /* Once a module has been unloaded, the same addresses may be those of another. */
+    uint64_t hash = modules_unloaded();
+    stacks.unloads = hash;
     for (int i = first; i < count; i++) {
         if (!module_is_ours(addresses[i])) {
             hash = hash_number(hash, (uintptr_t)addresses[i]);
@@ -98,8 +106,9 @@ static const char *copy_function_name(const char *symbol)
     return copy(name, min_u64(length, NAME_MAX));
 }
 
-/* Generated code, and a module that has been unloaded, keep only their address. */
-static struct frame name_frame(const void *address)
+/* Generated code, and a module that has been unloaded, keep only their address. Finding a
+ * function's name takes a search of all that its module exports. */
+static struct frame name_frame(const void *address, bool with_function)
 {
     struct frame frame = {"", "", (uintptr_t)address, "", "", 0};
     struct module module;
@@ -112,29 +121,58 @@ static struct frame name_frame(const void *address)
     frame.build_id = copy(module.build_id.hex, sizeof module.build_id.hex);
     frame.offset -= module.bias;
     Dl_info info;
-    if (dladdr((const char *)address - 1, &info) && info.dli_sname)
+    if (with_function && dladdr((const char *)address - 1, &info) && info.dli_sname)
         frame.function = copy_function_name(info.dli_sname);
     return frame;
 }
 
-const struct frames *stack_frames(const void *id)
+static const struct frames *name_frames(const void *const *addresses, size_t count,
+                                        size_t with_functions)
 {
-    static const struct frames none;
-    struct stack *stack = (struct stack *)(uintptr_t)id;
-    if (!stack || stack->named)
-        return stack ? stack->named : &none;
-
-    struct frames *frames = malloc(sizeof *frames + stack->depth * sizeof(struct frame));
+    struct frames *frames = malloc(sizeof *frames + count * sizeof(struct frame));
     if (!frames)
-        return &none;
-    *frames = (struct frames){stack->depth, (struct frame *)(frames + 1)};
-    for (size_t i = 0; i < stack->depth; i++)
-        frames->items[i] = name_frame(stack->addresses[i]);
-    stack->named = frames;
+        return &no_frames;
+    *frames = (struct frames){count, (struct frame *)(frames + 1)};
+    for (size_t i = 0; i < count; i++)
+        frames->items[i] = name_frame(addresses[i], i < with_functions);
     return frames;
 }
 
-const void *stack_address(const void *id, const struct frame *frame)
+const struct frames *stack_frames(const void *id)
 {
-    return ((const struct stack *)id)->addresses[frame - stack_frames(id)->items];
+    struct stack *stack = (struct stack *)(uintptr_t)id;
+    if (stack && !stack->named)
+        stack->named = name_frames(stack->addresses, stack->depth, stack->depth);
+    return stack ? stack->named : &no_frames;
+}
+
+COLD static const struct frames *find_maker(const struct stack *stack)
+{
+    const int saved_errno = errno;
+    struct frame items[MOST_FRAMES];
+    for (size_t i = 0; i < stack->depth; i++) {
+        struct module module;
+        items[i].module = module_find(stack->addresses[i], &module) ? module.path : "";
+    }
+    const struct frame *owner = frames_owner(&(struct frames){stack->depth, items});
+    const size_t first = owner ? (size_t)(owner - items) : 0;
+    const struct frames *maker =
+        !owner || (stack->depth == 1 && frame_is_runtime(owner))
+            ? &no_frames
+            : name_frames(stack->addresses + first, min_u64(stack->depth - first, MAKER_FRAMES), 1);
+    errno = saved_errno;
+    return maker;
+}
+
+const struct frames *stack_maker(const void *caller, bool is_whole)
+{
+    void *address = (void *)(uintptr_t)caller;
+    const uint64_t hash = hash_number(stacks.unloads, (uintptr_t)caller);
+    struct stack *stack = is_whole ? (struct stack *)(uintptr_t)stack_here()
+                                   : find(stacks.buckets[hash % BUCKETS], hash);
+    if (!stack && !is_whole)
+        stack = keep(&address, 1, hash);
+    if (stack && !stack->maker)
+        stack->maker = find_maker(stack);
+    return stack && stack->maker->count ? stack->maker : NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "common/core/frames.h"
 
-/* Both call into the dynamic linker: hold no lock. */
+/* All call into the dynamic linker: hold no lock. */
 
 /* The id of the caller's stack, the same for the same frames, and good for ever. NULL if none can
  * be taken. */
@@ -12,5 +12,7 @@ COLD const void *stack_here(void);
 /* Its frames, without this library's own; none for NULL. They too are good for ever. */
 const struct frames *stack_frames(const void *id);
 
-/* The return address behind one of those frames. */
-const void *stack_address(const void *id, const struct frame *frame);
+/* The first few frames of whoever made this call, from its owner's on; good for ever. With
+ * `is_whole` a stack is taken. Without, only `caller`, a return address, is looked at, which is
+ * quick, and gives NULL if that lies in a runtime. */
+const struct frames *stack_maker(const void *caller, bool is_whole);

@@ -77,10 +77,24 @@ static void put_versions(struct text *text, const struct versions *versions)
     json_close(text, ']');
 }
 
-void record_drivers(const struct versions *versions)
+static void put_settings(struct text *text, const struct start_facts *facts)
+{
+    if (facts->driver_version)
+        put_driver_version(text, facts->driver_version);
+    json_open(text, KEY(settings), '{');
+    put_choice(text, SETTING_PRINT, (int)facts->print);
+    put_choice(text, SETTING_RECORD, (int)facts->record);
+    put_choice(text, SETTING_FIX, (int)facts->fix);
+    json_string(text, settings[SETTING_LOG].name, facts->log);
+    json_close(text, '}');
+}
+
+void record_drivers(const struct versions *versions, const struct start_facts *first_call)
 {
     struct text text = open_record(RECORD_driver);
     put_versions(&text, versions);
+    if (first_call)
+        put_settings(&text, first_call);
     close_record(&text);
 }
 
@@ -102,9 +116,9 @@ void record_start(const struct start_facts *facts, const struct versions *versio
     json_string(&text, KEY(command), value.data);
     json_number(&text, KEY(first_seq), facts->first_seq);
 
+    if (facts->is_before_calls)
+        json_bool(&text, KEY(before_calls), true);
     json_word(&text, KEY(version), ZEALIGN_VERSION);
-    if (facts->driver_version)
-        put_driver_version(&text, facts->driver_version);
     put_versions(&text, versions);
     if (facts->sycl_runtime) {
         text_cut(&value, 0);
@@ -112,16 +126,11 @@ void record_start(const struct start_facts *facts, const struct versions *versio
         json_string(&text, KEY(sycl_runtime), value.data);
     }
 
-    json_open(&text, KEY(settings), '{');
-    put_choice(&text, SETTING_PRINT, (int)facts->print);
-    put_choice(&text, SETTING_RECORD, (int)facts->record);
-    put_choice(&text, SETTING_FIX, (int)facts->fix);
-    json_string(&text, settings[SETTING_LOG].name, facts->log);
-    json_close(&text, '}');
+    put_settings(&text, facts);
     finish_record(&text, true);
 }
 
-void record_call(const struct call *call, const struct start_facts *facts)
+void record_call(const struct call *call, const struct start_facts *facts, uint64_t site)
 {
     struct text text = open_record(RECORD_call);
     json_number(&text, KEY(seq), call->seq);
@@ -162,6 +171,7 @@ void record_call(const struct call *call, const struct start_facts *facts)
         json_bool(&text, KEY(after_teardown), true);
     if (call->driver_version != facts->driver_version)
         put_driver_version(&text, call->driver_version);
+    json_optional_number(&text, KEY(site), site);
     json_number(&text, KEY(tid), thread_id());
     close_record(&text);
 }
@@ -181,16 +191,59 @@ static void put_stack(struct text *text, const char *key, const struct frames *s
     json_close(text, ']');
 }
 
-static void put_holders(struct text *text, const struct finding *finding)
+static void put_holders(struct text *text, const struct holder *holders, size_t count,
+                        bool with_peak)
 {
     json_open(text, KEY(holders), '[');
-    for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
+    for (size_t i = 0; i < count && holders[i].module; i++) {
         json_open(text, NULL, '{');
-        json_string(text, KEY(module), finding->holders[i].module);
-        json_number(text, KEY(bytes), finding->holders[i].bytes);
+        json_string(text, KEY(module), holders[i].module);
+        json_number(text, KEY(bytes), holders[i].bytes);
+        json_optional_number(text, KEY(peak), with_peak ? holders[i].at_peak : 0);
         json_close(text, '}');
     }
     json_close(text, ']');
+}
+
+static void put_account(struct text *text, const struct finding *finding)
+{
+    if (finding->card_name)
+        json_string(text, KEY(name), finding->card_name);
+    json_word(text, KEY(position), finding->card_position);
+    put_holders(text, finding->holders, COUNT_OF(finding->holders), false);
+    json_open(text, KEY(sites), '[');
+    for (const struct share *site = finding->sites;
+         site < finding->sites + COUNT_OF(finding->sites) && site->bytes; site++) {
+        json_open(text, NULL, '{');
+        json_number(text, KEY(bytes), site->bytes);
+        json_number(text, KEY(count), site->count);
+        put_stack(text, KEY(stack), site->frames);
+        json_close(text, '}');
+    }
+    json_close(text, ']');
+}
+
+void record_site(uint64_t site, const struct frames *stack)
+{
+    struct text text = open_record(RECORD_site);
+    json_number(&text, KEY(site), site);
+    put_stack(&text, KEY(stack), stack);
+    close_record(&text);
+}
+
+void record_memory(const struct memory_record *memory)
+{
+    struct text text = open_record(RECORD_memory);
+    json_hex(&text, KEY(device), memory->device);
+    json_word(&text, KEY(position), memory->card->position);
+    json_string(&text, KEY(name), memory->card->name);
+    json_number(&text, KEY(size), memory->card->size);
+    json_number(&text, KEY(bytes), memory->bytes);
+    json_number(&text, KEY(peak), memory->peak);
+    json_optional_number(&text, KEY(borrowed), memory->borrowed);
+    json_optional_number(&text, KEY(allocations), memory->allocations);
+    put_holders(&text, memory->holders, COUNT_OF(memory->holders), true);
+    close_record(&text);
 }
 
 /* Whether a finding has this number even where it is 0. */
@@ -226,8 +279,8 @@ void record_finding(const struct worded_finding *worded, uint64_t site)
         json_word(&text, KEY(advice), advice_names[finding->remedy.advice]);
         json_optional_number(&text, KEY(cost_bytes), finding->remedy.least_bytes);
     }
-    if (finding->holders[0].bytes)
-        put_holders(&text, finding);
+    if (finding->card_position)
+        put_account(&text, finding);
     json_optional_string(&text, KEY(test), worded->test);
     json_optional_number(&text, KEY(site), site);
     json_string(&text, KEY(message), worded->message);

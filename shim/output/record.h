@@ -1,7 +1,7 @@
 /* The log's records, as JSON. */
 #pragma once
 
-#include "common/core/call.h"
+#include "common/core/accounts.h"
 #include "output/output.h"
 
 #include <level_zero/loader/ze_loader.h>
@@ -20,13 +20,27 @@ struct start_facts {
     enum detail print;
     enum detail record;
     uint32_t driver_version; /* of the first call */
+    bool is_before_calls;    /* an allocation or a skipped kernel has opened the log */
     uint64_t first_seq;      /* above 1 in a forked child, which inherits its parent's ledger */
 };
 
+/* A device's account at one moment. */
+struct memory_record {
+    uint64_t device;
+    const struct card *card;
+    uint64_t bytes, peak, borrowed;
+    uint64_t allocations; /* that the process has made, on all devices */
+    struct holder holders[6];
+};
+
 void record_start(const struct start_facts *facts, const struct versions *versions);
-void record_drivers(const struct versions *versions);
-__attribute__((noinline)) void record_call(const struct call *call,
-                                           const struct start_facts *facts);
+/* `first_call` is given where the log was opened before the first recorded call, and that has come.
+ */
+void record_drivers(const struct versions *versions, const struct start_facts *first_call);
+void record_site(uint64_t site, const struct frames *stack);
+void record_memory(const struct memory_record *memory);
+__attribute__((noinline)) void record_call(const struct call *call, const struct start_facts *facts,
+                                           uint64_t site);
 void record_finding(const struct worded_finding *worded, uint64_t site);
 
 /* The first of their kind at a site, and then how many more there have been. */

@@ -24,7 +24,7 @@ void report_driver(uint32_t version, zel_version_t loader)
         versions.loader = loader;
         versions.drivers[versions.driver_count++] = version;
         if (log_is_open)
-            record_drivers(&versions);
+            record_drivers(&versions, NULL);
     }
     output_unlock();
 }
@@ -40,17 +40,42 @@ void report_after_fork(void)
 void report_begin(const struct start_facts *facts)
 {
     given = *facts;
-    if (!given.log[0])
-        return;
-    log_file_open(given.log, given.index);
-    record_start(&given, &versions);
-    log_is_open = true;
+    if (log_is_open) {
+        record_drivers(&versions, &given);
+    } else if (given.log[0]) {
+        log_file_open(given.log, given.index);
+        record_start(&given, &versions);
+        log_is_open = true;
+    }
+}
+
+bool report_logs_calls(void)
+{
+    return given.record == DETAIL_CALLS;
+}
+
+void report_memory(const struct memory_record *memory)
+{
+    if (log_is_open)
+        record_memory(memory);
+}
+
+/* The number by which a call's record names its maker, whose stack is logged once. */
+static uint64_t site_of(const struct frames *maker)
+{
+    struct tally *tally = maker ? tally_for((uintptr_t)maker) : NULL;
+    if (tally && !tally->count++)
+        record_site(tally->site, maker);
+    return tally ? tally->site : 0;
 }
 
 void report_call(const struct call *call)
 {
-    if (given.log[0] && given.record == DETAIL_CALLS)
-        record_call(call, &given);
+    if (given.log[0] && given.record == DETAIL_CALLS) {
+        output_lock();
+        record_call(call, &given, call->id == CALL_CREATE ? site_of(call->maker) : 0);
+        output_unlock();
+    }
     if (given.print == DETAIL_NONE)
         return;
     if (call_is_rewritten(call) || call->created_bytes)

@@ -5,7 +5,8 @@
 #include "common/core/finding.h"
 #include "output/record.h"
 
-/* Opens this process's log, if there is to be one. Hold the output lock. */
+/* Opens this process's log, if there is to be one. If it is open already, the first recorded call
+ * has come, and that is logged. Hold the output lock. */
 void report_begin(const struct start_facts *facts);
 
 /* Names a driver in the log, once, whether or not that is open yet. */
@@ -16,6 +17,8 @@ void report_call(const struct call *call);
 COLD void report_finding(const struct finding *finding, const void *stack);
 COLD void report_fix(const struct call *call);
 
+void report_memory(const struct memory_record *memory);
+bool report_logs_calls(void);
 void report_skipped_kernel(void);
 
 void report_after_fork(void);

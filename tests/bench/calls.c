@@ -1,5 +1,6 @@
-/* bench_calls cycle|allocate|allocate-among-maps BATCH: nanoseconds for one operation through the
- * library, and past it. The two ways take turns, and each figure is the median of many batches. */
+/* bench_calls cycle|allocate|allocate-large|allocate-among-maps BATCH: nanoseconds for one
+ * operation through the library, and past it. The two ways take turns, and each figure is the
+ * median of many batches. */
 #include "bare.h"
 #include "clock.h"
 
@@ -17,11 +18,13 @@ static void cycle(size_t round)
     MUST(gpu_cycle(size));
 }
 
+static size_t unit = 64 * KIB, kinds = 8;
+
 static void allocate(size_t round)
 {
     const ze_device_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
     void *address;
-    MUST(api.zeMemAllocDevice(gpu.context, &desc, (round % 8 + 1) * 64 * KIB, 0, gpu.device,
+    MUST(api.zeMemAllocDevice(gpu.context, &desc, (round % kinds + 1) * unit, 0, gpu.device,
                               &address));
     MUST(api.zeMemFree(gpu.context, address));
 }
@@ -52,6 +55,10 @@ int main(int argc, char **argv)
     gpu_open(0);
     if (strcmp(argv[1], "allocate-among-maps") == 0)
         make_maps(1000);
+    if (strcmp(argv[1], "allocate-large") == 0) {
+        unit = 64 * MIB;
+        kinds = 1;
+    }
     const struct api apis[] = {api, bare_api()};
     double times[2][BATCHES];
     for (size_t batch = 0; batch < BATCHES; batch++) {

@@ -2,11 +2,13 @@
  *   bench_scale maps COUNT     with so many live maps, the nanoseconds that the library adds to an
  *                              unmap or map of one picked at random
  *   bench_scale access COUNT   the nanoseconds of a GetAccessAttribute over so many maps
- *   bench_scale engine COUNT   so many cache pages, with weights and a packed pool in proportion:
- * the MiB taken, the MiB asked for at 64 KiB granules, and the milliseconds bench_scale waiting
- * COUNT  the milliseconds for so many odd reservations, then as many objects of another size, then
- * a Set on each of as many maps, of which one is grown bench_scale churn COUNT    resident KiB
- * after a tenth of so many create/destroy cycles, and after all of them */
+ *   bench_scale engine COUNT   an engine with so many cache pages: the MiB taken, the MiB asked
+ *                              for at 64 KiB granules, and the milliseconds
+ *   bench_scale waiting COUNT  the milliseconds for so many odd reservations, objects of another
+ *                              size, and Sets over as many maps
+ *   bench_scale live COUNT     the resident bytes for each of so many ordinary allocations
+ *   bench_scale churn COUNT    resident KiB after a tenth of so many create/destroy cycles, and
+ *                              after all of them */
 #include "bare.h"
 #include "clock.h"
 
@@ -117,6 +119,18 @@ static void time_waiting(size_t count)
     printf("%.2f\n", (now_ns() - start) / 1e6);
 }
 
+static void weigh_allocations(size_t count)
+{
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_SELF, &before);
+    for (size_t i = 0; i < count; i++)
+        MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, 64, 0, gpu.device,
+                              &(void *){NULL}));
+    getrusage(RUSAGE_SELF, &after);
+    printf("%.1f\n", 1024.0 * (double)(after.ru_maxrss - before.ru_maxrss) / (double)count);
+}
+
 static long churn(size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -143,6 +157,8 @@ int main(int argc, char **argv)
         run_engine(count);
     } else if (strcmp(argv[1], "waiting") == 0) {
         time_waiting(count);
+    } else if (strcmp(argv[1], "live") == 0) {
+        weigh_allocations(count);
     } else {
         const long early = churn(count / 10);
         printf("%ld %ld\n", early, churn(count - count / 10));

@@ -63,7 +63,7 @@ survives() {
     ZEALIGN_FIX=auto ZEALIGN_LOG=$1 run --separate-stderr -0 preloaded "$T/play" "$BUG"
     has "$output" "cycle SUCCESS"
     same "$(count "$stderr" "warning: cannot write the log $1")" 1
-    has "$stderr" "records lost from the log: 12"
+    has "$stderr" "records lost from the log: 16"
 }
 
 @test "a full disk" {

@@ -33,7 +33,7 @@ finds() {
     finds "$MAPPED; destroy p" "destroy-while-mapped error 3" "destroy SUCCESS"
     play "$MAPPED; destroy p; unmap r 4M"
     same "$status" 134
-    same "$(jq -r .type logs/* | tail -n 2 | xargs)" "finding call"
+    same "$(jq -r 'select(.seq).type' logs/* | tail -n 2 | xargs)" "finding call"
 }
 
 @test "free-mismatch" {

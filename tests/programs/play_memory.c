@@ -1,6 +1,8 @@
 /* The steps in which `play` touches bytes, and makes ordinary allocations.
  *   put ADDRESS LETTER      see ADDRESS               through the copy engine
- *   alloc device|shared|host SIZE [relaxed]           and frees it again
+ *   alloc device|shared|host SIZE [relaxed|second]    and frees it again; `hold` keeps it
+ *   release                 what was held last; `resident` and `evict` know that as "held"
+ *   squat ADDRESS           import ADDRESS SIZE       of the last export, and maps it there
  *   mem-free ADDRESS [ext]
  *   range ADDRESS           its size, plus how far into it the address lies
  *   size-of p [export]      share ADDRESS|p           export ADDRESS      type ADDRESS
@@ -13,6 +15,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     CHUNK = 4096
@@ -46,13 +49,24 @@ static void see(char **words)
     printf("see %c\n", *staging ? *staging : '0');
 }
 
-static void allocate(char **words)
+static void *kept;
+
+static void *address_or_held(const char *word)
+{
+    return strcmp(word, "held") == 0 ? kept : play_address(word);
+}
+
+static void allocate_and(char **words, bool keeps)
 {
     const ze_relaxed_allocation_limits_exp_desc_t relaxed = {
         .stype = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
         .flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
+    const ze_external_memory_export_desc_t first = {ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC,
+                                                    &relaxed, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF};
     const ze_device_mem_alloc_desc_t on_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
-                                                  .pNext = words[2] ? &relaxed : NULL};
+                                                  .pNext = !words[2]          ? NULL
+                                                           : *words[2] == 's' ? (const void *)&first
+                                                                              : &relaxed};
     const ze_host_mem_alloc_desc_t on_host = {.stype = host_desc.stype, .pNext = on_device.pNext};
     const size_t size = play_size(words[1]);
     void *address;
@@ -63,8 +77,33 @@ static void allocate(char **words)
                            : api.zeMemAllocShared(gpu.context, &on_device, &host_desc, size, 0,
                                                   gpu.device, &address);
     play_show("alloc", result, 0);
-    if (result == ZE_RESULT_SUCCESS)
+    if (result == ZE_RESULT_SUCCESS && keeps)
+        kept = address;
+    else if (result == ZE_RESULT_SUCCESS)
         MUST(api.zeMemFree(gpu.context, address));
+}
+
+static void allocate(char **words)
+{
+    allocate_and(words, false);
+}
+
+static void hold(char **words)
+{
+    allocate_and(words, true);
+}
+
+static void release(char **words)
+{
+    (void)words;
+    MUST(api.zeMemFree(gpu.context, kept));
+}
+
+/* Puts memory of the process's own where a heap could land. */
+static void squat(char **words)
+{
+    REQUIRE(mmap(play_address(words[0]), CHUNK, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
 }
 
 static void free_memory(char **words)
@@ -113,9 +152,20 @@ static void export(char **words)
 {
     ze_memory_allocation_properties_t properties = {
         .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES, .pNext = &export_request};
-    play_show("export",
-              api.zeMemGetAllocProperties(gpu.context, play_address(words[0]), &properties, NULL),
-              0);
+    play_show(
+        "export",
+        api.zeMemGetAllocProperties(gpu.context, address_or_held(words[0]), &properties, NULL), 0);
+}
+
+static void import(char **words)
+{
+    const ze_external_memory_import_fd_t from = {ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD, NULL,
+                                                 export_request.flags, export_request.fd};
+    ze_physical_mem_desc_t desc = {ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, &from, 0,
+                                   play_size(words[1])};
+    ze_physical_mem_handle_t physical;
+    const ze_result_t result = api.zePhysicalMemCreate(gpu.context, gpu.device, &desc, &physical);
+    play_show("import", result ? result : gpu_map(play_address(words[0]), desc.size, physical), 0);
 }
 
 static void type(char **words)
@@ -129,7 +179,7 @@ static void type(char **words)
 static void resident(char **words)
 {
     play_show("resident",
-              api.zeContextMakeMemoryResident(gpu.context, gpu.device, play_address(words[0]),
+              api.zeContextMakeMemoryResident(gpu.context, gpu.device, address_or_held(words[0]),
                                               play_size(words[1])),
               0);
 }
@@ -137,7 +187,7 @@ static void resident(char **words)
 static void evict(char **words)
 {
     play_show("evict",
-              api.zeContextEvictMemory(gpu.context, gpu.device, play_address(words[0]),
+              api.zeContextEvictMemory(gpu.context, gpu.device, address_or_held(words[0]),
                                        play_size(words[1])),
               0);
 }
@@ -155,5 +205,6 @@ static void fail(char **words)
 const struct step memory_steps[] = {
     {"put", put}, {"see", see}, {"alloc", allocate}, {"mem-free", free_memory}, {"range", range},
     {"size-of", size_of}, {"share", share}, {"export", export}, {"resident", resident},
-    {"evict", evict}, {"fail", fail}, {"type", type}, {NULL, NULL}};
+    {"evict", evict}, {"fail", fail}, {"type", type}, {"hold", hold},
+    {"release", release}, {"squat", squat}, {"import", import}, {NULL, NULL}};
 /* clang-format on */

@@ -32,7 +32,7 @@ names_the_lines() {
             same "$status ${lines[-1]} $(count "$stderr" "kernels are skipped")" "0 ok 1"
             same "$(report_of .skipped_kernels logs)" 4
         done
-        has "$output" "free: 128 GiB"
+        has "$output" "free: 127 GiB"
     done
 }
 

@@ -6,6 +6,8 @@
 struct core core;
 uint32_t build;
 static uint64_t seq;
+static struct frame frame = {"app", "", 0, "", "", 0};
+static const struct frames maker = {1, &frame};
 
 void start(enum fix_mode fix)
 {
@@ -25,7 +27,7 @@ void begin(struct step *step, struct arguments arguments)
     struct call *call = &step->call;
     *call = (struct call){.id = arguments.id,
                           .seq = ++seq,
-                          .device = (ze_device_handle_t)1,
+                          .device = (ze_device_handle_t)7,
                           .address = arguments.address,
                           .size = arguments.size,
                           .physical = (ze_physical_mem_handle_t)arguments.physical,
@@ -34,7 +36,7 @@ void begin(struct step *step, struct arguments arguments)
                           .driver_version = 0x01030000 + build,
                           .device_memory = DEVICE_MEMORY,
                           .after_teardown = arguments.after_teardown,
-                          .module = "app",
+                          .maker = &maker,
                           .offset_page = page_for(arguments.offset),
                           .host_memory = arguments.on_host,
                           .in_async_malloc = arguments.async_malloc != 0,
@@ -44,6 +46,7 @@ void begin(struct step *step, struct arguments arguments)
     call->page_size = page_for(call_judged_size(call));
     call->legal_size = round_up(call_judged_size(call), call->page_size);
     call->legal_page = page_for(call->legal_size);
+    accounts_open(&core.ledger.accounts, (uintptr_t)call->device)->card.size = DEVICE_MEMORY;
     core_before(&core, step);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/findings.h"
 
+#include "analysis/devices.h"
 #include "analysis/groups.h"
 #include "analysis/pictures.h"
 #include "common/core/advice.h"
@@ -46,11 +47,11 @@ static struct finding finding_from(struct report *report, const struct record *r
     for (const struct finding_number *number = finding_numbers;
          number < finding_numbers + finding_number_count; number++)
         finding_set(&finding, number, json_to_number(field[number->field]));
-    const char *holder = json_first(field[FIELD_holders]);
-    for (size_t i = 0; holder && i < COUNT_OF(finding.holders); i++, holder = json_next(holder))
-        finding.holders[i] =
-            (struct holder){report_intern_json(report, json_member(holder, KEY(module))),
-                            json_to_number(json_member(holder, KEY(bytes)))};
+    devices_read_holders(report, record, finding.holders, COUNT_OF(finding.holders));
+    if (field[FIELD_position])
+        finding.card_position = report_intern_json(report, field[FIELD_position]);
+    if (field[FIELD_position] && field[FIELD_name])
+        finding.card_name = report_intern_json(report, field[FIELD_name]);
     return finding;
 }
 
@@ -71,6 +72,13 @@ static void describe_group(struct group *group, const struct process *process,
         finding->remedy.advice == ADVICE_in_message)
         group->message = report_intern_json(report, field[FIELD_message]);
     group->query_stack = report_read_stack(report, field[FIELD_query_stack]);
+    const char *site = json_first(field[FIELD_sites]);
+    for (size_t i = 0; site && i < COUNT_OF(group->site_stacks); i++, site = json_next(site)) {
+        group->site_stacks[i] = report_read_stack(report, json_member(site, KEY(stack)));
+        group->finding.sites[i] =
+            (struct share){&group->site_stacks[i], json_to_number(json_member(site, KEY(bytes))),
+                           json_to_number(json_member(site, KEY(count)))};
+    }
     pictures_add_finding(process, group);
 }
 
@@ -92,6 +100,8 @@ void findings_add(struct process *process, const struct record *record)
     if (is_new)
         describe_group(group, process, record);
     add_size(group, NUMBER(size));
+    if (group->finding.rule == RULE_OUT_OF_MEMORY || group->finding.rule == RULE_FIX_OUT_OF_MEMORY)
+        devices_mark_failure(process, record);
     report_add_name(report, &group->tests, report_intern_json(report, field[FIELD_test]));
 
     const struct remedy remedy = remedy_from(record);
@@ -132,6 +142,13 @@ static struct group *add_own(struct process *process, const struct finding *find
     group->call = group->is_rebuilt ? call_names[finding->call] : "";
     group->order = group->is_rebuilt ? groups->count : UINT64_MAX;
     group->finding = *finding;
+    for (size_t i = 0; i < COUNT_OF(finding->sites) && finding->sites[i].bytes; i++) {
+        const struct frames *frames = finding->sites[i].frames;
+        const size_t size = frames->count * sizeof *frames->items;
+        group->site_stacks[i] =
+            (struct frames){frames->count, memcpy(must_allocate(size), frames->items, size)};
+        group->finding.sites[i].frames = &group->site_stacks[i];
+    }
     return NULL;
 }
 

@@ -85,6 +85,7 @@ void groups_take_tally(struct process *process, enum record_type type, const str
                                                                   : FIX_GROW;
         group->finding.asked_size = NUMBER(asked_size);
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
+        process->began_without_call |= NUMBER(record) == 2; /* as release 1.1 shows it */
         process->kernel_site = NUMBER(site);
         report->skipped_kernels = add_saturating(report->skipped_kernels, NUMBER(count));
     } else if (group) {

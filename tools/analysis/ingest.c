@@ -1,5 +1,6 @@
 #include "analysis/ingest.h"
 
+#include "analysis/devices.h"
 #include "analysis/findings.h"
 #include "analysis/groups.h"
 #include "analysis/pictures.h"
@@ -30,8 +31,8 @@ static void count_losses(const struct process *process)
     const uint64_t span =
         process->last_seq >= process->first_seq ? process->last_seq - process->first_seq + 1 : 0;
     const uint64_t made = max_u64(span, process->declared_calls);
-    if (!process->logs_calls) /* a log starts with a call, or with a kernel */
-        summary->calls = max_u64(made, !process->kernel_site);
+    if (!process->logs_calls)
+        summary->calls = max_u64(made, !process->began_without_call);
     const uint64_t gaps = process->records
                               ? subtract_to_zero(process->last_record, process->records)
                               : subtract_to_zero(made, summary->calls);
@@ -40,6 +41,12 @@ static void count_losses(const struct process *process)
         add_saturating(report->certainly_lost, max_u64(summary->lost, gaps_are_certain ? gaps : 0));
     summary->lost = max_u64(summary->lost, gaps);
     report->lost_records = add_saturating(report->lost_records, summary->lost);
+}
+
+static void free_maker(void *maker)
+{
+    free(((struct maker *)maker)->stack.items);
+    free(maker);
 }
 
 static void end_process(struct ingest *ingest, struct process *process)
@@ -60,9 +67,11 @@ static void end_process(struct ingest *ingest, struct process *process)
     add_usage(&report->usage, &summary->usage);
     findings_end_process(process);
     pictures_end_process(process);
+    devices_end_process(process);
     core_clear(&process->core);
     interval_clear(&process->groups, free);
     interval_clear(&process->sites, free);
+    interval_clear(&process->makers, free_maker);
     interval_remove(&ingest->processes, &process->pid);
     free(process);
     ingest->latest = NULL;
@@ -114,24 +123,32 @@ static void take_versions(struct report *report, const struct record *record)
         add_name(report, &report->drivers, json_member(driver, KEY(driver_version)));
 }
 
+static void take_settings(struct process *process, const struct record *record)
+{
+    const char *given = record->field[FIELD_settings];
+    process_summary(process)->fix =
+        report_intern_json(process->report, json_member(given, settings[SETTING_FIX].name));
+    process->logs_calls = !json_equals(json_member(given, settings[SETTING_RECORD].name),
+                                       setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
+    process->driver_version = json_to_driver_version(record->field[FIELD_driver_version]);
+    process->began_without_call = false;
+}
+
 static void take_start(struct process *process, const struct record *record)
 {
     struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
-    const char *given = record->field[FIELD_settings];
     summary->has_start = true;
     summary->has_rank = json_is_number(record->field[FIELD_rank]);
     summary->rank = NUMBER(rank);
     summary->host = report_intern_json(report, record->field[FIELD_host]);
     summary->command = report_intern_json(report, record->field[FIELD_command]);
-    summary->fix = report_intern_json(report, json_member(given, settings[SETTING_FIX].name));
     summary->sycl_runtime = report_intern_json(report, record->field[FIELD_sycl_runtime]);
     report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
-    process->logs_calls = !json_equals(json_member(given, settings[SETTING_RECORD].name),
-                                       setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
     process->first_seq = max_u64(NUMBER(first_seq), 1);
-    process->driver_version = json_to_driver_version(record->field[FIELD_driver_version]);
+    take_settings(process, record);
     take_versions(report, record);
+    process->began_without_call = json_is_true(record->field[FIELD_before_calls]);
 }
 
 static void take(struct log_sink *sink, const char *log, enum record_type type,
@@ -156,6 +173,14 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
         findings_add(process, record);
     } else if (type == RECORD_driver) {
         take_versions(ingest->report, record);
+        if (record->field[FIELD_settings])
+            take_settings(process, record);
+    } else if (type == RECORD_memory) {
+        devices_take(process, record);
+    } else if (type == RECORD_site) {
+        struct maker *maker = node_for(&process->makers, NUMBER(site), sizeof *maker, NULL);
+        if (!maker->stack.count)
+            maker->stack = report_read_stack(ingest->report, record->field[FIELD_stack]);
     } else if (type == RECORD_end) {
         summary->has_end = true;
         process->declared_calls = NUMBER(calls);

@@ -21,10 +21,18 @@ struct process {
 
     struct interval_tree groups; /* that it has findings in */
     struct interval_tree sites;  /* by the log's number for them, for later counts */
+    struct interval_tree makers; /* stacks, by the same numbers */
+    bool began_without_call;     /* with an allocation or a kernel, and no call is known to have
+                                    followed */
     uint64_t kernel_site;
     struct interval_tree unexplained; /* refusals, by call, whose finding has not been read yet */
     uint64_t explained;
     struct remedy remedy; /* the latest that names a mode */
+};
+
+struct maker {
+    struct interval site;
+    struct frames stack;
 };
 
 static inline struct process_summary *process_summary(const struct process *process)

@@ -8,6 +8,7 @@ static struct call call_from(const struct process *process, const struct record 
 {
     const char *version = record->field[FIELD_driver_version];
     const uint64_t size = NUMBER(size);
+    const struct maker *maker = interval_at(&process->makers, NUMBER(site));
     return (struct call){
         .id = (enum call_id)json_choose(record->field[FIELD_call], call_names, CALL_COUNT),
         .seq = NUMBER(seq),
@@ -31,6 +32,7 @@ static struct call call_from(const struct process *process, const struct record 
                  .by_pieces = record->field[FIELD_pieces] != NULL},
         .has_looked = record->field[FIELD_seen_size] != NULL,
         .seen_size = NUMBER(seen_size),
+        .maker = maker && maker->stack.count ? &maker->stack : NULL,
         .created_bytes = NUMBER(created_bytes),
         .origin_seq = NUMBER(origin_seq)};
 }

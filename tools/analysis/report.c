@@ -214,6 +214,8 @@ static void free_group(void *node)
     free(group->picture);
     free(group->stack.items);
     free(group->query_stack.items);
+    for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
+        free(group->site_stacks[i].items);
     free(group->ranks);
     free(group);
 }
@@ -229,6 +231,11 @@ void report_free(struct report *report)
         free(report->timelines[i]);
     free(report->counts.first_unread);
     free(report->fixes);
+    for (size_t i = 0; i < report->process_count; i++) {
+        for (size_t j = 0; j < report->processes[i].device_count; j++)
+            free(report->processes[i].devices[j].samples);
+        free(report->processes[i].devices);
+    }
     free(report->processes);
     free(report->groups);
     free(report->pairs);

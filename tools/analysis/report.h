@@ -66,6 +66,7 @@ struct group {
     const char *message;
     const char *call;
     struct frames stack, query_stack;
+    struct frames site_stacks[3]; /* of the finding's sites */
     struct picture *picture;
 };
 
@@ -88,6 +89,22 @@ struct usage {
     uint64_t rounded_by_caller, rounded_page;
 };
 
+/* A device's account, as one `memory` record has it. */
+struct sample {
+    uint64_t time_ns, bytes;
+    struct holder holders[6];
+};
+
+struct device_usage {
+    uint64_t handle;
+    const char *position, *name;
+    uint64_t size, peak, borrowed;
+    uint64_t failure_ns; /* when memory first ran out; or 0 */
+    struct sample last;
+    struct sample *samples; /* kept only for a chart */
+    size_t sample_count;
+};
+
 struct process_summary {
     uint64_t pid;
     bool has_rank;
@@ -96,6 +113,9 @@ struct process_summary {
     uint64_t calls;
     uint64_t lost;
     bool has_start, has_end;
+    uint64_t allocations;
+    struct device_usage *devices;
+    size_t device_count;
     struct usage usage;
 };
 
@@ -121,7 +141,10 @@ struct report {
     uint64_t certainly_lost; /* of lost_records; the rest may be calls that never returned */
     uint64_t with_fix,
         without_audit; /* processes; of those, the ones whose log cannot show what it did */
-    uint64_t skipped_kernels;
+    uint64_t skipped_kernels, allocations;
+    /* Indexes of processes, plus 1: the one that held most of its devices, and the first to run
+     * out. */
+    size_t fullest, first_to_fail;
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;
     struct names unused_suppressions;

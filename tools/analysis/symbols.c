@@ -199,6 +199,8 @@ static void expand_all(struct report *report, struct interval_tree *addresses)
     INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
         expand(addresses, &group->stack);
         expand(addresses, &group->query_stack);
+        for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
+            expand(addresses, &group->site_stacks[i]);
     }
     INTERVAL_FOR_ALL (struct group, group, &report->fix_tree)
         expand(addresses, &group->stack);

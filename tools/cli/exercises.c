@@ -50,8 +50,10 @@ bool exercise_open(unsigned index, bool under_library)
         ZE(zeDriverGet)(&driver_count, drivers))
         return false;
     for (uint32_t i = 0; i < driver_count && !device; i++) {
-        uint32_t count = MOST_LISTED;
-        count = ZE(zeDeviceGet)(driver = drivers[i], &count, devices) ? 0 : count;
+        uint32_t count = 0;
+        if (ZE(zeDeviceGet)(driver = drivers[i], &count, NULL) || count > MOST_LISTED ||
+            ZE(zeDeviceGet)(driver, &count, devices))
+            count = 0;
         device = index < count ? devices[index] : NULL;
         position[0] = i;
         position[1] = index;

@@ -109,11 +109,16 @@ void run_summarise(const struct report *report, const char *program, int wait_st
     const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
     char *loader_fault =
         saw_nothing && simulates ? level_zero_loader_fault(wait_status != 0) : NULL;
-    const bool needs_reasons =
-        saw_nothing && !WIFSIGNALED(wait_status) && !(loader_fault && wait_status);
+    const bool needs_reasons = saw_nothing && !WIFSIGNALED(wait_status) && !report->allocations &&
+                               !(loader_fault && wait_status);
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
     format_summary(&summary, report);
+    if (wait_status && (report->calls || report->allocations) &&
+        report_status(report) != STATUS_TROUBLE && !report_count(report, SEVERITY_ERROR) &&
+        !report_count(report, SEVERITY_WARNING) && !report->suppressed_count)
+        text_puts(&summary, "  The command failed, and no memory call explains it. Copies and "
+                            "kernels are not watched.\n");
     if (needs_reasons) {
         struct text reasons = text_growing();
         phrase_why_no_calls(&reasons);

@@ -71,6 +71,27 @@ static void put_memory(struct facts *facts, const struct report *report)
     finish(facts, "Added by the fix");
 }
 
+static void put_devices(struct facts *facts, const struct report *report)
+{
+    const struct process_summary *process = &report->processes[report->fullest - 1];
+    struct text *value = &facts->value;
+    for (const struct device_usage *device = process->devices;
+         device < process->devices + process->device_count; device++) {
+        phrase_device(value, device);
+        text_printf(value, ": peak %s of %s", SHORT_SIZE(device->peak), SHORT_SIZE(device->size));
+        for (const struct holder *holder = device->last.holders;
+             holder < device->last.holders + 3 && holder->at_peak; holder++) {
+            text_printf(value, ", %s by ", SHORT_SIZE(holder->at_peak));
+            escape_visible(value, holder->module);
+        }
+        if (device->borrowed)
+            text_printf(value, "; and %s of other cards' memory made resident",
+                        SHORT_SIZE(device->borrowed));
+        text_puts(value, report->process_count > 1 ? "; in the largest process" : "");
+        finish(facts, "Card");
+    }
+}
+
 /* One line for the fixes of one owner, which start at `first`. Returns where the next start. */
 static size_t put_owner_of_fixes(struct facts *facts, const struct report *report, size_t first)
 {
@@ -118,6 +139,8 @@ void facts_put(struct text *out, const struct report *report, fact_writer *write
     struct facts facts = {out, write, text_growing()};
     if (report->without_calls < report->process_count)
         put_memory(&facts, report);
+    if (report->fullest)
+        put_devices(&facts, report);
     put_remark(&facts, "Not counted", report->without_calls, "process",
                "that logged findings only");
     put_audit(&facts, report);

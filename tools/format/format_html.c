@@ -56,6 +56,8 @@ static const char head[] =
     ".reserved{fill:var(--line)}.map{fill:var(--map)}rect.map{stroke:var(--page);stroke-width:.5}"
     ".padding{fill:var(--pad)}.spare{fill:var(--pad);opacity:.45}.refused{fill:var(--error)}"
     ".missing{fill:none;stroke:var(--error);stroke-dasharray:3 2}"
+    ".holder1{fill:#2f6fbd}.holder2{fill:#e8a020}.holder3{fill:#2a9d8f}.holder4{fill:#9b5de5}"
+    ".holder5{fill:#b5651d}.holder6{fill:#7cb342}.holder7{fill:var(--line)}\n"
     ".grid{stroke:var(--ink);opacity:.35}.axis{fill:none;stroke:var(--faint)}\n"
     "</style></head><body>\n";
 
@@ -158,10 +160,35 @@ static void put_fact(struct text *out, const char *label, const char *value)
     text_puts(out, "</td></tr>\n");
 }
 
+static void put_devices(struct text *out, struct text *words, const struct process_summary *process)
+{
+    phrase_process(words, process);
+    put_between(out, "<h2>Each card's memory, by holder</h2><small>", words, "</small>\n");
+    for (const struct device_usage *device = process->devices;
+         device < process->devices + process->device_count; device++) {
+        const struct holder *holders = device->last.holders;
+        phrase_device(words, device);
+        put_between(out, "<figure>Card ", words, "<div class='wide'>");
+        svg_device(out, device);
+        text_puts(out, "</div><figcaption class='key'>");
+        for (size_t i = 0; i <= COUNT_OF(device->last.holders); i++) {
+            const char *module =
+                i < COUNT_OF(device->last.holders) ? holders[i].module : "others, or not known";
+            if (!module)
+                continue;
+            text_printf(out, "<span><svg><rect class='holder%zu' width='14' height='12'/></svg>",
+                        i + 1);
+            escape_visible(words, module);
+            put_between(out, "", words, "</span>");
+        }
+        text_puts(out, "</figcaption></figure>\n");
+    }
+}
+
 static void put_timelines(struct text *out, struct text *words, const struct report *report)
 {
     if (report->timelines[0])
-        text_printf(out, "<h2>Memory over time%s</h2>\n",
+        text_printf(out, "<h2>Virtual memory over time%s</h2>\n",
                     report->process_count > MOST_TIMELINES ? ", in the largest processes" : "");
     for (size_t i = 0; i < MOST_TIMELINES && report->timelines[i]; i++) {
         phrase_process(words, &report->processes[report->timelines[i]->process]);
@@ -208,6 +235,10 @@ void format_html(struct text *out, const struct report *report)
     put_verdict(out, &words, report);
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++)
         put_finding(out, &words, report->groups[i]);
+    if (report->first_to_fail)
+        put_devices(out, &words, &report->processes[report->first_to_fail - 1]);
+    if (report->fullest && report->fullest != report->first_to_fail)
+        put_devices(out, &words, &report->processes[report->fullest - 1]);
     put_timelines(out, &words, report);
     text_puts(out, "<h2>Memory and versions</h2><table class='facts'>\n");
     facts_put(out, report, put_fact);

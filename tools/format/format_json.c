@@ -54,6 +54,45 @@ static void put_stack(struct text *out, const char *key, const struct frames *fr
     json_close(out, ']');
 }
 
+static void put_holders(struct text *out, const struct holder *holders, size_t count, bool at_peak)
+{
+    json_open(out, KEY(holders), '[');
+    for (const struct holder *holder = holders; holder < holders + count && holder->module;
+         holder++) {
+        json_open(out, NULL, '{');
+        json_string(out, KEY(module), holder->module);
+        json_number(out, KEY(bytes), at_peak ? holder->at_peak : holder->bytes);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+/* The fields of the finding's record in the log. */
+static void put_fields(struct text *out, const struct finding *finding)
+{
+    for (const struct finding_number *number = finding_numbers;
+         number < finding_numbers + finding_number_count; number++)
+        if (finding_get(finding, number))
+            (number->kind == NUMBER_ADDRESS ? json_hex : json_number)(
+                out, field_names[number->field], finding_get(finding, number));
+    if (finding->has_result)
+        json_word(out, KEY(result), RESULT_NAME(finding->result));
+    if (finding->card_name) {
+        json_string(out, KEY(name), finding->card_name);
+        json_string(out, KEY(position), finding->card_position);
+    }
+    put_holders(out, finding->holders, COUNT_OF(finding->holders), false);
+    json_open(out, KEY(sites), '[');
+    for (size_t i = 0; i < COUNT_OF(finding->sites) && finding->sites[i].bytes; i++) {
+        json_open(out, NULL, '{');
+        json_number(out, KEY(bytes), finding->sites[i].bytes);
+        json_number(out, KEY(count), finding->sites[i].count);
+        put_stack(out, KEY(stack), finding->sites[i].frames);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
 static void put_remedy(struct text *out, const struct finding *finding)
 {
     struct text reason = text_growing();
@@ -100,11 +139,7 @@ static void put_group(struct text *out, const struct group *group)
     json_number(out, "test_count", group->tests.total);
     if (group->suppressed_by)
         json_string(out, "suppressed_by", group->suppressed_by);
-    for (const struct finding_number *number = finding_numbers;
-         number < finding_numbers + finding_number_count; number++)
-        if (number->kind != NUMBER_ADDRESS)
-            json_optional_number(out, field_names[number->field],
-                                 finding_get(&group->finding, number));
+    put_fields(out, &group->finding);
     put_numbers(out, "sizes", group->sizes, group->size_count);
     if (group->finding.remedy.advice != ADVICE_NONE)
         put_remedy(out, &group->finding);
@@ -135,9 +170,23 @@ static void put_pair(struct text *out, const struct pair *pair)
     json_close(out, '}');
 }
 
-static void put_usage(struct text *out, const struct usage *usage)
+static void put_usage(struct text *out, const struct usage *usage,
+                      const struct process_summary *process)
 {
     json_open(out, "memory", '{');
+    json_open(out, "devices", '[');
+    for (size_t i = 0; process && i < process->device_count; i++) {
+        const struct device_usage *device = &process->devices[i];
+        json_open(out, NULL, '{');
+        json_string(out, KEY(position), device->position);
+        json_string(out, KEY(name), device->name);
+        json_number(out, KEY(size), device->size);
+        json_number(out, KEY(peak), device->peak);
+        json_number(out, KEY(borrowed), device->borrowed);
+        put_holders(out, device->last.holders, COUNT_OF(device->last.holders), true);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
     json_number(out, "peak_reserved", usage->peak_reserved);
     json_number(out, "peak_physical", usage->peak_physical);
     json_number(out, "held_reserved", usage->held.reserved_bytes);
@@ -162,7 +211,7 @@ static void put_process(struct text *out, const struct process_summary *process)
     json_string(out, "log", process->log);
     json_optional_string(out, KEY(sycl_runtime), process->sycl_runtime);
     json_number(out, KEY(calls), process->calls);
-    put_usage(out, &process->usage);
+    put_usage(out, &process->usage, process);
     json_close(out, '}');
 }
 
@@ -191,6 +240,7 @@ void format_json(struct text *out, const struct report *report)
     json_number(out, "status", report_status(report));
     json_number(out, "processes", report->process_count);
     json_number(out, KEY(calls), report->calls);
+    json_number(out, KEY(allocations), report->allocations);
     put_gaps(out, report);
     json_number(out, "skipped_kernels", report->skipped_kernels);
     put_groups(out, "findings", report->groups, report->group_count, put_group);
@@ -198,7 +248,8 @@ void format_json(struct text *out, const struct report *report)
     put_names(out, "unused_suppressions", &report->unused_suppressions);
     put_groups(out, "fixes", report->fixes, report->fix_count, put_fix);
     json_bool(out, "fix_can_be_retired", report_can_retire_fix(report));
-    put_usage(out, &report->usage);
+    put_usage(out, &report->usage,
+              report->fullest ? &report->processes[report->fullest - 1] : NULL);
     put_drivers(out, &report->drivers);
     put_names(out, "driver_versions", &report->drivers);
     put_names(out, "loader_versions", &report->loaders);

@@ -40,8 +40,9 @@ void phrase_verdict(struct text *text, const struct report *report)
     const bool is_trouble = report_status(report) == STATUS_TROUBLE;
     text_puts(text, is_trouble ? "no verdict: " : "");
     if (verdict == STATUS_NO_CALLS) {
-        text_puts(text,
-                  is_trouble ? "no call could be read" : "saw no calls, so nothing was checked");
+        text_puts(text, is_trouble            ? "no call could be read"
+                        : report->allocations ? "saw no calls to virtual memory"
+                                              : "saw no calls, so nothing was checked");
     } else {
         text_puts(text, verdict == STATUS_FINDINGS ? "findings"
                         : report_is_clean(report)  ? "clean"
@@ -52,6 +53,11 @@ void phrase_verdict(struct text *text, const struct report *report)
         put_count(text, report->calls, "call");
         text_puts(text, " in ");
         put_count(text, report->process_count, "process");
+    }
+    if (report->allocations) {
+        text_puts(text, "; ");
+        put_count(text, report->allocations, "ordinary allocation");
+        text_puts(text, " watched");
     }
     if (report->skipped_kernels) {
         text_puts(text, "; the simulator skipped ");
@@ -251,6 +257,13 @@ void phrase_process(struct text *text, const struct process_summary *process)
     escape_visible(text, process->host);
     text_puts(text, *process->command ? ": " : "");
     escape_visible(text, process->command);
+}
+
+void phrase_device(struct text *text, const struct device_usage *device)
+{
+    escape_visible(text, device->position);
+    text_puts(text, ", ");
+    escape_visible(text, device->name);
 }
 
 void put_indented(struct text *text, const char *indent, const char *lines)

@@ -39,6 +39,9 @@ void phrase_why_no_calls(struct text *text);
 /* "rank 3, pid 12 on node7: ./app" */
 void phrase_process(struct text *text, const struct process_summary *process);
 
+/* "0.1, Intel(R) Arc(TM) A770 Graphics" */
+void phrase_device(struct text *text, const struct device_usage *device);
+
 /* "1 call", "2 processes" */
 void put_count(struct text *text, uint64_t count, const char *noun);
 

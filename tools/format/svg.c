@@ -57,6 +57,56 @@ void svg_timeline(struct text *out, const struct timeline *timeline)
     text_puts(out, "</svg>");
 }
 
+/* Of the first `layers` holders; past the last of those, of everything. */
+static uint64_t stacked_bytes(const struct device_usage *device, const struct sample *sample,
+                              size_t layers)
+{
+    uint64_t bytes = 0;
+    if (layers > COUNT_OF(sample->holders))
+        return sample->bytes;
+    for (size_t i = 0; i < layers; i++)
+        for (size_t j = 0; j < COUNT_OF(sample->holders); j++)
+            bytes += sample->holders[j].module == device->last.holders[i].module
+                         ? sample->holders[j].bytes
+                         : 0;
+    return bytes;
+}
+
+/* Each sample has the same width, since they are taken when something changes. */
+void svg_device(struct text *out, const struct device_usage *device)
+{
+    const int bottom = 2 * CHART_HEIGHT + 8;
+    const double scale = 2 * CHART_HEIGHT / (double)max_u64(max_u64(device->size, device->peak), 1);
+    const double step = (double)(WIDTH - AXIS_WIDTH) / (double)device->sample_count;
+    text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='Memory by holder'>", WIDTH,
+                bottom + 20);
+    for (size_t layers = COUNT_OF(device->last.holders) + 1; layers; layers--) {
+        if (layers <= COUNT_OF(device->last.holders) && !device->last.holders[layers - 1].module)
+            continue;
+        text_printf(out, "<path class='holder%zu' d='M%d %d", layers, AXIS_WIDTH, bottom);
+        for (size_t i = 0; i < device->sample_count; i++)
+            text_printf(out, "V%.1fh%.3f",
+                        bottom - scale * (double)stacked_bytes(device, &device->samples[i], layers),
+                        step);
+        text_printf(out, "V%dZ'/>", bottom);
+    }
+    const int limit = bottom - (int)(scale * (double)device->size);
+    text_printf(out, "<path class='axis' d='M%d 8V%dH%d'/><path class='missing' d='M%d %dH%d'/>",
+                AXIS_WIDTH, bottom, WIDTH, AXIS_WIDTH, limit, WIDTH);
+    put_label(out, AXIS_WIDTH - 8, limit + 4, "end", SHORT_SIZE(device->size));
+    put_label(out, AXIS_WIDTH - 8, bottom, "end", "0");
+    size_t before = 0;
+    while (before < device->sample_count && device->samples[before].time_ns <= device->failure_ns)
+        before++;
+    if (before) {
+        const double x = AXIS_WIDTH + step * ((double)before - 0.5);
+        text_printf(out, "<rect class='refused' x='%.1f' y='8' width='2' height='%d'/>", x,
+                    bottom - 8);
+        put_label(out, x, bottom + 16, x > WIDTH / 2.0 ? "end" : "start", "memory ran out");
+    }
+    text_puts(out, "</svg>");
+}
+
 /* One row of a reservation's picture: the offsets from `start` to `end`, across the width. */
 struct strip {
     uint64_t start, end;

@@ -3,5 +3,7 @@
 
 #include "analysis/report.h"
 
+/* A device's memory over time, stacked by the holders of its last sample, against its size. */
+void svg_device(struct text *out, const struct device_usage *device);
 void svg_timeline(struct text *out, const struct timeline *timeline);
 void svg_reservation(struct text *out, const struct picture *picture);

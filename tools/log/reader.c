@@ -94,6 +94,8 @@ static enum outcome classify(const struct record *record, enum record_type type)
         (type == RECORD_driver && field[FIELD_drivers]) ||
         ((type == RECORD_fix || type == RECORD_kernel || type == RECORD_count) &&
          json_is_number(field[FIELD_count]) && field[FIELD_record]) ||
+        (type == RECORD_site && field[FIELD_stack] && field[FIELD_record]) ||
+        (type == RECORD_memory && field[FIELD_peak] && field[FIELD_record]) ||
         (type == RECORD_end && json_is_number(field[FIELD_calls])))
         return OUTCOME_TAKEN;
     if (!json_is_string(field[FIELD_type]) || (!field[FIELD_time_ns] && !field[FIELD_seq]))

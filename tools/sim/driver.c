@@ -1,6 +1,5 @@
 /* The driver object, and contexts. */
-#include "sim/backing.h"
-#include "sim/sim.h"
+#include "sim/physical.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -140,7 +139,7 @@ static ze_result_t context_status(ze_context_handle_t context)
 static ze_result_t always_resident(ze_context_handle_t context, ze_device_handle_t device,
                                    void *address, size_t size)
 {
-    return ZE_RESULT_SUCCESS;
+    return sim_unlock(sim_receive(address, size));
 }
 
 void fill_global(ze_global_dditable_t *table)

@@ -37,6 +37,18 @@ uint64_t physical_device_bytes(void)
     return device_bytes;
 }
 
+bool physical_take(uint64_t size)
+{
+    const bool fits = size <= profile->memory - device_bytes;
+    device_bytes += fits ? size : 0;
+    return fits;
+}
+
+void physical_give_back(uint64_t size)
+{
+    device_bytes -= size;
+}
+
 struct physical *physical_find(ze_physical_mem_handle_t handle)
 {
     return interval_at(&physicals, (uintptr_t)handle);

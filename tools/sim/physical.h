@@ -20,6 +20,10 @@ extern struct sim_state sim_state;
  */
 ze_result_t sim_receive(const void *address, size_t size);
 
+/* Takes device memory, or gives it back. False if there is not so much. */
+bool physical_take(uint64_t size);
+void physical_give_back(uint64_t size);
+
 bool size_fits_its_page(size_t size);
 
 struct physical *physical_find(ze_physical_mem_handle_t handle);

@@ -10,6 +10,7 @@ struct allocation {
     struct interval range;
     ze_memory_type_t type;
     ze_device_handle_t device;
+    size_t taken;  /* of the card */
     void *mapping; /* which holds it, with room to align it */
     size_t mapping_size;
     struct backing backing; /* once it has been shared */
@@ -38,7 +39,10 @@ static ze_result_t adopt(struct backing backing, ze_device_handle_t device, void
 static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, const void *desc,
                             size_t size, size_t alignment, void **address)
 {
-    const bool is_relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+    /* For host memory, Intel's driver looks only at the head of the chain. */
+    const void *relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+    const bool is_relaxed = relaxed && (type != ZE_MEMORY_TYPE_HOST ||
+                                        relaxed == ((const ze_base_desc_t *)desc)->pNext);
     if (size == 0 || size > (is_relaxed ? profile->memory : device_largest_allocation(device)))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (alignment & (alignment - 1))
@@ -63,8 +67,14 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
     }
     *allocation = (struct allocation){
         .type = type, .device = device, .mapping = mapping, .mapping_size = size + alignment};
-    *address = (void *)round_up((uintptr_t)mapping, alignment);
     sim_lock();
+    /* Shared memory can move to the host, and so never fills the card. */
+    if (type == ZE_MEMORY_TYPE_DEVICE && !physical_take(allocation->taken = size)) {
+        munmap(mapping, allocation->mapping_size);
+        free(allocation);
+        return sim_unlock(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+    }
+    *address = (void *)round_up((uintptr_t)mapping, alignment);
     interval_insert(&allocations, &allocation->range, (uintptr_t)*address, size);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
@@ -98,6 +108,7 @@ static ze_result_t release(ze_context_handle_t context, void *address)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     interval_remove(&allocations, &allocation->range);
+    physical_give_back(allocation->taken);
     munmap(allocation->mapping, allocation->mapping_size);
     if (allocation->backing.arena)
         backing_release(&allocation->backing);

@@ -84,12 +84,18 @@ void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t
     tree->count++;
 }
 
-void *interval_find_or_add(struct interval_tree *tree, uint64_t key, size_t size)
+COLD static void *add(struct interval_tree *tree, uint64_t key, size_t size)
 {
-    struct interval *node = interval_at(tree, key);
-    if (!node && (node = heap_allocate(size)))
+    struct interval *node = heap_allocate(size);
+    if (node)
         interval_insert(tree, node, key, 1);
     return node;
+}
+
+void *interval_find_or_add(struct interval_tree *tree, uint64_t key, size_t size)
+{
+    void *node = interval_at(tree, key);
+    return node ? node : add(tree, key, size);
 }
 
 static struct interval *remove_below(struct interval *root, const struct interval *node)

@@ -125,6 +125,7 @@ static inline bool call_is(enum call_id id, unsigned calls)
 #define MAKING_CALLS (ON(RESERVE) | ON(CREATE) | ON(MAP)) /* each makes an object */
 #define SIZED_CALLS (MAKING_CALLS | ON(UNMAP))
 #define ALLOC_CALLS (ON(ALLOC_DEVICE) | ON(ALLOC_SHARED) | ON(ALLOC_HOST))
+#define ORDINARY_CALLS (ALLOC_CALLS | ON(MAKE_RESIDENT))
 #define MEM_FREE_CALLS (ON(MEM_FREE) | ON(MEM_FREE_EXT))
 /* These can hand the memory at an address to another process. */
 #define EXPORT_CALLS (ON(ALLOC_PROPERTIES) | ON(IPC_HANDLE) | ON(IPC_HANDLE_WITH))

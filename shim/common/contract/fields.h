@@ -11,7 +11,7 @@ enum {
 
 /* clang-format off */
 #define RECORD_TYPES(X)                                                                            \
-    X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end)
+    X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end) X(site) X(memory)
 
 enum record_type {
 #define X(name) RECORD_##name,
@@ -24,7 +24,7 @@ enum record_type {
     X(type) X(pid) X(time_ns) X(record) X(lost)                                                    \
     /* start and driver */                                                                         \
     X(format) X(host) X(rank) X(command) X(first_seq) X(version) X(loader_version)                 \
-    X(driver_version) X(settings) X(drivers) X(name) X(sycl_runtime)                               \
+    X(driver_version) X(settings) X(drivers) X(name) X(sycl_runtime) X(before_calls)                            \
     /* call */                                                                                     \
     X(seq) X(tid) X(call) X(size) X(page_size) X(sent_size) X(added_bytes) X(asked_size) X(result) \
     X(context) X(device) X(address) X(hint) X(physical) X(offset) X(access) X(host_memory)         \
@@ -34,7 +34,8 @@ enum record_type {
     X(query_stack) X(cause) X(advice) X(cost_bytes) X(legal_address) X(legal_offset)               \
     X(granularity) X(query_size) X(query_answer) X(conflict_size) X(conflict_address)              \
     X(held_reserved) X(held_physical) X(held_maps) X(driver_build) X(refusing_build)               \
-    X(device_memory) X(max_allocation) X(holders) X(bytes) X(test) X(site) X(unproven)                         \
+    X(device_memory) X(max_allocation) X(holders) X(bytes) X(test) X(site) X(unproven) \
+    X(borrowed) X(without_holder) X(position) X(sites) X(peak) X(allocations)                         \
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \

@@ -35,6 +35,8 @@
       "this driver accepts a call that a later release refuses")                                   \
     X(STALE_HANDLE, "stale-handle", ERROR, "a physical handle is used after it was destroyed")     \
     X(MEM_FREE_ON_MAP, "mem-free-on-map", ERROR, "zeMemFree is given a mapped address")            \
+    X(ADDRESS_TAKEN, "address-taken", ERROR,                                                       \
+      "a map of host memory is about to replace memory that is in other use")                      \
     X(ALLOCATION_LIMIT, "allocation-limit", WARNING,                                               \
       "an ordinary allocation is larger than the device allows")                                   \
     X(OUT_OF_MEMORY, "out-of-memory", WARNING,                                                     \

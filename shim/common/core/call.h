@@ -5,6 +5,7 @@
 #include "common/base/pages.h"
 #include "common/contract/calls.h"
 #include "common/core/drivers.h"
+#include "common/core/frames.h"
 #include "common/core/sentences.h"
 
 /* The objects behind a chunk that is in pieces. A piece that has yet to be made has no handle. */
@@ -45,11 +46,14 @@ struct call {
     bool has_extension;     /* a Create with a pNext chain, as for sharing with other processes */
     bool is_import;         /* a Create of another process's memory */
     bool is_relaxed;        /* an allocation that asks to pass the limit */
+    bool relaxes_too_late;  /* and not first in its chain */
+    bool adapter_is_relaxed, driver_is_relaxed; /* by their variables in the environment */
+    bool address_is_taken;                      /* see core_wants_address_check */
     bool in_async_malloc;
-    bool after_teardown; /* it failed because the loader had been torn down */
-    size_t asked_size;   /* of that async_malloc */
-    const char *module;  /* that made the call; one pointer for each module, and good for ever */
-    const void *stack;   /* an id of the core's owner; taken only where the core asks for it */
+    bool after_teardown;        /* it failed because the loader had been torn down */
+    size_t asked_size;          /* of that async_malloc */
+    const struct frames *maker; /* of a new object: from its owner's frame on, and good for ever */
+    const void *stack; /* an id of the core's owner; taken only where the core asks for it */
 
     /* The driver's answers; 0 where it could not be asked. */
     uint32_t driver_version;

@@ -44,6 +44,8 @@ void check_lifetimes_before(struct step *step)
     const enum call_id id = step->call.id;
     const struct view *view = &step->view;
     if (id == CALL_MAP) {
+        if (step->call.address_is_taken)
+            finding_add_conflict(step, RULE_ADDRESS_TAKEN, CAUSE_address_taken, &view->reservation);
         if (step->call.driver->is_known) /* else the result is awaited, as evidence */
             check_map_arguments(step);
     } else if (id == CALL_DESTROY) {

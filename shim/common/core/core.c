@@ -33,6 +33,18 @@ static void weigh(struct step *step, size_t first)
     }
 }
 
+bool core_wants_address_check(const struct core *core, const struct call *call)
+{
+    const struct ledger *ledger = &core->ledger;
+    if (call->id != CALL_MAP || call->device)
+        return false;
+    const struct ledger_entry *physical = ledger_physical(ledger, call->physical);
+    const struct ledger_entry *reservation = ledger_reservation_at(ledger, call_span(call, 1));
+    return physical && physical->extent.on_host && reservation &&
+           reservation->reservation.has_hole && !reservation->reservation.is_reissued &&
+           !ledger_next_map(ledger, NULL, call_span(call, call->size));
+}
+
 void core_before(struct core *core, struct step *step)
 {
     struct call *call = &step->call;
@@ -120,6 +132,9 @@ bool core_find_leak(const struct core *core, struct finding *finding)
                                 .held_reserved = held->reserved_bytes,
                                 .held_physical = held->physical_bytes,
                                 .held_maps = held->maps};
+    INTERVAL_FOR_ALL (const struct account, account, &core->ledger.accounts)
+        if (account->key.start != ACCOUNT_ADDRESSES)
+            account_largest_sites(account, finding->sites, COUNT_OF(finding->sites));
     return held->reservations || held->physicals;
 }
 

@@ -39,6 +39,11 @@ struct step {
  * The plan must start as the call is. */
 void core_before(struct core *core, struct step *step);
 
+/* Intel's driver gives a reservation's addresses back to the kernel when host memory is unmapped
+ * from them, and maps over them later without asking. For such a Map, the owner is to set
+ * `call.address_is_taken` before core_before, if the process uses the range for something else. */
+bool core_wants_address_check(const struct core *core, const struct call *call);
+
 /* For a call that fix_may_retry. True if it is to be sent again, by a new plan. `cut` is what
  * pages_cut gives for its size, at fix_cut_address. */
 COLD bool core_retry(struct step *step, struct cut cut);

@@ -27,7 +27,7 @@ enum number_kind {
     X(conflict_seq, PLAIN) X(conflict_size, SIZE) X(conflict_address, ADDRESS)                     \
     X(held_reserved, SIZE) X(held_physical, SIZE) X(held_maps, PLAIN)                              \
     X(driver_build, BUILD) X(refusing_build, BUILD) X(device_memory, SIZE)                         \
-    X(max_allocation, SIZE) X(added_bytes, SIZE)
+    X(max_allocation, SIZE) X(added_bytes, SIZE) X(borrowed, SIZE) X(without_holder, SIZE)
 /* clang-format on */
 
 struct remedy {
@@ -48,7 +48,9 @@ struct finding {
 #define X(name, kind) uint64_t name;
     FINDING_NUMBERS(X)
 #undef X
-    struct holder holders[3]; /* of most memory, largest first */
+    const char *card_name, *card_position; /* NULL where no device's account is involved */
+    struct holder holders[3];              /* of most memory, largest first */
+    struct share sites[3];
     struct remedy remedy;
     const void *query_stack; /* the id that came with the query */
 };

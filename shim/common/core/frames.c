@@ -7,7 +7,7 @@ static bool lies_in(const struct frame *frame, const char *prefix)
     return starts_with(path_base(frame->module), prefix);
 }
 
-static bool is_runtime(const struct frame *frame)
+bool frame_is_runtime(const struct frame *frame)
 {
     return lies_in(frame, "libsycl") || lies_in(frame, "libur_") || lies_in(frame, "libze_") ||
            lies_in(frame, "libumf");
@@ -22,7 +22,7 @@ static bool is_system(const struct frame *frame)
 const struct frame *frames_owner(const struct frames *frames)
 {
     const struct frame *first = frames->items;
-    if (frames->count == 0 || !is_runtime(first))
+    if (frames->count == 0 || !frame_is_runtime(first))
         return frames->count ? first : NULL;
 
     /* Whatever lies between an adapter and SYCL is the runtime's, under any name. */
@@ -31,7 +31,7 @@ const struct frame *frames_owner(const struct frames *frames)
     while (frame < end && !lies_in(frame, "libsycl"))
         frame++;
     frame = frame == end ? first : frame;
-    while (frame < end && (is_runtime(frame) || is_system(frame)))
+    while (frame < end && (frame_is_runtime(frame) || is_system(frame)))
         frame++;
     /* Code beyond libc only started the thread, or called exit. */
     return frame == end || is_system(frame - 1) ? first : frame;
@@ -39,7 +39,7 @@ const struct frame *frames_owner(const struct frames *frames)
 
 bool frames_are_the_runtimes(const struct frames *frames)
 {
-    return frames->count && is_runtime(frames_owner(frames));
+    return frames->count && frame_is_runtime(frames_owner(frames));
 }
 
 bool frames_folds(const struct frames *frames, const struct frame *frame)
@@ -47,10 +47,10 @@ bool frames_folds(const struct frames *frames, const struct frame *frame)
     const struct frame *owner = frames_owner(frames);
     const bool starts_the_thread =
         frame > owner && frame == frames->items + frames->count - 1 && is_system(frame - 1);
-    if (frame == owner || is_runtime(owner))
+    if (frame == owner || frame_is_runtime(owner))
         return frame != owner && (is_system(frame) || starts_the_thread);
     return frame < owner ? frame < owner - 1
-                         : is_runtime(frame) || is_system(frame) || starts_the_thread;
+                         : frame_is_runtime(frame) || is_system(frame) || starts_the_thread;
 }
 
 bool frame_is_in_header(const struct frame *frame)
@@ -116,6 +116,6 @@ void frames_put_site(struct text *text, const struct frames *frames)
         frame_put(text, owner - 1);
         text_puts(text, ", ");
     }
-    text_puts(text, is_runtime(owner) ? "made by the runtime itself, in " : "called from ");
+    text_puts(text, frame_is_runtime(owner) ? "made by the runtime itself, in " : "called from ");
     frame_put(text, frames_own_place(frames));
 }

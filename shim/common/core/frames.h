@@ -28,6 +28,9 @@ bool frame_is_in_header(const struct frame *frame);
 /* The owner's frame to show: its first that is not in such a header. */
 const struct frame *frames_own_place(const struct frames *frames);
 
+/* Of SYCL, Unified Runtime, UMF or Level Zero. */
+bool frame_is_runtime(const struct frame *frame);
+
 /* Whether the owner is one of the runtimes. */
 bool frames_are_the_runtimes(const struct frames *frames);
 

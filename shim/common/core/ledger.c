@@ -116,8 +116,16 @@ static void enter(struct interval_tree *tree, struct ledger_entry *entry, const 
                                     .sent_size = call->plan.sent_size,
                                     .on_host = call->host_memory,
                                     .has_offset = call->offset != 0,
+                                    .is_import = call->is_import,
                                     .is_shared = call->has_extension || call->host_memory};
     interval_insert(tree, &entry->range, start, max_u64(length, 1));
+}
+
+static struct charge charge_for(struct ledger *ledger, const struct call *call)
+{
+    const uint64_t key = call->is_import ? ACCOUNT_IMPORTS : accounts_key(call, call->host_memory);
+    return account_charge(accounts_open(&ledger->accounts, key), call->maker, call->plan.sent_size,
+                          call->size, max_u64(round_up(call->size, call->pages.large), call->size));
 }
 
 void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
@@ -125,7 +133,7 @@ void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
 {
     enter(&ledger->reservations, entry, call, call->address, call->plan.sent_size);
     entry->reservation =
-        (__typeof__(entry->reservation)){.charge = accounts_charge(&ledger->accounts, call),
+        (__typeof__(entry->reservation)){.charge = charge_for(ledger, call),
                                          .order = ++ledger->reservations_entered,
                                          .driver_version = call->driver_version,
                                          .is_odd = !is_multiple(call->size, call->page_size)};
@@ -137,9 +145,8 @@ void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
 void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry, const struct call *call)
 {
     enter(&ledger->physicals, entry, call, (uintptr_t)call->physical, 1);
-    entry->physical =
-        (__typeof__(entry->physical)){.charge = accounts_charge(&ledger->accounts, call),
-                                      .device = call->host_memory ? NULL : call->device};
+    entry->physical = (__typeof__(entry->physical)){
+        .charge = charge_for(ledger, call), .device = call->host_memory ? NULL : call->device};
     ledger->held.physicals++;
     ledger->held.physical_bytes += call->plan.sent_size;
     set_waiting(ledger, entry, true);
@@ -149,7 +156,7 @@ size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physic
 {
     struct charge *charge = &physical->physical.charge;
     const uint64_t padding = charge->padding;
-    accounts_recharge(charge, charge->bytes + bytes, physical->extent.size);
+    account_recharge(charge, charge->bytes + bytes, physical->extent.size);
     ledger->held.physical_bytes += bytes;
     return charge->padding - padding;
 }
@@ -211,7 +218,7 @@ void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reser
     count_if_spare(ledger, reservation, -1);
     ledger->held.reservations--;
     ledger->held.reserved_bytes -= reservation->extent.sent_size;
-    accounts_refund(&reservation->reservation.charge);
+    account_refund(&reservation->reservation.charge);
     remove_entry(&ledger->reservations, reservation);
 }
 
@@ -225,7 +232,7 @@ void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical
     set_waiting(ledger, physical, false);
     ledger->held.physicals--;
     ledger->held.physical_bytes -= physical->physical.charge.bytes;
-    accounts_refund(&physical->physical.charge);
+    account_refund(&physical->physical.charge);
     remove_entry(&ledger->physicals, physical);
 }
 
@@ -251,7 +258,8 @@ void ledger_clear(struct ledger *ledger)
     for (struct ledger_entry *entry; (entry = interval_following(&ledger->reservations, NULL));)
         ledger_remove_reservation(ledger, entry);
     interval_clear(&ledger->physicals, heap_free);
-    interval_clear(&ledger->accounts, heap_free);
+    interval_clear(&ledger->allocations, heap_free);
+    accounts_clear(&ledger->accounts);
     interval_clear(&ledger->spare_reservations, heap_free);
     *ledger = (struct ledger){0};
 }

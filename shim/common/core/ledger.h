@@ -11,7 +11,7 @@ struct extent {
     uintptr_t address;
     size_t size;
     size_t sent_size;
-    bool on_host;
+    bool on_host, is_import;
     bool has_offset; /* a map of its object from part of the way in */
     /* An object that the fit fix can no longer cut as it likes: it has been mapped, and so may
      * hold bytes; or it is shared, and so must stay one object. A map takes `is_shared` from its
@@ -72,6 +72,8 @@ struct ledger {
     struct holdings held;
     struct interval_tree reservations, physicals;
     struct interval_tree accounts;
+    struct interval_tree allocations; /* see allocations.h */
+    uint64_t allocations_made;
     struct interval_tree fixed_maps;
     struct interval_tree
         spare_reservations; /* how many of each size; see ledger_has_reservation_for */

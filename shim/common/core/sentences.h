@@ -15,9 +15,13 @@
     "yes, unmaps it, and "
 #define FAILED_WITH "{this} failed\nwith {result}.\n"
 #define NOT_PAGES "\nThe page size is not the cause."
-#define RELAX "\nAllocate in pieces, or lift the limit: UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1 " \
-    "for SYCL,\nze_relaxed_allocation_limits_exp_desc_t for Level Zero. Kernels that index past "  \
-    "4 GiB\nmust then be built with -ze-opt-greater-than-4GB-buffer-required."
+#define ALLOWS "The device allows at most {max_allocation!} in one allocation." NOT_PAGES          \
+    "\nAllocate in pieces, or lift the limit"
+#define DESCRIPTOR "ze_relaxed_allocation_limits_exp_desc_t"
+#define RELAX ": UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1 for SYCL,\n" DESCRIPTOR " for Level Zero."
+#define PAST_4_GIB "\nKernels that index past 4 GiB must be built with "                           \
+    "-ze-opt-greater-than-4GB-buffer-required.\nPrebuilt libraries may not have been: oneMKL is "  \
+    "reported to compute wrong results there."
 #define SET_AT_MAP "\nUnmap it yourself, and give the new access in zeVirtualMemMap."
 
 /* X(id, text): what happened. A rule has one or more. */
@@ -126,24 +130,40 @@
     X(frees_a_map, "{call} is given {address}, which lies in\nthe map {conflict}.\n"               \
       "Intel's driver accepts this, and crashes when that range is unmapped.\nUnmap it and "       \
       "destroy its memory instead; in SYCL, use async_free or unmap, not sycl::free.")             \
-    X(above_allocation_limit, FAILED_WITH "The device allows at most {max_allocation!} in one "    \
-      "allocation." NOT_PAGES RELAX)                                                               \
+    X(address_taken, "{this} is about to replace memory that\nthe process now uses for something " \
+      "else, such as its heap.\nUnmapping host memory from the reservation {conflict} gave these " \
+      "addresses\nback to the kernel. That is a fault in Intel's driver. Free a reservation as "   \
+      "soon as host memory\nhas been unmapped from it, and reserve anew.")                         \
+    X(above_allocation_limit, FAILED_WITH ALLOWS RELAX PAST_4_GIB)                                 \
     X(above_unknown_limit, FAILED_WITH "That is more than the device allows in one allocation."    \
-      NOT_PAGES RELAX)                                                                             \
+      NOT_PAGES "\nAllocate in pieces, or lift the limit" RELAX PAST_4_GIB)                        \
+    X(above_limit_not_sycl, FAILED_WITH ALLOWS " with " DESCRIPTOR ".\nThe variable that is set "  \
+      "for SYCL has not reached this call." PAST_4_GIB)                                            \
+    X(above_host_limit, FAILED_WITH ALLOWS ": NEOReadDebugKeys=1 AllowUnrestrictedSize=1 for "     \
+      "SYCL's malloc_host,\n" DESCRIPTOR ", first in the chain, for Level Zero." PAST_4_GIB)       \
+    X(relaxed_too_late, FAILED_WITH "For host memory the driver reads " DESCRIPTOR "\nonly at "    \
+      "the head of the pNext chain. Put it first." PAST_4_GIB)                                     \
     X(above_device_memory, FAILED_WITH "The device allows {max_allocation!} in one allocation, "   \
       "and has {device_memory} in all." NOT_PAGES "\nRelaxing the limit does not help. Allocate "  \
       "less.")                                                                                     \
     X(larger_than_device, "{this} asks for more device memory than there is.\nIntel's driver "     \
-      "refuses that, or aborts.{held}" NOT_PAGES)                                                  \
-    X(device_memory_full, FAILED_WITH "Device memory has run out.{held}" NOT_PAGES)                \
+      "refuses that, or aborts." NOT_PAGES)                                                        \
+    X(device_memory_full, FAILED_WITH "Device memory has run out." NOT_PAGES)                      \
+    X(device_full_elsewhere, FAILED_WITH "Device memory has run out, but this process holds too "  \
+      "little to explain that.\nSuspect other processes on this card (xpu-smi lists them), or "    \
+      "what zealign does not count:\nimages, kernels and their scratch memory." NOT_PAGES)         \
     X(device_overfilled, "{this} has passed, but more device memory is now held than there is.\n"  \
-      "It may be moved to the host, or a later call may fail.{held}")                              \
+      "It may be moved to the host, or a later call may fail, or lose the device.")                \
     X(host_memory_full, FAILED_WITH "Host memory has run out, or the kernel allows no more "       \
-      "mappings.{held}" NOT_PAGES)                                                                 \
+      "mappings." NOT_PAGES)                                                                       \
     X(address_space_full, FAILED_WITH "Address space has run out, not memory: no free range is "   \
-      "that large.{held}" NOT_PAGES)                                                               \
-    X(import_failed, FAILED_WITH "The memory could not be imported: check the descriptor, and "    \
-      "that the size is the exporter's." NOT_PAGES)                                                \
+      "that large." NOT_PAGES)                                                                     \
+    X(import_too_large, FAILED_WITH "The memory is an import, and takes none of its own. The "     \
+      "import is probably too large:\nit must not be larger than the exporter's buffer.")          \
+    X(bad_alignment, FAILED_WITH "The alignment must be 0 or a power of two." NOT_PAGES)           \
+    X(not_one_allocation, FAILED_WITH "The range does not lie in one allocation." NOT_PAGES)       \
+    X(import_failed, FAILED_WITH "The memory could not be imported: the import is too large for "  \
+      "the exporter's buffer,\nor the descriptor is wrong." NOT_PAGES)                                                \
     X(bad_extension, FAILED_WITH "The driver does not take a structure in the pNext chain, or its " \
       "flags." NOT_PAGES)                                                                          \
     X(map_not_known, FAILED_WITH "The driver does not know the physical handle or the "            \

@@ -3,6 +3,8 @@
 #include "common/base/escape.h"
 #include "common/core/drivers.h"
 
+#include <inttypes.h>
+
 #define NAME(id, text) #id,
 #define TEXT(id, text) (text),
 const char *const cause_names[CAUSE_COUNT] = {"none", CAUSES(NAME)};
@@ -36,23 +38,51 @@ static void put_number(struct text *text, enum number_kind kind, char style, uin
         text_puts(text, style == '!' ? EXACT_SIZE(value) : SHORT_SIZE(value));
 }
 
-static void put_held(const struct wording *wording)
+static void put_sites(const struct wording *wording)
+{
+    const struct share *sites = wording->finding->sites;
+    for (size_t i = 0; i < COUNT_OF(wording->finding->sites) && sites[i].bytes; i++) {
+        text_printf(wording->text, "%s\n  %s in %" PRIu64 " object%s from ",
+                    i ? "" : "\nThe largest call sites:", SHORT_SIZE(sites[i].bytes),
+                    sites[i].count, sites[i].count == 1 ? "" : "s");
+        if (sites[i].frames->count)
+            frame_put(wording->text, frames_own_place(sites[i].frames));
+    }
+}
+
+static void put_account(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
-    if (finding->cause == CAUSE_address_space_full)
+    struct text *text = wording->text;
+    if (finding->card_name) {
+        text_puts(text, "\nCard ");
+        escape_visible(text, finding->card_position);
+        text_puts(text, ", ");
+        escape_visible(text, finding->card_name);
+        say(wording, ", has {device_memory}. This process holds {held_physical} there");
+    } else if (finding->cause == CAUSE_address_space_full) {
         say(wording, "\nThis process holds {held_reserved} of reservations");
-    else if (finding->device_memory && finding->cause != CAUSE_host_memory_full)
-        say(wording,
-            "\nThe device has {device_memory}. This process holds {held_physical} in physical "
-            "objects (zeMemAlloc is not counted)");
-    else
-        say(wording, "\nThis process holds {held_physical} in such physical objects");
-    for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
-        text_printf(wording->text, "%s %s by ", i ? "," : ":\n ",
-                    SHORT_SIZE(finding->holders[i].bytes));
-        escape_visible(wording->text, finding->holders[i].module);
+    } else if (finding->device_memory && finding->device &&
+               finding->cause != CAUSE_host_memory_full) {
+        say(wording, "\nThe device has {device_memory}. This process holds {held_physical} in "
+                     "physical objects");
+    } else {
+        say(wording, "\nThis process holds {held_physical} of such memory");
     }
-    say(wording, finding->added_bytes ? ".\nThe fix has added {added_bytes}." : ".");
+    for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
+        text_printf(text, "%s %s by ", i ? "," : ":\n ", SHORT_SIZE(finding->holders[i].bytes));
+        escape_visible(text, finding->holders[i].module);
+    }
+    say(wording, finding->without_holder
+                     ? "; {without_holder} in small allocations has no known holder."
+                     : ".");
+    put_sites(wording);
+    if (finding->borrowed)
+        say(wording,
+            "\nAnother {borrowed} is one card's memory that was made resident on another. That is "
+            "reported to be\nmirrored in host RAM (intel/compute-runtime issue 968).");
+    if (finding->added_bytes)
+        say(wording, "\nThe fix has added {added_bytes}.");
     if (finding->granularity)
         say(wording,
             "\nThe query fix told the program of {granularity} pages. Rounding to those does not "
@@ -71,8 +101,6 @@ static void put_named(const struct wording *wording, const char *at)
     } else if (is_name(at, "this")) {
         say(wording, call_has_size(finding->call) ? "{call} of {size!}" : "{call}");
         say(wording, finding->address ? " at {address}" : "");
-    } else if (is_name(at, "held")) {
-        put_held(wording);
     } else if (is_name(at, "conflict")) {
         say(wording, finding->conflict_address
                          ? "of {conflict_size} at {conflict_address} (call {conflict_seq})"
@@ -171,6 +199,11 @@ void finding_put_message(struct text *text, const struct finding *finding,
 {
     const struct wording wording = {text, finding, query_stack};
     say(&wording, cause_texts[finding->cause]);
+    if (finding->rule == RULE_OUT_OF_MEMORY || finding->rule == RULE_FIX_OUT_OF_MEMORY ||
+        finding->card_position)
+        put_account(&wording);
+    else
+        put_sites(&wording);
     if (finding->is_unproven)
         say(&wording, "\nThat is what Intel's releases up to 26.31 do. This driver is not known to "
                       "zealign, and may differ.");

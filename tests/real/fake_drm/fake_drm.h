@@ -1,6 +1,8 @@
 /* A preloaded stand-in for Linux's xe and i915 drivers, on which Intel's own driver runs.
  *   FAKE_CARDS     the cards, by the names in node.c, with commas between
- *   FAKE_BUFFERS   a file that gets the size of each buffer made in a card's memory */
+ *   FAKE_BUFFERS   a file that gets the size of each buffer made in a card's memory
+ *   FAKE_CAPACITY  the MiB of such buffers that can exist on a card; without it, any number
+ *   FAKE_BINDABLE  the MiB of the largest that can be bound */
 #pragma once
 
 #include "common/base/basics.h"
@@ -45,7 +47,7 @@ struct node {
     struct buffer *buffers; /* by handle, from 1 */
     struct binding *bindings;
     uint32_t buffer_count, binding_count, next_id;
-    uint64_t next_offset;
+    uint64_t next_offset, local_bytes;
 };
 
 /* Held in every function below. Those that return an int give 0 or an errno. */
@@ -91,6 +93,12 @@ void queue_drop(const struct node *node, uint32_t id);
 /* When the batch has ended, `value` is stored at `fence`, unless that is 0. */
 void queue_submit(const struct node *node, uint32_t id, uint64_t batch, uint64_t fence,
                   uint64_t value);
+
+static inline bool exceeds(const char *variable, uint64_t size)
+{
+    const char *mebibytes = getenv(variable);
+    return mebibytes && size > strtoull(mebibytes, NULL, 10) << 20;
+}
 
 static inline void *need(void *memory)
 {

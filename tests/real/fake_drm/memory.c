@@ -26,6 +26,9 @@ int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uin
         return EINVAL;
     if (!users && size > (is_local ? node->card->memory : HOST_MEMORY))
         return ENOMEM;
+    if (is_local && exceeds("FAKE_CAPACITY", node->local_bytes + size))
+        return ENOMEM;
+    node->local_bytes += is_local ? size : 0;
     if (is_local || (!users && !node->card->memory))
         note_size(size);
     node->buffers = with_room(node->buffers, node->buffer_count, sizeof *node->buffers);
@@ -63,6 +66,7 @@ int buffer_close(struct node *node, uint32_t handle)
         munmap(buffer->bytes, buffer->size);
     (void)fallocate(node->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->offset,
                     (off_t)buffer->size);
+    node->local_bytes -= buffer->is_local ? buffer->size : 0;
     buffer->size = 0;
     return 0;
 }

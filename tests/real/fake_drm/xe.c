@@ -150,6 +150,8 @@ static int bind_one(struct node *node, uint32_t space, const struct drm_xe_vm_bi
         if (add_saturating(bind->obj_offset, bind->range) > buffer->size ||
             (buffer->is_local && all_bits % node->card->page))
             return EINVAL;
+        if (buffer->is_local && exceeds("FAKE_BINDABLE", bind->range))
+            return ENOMEM;
         bytes = buffer_bytes(node, buffer) + bind->obj_offset;
     } else if (bind->op == DRM_XE_VM_BIND_OP_MAP_USERPTR) {
         bytes = POINTER(bind->userptr);

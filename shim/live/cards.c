@@ -1,0 +1,100 @@
+#include "live/cards.h"
+
+#include "live/driver_facts.h"
+#include "live/session.h"
+#include "live/state.h"
+#include "os/process.h"
+#include "os/stack.h"
+#include "output/report.h"
+
+#include <errno.h>
+
+#define MIB (UINT64_C(1) << 20)
+
+COLD static void describe(const struct loader *loader, struct account *account,
+                          ze_device_handle_t device)
+{
+    const int saved_errno = errno;
+    state_unlock();
+    const struct card card = driver_facts_card(loader, device);
+    state_lock();
+    if (!account->has_card)
+        account->card = card;
+    account->has_card = true;
+    errno = saved_errno;
+}
+
+struct account *cards_account(const struct loader *loader, ze_device_handle_t device)
+{
+    struct account *account =
+        accounts_open(&state_core.ledger.accounts, device ? (uintptr_t)device : ACCOUNT_HOST);
+    if (account && device && !account->has_card)
+        describe(loader, account, device);
+    return account;
+}
+
+/* A stack costs as much as ten small allocations. It is taken for what is large, for what takes the
+ * account to a new peak, as every leak does, and for all but the small on a card that is filling.
+ */
+const struct frames *cards_maker(const struct account *account, size_t size,
+                                 const struct frames *quick)
+{
+    const uint64_t card = account && account->card.size ? account->card.size : 16384 * MIB;
+    if (!account || (size < card / 256 && account->bytes + size <= account->peak &&
+                     (size < MIB || account->bytes < card / 8)))
+        return quick;
+    state_unlock();
+    const int saved_errno = errno;
+    const struct frames *maker = stack_maker(NULL, true);
+    errno = saved_errno;
+    state_lock();
+    return maker ? maker : quick;
+}
+
+COLD static void write_record(struct account *account, uint64_t now)
+{
+    const int saved_errno = errno;
+    struct memory_record record = {.device = account->key.start,
+                                   .card = &account->card,
+                                   .bytes = account->bytes,
+                                   .peak = account->peak,
+                                   .borrowed = account->borrowed,
+                                   .allocations = state_core.ledger.allocations_made};
+    account_largest_holders(account, true, record.holders, COUNT_OF(record.holders));
+    account->logged = (__typeof__(account->logged)){account->bytes, account->peak, now,
+                                                    account->logged.count + 1};
+    state_unlock();
+    session_begin_log();
+    report_memory(&record);
+    state_lock();
+    errno = saved_errno;
+}
+
+/* A record is written when the peak has grown by a sixteenth. Other changes of that size get one
+ * too, at a pace that halves every 32 records, so that a long job's log stays short. */
+void cards_log(struct account *account, bool is_urgent)
+{
+    if (!account || !account->has_card || !session_has_log())
+        return;
+    const uint64_t step = max_u64(account->logged.peak / 16, account->logged.count ? MIB : 0);
+    const bool has_peaked = is_urgent || account->peak - account->logged.peak > step;
+    if (!has_peaked && (max_u64(account->bytes, account->logged.bytes) -
+                                min_u64(account->bytes, account->logged.bytes) <=
+                            step ||
+                        !report_logs_calls()))
+        return;
+    const uint64_t now = process_time_ns();
+    if (has_peaked || now - account->logged.time_ns >=
+                          (UINT64_C(100000) << min_u64(account->logged.count / 32, 30)) - 100000)
+        write_record(account, now);
+}
+
+void cards_log_all(void)
+{
+    if (state_is_held())
+        return;
+    state_lock();
+    INTERVAL_FOR_ALL (struct account, account, &state_core.ledger.accounts)
+        cards_log(account, true);
+    state_unlock();
+}
