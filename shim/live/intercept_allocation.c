@@ -46,15 +46,11 @@ COLD static void record(INTERCEPTION, const struct request *request)
     observe_end(&watch);
 }
 
-static bool is_watched(enum call_id id)
-{
-    return !call_is(id, calls_in_flight) && !state_is_held() && session_is_active();
-}
-
 HOT static ze_result_t charge(INTERCEPTION, const struct request *request, void *const *address)
 {
     bool has_finding = request->result != ZE_RESULT_SUCCESS;
-    if (!has_finding && address && is_watched(request->id) && !is_import(request)) {
+    if (!has_finding && address && !observe_is_nested(request->id, caller) && !state_is_held() &&
+        session_is_active() && !is_import(request)) {
         const struct frames *maker = stack_maker(caller, false);
         state_lock();
         struct account *account = cards_account(loader, request->device);

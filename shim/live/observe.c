@@ -7,6 +7,7 @@
 #include "live/pieces.h"
 #include "live/session.h"
 #include "live/state.h"
+#include "os/modules.h"
 #include "os/process.h"
 #include "os/stack.h"
 #include "output/console.h"
@@ -119,17 +120,32 @@ COLD static bool is_torn_down(const struct loader *loader, const struct call *ca
                ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
+/* A test runner may catch a crash inside the driver and jump out of it, which leaves the bits set.
+ * So the stack has to show the outer call, once for each place that calls come back from. */
+bool observe_confirm_nested(const void *caller)
+{
+    static THREAD_LOCAL const void *confirmed;
+    const int saved_errno = errno;
+    const bool is_nested = caller == confirmed || module_is_ours(caller) || stack_has_outer_call();
+    if (is_nested)
+        confirmed = caller;
+    else
+        calls_in_flight = 0;
+    errno = saved_errno;
+    return is_nested;
+}
+
 HOT void observe_begin(struct watch *watch, const struct loader *loader, const void *caller)
 {
     struct call *call = &watch->step.call;
     call->plan.sent_size = call->size;
     watch->loader = loader;
     watch->was_sent = false;
-    watch->outer_calls = calls_in_flight;
     watch->is_watched =
-        !call_is(call->id, calls_in_flight) && !state_is_held() && session_is_active();
+        !observe_is_nested(call->id, caller) && !state_is_held() && session_is_active();
     if (!watch->is_watched)
         return;
+    watch->outer_calls = calls_in_flight;
     calls_in_flight |= CALL_BIT(call->id) | ON(QUERY);
     watch->kept_errno = errno;
     plan(loader, caller, &watch->step);

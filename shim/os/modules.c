@@ -3,8 +3,8 @@
 #include "common/base/text.h"
 
 #include <link.h>
-#include <stdatomic.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* The linker marks both ends of the object that it is linking. */
 extern const char own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
@@ -41,34 +41,47 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
     return 1;
 }
 
-static struct {
-    atomic_uint walkers;
-    bool is_stuck;
-} modules;
+/* fork leaves dl_iterate_phdr's lock taken for ever, if another thread held it just then. That
+ * cannot be seen, so the child of any threaded parent reads the list of modules without the lock.
+ */
+static bool lock_may_be_stuck;
 
-bool modules_enter(void)
-{
-    modules.walkers += !modules.is_stuck;
-    return !modules.is_stuck;
-}
-
-void modules_leave(void)
-{
-    modules.walkers--;
-}
+extern char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+extern int find_object(void) __asm__("_dl_find_object") __attribute__((weak));
 
 void modules_after_fork(void)
 {
-    modules.is_stuck |= modules.walkers != 0;
+    lock_may_be_stuck |= !&single_threaded || !single_threaded;
+}
+
+static int walk(int (*each)(struct dl_phdr_info *, size_t, void *), void *argument)
+{
+    if (!lock_may_be_stuck)
+        return dl_iterate_phdr(each, argument);
+    int result = 0;
+    for (const struct link_map *map = _r_debug.r_map; map && !result; map = map->l_next) {
+        /* A library's ELF header lies at its base. The program comes first, and may have no base.
+         */
+        const ElfW(Ehdr) *header = map->l_prev ? (const ElfW(Ehdr) *)map->l_addr : NULL;
+        struct dl_phdr_info info = {
+            map->l_addr, map->l_name,
+            (const ElfW(Phdr) *)(header ? map->l_addr + header->e_phoff : getauxval(AT_PHDR)),
+            .dlpi_phnum = header ? header->e_phnum : (ElfW(Half))getauxval(AT_PHNUM)};
+        result = each(&info, sizeof info, argument);
+    }
+    return result;
+}
+
+/* From glibc 2.35 on, the unwinder needs no lock, once it has been loaded. */
+bool modules_can_unwind(void)
+{
+    return !lock_may_be_stuck ||
+           (find_object && module_find_named("libgcc_s.so", &(struct module){0}));
 }
 
 static bool find(struct search search)
 {
-    if (!modules_enter())
-        return false;
-    const bool found = dl_iterate_phdr(visit, &search);
-    modules_leave();
-    return found;
+    return walk(visit, &search);
 }
 
 bool module_find(const void *address, struct module *module)
@@ -91,10 +104,7 @@ static int read_unloads(struct dl_phdr_info *info, size_t info_size, void *count
 uint64_t modules_unloaded(void)
 {
     uint64_t count = 0;
-    if (modules_enter()) {
-        dl_iterate_phdr(read_unloads, &count);
-        modules_leave();
-    }
+    walk(read_unloads, &count);
     return count;
 }
 

@@ -23,10 +23,8 @@ static inline bool module_holds(const struct module *module, const void *address
 /* How many modules have been unloaded so far. */
 uint64_t modules_unloaded(void);
 
-/* Around anything that walks the list of modules; the first returns false if it must not. In a
- * child forked while another thread walked it, that list's lock stays taken for ever. */
-bool modules_enter(void);
-void modules_leave(void);
+/* False where taking a stack could hang, which is only ever in a forked child. */
+bool modules_can_unwind(void);
 void modules_after_fork(void);
 
 /* Whether `address` lies in this library. */

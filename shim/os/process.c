@@ -89,6 +89,9 @@ void process_put_test(struct text *text)
     const char *phase = name ? strrchr(name, ' ') : NULL;
     if (name)
         text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
+    else if ((name = secure_getenv("LIT_CURRENT_TESTCASE")) ||
+             (name = secure_getenv("ZEALIGN_TEST")))
+        text_puts(text, name);
 }
 
 bool process_stream_is_usable(int descriptor)

@@ -58,11 +58,10 @@ COLD static struct stack *keep(void *const *addresses, size_t depth, uint64_t ha
 
 const void *stack_here(void)
 {
-    if (!modules_enter())
+    if (!modules_can_unwind())
         return NULL;
     void *addresses[MOST_FRAMES];
     const int count = backtrace(addresses, MOST_FRAMES);
-    modules_leave();
 
     /* A sanitizer's interceptor comes before our frames. */
     int first = 0;
@@ -79,6 +78,16 @@ const void *stack_here(void)
         }
     }
     return keep(addresses, depth, hash);
+}
+
+bool stack_has_outer_call(void)
+{
+    void *addresses[MOST_FRAMES];
+    const int count = modules_can_unwind() ? backtrace(addresses, MOST_FRAMES) : 0;
+    int entries = 0;
+    for (int i = 0; i < count; i++)
+        entries += module_is_ours(addresses[i]) && (i == 0 || !module_is_ours(addresses[i - 1]));
+    return entries != 1;
 }
 
 /* A module may be unloaded before its name is shown. */

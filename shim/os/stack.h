@@ -9,6 +9,10 @@
  * be taken. */
 COLD const void *stack_here(void);
 
+/* Whether this library has been entered, left for other code, and entered again. True where no
+ * stack can be taken. */
+bool stack_has_outer_call(void);
+
 /* Its frames, without this library's own; none for NULL. They too are good for ever. */
 const struct frames *stack_frames(const void *id);
 

@@ -123,8 +123,12 @@ static void link_from_indexes(const char *suffix)
         const size_t length = strcspn(index, ":");
         text_printf(&link, "%.*s/%" PRIu64 "-%d%s", (int)length, index, process_time_ns(), getpid(),
                     suffix);
-        if (symlink(file.path, link.data) != 0 && errno != ENOENT)
+        if (symlink(file.path, link.data) != 0 && errno != ENOENT) {
             warn_once(link.data, strerror(errno));
+            text_cut(&link, length);
+            text_puts(&link, "/" INDEX_ALARM);
+            utimensat(AT_FDCWD, link.data, NULL, 0);
+        }
         index += length;
     }
 }

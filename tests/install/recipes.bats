@@ -56,3 +56,82 @@ END
         has "${output#*Captured stderr call}" "zealign: error [one-byte-query]"
     done
 }
+
+# check_gate RUN SHUFFLED SUBSET: with commands that run the suite in three ways. `write_suite BUG...`
+# makes a suite in which those tests hit the bug, all through one allocator, and only the first asks.
+check_gate() {
+    write_suite 2 5
+    eval "run -1 '$ZEALIGN' run --sim --check --log first -- $1"
+    run -1 "$ZEALIGN" report --format suppressions -o baseline first
+    same "$output$(grep -c -v '^#' baseline)" 2
+    for way in "$2" "$3"; do
+        rm -rf again
+        eval "run -0 '$ZEALIGN' run --sim --check --suppress baseline --log again -- $way"
+        has "$output" "suppressed finding"
+        same "$(junit_names again)" "$(junit_names first)"
+    done
+    write_suite 2 5 7
+    eval "run -1 '$ZEALIGN' run --sim --check --suppress baseline -- $2"
+    grep -E '^ *Test: .*7' <<<"$output"
+}
+
+junit_names() {
+    "$ZEALIGN" report --format junit "$1" | grep -o '<testcase.*misaligned.*'
+}
+
+script_of() {
+    echo "$([ "$1" != 1 ] || echo "query 1;") cycle $([[ " ${*:2} " == *" $1 "* ]] && echo 5M || echo 4M)"
+}
+
+@test "a baseline under ctest holds in any order, and a new bug in a new test is red" {
+    needs cmake ctest
+    write_suite() {
+        {
+            echo "cmake_minimum_required(VERSION 3.12)
+                project(suite NONE)
+                enable_testing()"
+            for i in {1..8}; do echo "add_test(t$i \"$T/play\" \"$(script_of "$i" "$@" | sed 's/.*;//')\")"; done
+            sed -n '/^```cmake/,/^```$/{//!p}' "$ROOT/docs/ci.md"
+        } >CMakeLists.txt
+        cmake . >/dev/null
+    }
+    check_gate ctest "ctest -j4 --schedule-random" "ctest -R t5"
+}
+
+@test "the same under lit" {
+    needs "$BUILD/real/lit/bin/lit" python3
+    export PYTHONPATH=$BUILD/real/lit
+    write_suite() {
+        mkdir -p suite
+        printf '%s\n' 'import lit.formats' 'config.name = "pool"' 'config.test_format = lit.formats.ShTest()' \
+            'config.suffixes = [".test"]' >suite/lit.cfg
+        for i in {1..8}; do echo "RUN: $T/play '$(script_of "$i" "$@")'" >"suite/t$i.test"; done
+    }
+    lit="python3 $BUILD/real/lit/bin/lit suite"
+    check_gate "$lit" "$lit --order=random" "$lit --filter t5"
+}
+
+@test "the same under pytest with ctypes and xdist, where a finding is annotated on its test's file" {
+    needs pytest-3 /usr/lib/python3/dist-packages/xdist
+    write_suite() {
+        cat >test_pool.py <<END
+from ctypes import *
+import pytest
+ze = CDLL("libze_loader.so.1")
+driver, device, context, one = c_void_p(), c_void_p(), c_void_p(), c_uint32(1)
+ze.zeInit(0)
+ze.zeDriverGet(byref(one), byref(driver))
+ze.zeDeviceGet(driver, byref(one), byref(device))
+ze.zeContextCreate(driver, (c_uint64 * 3)(13), byref(context))
+
+@pytest.mark.parametrize("i", range(1, 9))
+def test_pool(i):
+    if i == 1:
+        ze.zeVirtualMemQueryPageSize(context, device, c_size_t(1), byref(c_size_t()))
+    size = (5 if i in ($(IFS=, && echo "$*")) else 4) << 20
+    ze.zePhysicalMemCreate(context, device, (c_uint64 * 4)(32, 0, 0, size), byref(c_void_p()))
+END
+    }
+    check_gate "pytest-3 -q" "pytest-3 -q -n 2" "pytest-3 -q -k 5"
+    has "$("$ZEALIGN" report --format github first)" "::error file=test_pool.py,title="
+}

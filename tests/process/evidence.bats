@@ -16,7 +16,7 @@ judges() {
     has "$("$ZEALIGN" report logs)" "zealign: clean, with 1 note"
     play "create p 100G"
     judges 0 "zealign: no errors, with 1 warning" logs
-    same "$(report_of '[.verdict, .status]' logs)" '["clean",0]'
+    same "$(report_of '[.verdict, .status]' logs)" '["no-errors",0]'
     play "cycle 4M; die _exit"
     judges 0 "no errors in an incomplete log" logs
 }
@@ -55,7 +55,7 @@ judges() {
     done
     sed '/destroy-while-mapped/d' logs/* >changed
     judges 2 "1 record lost" changed
-    same "$(report_of '[.verdict, .status, .complete]' changed)" '["clean",2,false]'
+    same "$(report_of '[.verdict, .status, .complete]' changed)" '["no-errors",2,false]'
     has "$("$ZEALIGN" report --format junit changed)" 'failures="1"'
     has "$("$ZEALIGN" report --format github changed)" "::error title=zealign incomplete log"
 }
@@ -128,4 +128,56 @@ judges() {
     run --separate-stderr -139 "$ZEALIGN" run --check -- "$T/play" "die segv"
     [[ $stderr == "zealign: the command died of SIGSEGV"* ]]
     lacks "$stderr" "It may be that"
+}
+
+@test "a process that cannot list its log, or whose log was removed, is not left out in silence" {
+    run -2 "$ZEALIGN" run --check --log logs -- sh -c '"$1" "query 2"; STARVE=1 LD_PRELOAD="$LD_PRELOAD $2" "$1" "cycle 5M"' \
+        sh "$T/play" "$T/starve.so"
+    has "$output" "could not list its log"
+    ZEALIGN_LOG=one.jsonl run -2 "$ZEALIGN" run --check -- sh -c '"$1" "cycle 5M"; rm one.jsonl; "$1" "query 2"' sh "$T/play"
+    has "$output" "the first one's log was removed"
+}
+
+@test "the report invents no finding for a forked child" {
+    play "reserve r 16M; create p 100G; fork; unmap r 5M; die _exit"
+    same "$(report_of '[.findings[] | select(.severity == "error")]' logs)" "[]"
+}
+
+@test "five findings on one call are five" {
+    ZEALIGN_SIM=bmg-2025 play "reserve r 16M; create p 4M; create q 2M; map r 4M p; map r+4M 2M q; map r+4160K 2M p 4M"
+    same "$(logged finding 'select(.seq == 6).rule')" "mapped-twice out-of-bounds overlap offset-ignored breaks-on-upgrade"
+}
+
+@test "SIGTERM while run reads the logs ends it" {
+    mkdir bin
+    printf '#!/bin/sh\nkill -TERM $PPID\n' >bin/addr2line
+    chmod +x bin/addr2line
+    PATH=$PWD/bin:$PATH run -143 "$ZEALIGN" run -- "$T/play" "$BUG"
+}
+
+@test "an old failure has its date and the later run's, and its addresses are not read in a new binary" {
+    needs addr2line
+    app() {
+        echo "#include \"gpu.h\"
+            int main(void) { gpu_open(0); gpu_cycle($1 * MIB); }" | build_app -xc - -xnone -Wl,--build-id=none
+        "$ZEALIGN" run --log logs -- ./app
+    }
+    app 5
+    same "$(report_of '.findings[0] | [.later_run, .stack[0].function]' logs)" '[null,"gpu_create"]'
+    app 6
+    same "$(report_of '.findings[0] | [.later_run >= .last_seen, .stack[0].function]' logs)" '[true,null]'
+    grep -E 'Last seen at 20[-0-9T:]+Z. A later run of its command, at 20' <<<"$("$ZEALIGN" report logs)"
+}
+
+@test "a refusal has its stack after queries from 16,500 call sites" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+static void left(int depth), right(int depth);
+static void descend(int depth) { if (depth) left(depth - 1), right(depth - 1); else gpu_page_size(1); }
+static void left(int depth) { descend(depth); }
+static void right(int depth) { descend(depth); }
+int main(void) { gpu_open(0); descend(15); return !gpu_cycle(5 * MIB); }
+END
+    ZEALIGN_LOG=logs ZEALIGN_RECORD=findings preloaded ./app
+    same "$(report_of '.findings[0].owner' logs)" app
 }

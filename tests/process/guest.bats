@@ -72,3 +72,71 @@ unnoticed() {
     same "$(readelf -d "$LIB" "$ZEALIGN" "$SIM" | grep NEEDED | grep -v -E 'lib(c|dl|pthread)\.so|ld-linux')" ""
     same "$(nm -D --defined-only "$SIM" | grep -v -E ' ze[st]?Get[A-Za-z]+ProcAddrTable$')" ""
 }
+
+@test "after a host has caught a crash inside a call, later calls are logged and fixed" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <setjmp.h>
+#include <signal.h>
+static sigjmp_buf runner;
+static void catch(int number) { siglongjmp(runner, 1); }
+int main(void) {
+    gpu_open(0);
+    signal(SIGSEGV, catch);
+    if (!sigsetjmp(runner, 1))
+        zeVirtualMemQueryPageSize(gpu.context, gpu.device, 1, (size_t *)8);
+    return gpu_page_size(1) != 2 * MIB;
+}
+END
+    ZEALIGN_FIX=query ZEALIGN_LOG=logs preloaded ./app
+    same "$(logged call .seq)" 2
+}
+
+@test "a child that is forked while a thread walks the modules goes on, and has its stacks" {
+    build_app -pthread -xc - -xnone <<'END'
+#include "gpu.h"
+#include <link.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static volatile int is_inside;
+static int stay(struct dl_phdr_info *info, size_t size, void *unused) { is_inside = 1; while (is_inside) usleep(100); return 1; }
+static void *walk(void *unused) { dl_iterate_phdr(stay, NULL); return NULL; }
+int main(void) {
+    int status;
+    gpu_open(0);
+    pthread_create(&(pthread_t){0}, NULL, walk, NULL);
+    while (!is_inside) usleep(100);
+    if (fork() == 0) { alarm(10); gpu_page_size(1); _exit(!gpu_cycle(5 * MIB)); }
+    is_inside = 0;
+    return wait(&status) < 0 || status;
+}
+END
+    ZEALIGN_LOG=logs preloaded ./app
+    same "$(report_of '.findings[0].owner' logs)" app
+}
+
+@test "a host whose own allocator is locked for a fork does not deadlock with the library" {
+    build_app -pthread -rdynamic -xc - -xnone <<'END'
+#include "gpu.h"
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static pthread_mutex_t heap = PTHREAD_MUTEX_INITIALIZER;
+static void lock(void) { pthread_mutex_lock(&heap); }
+static void unlock(void) { pthread_mutex_unlock(&heap); }
+void *__libc_malloc(size_t), __libc_free(void *);
+void *malloc(size_t size) { lock(); unlock(); return __libc_malloc(size); }
+void free(void *memory) { lock(); unlock(); __libc_free(memory); }
+static void *work(void *unused) { for (;;) gpu_cycle(2 * MIB); }
+int main(void) {
+    alarm(30);
+    pthread_atfork(lock, unlock, unlock);
+    gpu_open(0);
+    for (int i = 0; i < 3; i++) pthread_create(&(pthread_t){0}, NULL, work, NULL);
+    for (int i = 0; i < 500; i++) { if (fork() == 0) _exit(0); wait(NULL); }
+    _exit(0);
+}
+END
+    ZEALIGN_PRINT=none preloaded ./app
+}

@@ -129,3 +129,25 @@ refused() {
     for i in {1..100}; do cp "$KEPT" "many/$i.jsonl"; done
     same "$(ulimit -n 20 && report_of '[.processes, .findings[0].count]' many)" "[300,200]"
 }
+
+@test "a line of someone's source between two records is skipped, at any width" {
+    play "$BUG"
+    for ((width = 0; width < 40; width++)); do
+        sed "2i$(printf "%${width}s" | tr ' ' x) f() {" logs/* >mixed
+        same "$(report_of '[.complete, .calls, .skipped.other_lines]' mixed)" "[true,4,1]"
+    done
+}
+
+@test "an escaped quote before a brace, in a re-indented log" {
+    ZEALIGN_TEST='a"}b' play "$BUG"
+    jq . logs/* >indented
+    same "$(report_of '[.complete, .findings[0].tests]' indented)" '[true,["a\"}b"]]'
+}
+
+@test "a UTF-16 character that lies across the edge of a block" {
+    ZEALIGN_TEST=😀 play "$BUG"
+    before=$(sed -z 's/😀.*//' logs/* | wc -c)
+    { printf "%$((32766 - before - 1))s\n" "" && cat logs/*; } | iconv -f UTF-8 -t UTF-16 >wide
+    same "$(od -An -tx2 -j 65534 -N 4 wide)" " d83d de00"
+    same "$(report_of '.findings[0].tests[0]' wide)" 😀
+}

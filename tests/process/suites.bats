@@ -5,7 +5,7 @@ load ../helpers
 @test "a finding lists its commands and tests, with a cap and a count" {
     run "$ZEALIGN" run --log logs -- bash -c 'for i in {1..40}; do
         PYTEST_CURRENT_TEST="t.py::test_$((i % 3)) (call)" "$1" "query 1; cycle 5M" "$i"; done &>/dev/null' sh "$T/play"
-    has "$output" $'Tests (3):\n      t.py::test_1\n      t.py::test_2\n      t.py::test_0'
+    has "$output" $'Tests (3):\n      t.py::test_0\n      t.py::test_1\n      t.py::test_2'
     has "$output" "Commands (40):"
     has "$output" "and 30 more"
     same "$(report_of '.findings[] | [(.commands | length), .command_count, .test_count]' logs)" "[32,40,3]"
@@ -93,4 +93,11 @@ load ../helpers
     grep -E 'zealign_on_finding \(rule=.*"one-byte-query", call=.*"zePhysicalMemCreate", size=191496192' <<<"$output"
     has "$output" gpu_create
     lacks "$output" "cycle UNSUPPORTED_SIZE"
+}
+
+@test "one faulty line gets one annotation, however many stacks lead to it" {
+    needs addr2line
+    play "create p 5M; cycle 5M; blocks 0; repeat 2 create p 7M"
+    same "$(report_of '[.findings[] | select(.severity == "error")] | length > 1' logs)" true
+    same "$("$ZEALIGN" report --format github logs | grep -c '^::error file=')" 1
 }

@@ -9,13 +9,13 @@ left() {
         --suppress known logs
 }
 
-@test "a pattern matches a module, a function or a source file, in either stack" {
+@test "a pattern matches a module, a function or a source file of the failing call" {
     needs addr2line
     play "$TWO"
-    for pattern in play '^play$' 'pl*y' gpu_create programs/gpu.c '^query$' '*'; do
+    for pattern in play '^play$' 'pl*y' gpu_create programs/gpu.c '*' 'gpu_create & gpu_cycle'; do
         same "$(left "one-byte-query:$pattern")" "destroy-while-mapped / one-byte-query"
     done
-    for pattern in '^lay' 'pla$' 'pla?' '[p]lay' "$T/play"; do
+    for pattern in '^query$' 'gpu_create & absent' '^lay' 'pla$' 'pla?' '[p]lay' "$T/play"; do
         same "$(left "one-byte-query:$pattern")" "one-byte-query,destroy-while-mapped / "
     done
     same "$(left '*:gpu_create')" "destroy-while-mapped / one-byte-query"
@@ -49,7 +49,7 @@ left() {
     build_app -O0 app.c
     run -1 "$ZEALIGN" run --check --log logs -- ./app
     run -1 "$ZEALIGN" report --format suppressions -o baseline logs
-    same "$(grep -v '^#' baseline)" 'unaligned-size:^old$'
+    same "$(grep -v '^#' baseline)" 'misaligned:^old$'
     sed -i '1s/^/\n\n/' app.c
     build_app -O2 app.c
     run -0 "$ZEALIGN" run --check --suppress baseline -- ./app
@@ -90,4 +90,56 @@ END
     printf '\xef\xbb\xbfone-byte-query:play\r\n' >marked
     iconv -f UTF-8 -t UTF-16 <<<$'one-byte-query:play\r' >wide
     for file in marked wide; do run -0 "$ZEALIGN" report --suppress "$file" logs; done
+}
+
+@test "a vendor's query does not get the program's own refusal suppressed" {
+    cp "$T/play.so" libvendor.so
+    cp "$T/play.so" libmine.so
+    echo one-byte-query:libvendor.so >known
+    run -1 "$ZEALIGN" run --check --suppress known -- "$T/plugin_host" ./libvendor.so "query 1" ./libmine.so "create p 7M"
+    run -0 "$ZEALIGN" run --check --suppress known -- "$T/plugin_host" ./libvendor.so "query 1; create p 7M"
+}
+
+@test "a plugin that is loaded where a closed one was has its own name" {
+    cp "$T/play.so" libfirst.so
+    cp "$T/play.so" libother.so
+    CLOSE=1 ZEALIGN_LOG=logs preloaded "$T/plugin_host" ./libfirst.so "create p 7M" ./libother.so "create p 7M"
+    same "$(report_of '[.findings[].owner]' logs)" '["libfirst.so","libother.so"]'
+}
+
+@test "a suppression can name a test, and case does not matter in a rule" {
+    play "setenv ZEALIGN_TEST old; create p 5M; setenv ZEALIGN_TEST new; create p 5M"
+    same "$(left 'Unaligned-*:^old$')" "unaligned-size / "
+    same "$(report_of '.findings[0].tests' --suppress known logs)" '["new"]'
+    same "$(left 'misaligned:^old$' 'misaligned:gpu_create & ^new$')" " / unaligned-size"
+    same "$(left 'one-byte-query:*')" "unaligned-size / "
+    "$ZEALIGN" report --format JSON logs | jq -e .findings >/dev/null
+    ZEALIGN_PRINT=off run -0 preloaded "$T/play" "create p 5M"
+    same "$output" "create UNSUPPORTED_SIZE"
+}
+
+@test "a baseline gets past a shared allocator, and says where it is wide" {
+    needs addr2line
+    printf '%s\n' '#include "gpu.h"' 'static ze_physical_mem_handle_t p;' \
+        'static void old(void) { gpu_create(5 * MIB, 0, &p); }' 'static void new(void) { gpu_create(5 * MIB, 0, &p); }' \
+        'int main(int count, char **words) { gpu_open(0); old(); if (count > 1) new(); }' >app.c
+    build_app app.c
+    run -1 "$ZEALIGN" run --check --log logs -- ./app
+    run -1 "$ZEALIGN" report --format suppressions -o baseline logs
+    same "$output$(grep -v '^#' baseline)" 'misaligned:^gpu_create$ & ^old$'
+    run -1 "$ZEALIGN" run --check --suppress baseline -- ./app more
+    strip app
+    run -1 "$ZEALIGN" report --format suppressions logs
+    has "$output" 'misaligned:^app$  # wide'
+    has "$output" "also hide new findings"
+}
+
+@test "a baseline of 1,001 findings is exact, and one line can cover them all" {
+    play "create p 5M"
+    jq -c 'if .type == "finding" then range(1001) as $i | .stack = [{module: "/lib", offset: $i, function: "f\($i)"}]
+        else . end | select(.type != "memory" and .type != "site") | del(.record)' logs/* >many.jsonl
+    run -1 "$ZEALIGN" report --format suppressions -o baseline many.jsonl
+    same "$(grep -c '^misaligned:^f[0-9]*\$$' baseline)" 1001
+    echo 'unaligned-size:^f' >known
+    run -0 "$ZEALIGN" report --suppress known many.jsonl
 }

@@ -1,5 +1,7 @@
 /* A preload that fails the library's own allocations, and no one else's, while STARVE is set. */
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,4 +41,11 @@ long syscall(long number, ...)
     long (*next)(long, ...) = __extension__(long (*)(long, ...)) dlsym(RTLD_NEXT, "syscall");
     return next(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
                 arguments[5]);
+}
+
+/* As on a disk that has no inode left. */
+int symlink(const char *from, const char *to)
+{
+    errno = ENOSPC;
+    return is_starved(__builtin_return_address(0)) ? -1 : symlinkat(from, AT_FDCWD, to);
 }

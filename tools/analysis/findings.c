@@ -71,10 +71,10 @@ static void describe_group(struct group *group, const struct process *process,
     if (!knows_rule || finding->cause == CAUSE_COUNT || finding->call == CALL_COUNT ||
         finding->remedy.advice == ADVICE_in_message)
         group->message = report_intern_json(report, field[FIELD_message]);
-    group->query_stack = report_read_stack(report, field[FIELD_query_stack]);
+    group->query_stack = report_read_stack(report, record, field[FIELD_query_stack]);
     const char *site = json_first(field[FIELD_sites]);
     for (size_t i = 0; site && i < COUNT_OF(group->site_stacks); i++, site = json_next(site)) {
-        group->site_stacks[i] = report_read_stack(report, json_member(site, KEY(stack)));
+        group->site_stacks[i] = report_read_stack(report, record, json_member(site, KEY(stack)));
         group->finding.sites[i] =
             (struct share){&group->site_stacks[i], json_to_number(json_member(site, KEY(bytes))),
                            json_to_number(json_member(site, KEY(count)))};
@@ -91,6 +91,12 @@ static void add_size(struct group *group, uint64_t size)
         group->sizes[group->size_count++] = size;
 }
 
+static void add_test(struct group *group, const char *name)
+{
+    struct group_test *test = node_for(&group->all_tests, hash_string(0, name), sizeof *test, NULL);
+    test->name = name;
+}
+
 void findings_add(struct process *process, const struct record *record)
 {
     bool is_new;
@@ -102,7 +108,7 @@ void findings_add(struct process *process, const struct record *record)
     add_size(group, NUMBER(size));
     if (group->finding.rule == RULE_OUT_OF_MEMORY || group->finding.rule == RULE_FIX_OUT_OF_MEMORY)
         devices_mark_failure(process, record);
-    report_add_name(report, &group->tests, report_intern_json(report, field[FIELD_test]));
+    add_test(group, report_intern_json(report, field[FIELD_test]));
 
     const struct remedy remedy = remedy_from(record);
     if (remedy.mode != FIX_OFF)
@@ -123,7 +129,6 @@ void findings_expect(struct process *process, const struct finding *finding)
     struct unexplained *refusal =
         node_for(&process->unexplained, finding->seq, sizeof *refusal, NULL);
     refusal->finding = *finding;
-    refusal->finding.remedy = (struct remedy){0}; /* it needs what only the driver could tell */
 }
 
 /* For a finding that the tool has made: one group for each rule. Returns it if it is not new. */
@@ -134,6 +139,7 @@ static struct group *add_own(struct process *process, const struct finding *find
     struct group *group = node_for(groups, finding->rule, sizeof *group, &is_new);
     groups_count(process, group, 1);
     add_size(group, finding->size);
+    add_test(group, "");
     if (!is_new)
         return group;
     group->is_rebuilt = finding->rule != RULE_LEAK;

@@ -58,16 +58,17 @@ static struct membership *site_of(struct process *process, const struct record *
 struct group *groups_take(struct process *process, struct interval_tree *tree,
                           const struct record *record, bool *is_new)
 {
-    const uint64_t place = place_of(record);
-    const bool is_mixed = tree->count >= MOST_GROUPS && !interval_at(tree, place);
-    struct group *group = node_for(tree, is_mixed ? kind_of(record) : place, sizeof *group, is_new);
+    struct group *group = node_for(tree, place_of(record), sizeof *group, is_new);
     if (*is_new) {
-        group->is_mixed = is_mixed;
         group->order = tree->count;
         group->call = report_intern_json(process->report, record->field[FIELD_call]);
-        group->stack = report_read_stack(process->report, record->field[FIELD_stack]);
+        group->stack = report_read_stack(process->report, record, record->field[FIELD_stack]);
     }
     groups_count(process, group, 1);
+    if (NUMBER(time_ns) >= group->last_ns) {
+        group->last_ns = NUMBER(time_ns);
+        group->last_command = process->command_key;
+    }
     site_of(process, record)->group = group;
     return group;
 }

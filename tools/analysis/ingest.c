@@ -65,6 +65,12 @@ static void end_process(struct ingest *ingest, struct process *process)
     report->without_end += !summary->has_end;
     report->without_calls += !process->logs_calls;
     add_usage(&report->usage, &summary->usage);
+    if (summary->has_start && summary->has_end && !summary->lost &&
+        process->first_seq == 1) { /* not a fork */
+        struct latest_run *run =
+            node_for(&report->latest_runs, process->command_key, sizeof *run, NULL);
+        run->start_ns = max_u64(run->start_ns, process->start_ns);
+    }
     findings_end_process(process);
     pictures_end_process(process);
     devices_end_process(process);
@@ -146,6 +152,8 @@ static void take_start(struct process *process, const struct record *record)
     summary->sycl_runtime = report_intern_json(report, record->field[FIELD_sycl_runtime]);
     report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
     process->first_seq = max_u64(NUMBER(first_seq), 1);
+    process->start_ns = NUMBER(time_ns);
+    process->command_key = hash_string(summary->rank, summary->command);
     take_settings(process, record);
     take_versions(report, record);
     process->began_without_call = json_is_true(record->field[FIELD_before_calls]);
@@ -180,7 +188,7 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     } else if (type == RECORD_site) {
         struct maker *maker = node_for(&process->makers, NUMBER(site), sizeof *maker, NULL);
         if (!maker->stack.count)
-            maker->stack = report_read_stack(ingest->report, record->field[FIELD_stack]);
+            maker->stack = report_read_stack(ingest->report, record, record->field[FIELD_stack]);
     } else if (type == RECORD_end) {
         summary->has_end = true;
         process->declared_calls = NUMBER(calls);

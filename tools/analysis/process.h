@@ -27,6 +27,9 @@ struct process {
     uint64_t kernel_site;
     struct interval_tree unexplained; /* refusals, by call, whose finding has not been read yet */
     uint64_t explained;
+    struct past_query one_byte; /* the latest such query */
+    uint64_t start_ns;
+    uint64_t command_key; /* the same for each run of one command and rank */
     struct remedy remedy; /* the latest that names a mode */
 };
 

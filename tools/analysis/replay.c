@@ -25,8 +25,7 @@ static struct call call_from(const struct process *process, const struct record 
         .asked_size = NUMBER(asked_size),
         .after_teardown = json_is_true(record->field[FIELD_after_teardown]),
         .page_size = NUMBER(page_size),
-        .legal_page = NUMBER(page_size),
-        .legal_size = round_up(size, NUMBER(page_size)),
+        .result = json_to_result(record->field[FIELD_result]),
         .plan = {.sent_size = NUMBER(sent_size) ? NUMBER(sent_size) : size,
                  .withheld = json_is_true(record->field[FIELD_withheld]),
                  .by_pieces = record->field[FIELD_pieces] != NULL},
@@ -52,10 +51,36 @@ static void count_fix(struct usage *usage, const struct call *call, uint64_t add
         call->id == CALL_CREATE && usage->rounded_page && !call->host_memory;
 }
 
-static bool is_about_a_refusal(enum rule_id rule)
+/* A record that shows a refusal, and a size or an address that does not fit its page, is evidence
+ * by itself, should its finding turn out to be missing. */
+static void note_refusal(struct process *process, const struct step *step)
 {
-    return rule == RULE_ONE_BYTE_QUERY || rule == RULE_WRONG_SIZE_QUERY ||
-           rule == RULE_UNALIGNED_SIZE || rule == RULE_UNALIGNED_ADDRESS;
+    const struct call *call = &step->call;
+    const bool by_size = !is_multiple(call->size, call->page_size);
+    if (!call_is_misaligned(call) || !call->page_size ||
+        (!by_size && is_multiple(call->address, call->page_size)) ||
+        !(call_is(call->id, MAKING_CALLS) || (call->id == CALL_UNMAP && step->view.maps_inside)))
+        return;
+    struct finding finding = {.rule = by_size ? RULE_UNALIGNED_SIZE : RULE_UNALIGNED_ADDRESS,
+                              .cause = by_size ? CAUSE_size_refused : CAUSE_address_refused,
+                              .call = call->id,
+                              .has_result = true,
+                              .result = call->result,
+                              .seq = call->seq,
+                              .size = call->size,
+                              .address = call->address,
+                              .page_size = call->page_size,
+                              .legal_size = round_up(call->size, call->page_size),
+                              .legal_address =
+                                  by_size ? 0 : round_up(call->address, call->page_size)};
+    if (process->one_byte.answer < call->page_size &&
+        is_multiple(by_size ? call->size : call->address, process->one_byte.answer)) {
+        finding.rule = RULE_ONE_BYTE_QUERY;
+        finding.query_seq = process->one_byte.seq;
+        finding.query_size = 1;
+        finding.query_answer = process->one_byte.answer;
+    }
+    findings_expect(process, &finding);
 }
 
 void replay_call(struct process *process, const struct record *record)
@@ -66,12 +91,10 @@ void replay_call(struct process *process, const struct record *record)
     if (call->id == CALL_COUNT) /* of a later release */
         return;
     step.pieces = (struct pieces){0};
-    core_before(&process->core, &step);
-    call->result = json_to_result(record->field[FIELD_result]);
-    core_after(&step);
-    for (size_t i = 0; i < step.finding_count; i++)
-        if (is_about_a_refusal(step.findings[i].rule))
-            findings_expect(process, &step.findings[i]);
+    core_replay(&process->core, &step);
+    if (call->id == CALL_QUERY && call->size == 1)
+        process->one_byte = (struct past_query){.seq = call->seq, .answer = call->page_size};
+    note_refusal(process, &step);
 
     struct usage *usage = &process_summary(process)->usage;
     usage->held = process->core.ledger.held;

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct string {
     struct interval key;
@@ -64,7 +65,8 @@ void names_merge(struct names *names, const struct names *more)
     names->total = max_u64(max_u64(names->total, more->total), names->count);
 }
 
-struct frames report_read_stack(struct report *report, const char *array)
+struct frames report_read_stack(struct report *report, const struct record *record,
+                                const char *array)
 {
     struct frames frames = {0};
     for (const char *element = json_first(array); element && frames.count < MOST_FRAMES;
@@ -76,6 +78,13 @@ struct frames report_read_stack(struct report *report, const char *array)
             .offset = json_to_number(json_member(element, KEY(offset))),
             .function = report_intern_json(report, json_member(element, KEY(function))),
             .file = ""};
+        /* Without a build id, only its date shows that a binary has been rebuilt since the run. */
+        struct frame *frame = &frames.items[frames.count - 1];
+        struct stat status;
+        if (!*frame->build_id && stat(frame->module, &status) == 0 &&
+            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec >
+                NUMBER(time_ns))
+            frame->build_id = "of an earlier build";
     }
     return frames;
 }
@@ -127,6 +136,14 @@ static void word(struct report *report, struct group *group)
     free(message.data);
 }
 
+static void list_tests(struct report *report, struct group *group)
+{
+    INTERVAL_FOR_ALL (const struct group_test, test, &group->all_tests)
+        if (!test->is_suppressed || group->suppressed_by)
+            report_add_name(report, &group->tests, test->name);
+    qsort(group->tests.items, group->tests.count, sizeof *group->tests.items, compare_strings);
+}
+
 static const struct group **sorted(const struct interval_tree *tree,
                                    int (*compare)(const void *, const void *))
 {
@@ -145,6 +162,10 @@ void report_conclude(struct report *report)
     INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
         if (!group->message)
             word(report, group);
+        list_tests(report, group);
+        const struct latest_run *run = interval_at(&report->latest_runs, group->last_command);
+        group->later_run_ns =
+            run && group->last_ns && run->start_ns > group->last_ns ? run->start_ns : 0;
         (*(group->suppressed_by ? &report->suppressed_count : &report->group_count))++;
     }
     report->groups = sorted(&report->group_tree, by_severity);
@@ -216,6 +237,7 @@ static void free_group(void *node)
     free(group->query_stack.items);
     for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
         free(group->site_stacks[i].items);
+    interval_clear(&group->all_tests, free);
     free(group->ranks);
     free(group);
 }
@@ -224,6 +246,7 @@ void report_free(struct report *report)
 {
     interval_clear(&report->strings, free);
     interval_clear(&report->named, free);
+    interval_clear(&report->latest_runs, free);
     interval_clear(&report->fix_tree, free_group);
     interval_clear(&report->pair_tree, free);
     interval_clear(&report->group_tree, free_group);

@@ -8,7 +8,6 @@
 #include "log/reader.h"
 
 enum {
-    MOST_GROUPS = 1000,
     MOST_NAMES = 32,
     MOST_PAIRS = 10000,
     MOST_FRAMES = 64,
@@ -40,6 +39,19 @@ struct picture {
     size_t map_count;
 };
 
+/* A test in which a finding occurred. Its name is "" for the occurrences outside of any. */
+struct group_test {
+    struct interval key;
+    const char *name;
+    bool is_suppressed;
+};
+
+/* When a command was last started. */
+struct latest_run {
+    struct interval command_key;
+    uint64_t start_ns;
+};
+
 /* One finding, or one act of the fix, at one place in the code, however often and wherever it
  * occurred. */
 struct group {
@@ -54,10 +66,12 @@ struct group {
     uint64_t sizes[SIZES_PER_GROUP];
     size_t size_count;
     struct names commands, tests;
-    bool is_rebuilt;           /* from its call's record */
-    bool is_mixed;             /* past MOST_GROUPS: it stands for many places */
-    const char *suppressed_by; /* "FILE:LINE", or why it is built in; else NULL */
-    enum fix_mode mode;        /* of an act of the fix */
+    bool is_rebuilt;                /* from its call's record */
+    struct interval_tree all_tests; /* of struct group_test; `tests` has the first that stand */
+    uint64_t last_ns, last_command; /* of its latest occurrence: when, and by which command_key */
+    uint64_t later_run_ns;          /* when that command last started, if that was after; else 0 */
+    const char *suppressed_by;      /* "FILE:LINE", or why it is built in; else NULL */
+    enum fix_mode mode;             /* of an act of the fix */
     uint64_t added_bytes;
 
     /* Of its first occurrence. A log of another release may hold a rule, cause or call that is
@@ -154,7 +168,7 @@ struct report {
     struct timeline *timelines[MOST_TIMELINES];
     size_t picture_count;
 
-    struct interval_tree strings, named, group_tree, fix_tree, pair_tree;
+    struct interval_tree strings, named, group_tree, fix_tree, pair_tree, latest_runs;
     uint64_t calls_past_pairs;
 
     /* In the order to show them, once report_conclude has run. */
@@ -181,8 +195,9 @@ bool group_proves_need(const struct group *fix);
 /* Adds those that are not among its items yet. Past MOST_NAMES, the total is a lower bound. */
 void names_merge(struct names *names, const struct names *more);
 
-/* A logged stack, whose items the caller owns. */
-struct frames report_read_stack(struct report *report, const char *array);
+/* A stack in this record, whose items the caller owns. */
+struct frames report_read_stack(struct report *report, const struct record *record,
+                                const char *array);
 
 /* Call once, after the last log, symbols_resolve and suppressions_apply. */
 void report_conclude(struct report *report);

@@ -10,9 +10,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#define JOINT " & "
+
 struct suppression {
-    char *place;          /* "FILE:LINE: TEXT" */
-    char *rule, *pattern; /* for fnmatch */
+    char *place;     /* "FILE:LINE: TEXT" */
+    char *rule;      /* for fnmatch, as are the patterns */
+    char **patterns; /* all of which must match */
+    size_t pattern_count;
 };
 
 /* Only * is special: C++ names are full of brackets. */
@@ -49,10 +53,16 @@ static char *without_comment(char *line)
     return trimmed(line);
 }
 
+/* The family counts only under its full name, so that it widens no pattern. */
+static bool is_of_rule(const char *glob, const char *rule)
+{
+    return fnmatch(glob, rule, FNM_CASEFOLD) == 0 || strcasecmp(glob, rule_family(rule)) == 0;
+}
+
 static bool names_a_rule(const char *glob)
 {
     for (size_t i = 0; i < RULE_COUNT; i++)
-        if (fnmatch(glob, rules[i].name, 0) == 0)
+        if (is_of_rule(glob, rules[i].name))
             return true;
     return false;
 }
@@ -63,13 +73,21 @@ static struct suppression parse(char *line, char *place)
     if (!colon)
         give_up("%s: this is not RULE:PATTERN, as in one-byte-query:libfoo.so", place);
     *colon = '\0';
-    const char *pattern = trimmed(colon + 1);
     char *rule = to_glob(trimmed(line), true);
     if (!names_a_rule(rule))
         give_up("%s: unknown rule '%s'; `zealign --help` lists the rules", place, line);
-    if (!*pattern)
-        give_up("%s: the pattern is missing; * matches everything", place);
-    return (struct suppression){place, rule, to_glob(pattern, false)};
+    struct suppression suppression = {.place = place, .rule = rule};
+    for (char *pattern = colon + 1, *joint; pattern;
+         pattern = joint ? joint + strlen(JOINT) : NULL) {
+        if ((joint = strstr(pattern, JOINT)))
+            *joint = '\0';
+        if (!*(pattern = trimmed(pattern)))
+            give_up("%s: the pattern is missing; * matches everything", place);
+        suppression.patterns =
+            must_extend(suppression.patterns, suppression.pattern_count, sizeof pattern);
+        suppression.patterns[suppression.pattern_count++] = to_glob(pattern, false);
+    }
+    return suppression;
 }
 
 void suppressions_read(struct suppressions *suppressions, const char *path)
@@ -103,15 +121,31 @@ static bool matches_stack(const char *pattern, const struct frames *stack)
     return false;
 }
 
-static bool matches(const struct suppression *suppression, const struct group *group)
+/* Only the stack of the call that failed counts. The query that it is blamed on may be anyone's. */
+static bool matches(const struct suppression *suppression, const struct group *group,
+                    const char *test)
 {
-    const char *pattern = suppression->pattern;
-    if (fnmatch(suppression->rule, group->rule, 0) != 0)
-        return false;
-    if (group->is_mixed || !*group_owner(group))
-        return fnmatch(pattern, "", 0) == 0 ||
-               (!group->is_mixed && matches_stack(pattern, &group->stack));
-    return matches_stack(pattern, &group->stack) || matches_stack(pattern, &group->query_stack);
+    for (size_t i = 0; i < suppression->pattern_count; i++)
+        if (fnmatch(suppression->patterns[i], test, 0) != 0 &&
+            !matches_stack(suppression->patterns[i], &group->stack))
+            return false;
+    return true;
+}
+
+/* A finding is set aside once it has been in every test that met it. Returns whether any matched.
+ */
+static bool apply(const struct suppression *suppression, struct report *report, struct group *group)
+{
+    bool is_used = false;
+    bool stands = false;
+    INTERVAL_FOR_ALL (struct group_test, test, &group->all_tests) {
+        const bool is_match = matches(suppression, group, test->name);
+        is_used |= is_match;
+        stands |= !(test->is_suppressed |= is_match);
+    }
+    if (!stands && !group->suppressed_by)
+        group->suppressed_by = report_intern(report, suppression->place);
+    return is_used;
 }
 
 /* As Unified Runtime is torn down, its ASan layer frees its shadow range twice, and its MSan layer
@@ -119,7 +153,7 @@ static bool matches(const struct suppression *suppression, const struct group *g
 bool suppressions_build_in(const struct group *group)
 {
     const struct finding *finding = &group->finding;
-    if (group->is_mixed || finding->cause == CAUSE_free_differs ||
+    if (finding->cause == CAUSE_free_differs ||
         (finding->rule != RULE_FREE_MISMATCH && finding->rule != RULE_FREE_WHILE_MAPPED))
         return false;
     const struct frames *stack = &group->stack;
@@ -135,13 +169,9 @@ void suppressions_apply(const struct suppressions *suppressions, struct report *
     for (size_t i = 0; i < suppressions->count; i++) {
         const struct suppression *suppression = &suppressions->items[i];
         bool is_used = false;
-        INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
-            if (matches(suppression, group)) {
-                is_used = true;
-                if (!group->suppressed_by)
-                    group->suppressed_by = report_intern(report, suppression->place);
-            }
-        }
+        INTERVAL_FOR_ALL (struct group, group, &report->group_tree)
+            is_used |=
+                is_of_rule(suppression->rule, group->rule) && apply(suppression, report, group);
         if (!is_used)
             report_add_name(report, &report->unused_suppressions, suppression->place);
     }
@@ -150,32 +180,52 @@ void suppressions_apply(const struct suppressions *suppressions, struct report *
             group->suppressed_by = "a built-in entry: Intel's device sanitizer does this at exit";
 }
 
-/* The owner's innermost function, unless every other finding would have that on its stack too. */
-static const char *lasting_name(const struct group *group)
+size_t suppressions_lasting_names(const struct group *group, const char **names)
 {
     const struct frames *stack = &group->stack;
-    const struct frame *place = frames_own_place(stack);
-    for (const struct frame *frame = place;
-         frame && frame < stack->items + stack->count && frame->module == place->module &&
-         *frame->function && strcmp(frame->function, "main") != 0;
-         frame++)
-        if (!starts_with(frame->function, "operator()"))
-            return frame_is_in_header(frame) ? group_owner(group) : frame->function;
-    return group_owner(group);
+    size_t count = 0;
+    for (const struct frame *frame = frames_own_place(stack);
+         frame && frame < stack->items + stack->count && count < LASTING_NAMES; frame++) {
+        /* Every stack has main. Python's own frames say nothing, and change as it warms up. */
+        if (strcmp(frame->function, "main") == 0 ||
+            starts_with(path_base(frame->module), "libffi") ||
+            strstr(path_base(frame->module), "python3") || frames_folds(stack, frame))
+            break;
+        if (*frame->function && !starts_with(frame->function, "operator()") &&
+            !frame_is_in_header(frame))
+            names[count++] = frame->function;
+    }
+    return count;
 }
 
-void suppressions_put_line(struct text *text, const struct group *group)
+/* Whatever the file's syntax would take for its own becomes a star. */
+static void put_pattern(struct text *text, const char *name, bool is_first)
 {
-    escape_visible(text, group->rule);
-    text_puts(text, group->is_mixed ? ":*" : ":^");
-    for (const char *at = lasting_name(group), *next = at; !group->is_mixed && *at; at = next) {
+    text_puts(text, is_first ? ":^" : JOINT "^");
+    for (const char *at = name, *next = at; *at; at = next) {
         const uint32_t code = utf8_next(&next);
         const bool is_plain = code >= ' ' &&
                               (code < 0x7f || (code > 0xa0 && code != UTF8_INVALID)) &&
-                              !starts_with(at, " #");
+                              !starts_with(at, " #") && !starts_with(at, JOINT);
         text_put(text, is_plain ? at : "*", is_plain ? (size_t)(next - at) : 1);
     }
-    text_puts(text, group->is_mixed ? "\n" : "$\n");
+    text_putc(text, '$');
+}
+
+bool suppressions_put_line(struct text *text, const struct group *group, const char *test)
+{
+    const char *names[LASTING_NAMES];
+    const size_t count = suppressions_lasting_names(group, names);
+    escape_visible(text, rule_family(group->rule));
+    for (size_t i = 0; i < max_u64(count, 1); i++)
+        put_pattern(text, count ? names[i] : group_owner(group), i == 0);
+    if (*test)
+        put_pattern(text, test, false);
+    text_puts(text,
+              count || *test
+                  ? "\n"
+                  : "  # wide: no function and no test is known, so this hides new findings too\n");
+    return count || *test;
 }
 
 void suppressions_free(struct suppressions *suppressions)
@@ -183,7 +233,9 @@ void suppressions_free(struct suppressions *suppressions)
     for (size_t i = 0; i < suppressions->count; i++) {
         free(suppressions->items[i].place);
         free(suppressions->items[i].rule);
-        free(suppressions->items[i].pattern);
+        for (size_t j = 0; j < suppressions->items[i].pattern_count; j++)
+            free(suppressions->items[i].patterns[j]);
+        free(suppressions->items[i].patterns);
     }
     free(suppressions->items);
 }

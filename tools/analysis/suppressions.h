@@ -16,8 +16,17 @@ void suppressions_read(struct suppressions *suppressions, const char *path);
  * Stacks must have their names by now. */
 void suppressions_apply(const struct suppressions *suppressions, struct report *report);
 
-/* Appends a line that matches the finding, and as little else as can outlast a rebuild. */
-void suppressions_put_line(struct text *text, const struct group *group);
+enum {
+    LASTING_NAMES = 3 /* enough to get past a shared allocator and its helper */
+};
+
+/* The owner's innermost functions, which outlast a rebuild as addresses do not. Returns how many.
+ */
+size_t suppressions_lasting_names(const struct group *group, const char **names);
+
+/* Appends a line that matches the finding in this test, and as little else as it can. False if it
+ * had to name a whole module. */
+bool suppressions_put_line(struct text *text, const struct group *group, const char *test);
 
 bool suppressions_build_in(const struct group *group);
 

@@ -59,3 +59,8 @@ void *node_for(struct interval_tree *tree, uint64_t key, size_t size, bool *is_n
         *is_new = tree->count != count;
     return node;
 }
+
+int compare_strings(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}

@@ -26,3 +26,6 @@ struct text text_growing(void);
 /* The node with this key, made of `size` zeroed bytes if it is new. */
 void *node_for(struct interval_tree *tree, uint64_t key, size_t size, bool *is_new)
     __attribute__((returns_nonnull));
+
+/* For qsort, over pointers to strings or over structures that start with one. */
+int compare_strings(const void *first, const void *second);

@@ -40,17 +40,27 @@ void child_hold_signals(void)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signal_state.first_action);
 }
 
-int child_interruption(void)
+static int stop_among(const sigset_t *signals)
 {
     static const int stopping[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
-    sigset_t pending;
     struct sigaction hang_up; /* ignored under nohup */
-    sigpending(&pending);
     sigaction(SIGHUP, NULL, &hang_up);
     for (size_t i = 0; i < COUNT_OF(stopping) - (hang_up.sa_handler == SIG_IGN); i++)
-        if (sigismember(&pending, stopping[i]) || sigismember(&signal_state.received, stopping[i]))
+        if (sigismember(signals, stopping[i]))
             return stopping[i];
     return 0;
+}
+
+int child_pending_stop(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return stop_among(&pending);
+}
+
+int child_interruption(void)
+{
+    return child_pending_stop() ? child_pending_stop() : stop_among(&signal_state.received);
 }
 
 static void redirect(const struct child_streams *streams)
@@ -89,6 +99,9 @@ static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
         if (waitpid(child, &status, WNOHANG) == child) {
             if (target < 0 && (alarm(0), streams->was_stopped))
                 kill(target, SIGKILL);
+            /* What came while it ran was the command's to answer. */
+            for (int late; (late = sigtimedwait(signals, NULL, &(struct timespec){0})) > 0;)
+                sigaddset(&signal_state.received, late);
             return status;
         }
         siginfo_t info;

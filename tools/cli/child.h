@@ -21,5 +21,8 @@ int child_run(char *const *command, struct child_streams *streams);
 /* The signal by which someone has asked this process to stop, or 0. */
 int child_interruption(void);
 
+/* The same, but only since the last command ended. */
+int child_pending_stop(void);
+
 /* Ends this process as the child ended: by its exit status, or by its signal. */
 _Noreturn void child_imitate(int wait_status);

@@ -7,6 +7,7 @@
 #include "common/contract/version.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -130,6 +131,13 @@ char *environment_apply(bool simulates)
     make_writable_directory(index);
     if (geteuid() == 0) /* its workers may become other users */
         chmod(index, 01733);
+    char *alarm_path = must_format("%s/" INDEX_ALARM, index);
+    const int alarm_file = open(alarm_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (alarm_file < 0 || fchmod(alarm_file, 0666) != 0 ||
+        futimens(alarm_file, (struct timespec[2]){{0}}) != 0)
+        give_up("cannot make %s: %s; set TMPDIR", alarm_path, strerror(errno));
+    close(alarm_file);
+    free(alarm_path);
     const char *outer = values.of[SETTING_INDEX];
     char *indexes = must_format("%s%s%s", index, *outer ? ":" : "", outer);
     environment_set(SETTING_INDEX, indexes);

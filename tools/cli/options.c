@@ -32,7 +32,7 @@ size_t options_choose(const char *what, const char *word, const char *const *cho
     const char *nearest = NULL;
     size_t least = 3;
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(word, choices[i]) == 0)
+        if ((*word == '-' ? strcmp : strcasecmp)(word, choices[i]) == 0)
             return i;
         const bool extends =
             strlen(word) > 3 && (strstr(choices[i], word) || strstr(word, choices[i]));

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 enum {
     FIX,
@@ -58,6 +59,11 @@ static int run(const struct arguments *arguments)
 
     struct report report = {.fail_on = fail_on};
     run_read(&report, index, &arguments->suppressions);
+    if (child_pending_stop()) {
+        complain("interrupted while reading the logs, so there is no verdict");
+        scratch_remove();
+        child_imitate(W_EXITCODE(0, child_pending_stop()));
+    }
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
     const enum status status = report_status(&report);
     report_free(&report);

@@ -3,6 +3,7 @@
 #include "analysis/ingest.h"
 #include "analysis/symbols.h"
 #include "base/elf_file.h"
+#include "cli/child.h"
 #include "cli/cli.h"
 #include "cli/level_zero.h"
 #include "common/base/log_path.h"
@@ -24,13 +25,20 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
 {
     char log[PATH_MAX] = "";
     struct stat status;
+    bool is_new;
+    if (strcmp(path_base(link), INDEX_ALARM) == 0 && stat(link, &status) == 0 && status.st_mtime)
+        return must_format("a process could not list its log in %.*s (a full disk?)",
+                           (int)(path_base(link) - link), link);
     if (readlink(link, log, sizeof log - 1) < 0)
         return NULL;
     if (strstr(path_base(link), LOST_SUFFIX))
         return must_format("records could not be written to %s", log);
-    if (stat(log, &status) == 0 && S_ISREG(status.st_mode) && log_path_descriptor(log) < 0)
-        return inputs_read(inputs, log);
-    return must_format("calls were made, but their log %s cannot be read back", log);
+    if (stat(log, &status) != 0 || !S_ISREG(status.st_mode) || log_path_descriptor(log) >= 0)
+        return must_format("calls were made, but their log %s cannot be read back", log);
+    /* No process takes the name of a log that exists. */
+    node_for(&inputs->already_read, hash_string(0, log), sizeof(struct interval), &is_new);
+    return is_new ? inputs_read(inputs, log)
+                  : must_format("two processes wrote %s, so the first one's log was removed", log);
 }
 
 void run_read(struct report *report, const char *index, const struct suppressions *suppressions)
@@ -44,7 +52,8 @@ void run_read(struct report *report, const char *index, const struct suppression
                            must_format("%s has been removed, and the list of logs with it", index));
     for (int i = 0; i < count; i++) {
         char *link = must_format("%s/%s", index, entries[i]->d_name);
-        inputs_note_unread(&inputs, read_linked_log(&inputs, link));
+        if (!child_pending_stop())
+            inputs_note_unread(&inputs, read_linked_log(&inputs, link));
         free(link);
         free(entries[i]);
     }

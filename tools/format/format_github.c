@@ -53,10 +53,10 @@ static void put_annotation(struct text *out, enum severity severity, const char 
     static const char cut_mark[] = "%0A(cut short; `zealign report` has the rest)";
     const size_t start = out->length;
     text_printf(out, "::%s ", levels[severity]);
-    if (place && place->line) {
+    if (place && *place->file) {
         text_puts(out, "file=");
         put_property(out, in_workspace(place->file));
-        text_printf(out, ",line=%" PRIu64 ",", place->line);
+        text_printf(out, place->line ? ",line=%" PRIu64 "," : ",", place->line);
     }
     text_puts(out, "title=zealign ");
     put_property(out, subject);
@@ -78,19 +78,48 @@ static void put_annotation(struct text *out, enum severity severity, const char 
     text_cut(body, 0);
 }
 
+/* The line of the call or, for a call from Python, its test's file. That is kept in `file`. */
+static struct frame place_of(const struct group *group, struct text *file)
+{
+    const struct frame *own = frames_own_place(&group->stack);
+    const char *test = group->tests.count ? group->tests.items[0] : "";
+    const char *end = strstr(test, ".py::");
+    if (own && own->line)
+        return *own;
+    text_cut(file, 0);
+    text_put(file, test, end ? (size_t)(end - test) + strlen(".py") : 0);
+    return (struct frame){.file = file->data};
+}
+
+/* One line gets one annotation for each rule, however many stacks lead to it. */
 static void put_level(struct text *out, const struct report *report, enum severity severity,
                       size_t room, struct text *body)
 {
-    const size_t count = report_count(report, severity);
-    const size_t shown = count > room ? room - 1 : count;
-    for (size_t i = 0, seen = 0; seen < shown; i++) {
+    struct interval_tree places = {0};
+    struct text file = text_growing();
+    const struct group *firsts[MOST_PER_LEVEL];
+    for (size_t i = 0; i < report->group_count; i++) {
         const struct group *group = report->groups[i];
-        if (group->severity != severity)
-            continue;
-        phrase_details(body, group);
-        put_annotation(out, severity, group->rule, frames_own_place(&group->stack), body);
-        seen++;
+        const struct frame place = place_of(group, &file);
+        bool is_new = false;
+        if (group->severity == severity)
+            node_for(&places,
+                     *place.file ? hash_string(hash_string(place.line, place.file),
+                                               rule_family(group->rule))
+                                 : i,
+                     sizeof(struct interval), &is_new);
+        if (is_new && places.count <= room)
+            firsts[places.count - 1] = group;
     }
+    const size_t count = places.count;
+    const size_t shown = count > room ? room - 1 : count;
+    for (size_t i = 0; i < shown; i++) {
+        const struct frame place = place_of(firsts[i], &file);
+        phrase_details(body, firsts[i]);
+        put_annotation(out, severity, firsts[i]->rule, &place, body);
+    }
+    interval_clear(&places, free);
+    free(file.data);
     if (shown == count)
         return;
     text_printf(body,

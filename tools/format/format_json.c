@@ -137,6 +137,10 @@ static void put_group(struct text *out, const struct group *group)
     json_string(out, KEY(command), group->commands.count ? group->commands.items[0] : "");
     put_names(out, "tests", &group->tests);
     json_number(out, "test_count", group->tests.total);
+    if (group->last_ns)
+        json_word(out, "last_seen", TIME_LABEL(group->last_ns));
+    if (group->later_run_ns)
+        json_word(out, "later_run", TIME_LABEL(group->later_run_ns));
     if (group->suppressed_by)
         json_string(out, "suppressed_by", group->suppressed_by);
     put_fields(out, &group->finding);
@@ -236,7 +240,10 @@ void format_json(struct text *out, const struct report *report)
     static const char *const verdicts[] = {
         [STATUS_CLEAN] = "clean", [STATUS_FINDINGS] = "findings", [STATUS_NO_CALLS] = "no-calls"};
     json_open(out, NULL, '{');
-    json_word(out, "verdict", verdicts[report_verdict(report)]);
+    json_word(out, "verdict",
+              report_verdict(report) == STATUS_CLEAN && !report_is_clean(report)
+                  ? "no-errors"
+                  : verdicts[report_verdict(report)]);
     json_number(out, "status", report_status(report));
     json_number(out, "processes", report->process_count);
     json_number(out, KEY(calls), report->calls);

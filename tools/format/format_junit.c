@@ -1,4 +1,5 @@
 /* A test case for each finding, one for having seen calls, and one for the logs being whole. */
+#include "analysis/suppressions.h"
 #include "common/base/escape.h"
 #include "format/facts.h"
 #include "format/formats.h"
@@ -25,48 +26,65 @@ static void put_case(struct text *out, const char *name, const char *element, co
     text_printf(out, "</%s>\n    </testcase>\n", element);
 }
 
-/* A CI system follows a test by its name, so this has no count, rank, line or position in it. */
-static char *name_of(const struct group *group)
+struct named_group {
+    char *name;
+    const struct group *group;
+};
+
+/* A CI system follows a test by its name, so this has nothing in it that depends on a build, or on
+ * which other tests have run. */
+static struct named_group name_of(const struct group *group)
 {
     struct text name = text_growing();
-    const struct frame *place = frames_own_place(&group->stack);
-    const char *const parts[][2] = {{"", group->rule},
-                                    {" of ", group->call},
-                                    {" from ", place ? place->function : ""},
-                                    {" in ", group_owner(group)}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        text_puts(&name, *parts[i][1] ? parts[i][0] : "");
-        escape_visible(&name, parts[i][1]);
+    const char *functions[LASTING_NAMES];
+    const size_t count = suppressions_lasting_names(group, functions);
+    escape_visible(&name, rule_family(group->rule));
+    text_puts(&name, *group->call ? " of " : "");
+    escape_visible(&name, group->call);
+    for (size_t i = 0; i < count; i++) {
+        text_puts(&name, " from ");
+        escape_visible(&name, functions[i]);
     }
-    return name.data;
+    text_puts(&name, *group_owner(group) ? " in " : "");
+    escape_visible(&name, group_owner(group));
+    return (struct named_group){name.data, group};
 }
 
-static void put_findings(struct text *out, const struct report *report)
+struct tally {
+    size_t tests, failures, skipped;
+};
+
+/* Findings of one name share a case. */
+static struct tally put_findings(struct text *out, const struct report *report)
 {
     const size_t count = report->group_count + report->suppressed_count;
-    char **names = must_allocate(count * sizeof *names);
+    struct named_group *all = must_allocate(count * sizeof *all);
+    struct tally tally = {0};
     for (size_t i = 0; i < count; i++)
-        names[i] = name_of(report->groups[i]);
-    for (size_t i = 0; i < count; i++) {
-        const struct group *group = report->groups[i];
-        size_t number = 1; /* among its namesakes, by key: their order in the logs varies */
-        for (size_t j = 0; j < count; j++)
-            number +=
-                report->groups[j]->key.start < group->key.start && strcmp(names[j], names[i]) == 0;
-        char *name = number > 1 ? must_format("%s (%zu)", names[i], number) : must_copy(names[i]);
+        all[i] = name_of(report->groups[i]);
+    qsort(all, count, sizeof *all, compare_strings);
+    for (size_t first = 0, next = 0; first < count; first = next) {
         struct text body = text_growing();
-        phrase_details(&body, group);
-        put_case(out, name,
-                 group->suppressed_by                                 ? "skipped"
-                 : severity_reaches(group->severity, report->fail_on) ? "failure"
-                                                                      : "system-out",
+        bool stands = false;
+        bool fails = false;
+        for (; next < count && strcmp(all[next].name, all[first].name) == 0; next++) {
+            const struct group *group = all[next].group;
+            phrase_details(&body, group);
+            stands |= !group->suppressed_by;
+            fails |= !group->suppressed_by && severity_reaches(group->severity, report->fail_on);
+        }
+        put_case(out, all[first].name,
+                 fails    ? "failure"
+                 : stands ? "system-out"
+                          : "skipped",
                  body.data);
+        tally = (struct tally){tally.tests + 1, tally.failures + fails, tally.skipped + !stands};
         free(body.data);
-        free(name);
     }
     for (size_t i = 0; i < count; i++)
-        free(names[i]);
-    free(names);
+        free(all[i].name);
+    free(all);
+    return tally;
 }
 
 void format_junit(struct text *out, const struct report *report)
@@ -74,14 +92,13 @@ void format_junit(struct text *out, const struct report *report)
     const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
     const bool is_trouble = report_status(report) == STATUS_TROUBLE;
     const bool has_gaps = !report_is_complete(report);
-    size_t failures = saw_nothing || is_trouble;
-    for (size_t i = 0; i < report->group_count; i++)
-        failures += severity_reaches(report->groups[i]->severity, report->fail_on);
+    struct text findings = text_growing();
+    const struct tally tally = put_findings(&findings, report);
     text_printf(out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
                 "name=\"zealign\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-                report->group_count + report->suppressed_count + 1 + has_gaps, failures,
-                report->suppressed_count + (has_gaps && !is_trouble));
+                tally.tests + 1 + has_gaps, tally.failures + (saw_nothing || is_trouble),
+                tally.skipped + (has_gaps && !is_trouble));
 
     struct text body = text_growing();
     phrase_verdict(&body, report);
@@ -97,6 +114,6 @@ void format_junit(struct text *out, const struct report *report)
         put_case(out, "the logs are complete", is_trouble ? "failure" : "skipped", body.data);
     free(body.data);
 
-    put_findings(out, report);
-    text_puts(out, "  </testsuite>\n</testsuites>\n");
+    text_printf(out, "%s  </testsuite>\n</testsuites>\n", findings.data);
+    free(findings.data);
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     NAMES_SHOWN = 10,
@@ -160,6 +161,9 @@ void phrase_explanation(struct text *text, const struct group *group)
     }
     put_list(text, "Test", &group->tests);
     put_list(text, "Command", &group->commands);
+    if (group->later_run_ns)
+        text_printf(text, "Last seen at %s. A later run of its command, at %s, did not meet it.\n",
+                    TIME_LABEL(group->last_ns), TIME_LABEL(group->later_run_ns));
     if (group->suppressed_by) {
         text_puts(text, "Suppressed by ");
         escape_visible(text, group->suppressed_by);
@@ -264,6 +268,15 @@ void phrase_device(struct text *text, const struct device_usage *device)
     escape_visible(text, device->position);
     text_puts(text, ", ");
     escape_visible(text, device->name);
+}
+
+struct time_label time_label(uint64_t time_ns)
+{
+    struct time_label label = {""};
+    struct tm parts;
+    if (gmtime_r(&(time_t){(time_t)(time_ns / 1000000000)}, &parts))
+        (void)strftime(label.chars, sizeof label.chars, "%FT%TZ", &parts);
+    return label;
 }
 
 void put_indented(struct text *text, const char *indent, const char *lines)

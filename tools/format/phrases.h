@@ -42,6 +42,13 @@ void phrase_process(struct text *text, const struct process_summary *process);
 /* "0.1, Intel(R) Arc(TM) A770 Graphics" */
 void phrase_device(struct text *text, const struct device_usage *device);
 
+/* "2026-12-29T10:15:00Z" */
+struct time_label {
+    char chars[32];
+};
+struct time_label time_label(uint64_t time_ns);
+#define TIME_LABEL(time_ns) (time_label(time_ns).chars)
+
 /* "1 call", "2 processes" */
 void put_count(struct text *text, uint64_t count, const char *noun);
 

@@ -136,6 +136,7 @@ static void end_multiline(struct reader *reader)
     struct multiline *multiline = &reader->multiline;
     bool is_ours = false;
     if (!take_object(reader, multiline->text.data, multiline->first_line, &is_ours) &&
+        multiline->line_count > 1 && /* a brace alone may end a line of anyone's source */
         looks_like_ours(multiline->text.data, multiline->text.data + multiline->text.length)) {
         note_damage(reader, true);
     } else if (is_ours) {
@@ -198,9 +199,9 @@ static bool read_in_multiline(struct reader *reader, const char *line)
     text += strspn(text, " \t");
     const size_t column = (size_t)(text - line);
     const bool fits = continues_json(text, multiline);
-    const bool starts_anew = fits ? *text == '{' && column <= multiline->column &&
-                                        (multiline->is_indented || multiline->depth == 1)
-                                  : strstr(line, "{\"type\"") != NULL;
+    const bool starts_anew =
+        strstr(line, "{\"type\"") || (fits && *text == '{' && column <= multiline->column &&
+                                      (multiline->is_indented || multiline->depth == 1));
     if (starts_anew) {
         end_multiline(reader);
         return false;

@@ -10,3 +10,7 @@ int log_path_descriptor(const char *path);
 
 /* Ends the name of an index's link to a log that has lost records. */
 #define LOST_SUFFIX "-lost"
+
+/* A file in a run's index. A process that cannot leave its link there touches this instead, which
+ * takes no room on the disk. */
+#define INDEX_ALARM ".alarm"

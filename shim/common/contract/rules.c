@@ -21,3 +21,12 @@ bool severity_reaches(enum severity severity, enum severity least)
 {
     return severity == least || severity == SEVERITY_ERROR || least == SEVERITY_NOTE;
 }
+
+const char *rule_family(const char *name)
+{
+    const enum rule_id rule = rule_named(name);
+    return rule == RULE_ONE_BYTE_QUERY || rule == RULE_WRONG_SIZE_QUERY ||
+                   rule == RULE_UNALIGNED_SIZE || rule == RULE_UNALIGNED_ADDRESS
+               ? RULE_FAMILY
+               : name;
+}

@@ -72,5 +72,10 @@ extern const char *const severity_names[SEVERITY_COUNT];
 /* RULE_COUNT for a rule of a later release. */
 enum rule_id rule_named(const char *name);
 
+/* Four rules are about a refused size or address, and differ only in what is blamed, which can
+ * depend on the order of a suite's tests. This gives those one name, and any other rule its own. */
+#define RULE_FAMILY "misaligned"
+const char *rule_family(const char *name);
+
 /* Whether `severity` is `least` or worse. */
 bool severity_reaches(enum severity severity, enum severity least);

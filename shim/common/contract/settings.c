@@ -14,7 +14,7 @@
 const struct setting settings[SETTING_COUNT] = {
     [SETTING_PRINT] = {"ZEALIGN_PRINT",
                        CHOICES({"calls", DETAIL_CALLS}, {"findings", DETAIL_FINDINGS},
-                               {"none", DETAIL_NONE}),
+                               {"none", DETAIL_NONE}, {"off", DETAIL_NONE}, {"0", DETAIL_NONE}),
                        "what goes to stderr (calls; findings when there is a log)"},
     [SETTING_LOG] = {"ZEALIGN_LOG", NULL,
                      "a directory, or a file pattern with %p %h %r %q{VAR} %%"},

@@ -45,7 +45,7 @@ bool core_wants_address_check(const struct core *core, const struct call *call)
            !ledger_next_map(ledger, NULL, call_span(call, call->size));
 }
 
-void core_before(struct core *core, struct step *step)
+static void begin(struct core *core, struct step *step)
 {
     struct call *call = &step->call;
     step->core = core;
@@ -56,12 +56,17 @@ void core_before(struct core *core, struct step *step)
     call->wants_host_memory = call->host_memory;
     call->host_memory &= driver_has(call->driver, HOST_MEMORY);
     plan(step);
-    step->wants_stack = call->id == CALL_QUERY && queries_want_stack(&core->queries, call);
-
     if (call->id == CALL_FREE && !call->origin_seq)
         call->origin_seq = step->view.reservation.seq;
     if (call->id == CALL_DESTROY && !call->origin_seq)
         call->origin_seq = step->view.physical.seq;
+}
+
+void core_before(struct core *core, struct step *step)
+{
+    begin(core, step);
+    step->wants_stack =
+        step->call.id == CALL_QUERY && queries_want_stack(&core->queries, &step->call);
     check_lifetimes_before(step);
     check_driver_before(step);
     check_failures_before(step);
@@ -121,6 +126,12 @@ void core_after(struct step *step)
     check_driver_after(step);
     check_failures_after(step);
     weigh(step, earlier);
+}
+
+void core_replay(struct core *core, struct step *step)
+{
+    begin(core, step);
+    settle_call(step);
 }
 
 bool core_find_leak(const struct core *core, struct finding *finding)

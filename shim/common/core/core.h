@@ -55,6 +55,9 @@ uintptr_t core_wants_look(const struct step *step);
 /* Takes the result and the outputs in `call`, settles the ledger, and runs the other rules. */
 void core_after(struct step *step);
 
+/* For a call in a log, whose plan and result are known: settles the ledger, and runs no rule. */
+void core_replay(struct core *core, struct step *step);
+
 /* For when no more calls will come, which only the tool can know. */
 bool core_find_leak(const struct core *core, struct finding *finding);
 

@@ -2,8 +2,7 @@
 
 enum {
     /* A stack costs a hundred queries. After this many, a device keeps the query that it has. */
-    MOST_OTHER_QUERIES = 32,
-    MOST_ILLEGAL_SIZES = 1024
+    MOST_OTHER_QUERIES = 32
 };
 
 struct device_queries {
@@ -50,13 +49,7 @@ bool queries_want_stack(const struct queries *queries, const struct call *query)
 static void remember_illegal_size(struct queries *queries, size_t size,
                                   const struct past_query *query)
 {
-    struct interval_tree *tree = &queries->illegal_sizes;
-    if (tree->count >= MOST_ILLEGAL_SIZES && !interval_at(tree, size)) {
-        struct interval *victim = tree->root;
-        interval_remove(tree, victim);
-        heap_free(victim);
-    }
-    struct illegal_size *entry = interval_find_or_add(tree, size, sizeof *entry);
+    struct illegal_size *entry = interval_find_or_add(&queries->illegal_sizes, size, sizeof *entry);
     if (entry)
         entry->query = *query;
 }
