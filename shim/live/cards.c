@@ -59,6 +59,7 @@ COLD static void write_record(struct account *account, uint64_t now)
                                    .bytes = account->bytes,
                                    .peak = account->peak,
                                    .borrowed = account->borrowed,
+                                   .totals = state_core.ledger.totals,
                                    .allocations = state_core.ledger.allocations_made};
     account_largest_holders(account, true, record.holders, COUNT_OF(record.holders));
     account->logged = (__typeof__(account->logged)){account->bytes, account->peak, now,
@@ -89,12 +90,14 @@ void cards_log(struct account *account, bool is_urgent)
         write_record(account, now);
 }
 
-void cards_log_all(void)
+struct totals cards_log_all(void)
 {
     if (state_is_held())
-        return;
+        return (struct totals){0};
     state_lock();
     INTERVAL_FOR_ALL (struct account, account, &state_core.ledger.accounts)
         cards_log(account, true);
+    const struct totals totals = state_core.ledger.totals;
     state_unlock();
+    return totals;
 }

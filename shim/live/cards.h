@@ -2,7 +2,7 @@
  * and logs how full the device is from time to time. */
 #pragma once
 
-#include "common/core/accounts.h"
+#include "common/core/ledger.h"
 #include "live/loader.h"
 
 /* Hold the state lock for these three. They let go of it while they ask the driver, take a stack or
@@ -21,5 +21,5 @@ const struct frames *cards_maker(const struct account *account, size_t size,
  */
 void cards_log(struct account *account, bool is_urgent);
 
-/* A last record for each device. Takes the lock itself. */
-void cards_log_all(void);
+/* Writes a last record for each device, and returns the process's totals. Takes the lock itself. */
+struct totals cards_log_all(void);

@@ -45,6 +45,7 @@ static struct {
 static void after_fork_in_child(void)
 {
     const int saved_errno = errno;
+    state_core.ledger.totals.rewritten_calls = 0;
     state_unlock();
     thread_after_fork();
     modules_after_fork();
@@ -98,8 +99,8 @@ __attribute__((destructor)) static void at_exit(void)
 {
     if (!session.begun)
         return;
-    cards_log_all();
-    report_end(session.last_seq);
+    const struct totals totals = cards_log_all();
+    report_end(session.last_seq, &totals);
 }
 
 void session_warn_of_deep_binding(void)
@@ -112,7 +113,7 @@ void session_warn_of_deep_binding(void)
                 DEEP_BIND_VARIABLE);
 }
 
-static void configure(void)
+static void configure(bool is_simulated)
 {
     /* Once more, for a host that sets its variables itself, as Python scripts do. */
     char ignored[2];
@@ -121,6 +122,12 @@ static void configure(void)
 
     /* Addresses of a privileged program are not for whoever started it. */
     const bool discreet = session.values.of[SETTING_LOG][0] || getauxval(AT_SECURE);
+    if (is_simulated && settings_name_an_audit(&session.values))
+        session.values.of[SETTING_LOG][0] = '\0';
+    /* A value that is mistyped errs on the side of privacy. */
+    session.facts.is_private =
+        settings_choose(&session.values, SETTING_PRIVATE,
+                        session.values.of[SETTING_PRIVATE][0] != '\0', &session.warnings);
     session.facts.log = session.values.of[SETTING_LOG];
     session.facts.index = session.values.of[SETTING_INDEX];
     session.facts.print =
@@ -141,10 +148,11 @@ COLD static void begin(uint32_t driver_version, bool is_call)
 {
     struct module sycl;
     const bool has_sycl = module_find_named("libsycl.so", &sycl);
+    const bool is_simulated = module_find_named(SIMULATOR_FILE, &(struct module){0});
     output_lock();
     if (!session.has_called && (is_call || !session.begun)) {
         if (!session.has_settings)
-            configure();
+            configure(is_simulated);
         session.has_settings |= is_call;
         session.facts.is_before_calls = !is_call;
         session.facts.first_seq = session.last_seq + 1;

@@ -67,9 +67,9 @@ void process_put_host(struct text *text)
 long process_rank(void)
 {
     /* The innermost launcher first: torchrun inherits its node's number from mpiexec, and mpiexec
-     * that of its Slurm task. */
-    static const char *const names[] = {"RANK",     "PALS_RANKID",          "PMIX_RANK",
-                                        "PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"};
+     * the SLURM_PROCID and PMIX_RANK of its Slurm task. */
+    static const char *const names[] = {"RANK",     "PALS_RANKID", "OMPI_COMM_WORLD_RANK", "PMI_ID",
+                                        "PMI_RANK", "PMIX_RANK",   "SLURM_PROCID"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = secure_getenv(names[i]);
         if (!value || *value < '0' || *value > '9')
@@ -82,6 +82,30 @@ long process_rank(void)
     return -1;
 }
 
+static bool put_variable(struct text *text, const char *name)
+{
+    const char *value = secure_getenv(name);
+    text_puts(text, value ? value : "");
+    return value && *value;
+}
+
+/* Not getpwuid, which would load modules and may ask the network. */
+void process_put_user(struct text *text)
+{
+    if (!put_variable(text, "SLURM_JOB_USER") && !put_variable(text, "USER"))
+        put_variable(text, "LOGNAME");
+}
+
+void process_put_job(struct text *text)
+{
+    if (put_variable(text, "SLURM_ARRAY_JOB_ID")) {
+        text_putc(text, '_');
+        put_variable(text, "SLURM_ARRAY_TASK_ID");
+    } else if (!put_variable(text, "SLURM_JOB_ID")) {
+        put_variable(text, "PBS_JOBID");
+    }
+}
+
 void process_put_test(struct text *text)
 {
     /* "test_pool.py::test_large (call)": the last word is only the test's phase. */
@@ -89,9 +113,8 @@ void process_put_test(struct text *text)
     const char *phase = name ? strrchr(name, ' ') : NULL;
     if (name)
         text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
-    else if ((name = secure_getenv("LIT_CURRENT_TESTCASE")) ||
-             (name = secure_getenv("ZEALIGN_TEST")))
-        text_puts(text, name);
+    else if (!put_variable(text, "LIT_CURRENT_TESTCASE"))
+        put_variable(text, "ZEALIGN_TEST");
 }
 
 bool process_stream_is_usable(int descriptor)

@@ -26,3 +26,7 @@ void process_put_test(struct text *text);
 bool process_stream_is_usable(int descriptor);
 
 uint64_t process_time_ns(void);
+
+/* As the environment names them: the user, and the job of Slurm or PBS. They may append nothing. */
+void process_put_user(struct text *text);
+void process_put_job(struct text *text);

@@ -26,7 +26,7 @@ enum {
 static struct {
     char path[PATH_MAX];
     int descriptor; /* -1 when there is none */
-    bool was_opened;
+    bool was_opened, is_private;
     const char *indexes;
     struct stat identity;
     /* pwrite leaves a descriptor's position alone, so an improbable position marks it as ours,
@@ -85,9 +85,9 @@ static void adopt(int descriptor, bool is_stream)
 
 /* A name that the user spelt out may be a pipe, a device, or an empty file made for the purpose.
  * The lock settles which of several processes gets an empty file. */
-static int open_as_named(const char *path)
+static int open_as_named(const char *path, mode_t mode)
 {
-    const int descriptor = open(path, OPEN_FLAGS | O_CREAT, 0666);
+    const int descriptor = open(path, OPEN_FLAGS | O_CREAT, mode);
     struct stat status;
     if (descriptor < 0 || (fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)))
         return descriptor;
@@ -105,10 +105,16 @@ static int create(const char *wanted, bool generated)
         struct text path = text_over(file.path, sizeof file.path);
         number = attempt ? log_name_free_number(&path, wanted, number) : 0;
         log_name_number(&path, wanted, number);
+        const mode_t mode = file.is_private ? log_path_private_mode(file.path, false) : 0666;
         /* O_EXCL follows no symbolic link, and never opens another process's log. */
         const int descriptor = generated || number
-                                   ? open(file.path, OPEN_FLAGS | O_CREAT | O_EXCL, 0666)
-                                   : open_as_named(file.path);
+                                   ? open(file.path, OPEN_FLAGS | O_CREAT | O_EXCL, mode)
+                                   : open_as_named(file.path, mode);
+        struct stat status;
+        /* Whatever the umask, and also for an empty file that was there before. */
+        if (file.is_private && descriptor >= 0 && fstat(descriptor, &status) == 0 &&
+            S_ISREG(status.st_mode))
+            fchmod(descriptor, mode);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }
@@ -149,8 +155,10 @@ static const char *open_at(const char *setting)
         const char *fault = log_name_expand(setting, &wanted, &generated);
         if (fault)
             return fault;
-        (void)log_path_make_directories(wanted.data); /* opening will tell */
+        const int error = log_path_make_directories(wanted.data, file.is_private);
         descriptor = create(wanted.data, generated);
+        if (descriptor < 0 && errno == ENOENT && error)
+            errno = error; /* why its folder is missing */
     }
     file.was_opened = descriptor >= 0 && fstat(descriptor, &file.identity) == 0;
     if (file.was_opened)
@@ -158,9 +166,10 @@ static const char *open_at(const char *setting)
     return file.descriptor < 0 ? strerror(errno) : NULL;
 }
 
-void log_file_open(const char *setting, const char *indexes)
+void log_file_open(const char *setting, const char *indexes, bool is_private)
 {
     file.indexes = indexes;
+    file.is_private = is_private;
     const char *fault = open_at(setting);
     if (fault)
         warn_once(file.path, fault);

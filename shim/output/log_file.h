@@ -9,7 +9,7 @@ enum {
 
 /* Makes a file of this process's own, and links to it from each of `indexes`: directories with
  * colons between. */
-void log_file_open(const char *setting, const char *indexes);
+void log_file_open(const char *setting, const char *indexes, bool is_private);
 
 /* One write, so that the record outlives any death of the process. In the first record,
  * `lost_field` is where a 0 and spaces leave room for the number of lost records; else it is 0. */

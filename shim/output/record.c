@@ -112,8 +112,17 @@ void record_start(const struct start_facts *facts, const struct versions *versio
     if (rank >= 0)
         json_number(&text, KEY(rank), (uint64_t)rank);
     text_cut(&value, 0);
-    process_put_command(&value);
-    json_string(&text, KEY(command), value.data);
+    if (!facts->is_private)
+        process_put_command(&value);
+    json_string(&text, KEY(command), facts->is_private ? process_executable() : value.data);
+    json_string(&text, KEY(executable), process_executable());
+    json_number(&text, KEY(uid), getuid());
+    text_cut(&value, 0);
+    process_put_user(&value);
+    json_optional_string(&text, KEY(user), value.data);
+    text_cut(&value, 0);
+    process_put_job(&value);
+    json_optional_string(&text, KEY(job), value.data);
     json_number(&text, KEY(first_seq), facts->first_seq);
 
     if (facts->is_before_calls)
@@ -231,6 +240,14 @@ void record_site(uint64_t site, const struct frames *stack)
     close_record(&text);
 }
 
+static void put_totals(struct text *text, const struct totals *totals)
+{
+    json_optional_number(text, KEY(peak_reserved), totals->peak_reserved);
+    json_optional_number(text, KEY(peak_physical), totals->peak_physical);
+    json_optional_number(text, KEY(peak_added), totals->peak_added);
+    json_optional_number(text, KEY(rewritten_calls), totals->rewritten_calls);
+}
+
 void record_memory(const struct memory_record *memory)
 {
     struct text text = open_record(RECORD_memory);
@@ -242,6 +259,7 @@ void record_memory(const struct memory_record *memory)
     json_number(&text, KEY(peak), memory->peak);
     json_optional_number(&text, KEY(borrowed), memory->borrowed);
     json_optional_number(&text, KEY(allocations), memory->allocations);
+    put_totals(&text, &memory->totals);
     put_holders(&text, memory->holders, COUNT_OF(memory->holders), true);
     close_record(&text);
 }
@@ -326,9 +344,10 @@ void record_count(uint64_t site, uint64_t count, uint64_t added_bytes)
     close_record(&text);
 }
 
-void record_end(uint64_t calls)
+void record_end(uint64_t calls, const struct totals *totals)
 {
     struct text text = open_record(RECORD_end);
     json_number(&text, KEY(calls), calls);
+    put_totals(&text, totals);
     close_record(&text);
 }

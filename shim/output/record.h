@@ -1,7 +1,7 @@
 /* The log's records, as JSON. */
 #pragma once
 
-#include "common/core/accounts.h"
+#include "common/core/ledger.h"
 #include "output/output.h"
 
 #include <level_zero/loader/ze_loader.h>
@@ -20,8 +20,9 @@ struct start_facts {
     enum detail print;
     enum detail record;
     uint32_t driver_version; /* of the first call */
-    bool is_before_calls;    /* an allocation or a skipped kernel has opened the log */
-    uint64_t first_seq;      /* above 1 in a forked child, which inherits its parent's ledger */
+    bool is_private;
+    bool is_before_calls; /* an allocation or a skipped kernel has opened the log */
+    uint64_t first_seq;   /* above 1 in a forked child, which inherits its parent's ledger */
 };
 
 /* A device's account at one moment. */
@@ -30,6 +31,7 @@ struct memory_record {
     const struct card *card;
     uint64_t bytes, peak, borrowed;
     uint64_t allocations; /* that the process has made, on all devices */
+    struct totals totals;
     struct holder holders[6];
 };
 
@@ -49,4 +51,4 @@ void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_byte
 void record_kernel(uint64_t site);
 void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
 
-void record_end(uint64_t calls);
+void record_end(uint64_t calls, const struct totals *totals);

@@ -43,7 +43,7 @@ void report_begin(const struct start_facts *facts)
     if (log_is_open) {
         record_drivers(&versions, &given);
     } else if (given.log[0]) {
-        log_file_open(given.log, given.index);
+        log_file_open(given.log, given.index, given.is_private);
         record_start(&given, &versions);
         log_is_open = true;
     }
@@ -167,13 +167,13 @@ void report_skipped_kernel(void)
     output_unlock();
 }
 
-void report_end(uint64_t last_seq)
+void report_end(uint64_t last_seq, const struct totals *totals)
 {
     if (!given.log[0])
         return;
     output_lock();
     tally_finish();
-    record_end(last_seq + 1 - given.first_seq);
+    record_end(last_seq + 1 - given.first_seq, totals);
     if (log_file_lost())
         console_say("records lost from the log: %" PRIu64, log_file_lost());
     output_unlock();

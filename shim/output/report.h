@@ -22,4 +22,4 @@ bool report_logs_calls(void);
 void report_skipped_kernel(void);
 
 void report_after_fork(void);
-void report_end(uint64_t last_seq);
+void report_end(uint64_t last_seq, const struct totals *totals);

@@ -120,10 +120,26 @@ check_module() {
     eval "$("$@" bash unload zealign)"
     same "$(env | grep -E '^(ZEALIGN|LD_PRELOAD=.)')" ""
 
-    sed -i "s|^set log_directory .*|set log_directory $PWD/audit|" share/modulefiles/zealign
+    # The job's own mode outlasts a second load, and the command and its pages come along.
+    export ZEALIGN_FIX=auto
+    for _ in 1 2; do eval "$("$@" bash load zealign)"; done
+    same "$ZEALIGN_FIX $ZEALIGN_PRIVATE $(command -v zealign)" "auto 1 $PWD/bin/zealign"
+    has "$MANPATH" "$PWD/share/man"
+    echo 'const char *__asan_default_options(void) { return ""; } int main(void) {}' | "$CC" -fsanitize=address -xc - -o asan
+    setarch -R ./asan
+    eval "$("$@" bash unload zealign)"
+    unset ZEALIGN_FIX
+
+    echo "ZEALIGN_FIX = fit" >lib/zealign.conf
     eval "$("$@" bash load zealign)"
-    "$BUILD/graph_pool"
-    same "$(report_of '[.fixes[0].owner, .pairs]' audit/someone)" '["graph_pool",[]]'
+    same "${ZEALIGN_FIX:-unset} $ZEALIGN_PRINT" "unset findings"
+    has "$("$BUILD/graph_pool" 2>&1)" "ZEALIGN_FIX=fit is rewriting"
+    eval "$("$@" bash unload zealign)"
+
+    rm site/zealign && cp share/modulefiles/zealign site/
+    run "$@" bash load zealign
+    has "$output" "link to the module file, do not copy it"
+    lacks "$output" "LD_PRELOAD="
 }
 
 @test "the module file, under Lmod" {

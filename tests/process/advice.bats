@@ -73,29 +73,3 @@ MOVED="reserve r 16M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p"
         same "$(report_of '[.memory.added_physical, .fix_can_be_retired]' logs)" "[104857600,false]"
     done
 }
-
-@test "a report over many jobs names who still needs the fix, or retires it" {
-    export ZEALIGN_RECORD=findings ZEALIGN_LOG=site ZEALIGN_FIX=grow ZEALIGN_PRINT=none
-    preloaded "$T/callers" llama
-    preloaded "$T/play" "query 1; cycle 4M; reserve r 5M; die _exit" || true
-    has "$("$ZEALIGN" report site)" "The fix can be retired: 2 processes ran with it, and none needed it"
-    preloaded "$T/plugin_host" "$T/play.so" "cycle 5M"
-    ZEALIGN_FIX=auto preloaded "$T/callers" llama
-    for format in text junit html; do
-        output=$("$ZEALIGN" report --format "$format" site)
-        grep -E "Still needs the fix.*play.so: grow, 2 calls, 1 MiB added .*; in .*plugin_host" <<<"$output"
-        grep -E "May need the fix.*callers: query, 1 call, an unknown amount" <<<"$output"
-        lacks "$output" retired
-    done
-}
-
-@test "nothing is retired on logs that cannot show it, or beside a job that fails without it" {
-    ZEALIGN_FIX=grow ZEALIGN_RECORD=findings play "cycle 4M"
-    jq -c 'del(.record)' logs/* >release-1.0
-    sed '1s/"lost":0/"lost":1/' logs/* >lossy
-    mv logs healthy
-    play "$BUG"
-    for log in healthy:true release-1.0:false lossy:false logs:false; do
-        same "$(report_of .fix_can_be_retired healthy "${log%:*}")" "${log#*:}"
-    done
-}

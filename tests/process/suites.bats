@@ -77,6 +77,10 @@ load ../helpers
 @test "the launcher nearest to the process gives its rank" {
     PMIX_RANK=0 RANK=7 play "query 1"
     same "$(logged start .rank)" 7
+    SLURM_PROCID=0 PMI_ID=2 play "query 1"
+    same "$(logged start .rank)" 2
+    PMIX_RANK=0 PMI_RANK=1 play "query 1"
+    same "$(logged start .rank)" 1
 }
 
 @test "deep binding is on only where Unified Runtime takes it to be" {

@@ -162,6 +162,14 @@ check_graph() {
     done
 }
 
+@test "the old graph pool needs the query fix only for a size that it would round wrongly" {
+    use_runtime 2025.3.2
+    for case in 131:no "$ASKED:yes"; do
+        ZEALIGN_FIX=query PRELOAD="$LIB $OLD" on_intel "$REAL/graph" recorded "${case%:*}"
+        same "$(report_of '.programs[0].needs_fix' logs)" "${case#*:}"
+    done
+}
+
 @test "an exception passes through each entry point, and ends its scope" {
     use_runtime 2025.3.2
     for form in "${FORMS[@]}"; do

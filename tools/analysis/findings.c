@@ -113,6 +113,10 @@ void findings_add(struct process *process, const struct record *record)
     const struct remedy remedy = remedy_from(record);
     if (remedy.mode != FIX_OFF)
         process->remedy = remedy;
+    if (remedy.mode != FIX_OFF || group->finding.rule == RULE_FIX_REFUSED)
+        process_needs(process, NEED_YES, "a call was refused", NULL);
+    if (group->finding.rule == RULE_BREAKS_ON_UPGRADE)
+        process_needs(process, NEED_MAYBE, "a later driver would refuse one of its calls", NULL);
     struct interval *refusal = interval_at(&process->unexplained, NUMBER(seq));
     if (refusal) {
         interval_remove(&process->unexplained, refusal);

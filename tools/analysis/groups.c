@@ -84,7 +84,8 @@ void groups_take_tally(struct process *process, enum record_type type, const str
         group->mode = json_equals(mode, fix_mode_name(FIX_QUERY)) ? FIX_QUERY
                       : json_equals(mode, fix_mode_name(FIX_FIT)) ? FIX_FIT
                                                                   : FIX_GROW;
-        group->finding.asked_size = NUMBER(asked_size);
+        group->finding.asked_size = max_u64(group->finding.asked_size, NUMBER(asked_size));
+        process_needs(process, group_proves_need(group) ? NEED_YES : NEED_MAYBE, "", group);
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
         process->began_without_call |= NUMBER(record) == 2; /* as release 1.1 shows it */
         process->kernel_site = NUMBER(site);
@@ -96,7 +97,7 @@ void groups_take_tally(struct process *process, enum record_type type, const str
         return;
     group->added_bytes = add_saturating(group->added_bytes, NUMBER(added_bytes));
     if (!process->logs_calls) { /* else the replay counts them */
-        process_summary(process)->usage.rewritten_calls += NUMBER(count);
+        process->fixed_calls += NUMBER(count);
         process_summary(process)->usage.added_physical += NUMBER(added_bytes);
     }
 }

@@ -6,12 +6,15 @@
 #include "analysis/pictures.h"
 #include "analysis/replay.h"
 
+#include <inttypes.h>
+#include <pwd.h>
 #include <stdlib.h>
 
 static void add_usage(struct usage *total, const struct usage *usage)
 {
     total->peak_reserved = max_u64(total->peak_reserved, usage->peak_reserved);
     total->peak_physical = max_u64(total->peak_physical, usage->peak_physical);
+    total->peak_added = max_u64(total->peak_added, usage->peak_added);
     total->held.reserved_bytes += usage->held.reserved_bytes;
     total->held.physical_bytes += usage->held.physical_bytes;
     total->held.maps += usage->held.maps;
@@ -43,15 +46,55 @@ static void count_losses(const struct process *process)
     report->lost_records = add_saturating(report->lost_records, summary->lost);
 }
 
+static void take_totals(struct usage *usage, struct totals totals)
+{
+    usage->peak_reserved = max_u64(usage->peak_reserved, totals.peak_reserved);
+    usage->peak_physical = max_u64(usage->peak_physical, totals.peak_physical);
+    usage->peak_added = max_u64(usage->peak_added, totals.peak_added);
+    usage->rewritten_calls = max_u64(usage->rewritten_calls, totals.rewritten_calls);
+}
+
+static void add_to_audience(struct audience *audience, const struct process *process)
+{
+    const struct process_summary *summary = process_summary(process);
+    report_add_name(process->report, &audience->users, summary->user);
+    report_add_name(process->report, &audience->jobs, summary->job);
+    if (process->start_ns && (!audience->first_ns || process->start_ns < audience->first_ns))
+        audience->first_ns = process->start_ns;
+    audience->last_ns = max_u64(audience->last_ns, process->last_ns);
+}
+
+static void add_to_program(struct process *process, bool has_fix)
+{
+    struct report *report = process->report;
+    const struct process_summary *summary = process_summary(process);
+    if (!summary->has_start || !summary->has_end || summary->lost)
+        process_needs(process, NEED_MAYBE, "a log is incomplete", NULL);
+    if (has_fix && !process->records && (!process->logs_calls || summary->usage.rewritten_calls))
+        process_needs(process, NEED_MAYBE, "a log of release 1.0 does not say what the fix did",
+                      NULL);
+    struct program *program =
+        node_for(&report->program_tree, hash_string(0, summary->executable), sizeof *program, NULL);
+    program->path = summary->executable;
+    program->peak_added = max_u64(program->peak_added, summary->usage.peak_added);
+    if (process->need > program->need) {
+        program->need = process->need;
+        program->reason = process->reason;
+        program->fix = process->fix;
+    }
+    add_to_audience(&program->audience, process);
+    add_to_audience(&report->audience, process);
+}
+
 static void free_maker(void *maker)
 {
     free(((struct maker *)maker)->stack.items);
     free(maker);
 }
 
-static void end_process(struct ingest *ingest, struct process *process)
+static void sum_up(struct process *process)
 {
-    struct report *report = ingest->report;
+    struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
     const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
     count_losses(process);
@@ -59,12 +102,13 @@ static void end_process(struct ingest *ingest, struct process *process)
     summary->calls = max_u64(summary->calls, process->groups.count != 0);
     report->calls = add_saturating(report->calls, summary->calls);
     report->with_fix += has_fix;
-    report->without_audit +=
-        has_fix && !process->records && (!process->logs_calls || summary->usage.rewritten_calls);
     report->without_start += !summary->has_start;
     report->without_end += !summary->has_end;
     report->without_calls += !process->logs_calls;
+    take_totals(&summary->usage, process->core.ledger.totals);
+    take_totals(&summary->usage, (struct totals){.rewritten_calls = process->fixed_calls});
     add_usage(&report->usage, &summary->usage);
+    add_to_program(process, has_fix);
     if (summary->has_start && summary->has_end && !summary->lost &&
         process->first_seq == 1) { /* not a fork */
         struct latest_run *run =
@@ -74,6 +118,12 @@ static void end_process(struct ingest *ingest, struct process *process)
     findings_end_process(process);
     pictures_end_process(process);
     devices_end_process(process);
+}
+
+static void end_process(struct ingest *ingest, struct process *process)
+{
+    if (!process->is_too_early)
+        sum_up(process);
     core_clear(&process->core);
     interval_clear(&process->groups, free);
     interval_clear(&process->sites, free);
@@ -83,13 +133,18 @@ static void end_process(struct ingest *ingest, struct process *process)
     ingest->latest = NULL;
 }
 
-static struct process *begin_process(struct ingest *ingest, const char *log, uint64_t pid)
+static struct process *begin_process(struct ingest *ingest, const char *log, uint64_t pid,
+                                     bool is_too_early)
 {
     struct report *report = ingest->report;
     struct process *process = interval_at(&ingest->processes, pid);
     if (process)
         end_process(ingest, process);
     process = node_for(&ingest->processes, pid, sizeof *process, NULL);
+    process->is_too_early = is_too_early;
+    report->too_early += is_too_early;
+    if (is_too_early)
+        return ingest->latest = process;
     process->report = report;
     process->index = report->process_count;
     process->logs_calls = true;
@@ -100,6 +155,9 @@ static struct process *begin_process(struct ingest *ingest, const char *log, uin
         (struct process_summary){.pid = pid,
                                  .host = "",
                                  .command = "",
+                                 .executable = "",
+                                 .user = "",
+                                 .job = "",
                                  .fix = "",
                                  .sycl_runtime = "",
                                  .log = report_intern(report, log)};
@@ -112,7 +170,7 @@ static struct process *process_of(struct ingest *ingest, const char *log,
     if (ingest->latest && (!record->field[FIELD_pid] || ingest->latest->pid.start == NUMBER(pid)))
         return ingest->latest;
     struct process *process = interval_at(&ingest->processes, NUMBER(pid));
-    return process ? ingest->latest = process : begin_process(ingest, log, NUMBER(pid));
+    return process ? ingest->latest = process : begin_process(ingest, log, NUMBER(pid), false);
 }
 
 static void add_name(struct report *report, struct names *names, const char *value)
@@ -140,6 +198,25 @@ static void take_settings(struct process *process, const struct record *record)
     process->began_without_call = false;
 }
 
+/* A log of an earlier release has only the command. A job that drops its environment has no name
+ * for its user. */
+static void take_identity(struct report *report, struct process_summary *summary,
+                          const struct record *record)
+{
+    const bool has_only_uid = record->field[FIELD_uid] && !record->field[FIELD_user];
+    const struct passwd *account = has_only_uid ? getpwuid((uid_t)NUMBER(uid)) : NULL;
+    char *first_word = must_format("%.*s", (int)strcspn(summary->command, " "), summary->command);
+    char *number = must_format("%" PRIu64, NUMBER(uid));
+    summary->executable = record->field[FIELD_executable]
+                              ? report_intern_json(report, record->field[FIELD_executable])
+                              : report_intern(report, first_word);
+    summary->user = has_only_uid ? report_intern(report, account ? account->pw_name : number)
+                                 : report_intern_json(report, record->field[FIELD_user]);
+    summary->job = report_intern_json(report, record->field[FIELD_job]);
+    free(first_word);
+    free(number);
+}
+
 static void take_start(struct process *process, const struct record *record)
 {
     struct report *report = process->report;
@@ -152,6 +229,7 @@ static void take_start(struct process *process, const struct record *record)
     summary->sycl_runtime = report_intern_json(report, record->field[FIELD_sycl_runtime]);
     report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
     process->first_seq = max_u64(NUMBER(first_seq), 1);
+    take_identity(report, summary, record);
     process->start_ns = NUMBER(time_ns);
     process->command_key = hash_string(summary->rank, summary->command);
     take_settings(process, record);
@@ -163,9 +241,17 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
                  const struct record *record)
 {
     struct ingest *ingest = (struct ingest *)sink;
-    struct process *process = type == RECORD_start ? begin_process(ingest, log, NUMBER(pid))
-                                                   : process_of(ingest, log, record);
+    struct process *process =
+        type == RECORD_start
+            ? begin_process(ingest, log, NUMBER(pid), NUMBER(time_ns) < ingest->report->since_ns)
+            : process_of(ingest, log, record);
+    if (process->is_too_early)
+        return;
     struct process_summary *summary = process_summary(process);
+    process->last_ns = max_u64(process->last_ns, NUMBER(time_ns));
+    if (type == RECORD_memory || type == RECORD_end)
+        take_totals(&summary->usage, (struct totals){NUMBER(peak_reserved), NUMBER(peak_physical),
+                                                     NUMBER(peak_added), NUMBER(rewritten_calls)});
     summary->lost = max_u64(summary->lost, NUMBER(lost));
     process->records += record->field[FIELD_record] != NULL;
     process->last_record = max_u64(process->last_record, NUMBER(record));

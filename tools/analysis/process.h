@@ -15,6 +15,7 @@ struct process {
     bool logs_calls;
     uint64_t first_seq, last_seq;
     uint64_t declared_calls;
+    uint64_t fixed_calls; /* by its fix records: all that an older or a cut log has of its totals */
     uint64_t records, last_record; /* that are numbered; a log of release 1.0 has none */
     uint64_t last_thread;
     bool has_threads;
@@ -28,10 +29,25 @@ struct process {
     struct interval_tree unexplained; /* refusals, by call, whose finding has not been read yet */
     uint64_t explained;
     struct past_query one_byte; /* the latest such query */
-    uint64_t start_ns;
+    uint64_t start_ns, last_ns;
+    enum need need; /* these three as in its program */
+    const char *reason;
+    const struct group *fix;
+    bool is_too_early;    /* for --since: its records are passed over, and it has no summary */
     uint64_t command_key; /* the same for each run of one command and rank */
     struct remedy remedy; /* the latest that names a mode */
 };
+
+/* Notes evidence that the process needs the fix; the strongest stays. */
+static inline void process_needs(struct process *process, enum need need, const char *reason,
+                                 const struct group *fix)
+{
+    if (need <= process->need)
+        return;
+    process->need = need;
+    process->reason = reason;
+    process->fix = fix;
+}
 
 struct maker {
     struct interval site;

@@ -38,7 +38,6 @@ static struct call call_from(const struct process *process, const struct record 
 
 static void count_fix(struct usage *usage, const struct call *call, uint64_t added_bytes)
 {
-    usage->rewritten_calls += call_is_rewritten(call) || call->created_bytes;
     if (!call_succeeded(call))
         return;
     if (call_is(call->id, ON(QUERY) | ON(RESERVE)))
@@ -98,8 +97,6 @@ void replay_call(struct process *process, const struct record *record)
 
     struct usage *usage = &process_summary(process)->usage;
     usage->held = process->core.ledger.held;
-    usage->peak_reserved = max_u64(usage->peak_reserved, usage->held.reserved_bytes);
-    usage->peak_physical = max_u64(usage->peak_physical, usage->held.physical_bytes);
     count_fix(usage, call, NUMBER(added_bytes));
     if (call_is(call->id, ON(QUERY) | MAKING_CALLS))
         pairs_count(process->report, call, record->field[FIELD_result]);

@@ -53,18 +53,6 @@ bool group_proves_need(const struct group *fix)
     return fix->mode != FIX_QUERY || fix->finding.asked_size;
 }
 
-void names_merge(struct names *names, const struct names *more)
-{
-    for (size_t i = 0; i < more->count && names->count < MOST_NAMES; i++) {
-        size_t known = 0;
-        while (known < names->count && names->items[known] != more->items[i])
-            known++;
-        names->items[known] = more->items[i];
-        names->count += known == names->count;
-    }
-    names->total = max_u64(max_u64(names->total, more->total), names->count);
-}
-
 struct frames report_read_stack(struct report *report, const struct record *record,
                                 const char *array)
 {
@@ -105,12 +93,11 @@ static int by_severity(const void *first, const void *second)
                                                         : 1;
 }
 
-static int by_owner(const void *first, const void *second)
+static int by_need(const void *first, const void *second)
 {
-    const struct group *a = *(const struct group *const *)first;
-    const struct group *b = *(const struct group *const *)second;
-    const int order = strcmp(group_owner(a), group_owner(b));
-    return order ? order : compare_u64(a->order, b->order);
+    const struct program *a = *(const struct program *const *)first;
+    const struct program *b = *(const struct program *const *)second;
+    return a->need != b->need ? compare_u64(b->need, a->need) : strcmp(a->path, b->path);
 }
 
 static void sort_ranks(struct group *group)
@@ -170,8 +157,12 @@ void report_conclude(struct report *report)
     }
     report->groups = sorted(&report->group_tree, by_severity);
     report->suppressed = report->groups + report->group_count;
-    report->fixes = sorted(&report->fix_tree, by_owner);
+    report->fixes = sorted(&report->fix_tree, by_severity);
     report->fix_count = report->fix_tree.count;
+    report->programs = must_allocate(report->program_tree.count * sizeof(struct program *));
+    INTERVAL_FOR_ALL (const struct program, program, &report->program_tree)
+        report->programs[report->program_count++] = program;
+    qsort(report->programs, report->program_count, sizeof(struct program *), by_need);
     pairs_sort(report);
 }
 
@@ -212,12 +203,8 @@ bool report_is_clean(const struct report *report)
 
 bool report_can_retire_fix(const struct report *report)
 {
-    INTERVAL_FOR_ALL (const struct group, group, &report->group_tree)
-        if (group->is_rebuilt || group->finding.remedy.mode != FIX_OFF ||
-            group->finding.rule == RULE_FIX_REFUSED)
-            return false;
-    return report->with_fix && report->calls && !report->fix_count && !report->without_audit &&
-           !lacks_evidence(report);
+    return report->with_fix && report->calls && report_is_complete(report) &&
+           report->programs[0]->need == NEED_NO;
 }
 
 size_t report_count(const struct report *report, enum severity severity)
@@ -253,6 +240,8 @@ void report_free(struct report *report)
     for (size_t i = 0; i < MOST_TIMELINES; i++)
         free(report->timelines[i]);
     free(report->counts.first_unread);
+    interval_clear(&report->program_tree, free);
+    free(report->programs);
     free(report->fixes);
     for (size_t i = 0; i < report->process_count; i++) {
         for (size_t j = 0; j < report->processes[i].device_count; j++)

@@ -95,7 +95,7 @@ struct pair {
 
 /* Bytes are as the driver was asked for them, padding included. */
 struct usage {
-    uint64_t peak_reserved, peak_physical;
+    uint64_t peak_reserved, peak_physical, peak_added;
     struct holdings held;
     uint64_t rewritten_calls;
     uint64_t added_reserved, added_physical;
@@ -123,7 +123,7 @@ struct process_summary {
     uint64_t pid;
     bool has_rank;
     uint64_t rank;
-    const char *host, *command, *fix, *log, *sycl_runtime;
+    const char *host, *command, *fix, *log, *sycl_runtime, *executable, *user, *job;
     uint64_t calls;
     uint64_t lost;
     bool has_start, has_end;
@@ -131,6 +131,30 @@ struct process_summary {
     struct device_usage *devices;
     size_t device_count;
     struct usage usage;
+};
+
+enum need {
+    NEED_NO,
+    NEED_MAYBE, /* an answer was raised, a later driver would refuse a call, or evidence is missing
+                 */
+    NEED_YES
+};
+
+/* Who ran something, in which jobs, and when. */
+struct audience {
+    struct names users, jobs;
+    uint64_t first_ns, last_ns;
+};
+
+/* All the processes of one executable. */
+struct program {
+    struct interval key;
+    const char *path;
+    struct audience audience;
+    enum need need;
+    const char *reason;      /* for that need, where no fix shows it */
+    const struct group *fix; /* the act of the fix that shows it best, or NULL */
+    uint64_t peak_added;
 };
 
 struct timeline_point {
@@ -148,13 +172,14 @@ struct timeline {
 
 struct report {
     enum severity fail_on;
-    bool draws; /* keep timelines and pictures */
+    bool draws;        /* keep timelines and pictures */
+    uint64_t since_ns; /* processes that started earlier are left out */
 
     struct log_counts counts;
     uint64_t calls, lost_records, without_start, without_end, without_calls;
-    uint64_t certainly_lost; /* of lost_records; the rest may be calls that never returned */
-    uint64_t with_fix,
-        without_audit; /* processes; of those, the ones whose log cannot show what it did */
+    uint64_t certainly_lost;      /* of lost_records; the rest may be calls that never returned */
+    uint64_t with_fix, too_early; /* processes */
+    struct audience audience;
     uint64_t skipped_kernels, allocations;
     /* Indexes of processes, plus 1: the one that held most of its devices, and the first to run
      * out. */
@@ -168,14 +193,16 @@ struct report {
     struct timeline *timelines[MOST_TIMELINES];
     size_t picture_count;
 
-    struct interval_tree strings, named, group_tree, fix_tree, pair_tree, latest_runs;
+    struct interval_tree strings, named, group_tree, fix_tree, pair_tree, latest_runs, program_tree;
     uint64_t calls_past_pairs;
 
     /* In the order to show them, once report_conclude has run. */
     const struct group **groups, **suppressed; /* one array */
     size_t group_count, suppressed_count;
-    const struct group **fixes; /* by owner */
+    const struct group **fixes;
     size_t fix_count;
+    const struct program **programs; /* those that need the fix first */
+    size_t program_count;
     const struct pair **pairs;
     size_t pair_count;
 };
@@ -191,9 +218,6 @@ const char *group_owner(const struct group *group);
 
 /* Whether this act of the fix averted a refusal. A raised answer may have, but nothing shows it. */
 bool group_proves_need(const struct group *fix);
-
-/* Adds those that are not among its items yet. Past MOST_NAMES, the total is a lower bound. */
-void names_merge(struct names *names, const struct names *more);
 
 /* A stack in this record, whose items the caller owns. */
 struct frames report_read_stack(struct report *report, const struct record *record,

@@ -53,10 +53,10 @@ static void set_log(const char *path, bool is_directory)
 }
 
 /* Found out before a long run, not after it. */
-static void make_writable_directory(const char *wanted)
+static void make_writable_directory(const char *wanted, bool is_private)
 {
     char *path = must_format("%s/", wanted);
-    const int error = log_path_make_directories(path);
+    const int error = log_path_make_directories(path, is_private);
     if (access(path, W_OK | X_OK) != 0)
         give_up("cannot write logs to %s: %s", wanted, strerror(error ? error : errno));
     free(path);
@@ -64,7 +64,9 @@ static void make_writable_directory(const char *wanted)
 
 void environment_log_to(const char *directory)
 {
-    make_writable_directory(directory);
+    int is_private = false;
+    setting_parse(SETTING_PRIVATE, values.of[SETTING_PRIVATE], &is_private);
+    make_writable_directory(directory, is_private);
     set_log(directory, true);
 }
 
@@ -88,6 +90,8 @@ void environment_load(void)
     if (first_copy && strchr(first_copy, '/') && strcmp(first_copy, library) != 0)
         settings_load(&values, first_copy, &warnings);
     (void)fputs(warnings.data, stderr);
+    if (settings_name_an_audit(&values))
+        environment_set(SETTING_LOG, "");
     if (values.of[SETTING_LOG][0])
         set_log(values.of[SETTING_LOG], false);
     free(preloads);
@@ -128,7 +132,7 @@ static void preload_library(void)
 char *environment_apply(bool simulates)
 {
     char *index = must_format("%s/index", scratch_create());
-    make_writable_directory(index);
+    make_writable_directory(index, false);
     if (geteuid() == 0) /* its workers may become other users */
         chmod(index, 01733);
     char *alarm_path = must_format("%s/" INDEX_ALARM, index);

@@ -142,7 +142,10 @@ static int probe(const struct arguments *arguments)
     if (survey.simulates && *arguments->values[SIM])
         setenv(settings[SETTING_SIM].name,
                options_setting("--sim", SETTING_SIM, arguments->values[SIM]), 1);
-    /* If the library is preloaded into us too, it must show the driver's own answers. */
+    /* If the library is preloaded into us too, it must show the driver's own answers, and leave
+     * nothing in a site's audit. */
+    setenv(settings[SETTING_LOG].name, "/dev/null", arguments->values[SELF_TEST] != NULL);
+    unsetenv(settings[SETTING_INDEX].name);
     setenv(settings[SETTING_FIX].name, fix_mode_name(FIX_OFF), 1);
     setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
     if (arguments->values[SELF_TEST]) {

@@ -7,11 +7,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     FORMAT,
     OUTPUT,
+    SINCE,
     FAIL_ON,
     SUPPRESS
 };
@@ -36,6 +38,23 @@ static formatter *choose_format(const char *name, bool to_file)
     return format == format_text && !to_file && wants_colour() ? format_colour_text : format;
 }
 
+static uint64_t time_from(const char *word)
+{
+    if (!word)
+        return 0;
+    char *unit;
+    struct tm day = {.tm_isdst = -1};
+    const char *after_date = strptime(word, "%Y-%m-%d", &day);
+    const uint64_t count = strtoull(word, &unit, 10);
+    const uint64_t seconds = strcmp(unit, "h") == 0 ? 3600 : strcmp(unit, "d") == 0 ? 24 * 3600 : 0;
+    if (after_date && !*after_date && day.tm_year >= 70 && day.tm_year < 600)
+        return (uint64_t)mktime(&day) * 1000000000;
+    if (!seconds || *word < '0' || *word > '9')
+        give_up("--since takes hours, days or a date, as in 12h, 7d or 2026-12-01; not '%s'", word);
+    return subtract_to_zero((uint64_t)time(NULL), min_u64(count, UINT32_MAX) * seconds) *
+           1000000000;
+}
+
 static int report(const struct arguments *arguments)
 {
     const char *output = arguments->values[OUTPUT];
@@ -43,6 +62,7 @@ static int report(const struct arguments *arguments)
         output = NULL;
     formatter *format = choose_format(arguments->values[FORMAT], output != NULL);
     struct report merged = {.fail_on = options_fail_on(arguments->values[FAIL_ON]),
+                            .since_ns = time_from(arguments->values[SINCE]),
                             .draws = format == format_html};
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
@@ -80,6 +100,8 @@ const struct command report_command = {
                             "text (default), json, junit, github, html or suppressions"},
                 [OUTPUT] = {"output", 'o', required_argument, "FILE",
                             "write there, not to standard output"},
+                [SINCE] = {"since", 0, required_argument, "WHEN",
+                           "only processes that started since then: 12h, 7d or 2026-12-01"},
                 [FAIL_ON] = FAIL_ON_OPTION,
                 [SUPPRESS] = SUPPRESS_OPTION},
     .details = "Exit status: 0 passed, 1 findings at or above --fail-on, 2 trouble or missing "

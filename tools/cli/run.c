@@ -18,6 +18,12 @@ enum {
     SUPPRESS
 };
 
+static bool is_on(enum setting_id id)
+{
+    int value;
+    return setting_parse(id, environment_get(id), &value) && value;
+}
+
 static void choose_settings(const struct arguments *arguments)
 {
     const char *const *given = arguments->values;
@@ -25,6 +31,10 @@ static void choose_settings(const struct arguments *arguments)
     if (given[FIX])
         environment_set(SETTING_FIX,
                         options_setting("--fix", SETTING_FIX, *given[FIX] ? given[FIX] : "auto"));
+    else if (is_on(SETTING_PRIVATE) && is_on(SETTING_FIX)) /* as under the site's module */
+        complain("ZEALIGN_FIX=%s is on, as the site or your environment has set it; add --fix=off "
+                 "to see what fails without it",
+                 environment_get(SETTING_FIX));
     if (given[SIM] && *given[SIM])
         environment_set(SETTING_SIM, options_setting("--sim", SETTING_SIM, given[SIM]));
     if (given[LOG])

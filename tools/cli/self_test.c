@@ -121,9 +121,6 @@ int self_test(void)
     struct text out = text_growing();
     unsigned device = 0;
     unsigned cured = 0;
-    /* These processes fail on purpose, and belong in nobody's logs. */
-    setenv(settings[SETTING_LOG].name, "/dev/null", 1);
-    unsetenv(settings[SETTING_INDEX].name);
     text_puts(&out, "zealign " ZEALIGN_VERSION " self-test\n");
     for (;; device++) {
         const struct outcome facts = in_child(device, NULL, exercise_describe, NULL);

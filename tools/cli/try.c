@@ -182,6 +182,9 @@ static int try(const struct arguments *arguments)
     environment_load();
     choose_drivers(&attempt);
     choose_modes(&attempt);
+    if (*environment_get(SETTING_FIX))
+        complain("ZEALIGN_FIX=%s is set, by the site or your environment; these runs set their own",
+                 environment_get(SETTING_FIX));
     child_hold_signals();
     complain("the command will run %zu times, once in each fix mode%s%s; Ctrl-C stops",
              attempt.trial_count * attempt.mode_count,

@@ -92,45 +92,61 @@ static void put_devices(struct facts *facts, const struct report *report)
     }
 }
 
-/* One line for the fixes of one owner, which start at `first`. Returns where the next start. */
-static size_t put_owner_of_fixes(struct facts *facts, const struct report *report, size_t first)
+static void put_some(struct text *text, const struct names *names, const char *noun)
 {
-    const char *owner = group_owner(report->fixes[first]);
-    const struct group *shown = report->fixes[first];
-    struct names commands = {0};
-    uint64_t calls = 0;
-    uint64_t bytes = 0;
-    size_t next = first;
-    for (; next < report->fix_count && strcmp(group_owner(report->fixes[next]), owner) == 0;
-         next++) {
-        const struct group *fix = report->fixes[next];
-        calls = add_saturating(calls, fix->count);
-        bytes = add_saturating(bytes, fix->added_bytes);
-        shown = group_proves_need(fix) && !group_proves_need(shown) ? fix : shown;
-        names_merge(&commands, &fix->commands);
-    }
+    if (!names->total)
+        return;
+    text_puts(text, "; ");
+    put_count(text, names->total, noun);
+    text_puts(text, " (");
+    phrase_names(text, names, ", ");
+    text_putc(text, ')');
+}
+
+static void put_audience(struct text *text, const struct audience *audience)
+{
+    put_some(text, &audience->users, "user");
+    put_some(text, &audience->jobs, "job");
+    if (audience->first_ns)
+        text_printf(text, "; from %s to %s", TIME_LABEL(audience->first_ns),
+                    TIME_LABEL(audience->last_ns));
+}
+
+static void put_program(struct facts *facts, const struct program *program)
+{
+    static const char *const labels[] = {[NEED_NO] = "Does not need the fix",
+                                         [NEED_MAYBE] = "May need the fix",
+                                         [NEED_YES] = "Still needs the fix"};
     struct text *value = &facts->value;
-    escape_visible(value, *owner ? owner : "unknown code");
-    text_printf(value, ": %s, ", fix_mode_name(shown->mode));
-    put_count(value, calls, "call");
-    text_printf(value, ", %s added (",
-                bytes || group_proves_need(shown) ? SHORT_SIZE(bytes) : "an unknown amount");
-    frames_put_site(value, &shown->stack);
-    text_puts(value, "); in ");
-    phrase_names(value, &commands, ", ");
-    finish(facts, group_proves_need(shown) ? "Still needs the fix" : "May need the fix");
-    return next;
+    escape_visible(value, *program->path ? program->path : "an unknown program");
+    put_audience(value, &program->audience);
+    if (program->peak_added)
+        text_printf(value, "; at most %s added at once", SHORT_SIZE(program->peak_added));
+    if (program->fix) {
+        text_printf(value, "; %s for ", fix_mode_name(program->fix->mode));
+        escape_visible(value,
+                       *group_owner(program->fix) ? group_owner(program->fix) : "unknown code");
+        text_puts(value, " (");
+        frames_put_site(value, &program->fix->stack);
+        text_putc(value, ')');
+    } else if (program->need) {
+        text_printf(value, "; %s", program->reason);
+    }
+    finish(facts, labels[program->need]);
 }
 
 static void put_audit(struct facts *facts, const struct report *report)
 {
-    for (size_t i = 0; i < report->fix_count;)
-        i = put_owner_of_fixes(facts, report, i);
-    put_remark(facts, "May need the fix", report->without_audit, "process",
-               "of release 1.0, whose log does not say for whom");
-    if (report_can_retire_fix(report))
-        put_remark(facts, "The fix can be retired", report->with_fix, "process",
-                   "ran with it, and none needed it");
+    for (size_t i = 0; report->with_fix && i < report->program_count; i++)
+        put_program(facts, report->programs[i]);
+    if (!report_can_retire_fix(report))
+        return;
+    put_count(&facts->value, report->with_fix, "process");
+    text_puts(&facts->value, " ran with it, and none needed it. That rests on these logs alone");
+    put_audience(&facts->value, &report->audience);
+    text_puts(&facts->value, "; driver ");
+    phrase_drivers(&facts->value, report);
+    finish(facts, "The fix can be retired");
 }
 
 void facts_put(struct text *out, const struct report *report, fact_writer *write)
@@ -148,6 +164,7 @@ void facts_put(struct text *out, const struct report *report, fact_writer *write
     finish(&facts, "Driver");
     put_names(&facts, "Loader", &report->loaders);
     put_names(&facts, "SYCL runtime", &report->sycl_runtimes);
+    put_remark(&facts, "Skipped", report->too_early, "process", "from before --since");
     put_remark(&facts, "Skipped", counts->other_lines, "line", "of other output");
     put_remark(&facts, "Skipped", counts->unknown_records, "record", "of an unknown type");
     put_remark(&facts, "Skipped", counts->ignored_files, "file", "with no log in it");

@@ -193,6 +193,7 @@ static void put_usage(struct text *out, const struct usage *usage,
     json_close(out, ']');
     json_number(out, "peak_reserved", usage->peak_reserved);
     json_number(out, "peak_physical", usage->peak_physical);
+    json_number(out, KEY(peak_added), usage->peak_added);
     json_number(out, "held_reserved", usage->held.reserved_bytes);
     json_number(out, "held_physical", usage->held.physical_bytes);
     json_number(out, "held_maps", usage->held.maps);
@@ -211,11 +212,31 @@ static void put_process(struct text *out, const struct process_summary *process)
         json_number(out, KEY(rank), process->rank);
     json_string(out, KEY(host), process->host);
     json_string(out, KEY(command), process->command);
+    json_string(out, KEY(executable), process->executable);
+    json_optional_string(out, KEY(user), process->user);
+    json_optional_string(out, KEY(job), process->job);
     json_string(out, "fix", process->fix);
     json_string(out, "log", process->log);
     json_optional_string(out, KEY(sycl_runtime), process->sycl_runtime);
     json_number(out, KEY(calls), process->calls);
     put_usage(out, &process->usage, process);
+    json_close(out, '}');
+}
+
+static void put_program(struct text *out, const struct program *program)
+{
+    static const char *const needs[] = {
+        [NEED_NO] = "no", [NEED_MAYBE] = "maybe", [NEED_YES] = "yes"};
+    json_open(out, NULL, '{');
+    json_string(out, "path", program->path);
+    put_names(out, "users", &program->audience.users);
+    json_number(out, "user_count", program->audience.users.total);
+    put_names(out, "jobs", &program->audience.jobs);
+    json_number(out, "job_count", program->audience.jobs.total);
+    json_word(out, "first_seen", TIME_LABEL(program->audience.first_ns));
+    json_word(out, "last_seen", TIME_LABEL(program->audience.last_ns));
+    json_word(out, "needs_fix", needs[program->need]);
+    json_number(out, KEY(peak_added), program->peak_added);
     json_close(out, '}');
 }
 
@@ -254,6 +275,10 @@ void format_json(struct text *out, const struct report *report)
     put_groups(out, "suppressed", report->suppressed, report->suppressed_count, put_group);
     put_names(out, "unused_suppressions", &report->unused_suppressions);
     put_groups(out, "fixes", report->fixes, report->fix_count, put_fix);
+    json_open(out, "programs", '[');
+    for (size_t i = 0; i < report->program_count; i++)
+        put_program(out, report->programs[i]);
+    json_close(out, ']');
     json_bool(out, "fix_can_be_retired", report_can_retire_fix(report));
     put_usage(out, &report->usage,
               report->fullest ? &report->processes[report->fullest - 1] : NULL);

@@ -28,7 +28,7 @@ _zealign() {
     case ${COMP_WORDS[1]} in
     run) options="--fix --log --sim --check --fail-on --suppress --help" ;;
     try) options="--sim --fix --timeout --json --suppress --help" ;;
-    report) options="--format --output --fail-on --suppress --help" ;;
+    report) options="--format --output --since --fail-on --suppress --help" ;;
     probe) options="--json --sim --self-test --help" ;;
     esac
     case $option$joined in

@@ -8,12 +8,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int log_path_make_directories(char *path)
+mode_t log_path_private_mode(char *path, bool is_directory)
+{
+    char *slash = strrchr(path, '/');
+    struct stat above = {0};
+    if (slash) {
+        *slash = '\0';
+        (void)stat(path, &above);
+        *slash = '/';
+    }
+    return (above.st_mode & S_ISGID ? 0750 : 0700) & (is_directory ? 0777 : 0666);
+}
+
+int log_path_make_directories(char *path, bool is_private)
 {
     int error = 0;
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && !error)
+        if (mkdir(path, is_private ? log_path_private_mode(path, true) : 0777) != 0 &&
+            errno != EEXIST && !error)
             error = errno;
     }
     return error;

@@ -1,8 +1,11 @@
 /* What the library and the tool must agree on about the place of a log. */
 #pragma once
 
+#include <stdbool.h>
+#include <sys/types.h>
+
 /* Makes each directory that `path` names before a slash. Returns the first error, or 0. */
-int log_path_make_directories(char *path);
+int log_path_make_directories(char *path, bool is_private);
 
 /* The descriptor that /dev/stderr or its kin names, else -1. Such a log is shared with other
  * output, even where it leads to a regular file. */
@@ -14,3 +17,7 @@ int log_path_descriptor(const char *path);
 /* A file in a run's index. A process that cannot leave its link there touches this instead, which
  * takes no room on the disk. */
 #define INDEX_ALARM ".alarm"
+
+/* The mode for a private file or folder that is to be made at `path`: its user's alone, unless the
+ * folder above hands its group down, which is how a site lets an auditor read. */
+mode_t log_path_private_mode(char *path, bool is_directory);

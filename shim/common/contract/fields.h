@@ -24,7 +24,8 @@ enum record_type {
     X(type) X(pid) X(time_ns) X(record) X(lost)                                                    \
     /* start and driver */                                                                         \
     X(format) X(host) X(rank) X(command) X(first_seq) X(version) X(loader_version)                 \
-    X(driver_version) X(settings) X(drivers) X(name) X(sycl_runtime) X(before_calls)                            \
+    X(driver_version) X(settings) X(drivers) X(name) X(sycl_runtime) X(before_calls) \
+    X(executable) X(uid) X(user) X(job)                            \
     /* call */                                                                                     \
     X(seq) X(tid) X(call) X(size) X(page_size) X(sent_size) X(added_bytes) X(asked_size) X(result) \
     X(context) X(device) X(address) X(hint) X(physical) X(offset) X(access) X(host_memory)         \
@@ -39,7 +40,7 @@ enum record_type {
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \
-    X(mode) X(count) X(calls)
+    X(mode) X(count) X(calls) X(rewritten_calls) X(peak_reserved) X(peak_physical) X(peak_added)
 
 enum field {
 #define X(name) FIELD_##name,

@@ -27,6 +27,10 @@ const struct setting settings[SETTING_COUNT] = {
                              {"no", FIX_OFF}, {"false", FIX_OFF}, {"1", FIX_AUTO}, {"on", FIX_AUTO},
                              {"yes", FIX_AUTO}, {"true", FIX_AUTO}),
                      "how refused calls are mended (off)"},
+    [SETTING_PRIVATE] = {"ZEALIGN_PRIVATE",
+                         CHOICES({"0", false}, {"1", true}, {"off", false}, {"no", false},
+                                 {"false", false}, {"on", true}, {"yes", true}, {"true", true}),
+                         "logs are closed to other users, and hold no arguments (0)"},
     [SETTING_SIM] = {"ZEALIGN_SIM",
                      CHOICES({"bmg", PROFILE_BMG}, {"bmg-2025", PROFILE_BMG_2025},
                              {"dg2-2024", PROFILE_DG2_2024}, {"pvc", PROFILE_PVC},
@@ -235,6 +239,14 @@ void settings_load(struct setting_values *values, const char *library, struct te
         return;
     read_file_beside(values, library, warnings);
     settings_read_environment(values, warnings);
+}
+
+bool settings_name_an_audit(const struct setting_values *values)
+{
+    const char *own_log = getenv(settings[SETTING_LOG].name);
+    int is_private = false;
+    return setting_parse(SETTING_PRIVATE, values->of[SETTING_PRIVATE], &is_private) && is_private &&
+           !(own_log && *own_log);
 }
 
 bool deep_binding_is_on(void)

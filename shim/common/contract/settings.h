@@ -12,6 +12,7 @@ enum setting_id {
     SETTING_LOG,
     SETTING_RECORD,
     SETTING_FIX,
+    SETTING_PRIVATE,
     SETTING_SIM,
     SETTING_SIM_DRIVER,
     SETTING_INDEX,
@@ -81,6 +82,10 @@ static inline const char *fix_mode_name(enum fix_mode mode)
 {
     return setting_choice_name(SETTING_FIX, (int)mode);
 }
+
+/* Whether the log is a site's audit trail: private, and named by the settings file. A user's own
+ * trials, and runs on the simulator, are kept out of that. */
+bool settings_name_an_audit(const struct setting_values *values);
 
 /* Unified Runtime's switch, which binds SYCL's calls past any preload. */
 #define DEEP_BIND_VARIABLE "UR_ADAPTERS_DEEP_BIND"

@@ -99,13 +99,24 @@ uintptr_t core_wants_look(const struct step *step)
                : 0;
 }
 
+static void settle(struct step *step)
+{
+    const struct holdings *held = &step->core->ledger.held;
+    struct totals *totals = &step->core->ledger.totals;
+    settle_call(step);
+    totals->peak_reserved = max_u64(totals->peak_reserved, held->reserved_bytes);
+    totals->peak_physical = max_u64(totals->peak_physical, held->physical_bytes);
+    totals->peak_added = max_u64(totals->peak_added, held->physical_padding);
+    totals->rewritten_calls += call_is_rewritten(&step->call) || step->call.created_bytes;
+}
+
 void core_after(struct step *step)
 {
     const size_t earlier = step->finding_count;
     struct core *core = step->core;
     struct call *call = &step->call;
     step->has_returned = true;
-    settle_call(step);
+    settle(step);
     if (call_succeeded(call)) {
         call->added_bytes += fix_added_bytes(call);
         if (call->id == CALL_GET_ACCESS)
@@ -131,7 +142,7 @@ void core_after(struct step *step)
 void core_replay(struct core *core, struct step *step)
 {
     begin(core, step);
-    settle_call(step);
+    settle(step);
 }
 
 bool core_find_leak(const struct core *core, struct finding *finding)

@@ -149,6 +149,7 @@ void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry, cons
         .charge = charge_for(ledger, call), .device = call->host_memory ? NULL : call->device};
     ledger->held.physicals++;
     ledger->held.physical_bytes += call->plan.sent_size;
+    ledger->held.physical_padding += entry->physical.charge.padding;
     set_waiting(ledger, entry, true);
 }
 
@@ -158,6 +159,7 @@ size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physic
     const uint64_t padding = charge->padding;
     account_recharge(charge, charge->bytes + bytes, physical->extent.size);
     ledger->held.physical_bytes += bytes;
+    ledger->held.physical_padding += charge->padding - padding;
     return charge->padding - padding;
 }
 
@@ -232,6 +234,7 @@ void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical
     set_waiting(ledger, physical, false);
     ledger->held.physicals--;
     ledger->held.physical_bytes -= physical->physical.charge.bytes;
+    ledger->held.physical_padding -= physical->physical.charge.padding;
     account_refund(&physical->physical.charge);
     remove_entry(&ledger->physicals, physical);
 }

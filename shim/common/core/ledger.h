@@ -56,8 +56,13 @@ struct ledger_entry {
 
 /* Bytes are as the driver was asked for them, padding included. */
 struct holdings {
-    uint64_t reserved_bytes, physical_bytes;
+    uint64_t reserved_bytes, physical_bytes, physical_padding;
     uint64_t reservations, physicals, maps;
+};
+
+/* For a whole process. `peak_added` is the most memory that the fix has added at one time. */
+struct totals {
+    uint64_t peak_reserved, peak_physical, peak_added, rewritten_calls;
 };
 
 /* A Free or a Destroy that has passed. */
@@ -70,6 +75,7 @@ struct ending {
 /* Starts zeroed. */
 struct ledger {
     struct holdings held;
+    struct totals totals;
     struct interval_tree reservations, physicals;
     struct interval_tree accounts;
     struct interval_tree allocations; /* see allocations.h */

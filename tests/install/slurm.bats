@@ -1,0 +1,136 @@
+# shellcheck disable=SC2016 # the jobs' own shells expand these
+# docs/sites.md, followed on a one-node Slurm that this file starts and stops, in a network namespace
+# that has only loopback. The users are two of Debian's own accounts, and a third is the auditor.
+load ../helpers
+
+inside() {
+    nsenter --net="/proc/$(cat "$SITE/holder.pid")/ns/net" "$@"
+}
+
+# as USER COMMAND...: with an environment like that of a login.
+as() {
+    inside setpriv --reuid "$1" --regid "$(id -g "$1")" --clear-groups env -i -C "$SITE/work" PATH=/usr/bin:/bin \
+        USER="$1" HOME="$SITE/work" SLURM_CONF="$SITE/slurm.conf" MODULEPATH="$MODULES" "${@:2}"
+}
+
+# follow WORDS: runs the block of the page that has them.
+follow() {
+    local block
+    block=$(awk -v words="$1" '/^```sh/ { text = ""; next } /^```$/ && index(text, words) { printf "%s", text; exit }
+        { text = text $0 "\n" }' "$ROOT/docs/sites.md")
+    [ -n "$block" ]
+    (cd "$BUILD" && sh -ec "$block")
+}
+
+start_slurm() {
+    local host
+    host=$(hostname -s)
+    unshare --net sleep 600 3>&- &
+    echo $! >holder.pid
+    until [ "$(readlink "/proc/$!/ns/net")" != "$(readlink /proc/self/ns/net)" ]; do sleep 0.1; done
+    inside python3 -c 'import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))'
+    (umask 077 && head -c 128 /dev/urandom >munge.key)
+    munged --force --key-file="$SITE/munge.key" --socket="$SITE/munge" --pid-file="$SITE/munge.pid" \
+        --log-file="$SITE/munge.log" --seed-file="$SITE/munge.seed" 3>&-
+    mkdir state spool
+    cat >slurm.conf <<END
+ClusterName=test
+SlurmctldHost=$host(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket=$SITE/munge
+StateSaveLocation=$SITE/state
+SlurmdSpoolDir=$SITE/spool
+SlurmctldPidFile=$SITE/slurmctld.pid
+SlurmdPidFile=$SITE/slurmd.pid
+SlurmctldLogFile=$SITE/slurmctld.log
+SlurmdLogFile=$SITE/slurmd.log
+ProctrackType=proctrack/linuxproc
+MpiDefault=none
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+TaskProlog=$PREFIX/task-prolog
+NodeName=$host NodeAddr=127.0.0.1 CPUs=1
+PartitionName=all Nodes=ALL Default=YES State=UP
+END
+    export SLURM_CONF=$SITE/slurm.conf
+    inside slurmctld 3>&-
+    inside slurmd 3>&-
+}
+
+teardown() {
+    local file
+    [ -n "${SITE:-}" ] || return 0
+    for file in "$SITE"/*.pid; do kill "$(cat "$file")" 2>/dev/null || true; done
+    sleep 1
+    rm -rf "$SITE"
+}
+
+# submit USER LOAD OPTION...: loads the module by that command, and submits ./job.
+submit() {
+    as "$1" bash -c "eval \"\$($2 bash load zealign)\" && sbatch --parsable -o out-%j ${*:3} job"
+}
+
+drain() {
+    for _ in {1..120}; do
+        [ -n "$(inside squeue -h)" ] || return 0
+        sleep 0.5
+    done
+    false
+}
+
+@test "an administrator follows the page from the tarball to removal" {
+    local lmod=/usr/share/lmod/lmod/libexec/lmod
+    needs slurmctld slurmd munged nsenter setpriv "$lmod"
+    { [ "$(id -u)" = 0 ] && unshare --net true; } || skip "needs to be root"
+    SITE=$(mktemp -d /tmp/zealign-site-XXXXXX)
+    export PREFIX=$SITE/zealign AUDIT=$SITE/audit MODULES=$SITE/modules AUDITORS=backup
+    cd "$SITE"
+    chmod 755 . && mkdir -m 1777 work && mkdir modules gpu
+    # The simulator stays out of the audit, so it stands in for a GPU under another name.
+    cp -L "$T/play" "$DEPS_LIB/libze_loader.so.1" gpu/ 2>/dev/null || cp "$T/play" gpu/
+    cp "$SIM" gpu/driver.so
+    cp -r "$BUILD/modules/usr" environment-modules
+    modules="tclsh $(echo "$SITE"/environment-modules/lib/*/modulecmd.tcl)"
+    chmod -R a+rX gpu environment-modules
+    cat >work/job <<END
+#!/bin/sh
+export LD_LIBRARY_PATH=$SITE/gpu ZE_ENABLE_ALT_DRIVERS=$SITE/gpu/driver.so
+umask 077
+$SITE/gpu/play "cycle 5M" --api-key=secret
+END
+    for step in "tar -xf" "install -d" "ZEALIGN_FIX=fit" "task-prolog"; do follow "$step"; done
+    start_slurm
+
+    first=$(submit daemon "$lmod")
+    second=$(submit nobody "$modules" --array=3)
+    bare=$(as nobody sbatch --parsable -o out-%j --export=NONE job)
+    drain
+    same "$(cat work/out-* | grep -c '^cycle SUCCESS')" 3
+    lacks "$(cat "$AUDIT"/*)" secret
+    own=$(find "$AUDIT" -user daemon)
+    as daemon cat "$own" >/dev/null
+    run ! as nobody cat "$own"
+    run ! as nobody rm -f "$own"
+    run ! as nobody ls "$AUDIT"
+    run -0 as backup "$PREFIX/bin/zealign" report --format json "$AUDIT"
+    same "$(jq -c '.programs[] | [.path, (.users | sort), (.jobs | sort), .needs_fix, .peak_added]' <<<"$output")" \
+        "[\"$SITE/gpu/play\",[\"daemon\",\"nobody\"],[\"$first\",\"${second}_3\",\"$bare\"],\"yes\",1048576]"
+    has "$(follow "report --since")" "Still needs the fix: $SITE/gpu/play; 2 users"
+
+    run -0 as daemon bash -c "eval \"\$($lmod bash load zealign)\" && zealign run --check -- sh job"
+    has "$output" "ZEALIGN_FIX=fit is on"
+    same "$(find "$AUDIT" -type f | wc -l)" 3
+    touch -d "100 days ago" "$own"
+    follow "-mtime"
+    same "$(find "$AUDIT" -type f | wc -l)" 2
+
+    queued=$(submit daemon "$lmod" --hold)
+    chosen=$(submit daemon "$modules" --hold --export=ALL,ZEALIGN_FIX=grow)
+    follow "ZEALIGN_FIX=off"
+    follow 'rm "$MODULES'
+    inside scontrol release "$queued,$chosen"
+    drain
+    has "$(cat "work/out-$queued")" "cycle UNSUPPORTED_SIZE"
+    has "$(cat "work/out-$chosen")" "cycle SUCCESS"
+    follow "rm -r"
+    [ ! -e "$PREFIX" ]
+}

@@ -1,0 +1,102 @@
+# shellcheck disable=SC2016 # the commands' own shells expand these
+# What a site learns from its logs, and what they keep private. tests/install/slurm.bats has the rest.
+load ../helpers
+
+# job MODE SCRIPT [PROGRAM]: adds a log to ./site.
+job() {
+    ZEALIGN_RECORD=findings ZEALIGN_LOG=site ZEALIGN_FIX=$1 ZEALIGN_PRINT=none preloaded "${3:-$T/play}" "$2" >/dev/null || true
+}
+
+need() {
+    rm -rf site
+    job "$@"
+    report_of '"\(.programs[0].needs_fix) \(.fix_can_be_retired)"' site
+}
+
+@test "each program has a line, with its users, jobs, dates and the most that was added at once" {
+    mkdir a b && cp "$T/play" a/a.out && cp "$T/play" b/a.out
+    USER=ann SLURM_JOB_ID=7 job grow "cycle 2112K 1000" a/a.out
+    USER=bob SLURM_JOB_ID=9 SLURM_ARRAY_JOB_ID=8 SLURM_ARRAY_TASK_ID=2 job grow "cycle 4M" a/a.out
+    USER=bob PBS_JOBID=5.head job grow "cycle 4M" b/a.out
+    job auto llama "$T/callers"
+    for format in text junit html; do
+        output=$("$ZEALIGN" report --format "$format" site)
+        grep -E "Still needs the fix.*/a/a.out; 2 users \(ann, bob\); 2 jobs \(7, 8_2\); from 20.* to 20.*; at most 1.937 MiB added at once; grow for a.out" <<<"$output"
+        grep -E "May need the fix.*/callers; .*query for callers" <<<"$output"
+        grep -E "Does not need the fix.*/b/a.out; 1 user \(bob\); 1 job \(5.head\)" <<<"$output"
+        lacks "$output" retired
+    done
+    same "$(report_of '[.memory.peak_physical > 0, .programs[0].peak_added]' site)" "[true,2031616]"
+}
+
+@test "the fix is retired only where nothing speaks against it, and the report says on what grounds" {
+    same "$(need grow "reserve r 5M; create p 6M; map r 6M p")" "yes false"
+    same "$(ZEALIGN_SIM=dg2-2024 need grow "query 1; cycle 5M")" "maybe false"
+    same "$(ZEALIGN_SIM=bmg-2025 need grow "reserve r 4M; create p 2M; create q 2M; map r 2M p; map r+2M 2M q; unmap r 4M")" "yes false"
+    same "$(need fit "reserve r 8M; create p 2M; map r+1M 2M p")" "yes false"
+    same "$(need grow "cycle 4M; die _exit")" "maybe false"
+    same "$(need off "$BUG")" "yes false"
+    same "$(need off "cycle 4M")" "no false"
+    same "$(USER=ann SLURM_JOB_ID=7 need grow "query 1; cycle 4M; reserve r 5M")" "no true"
+    grep -E "retired: 1 process ran with it.*1 user \(ann\); 1 job \(7\); from 20.* to 20.*; driver 26.27" <<<"$("$ZEALIGN" report site)"
+    jq -c 'select(.type != "memory") | del(.record)' site/* >release-1.0
+    sed '1s/"lost":0/"lost":1/' site/* >lossy
+    for log in release-1.0 lossy; do same "$(report_of .fix_can_be_retired site "$log")" false; done
+}
+
+@test "an async_malloc needs the fix only if the raised answer changed its size" {
+    job query "query 1"
+    jq -c 'if .type == "fix" then .asked_size = 5000000 else . end' site/* >graph.jsonl
+    same "$(report_of '.programs[0].needs_fix' site) $(report_of '.programs[0].needs_fix' graph.jsonl)" "maybe yes"
+}
+
+@test "the counts are the same whatever is recorded" {
+    for record in calls findings; do
+        ZEALIGN_RECORD=$record run -0 "$ZEALIGN" run --fix=grow --log "$record" -- "$T/play" "cycle 5M"
+        has "$output" "the fix rewrote 5"
+        same "$(report_of '.memory | [.peak_physical, .peak_reserved, .peak_added]' "$record")" "[6291456,6291456,1048576]"
+    done
+}
+
+@test "1,500 programs are 1,500 lines, and --since leaves out the older" {
+    job grow "cycle 5M"
+    jq -sc '. as $log | range(1500) as $i | $log[] | .executable = "/bin/p\($i)" |
+        .time_ns = ((now - $i * 3600 - 1800) | floor | tostring) + "000000000"' site/* >many.jsonl
+    same "$("$ZEALIGN" report many.jsonl | grep -c '^Still needs the fix')" 1500
+    same "$(report_of '.programs | length' --since 12h many.jsonl) $(report_of .processes --since 2d many.jsonl)" "12 48"
+    same "$(report_of .processes --since 2000-01-01 many.jsonl) $(report_of .status --since 2400-01-01 many.jsonl)" "1500 3"
+    run -2 "$ZEALIGN" report --since yesterday many.jsonl
+    has "$output" "as in 12h, 7d or 2026-12-01"
+}
+
+@test "a private log holds no arguments, and it and its folders are closed to others" {
+    umask 000
+    ZEALIGN_PRIVATE=1 ZEALIGN_LOG=a/b/ preloaded "$T/play" "$BUG" --api-key=secret
+    lacks "$(cat a/b/*)" secret
+    same "$(stat -c %a a a/b a/b/* | xargs)" "700 700 600"
+    mkdir -m 2777 shared
+    (umask 077 && ZEALIGN_PRIVATE=1 ZEALIGN_LOG=shared preloaded "$T/play" "query 2")
+    same "$(stat -c %a shared/*)" 640
+}
+
+@test "a user who cannot make a log's folder is told why" {
+    [ "$(id -u)" = 0 ] || skip "needs to be root"
+    ZEALIGN_LOG=/zealign-audit/someone/ run -0 preloaded "$T/play" "become 65534; query 2"
+    has "$output" "Permission denied"
+}
+
+@test "a user's own runs stay out of the audit, and say that the site's fix is on" {
+    mkdir lib && cp "$LIB" lib/ && cp "$SIM" driver.so
+    printf '%s\n' ZEALIGN_FIX=fit ZEALIGN_PRIVATE=1 "ZEALIGN_LOG=$PWD/site/" >lib/zealign.conf
+    LIB=$PWD/lib/libzealign.so
+    preloaded "$T/play" "cycle 5M"
+    export ZE_ENABLE_ALT_DRIVERS=$PWD/driver.so
+    run -0 preloaded "$ZEALIGN" run --check -- "$T/play" "cycle 5M"
+    has "$output" "ZEALIGN_FIX=fit is on"
+    run -0 preloaded "$ZEALIGN" try -- "$T/play" "cycle 5M"
+    has "$output" "ZEALIGN_FIX=fit is set"
+    preloaded "$ZEALIGN" probe
+    [ ! -e site ]
+    preloaded "$T/play" "cycle 5M"
+    same "$(report_of .processes site)" 1
+}
