@@ -28,7 +28,8 @@ start_slurm() {
     unshare --net sleep 600 3>&- &
     echo $! >holder.pid
     until [ "$(readlink "/proc/$!/ns/net")" != "$(readlink /proc/self/ns/net)" ]; do sleep 0.1; done
-    inside python3 -c 'import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))'
+    inside ip link set lo up
+    inside ip address add 127.0.0.2/8 dev lo # with only 127.0.0.1, glibc resolves no IPv4 address
     (umask 077 && head -c 128 /dev/urandom >munge.key)
     munged --force --key-file="$SITE/munge.key" --socket="$SITE/munge" --pid-file="$SITE/munge.pid" \
         --log-file="$SITE/munge.log" --seed-file="$SITE/munge.seed" 3>&-
@@ -79,7 +80,7 @@ drain() {
 
 @test "an administrator follows the page from the tarball to removal" {
     local lmod=/usr/share/lmod/lmod/libexec/lmod
-    needs slurmctld slurmd munged nsenter setpriv "$lmod"
+    needs slurmctld slurmd munged ip nsenter setpriv "$lmod"
     { [ "$(id -u)" = 0 ] && unshare --net true; } || skip "needs to be root"
     SITE=$(mktemp -d /tmp/zealign-site-XXXXXX)
     export PREFIX=$SITE/zealign AUDIT=$SITE/audit MODULES=$SITE/modules AUDITORS=backup
