@@ -67,7 +67,7 @@ follow_advice() {
     advised=$(report_of '[.findings[] | select(.severity == "error").fix.mode] | unique[]' logs)
     same "$(grep -o 'Run with ZEALIGN_FIX=[a-z]*' <<<"$stderr" | sort -u)" "Run with ZEALIGN_FIX=$advised"
     granularity=$(report_of 'first(.findings[] | select(.severity == "error").granularity)' logs)
-    has "$stderr" "round this pool's sizes and addresses to 2 MiB"
+    has "$stderr" "Round this pool's sizes and addresses to 2 MiB"
     same "$(ZEALIGN_FIX=$advised ZEALIGN_PRINT=none preloaded "${@:2}" "$T/callers" "$1")" ok
     same "$("${@:2}" "$T/callers" "$1" "$granularity")" ok
 }

@@ -48,14 +48,29 @@ same() {
     return 1
 }
 
+# A finding's lines are broken where they are full, so any run of white space counts as one space.
+squeezed() {
+    local -a words
+    read -r -d '' -a words <<<"<$1>" || true
+    local joined="${words[*]}"
+    printf -v "$2" %s "${joined:1:-1}"
+}
+
 has() {
-    [[ $1 == *"$2"* && $1 != *"$BROKEN"* ]] && return
+    local text part
+    [[ $1 != *"$BROKEN"* && $1 == *"$2"* ]] && return
+    squeezed "$1" text
+    squeezed "$2" part
+    [[ $text == *"$part"* && $1 != *"$BROKEN"* ]] && return
     printf 'expected to find: %s\nin: %s\n' "$2" "$1"
     return 1
 }
 
 lacks() {
-    [[ $1 != *"$2"* && $1 != *"$BROKEN"* ]] && return
+    local text part
+    squeezed "$1" text
+    squeezed "$2" part
+    [[ $text != *"$part"* && $1 != *"$BROKEN"* ]] && return
     printf 'expected not to find: %s\nin: %s\n' "$2" "$1"
     return 1
 }

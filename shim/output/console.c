@@ -133,12 +133,32 @@ bool console_has_room(enum rule_id rule, const char *test, bool has_log)
     return earlier < SHOWN_PER_RULE;
 }
 
-void console_finding(const struct worded_finding *worded, bool has_log)
+static uint64_t seq_when_shown[RULE_COUNT];
+
+void console_recall_findings(uint64_t last_seq)
 {
+    enum {
+        SCREENFUL = 20
+    };
+    char bytes[1024];
+    struct text names = text_over(bytes, sizeof bytes);
+    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
+        if (seq_when_shown[rule] && seq_when_shown[rule] + SCREENFUL < last_seq)
+            text_printf(&names, "%s%s (call %" PRIu64 ")", names.length ? ", " : "",
+                        rules[rule].name, seq_when_shown[rule]);
+    if (names.length)
+        console_say("this process had findings further up: %s", names.data);
+}
+
+void console_finding(const struct worded_finding *worded, bool has_log, bool is_brief)
+{
+    if (!is_brief && worded->finding->severity != SEVERITY_NOTE)
+        seq_when_shown[worded->finding->rule] = worded->finding->seq;
     const struct rule *rule = &rules[worded->finding->rule];
     struct text text = output_scratch();
     text_printf(&text, "zealign: %s [%s]: ", severity_names[worded->finding->severity], rule->name);
-    for (const char *letter = worded->message; *letter; letter++) {
+    for (const char *letter = worded->message; *letter && !(is_brief && *letter == '\n');
+         letter++) {
         text_putc(&text, *letter);
         if (*letter == '\n')
             text_puts(&text, "  ");

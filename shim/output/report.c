@@ -125,7 +125,7 @@ void report_finding(const struct finding *finding, const void *stack)
     if (logs)
         record_finding(&worded, tally ? tally->site : 0);
     if (prints)
-        console_finding(&worded, given.log[0]);
+        console_finding(&worded, given.log[0], given.index[0] && given.log[0]);
     output_unlock();
 }
 
@@ -169,6 +169,7 @@ void report_skipped_kernel(void)
 
 void report_end(uint64_t last_seq, const struct totals *totals)
 {
+    console_recall_findings(last_seq);
     if (!given.log[0])
         return;
     output_lock();

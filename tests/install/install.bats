@@ -22,7 +22,7 @@ main_job() {
     bring_program
     away test ! -e "$ROOT/Makefile"
     run -1 away "$1/bin/zealign" run --sim --log logs -- user/app
-    has "$output" "$LEGAL would pass"
+    has "$output" "$LEGAL (184 MiB) would pass"
     run -1 away "$1/bin/zealign" report logs
     has "$output" "error [one-byte-query] once"
     run -0 away "$1/bin/zealign" run --sim --fix --check -- user/app

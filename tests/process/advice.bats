@@ -29,7 +29,7 @@ MOVED="reserve r 16M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p"
     for record in calls findings; do
         rm -rf logs
         ZEALIGN_RECORD=$record run "$ZEALIGN" run --log logs -- "$BUILD/graph_pool"
-        same "$(count "$output" "Run with ZEALIGN_FIX")" 2
+        same "$(count "$output" "Run with ZEALIGN_FIX")" 1
         for format in text json junit github html; do
             remedy=$("$ZEALIGN" report --format "$format" logs || true)
             has "$remedy" "It adds at most 2 MiB"

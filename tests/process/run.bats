@@ -52,7 +52,7 @@ zrun() {
     run -0 zrun --sim -- "$T/play" "$BUG"
     run --separate-stderr -1 zrun --sim --check -- sh -c '"$@" >/dev/null 2>&1' sh "$T/play" "$BUG"
     same "$output" ""
-    has "$stderr" "error [one-byte-query] once: zePhysicalMemCreate of $ROUNDED bytes; $LEGAL would pass"
+    has "$stderr" "error [one-byte-query] once: the GPU driver refused 182.625 MiB, in gpu_create at"
     has "$stderr" "Run with ZEALIGN_FIX=fit"
     run -0 zrun --sim --check --fix=grow -- "$T/play" "$BUG"
     has "$output" "zealign: clean; 7 calls in 1 process; the fix rewrote 5"

@@ -11,13 +11,27 @@ load ../helpers
 
 @test "the finding says what, why, what would pass, whose doing, and what to do" {
     run -0 preloaded "$T/play" "$BUG"
-    has "$output" "zealign: error [one-byte-query]: zePhysicalMemCreate refused $ROUNDED bytes"
+    has "$output" "zealign: error [one-byte-query]: the GPU driver refused 182.625 MiB, in play+0x"
+    has "$output" "What: Call 3: zePhysicalMemCreate refused $ROUNDED bytes"
+    same "$(grep -o -E '^  [A-Z][a-z ]+: ' <<<"$output" | head -n 4 | xargs)" "What: Why: Now: For good:"
     has "$output" "UR_RESULT_ERROR_INVALID_VALUE"
     has "$output" "needs 2 MiB pages; $LEGAL (184 MiB) would pass"
-    has "$output" "call 1 asked for the page size of 1 byte and was told 64 KiB"
+    has "$output" "Call 1 asked for the page size of 1 byte and was told 64 KiB"
     has "$output" "ZEALIGN_FIX=fit"
     has "$output" "Stack of the query: play+0x"
     has "$(tail -n 1 <<<"$output")" "cycle UNSUPPORTED_SIZE"
+}
+
+@test "under run a finding is one line as it happens, and whole once, in 16 lines with the summary" {
+    run --separate-stderr -0 "$ZEALIGN" run -- "$T/play" "$BUG"
+    [ "${#stderr_lines[@]}" -le 16 ]
+    has "${stderr_lines[1]}" "zealign: findings: 1 error"
+    same "$(count "$stderr" 'For good:')" 1
+}
+
+@test "a process whose finding has scrolled away ends by naming it" {
+    run -0 preloaded "$T/play" "$BUG; cycle 4M 10"
+    same "${lines[-1]}" "zealign: this process had findings further up: one-byte-query (call 3)"
 }
 
 @test "both stacks are logged, without the library's own frames" {

@@ -37,7 +37,7 @@ load ../helpers
     run "$ZEALIGN" run --log logs -- out/app
     GITHUB_WORKSPACE=$PWD/ run -1 "$ZEALIGN" report --format github logs
     has "$output" "::error file=src/t.c,line=2,"
-    has "$output" "called from main at $PWD/src/t.c:2"
+    has "$output" "in main at $PWD/src/t.c:2"
 }
 
 @test "10,000 ranks and 50 findings stay within GitHub's limits, errors first" {
@@ -64,14 +64,26 @@ load ../helpers
     same "$(uniq first | wc -l)" 4
 }
 
-@test "the page leads with what failed, where, and the remedy" {
+@test "the page says once what failed, where, and the remedy" {
     needs addr2line
     play "$BUG"
     run -1 "$ZEALIGN" report --format html logs
-    lead=${output%%<section*}
-    has "$lead" "zePhysicalMemCreate of $ROUNDED bytes"
-    has "$lead" "gpu_create at $ROOT/tests/programs/gpu.c:"
-    has "$lead" "Run with ZEALIGN_FIX=fit"
+    has "${output%%</pre>*}" "the GPU driver refused 182.625 MiB, in gpu_create at $ROOT/tests/programs/gpu.c:"
+    same "$(count "$output" "Run with ZEALIGN_FIX=fit") $(count "$output" "For good:")" "1 1"
+}
+
+@test "a C++ name loses its namespaces, template arguments and parameters" {
+    play "create p 5M"
+    while IFS='|' read -r name short; do
+        jq -c --arg name "$name" 'if .stack then .stack = [{module: "/none/app", offset: 1, function: $name}] else . end' logs/* >named.jsonl
+        has "$(report_of '.findings[0].message' named.jsonl)" "5 MiB, in $short in app"
+    done <<'END'
+engine::memory::Pool<float, (Kind)2>::alloc(unsigned long) const|Pool::alloc
+sycl::_V1::ext::oneapi::experimental::get_mem_granularity(sycl::_V1::device const&)|get_mem_granularity
+std::vector<int> (anonymous namespace)::make<int>(int)|make
+run(int)::{lambda(char)#2}::operator()(char) const|run::operator()
+Size::operator<(Size const&)|Size::operator<
+END
 }
 
 @test "the launcher nearest to the process gives its rank" {

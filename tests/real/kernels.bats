@@ -19,7 +19,8 @@ names_the_lines() {
     local message
     message=$(report_of '.findings[0].message' logs)
     has "$message" "async_malloc in libsycl.so.8, called from run_graph at $SOURCE:$(grep -n 'ext::async_malloc' "$SOURCE" | cut -d: -f1))"
-    has "$message" "finalize in libsycl.so.8, called from run_graph at $SOURCE:$(grep -n 'graph.finalize' "$SOURCE" | cut -d: -f1))"
+    has "$message" "finalize in libsycl.so.8: zePhysicalMemCreate"
+    has "$message" "MiB, in run_graph at $SOURCE:$(grep -n 'graph.finalize' "$SOURCE" | cut -d: -f1)"
     same "$(report_of '.findings[] | [.owner, .fix.mode]' logs)" '["kernels","fit"]'
     lacks "$("$ZEALIGN" report logs | grep -v '^SYCL runtime')" libur_
 }

@@ -33,7 +33,7 @@ check_loader() {
             rm -rf out
             make -s -j2 -C "$ROOT" BUILD="$PWD/out" CC="$compiler" CPPFLAGS="$headers" WERROR=1
             run -1 out/zealign run --sim --check -- "$T/play" "$BUG"
-            has "$output" "$LEGAL would pass"
+            has "$output" "$LEGAL (184 MiB) would pass"
             run -0 out/zealign run --sim --check --fix -- "$T/play" "$BUG"
         done
     done

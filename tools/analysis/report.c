@@ -117,8 +117,8 @@ static void word(struct report *report, struct group *group)
     struct text message = text_growing();
     finding_put_message(&message, &group->finding, &group->stack, &group->query_stack);
     if (group->is_rebuilt)
-        text_puts(&message,
-                  "\nThe finding's own record is missing, and with it the stacks and the remedy.");
+        text_puts(&message, "\nNote:     The finding's own record is missing, and with it the "
+                            "stacks and the remedy.");
     group->message = report_intern(report, message.data);
     free(message.data);
 }

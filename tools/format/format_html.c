@@ -2,7 +2,6 @@
 #include "analysis/pairs.h"
 #include "common/base/escape.h"
 #include "common/contract/version.h"
-#include "common/core/wording.h"
 #include "format/facts.h"
 #include "format/formats.h"
 #include "format/phrases.h"
@@ -33,8 +32,6 @@ static const char head[] =
     "h3{font-size:1em;margin:0;color:var(--tone)}h3 span{color:var(--faint);font-weight:400}\n"
     ".error{--tone:var(--error)}.warning{--tone:var(--warning)}.note{--tone:var(--note)}"
     ".clean{--tone:var(--clean)}.suppressed{--tone:var(--faint)}\n"
-    "dl{font-size:1.1em}dt{color:var(--faint);font-size:.85em}dd{margin:0 0 "
-    ".6em;white-space:pre-line}\n"
     "section{background:var(--panel);border-left:4px solid var(--tone);padding:.7em 1em;"
     "margin:.8em 0}\n"
     "pre{font:13px/1.45 ui-monospace,monospace;white-space:pre-wrap;margin:.5em 0}"
@@ -70,34 +67,6 @@ static void put_between(struct text *out, const char *before, struct text *words
     text_cut(words, 0);
 }
 
-static void put_place(struct text *out, struct text *words, const char *title,
-                      const struct frames *stack)
-{
-    if (stack->count == 0)
-        return;
-    frame_put(words, frames_own_place(stack));
-    text_printf(out, "<dt>%s</dt>", title);
-    put_between(out, "<dd>", words, "</dd>");
-}
-
-/* What someone who opens the page needs first: what failed, where, and what to do. */
-static void put_lead(struct text *out, struct text *words, const struct group *group)
-{
-    phrase_request(words, group);
-    put_between(out, "<dl><dt>What</dt><dd><b>", words, "</b></dd>");
-    put_place(out, words, "Where", &group->stack);
-    put_place(out, words, "The query to blame", &group->query_stack);
-    if (group->finding.remedy.advice != ADVICE_in_message)
-        finding_put_remedy(words, &group->finding);
-    if (words->length) {
-        text_puts(out, "<dt>Remedy</dt><dd>");
-        put_markup(out, words->data + 1);
-        text_puts(out, "</dd>");
-        text_cut(words, 0);
-    }
-    text_puts(out, "</dl>\n");
-}
-
 static void put_verdict(struct text *out, struct text *words, const struct report *report)
 {
     const enum status status = report_status(report);
@@ -107,8 +76,6 @@ static void put_verdict(struct text *out, struct text *words, const struct repor
                                           : "warning");
     phrase_verdict(words, report);
     put_between(out, "zealign: ", words, "</h1>\n");
-    if (status == STATUS_FINDINGS)
-        put_lead(out, words, report->groups[0]);
     phrase_unused_suppressions(words, report);
     phrase_caveats(words, report);
     if (status == STATUS_NO_CALLS)

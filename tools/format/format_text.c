@@ -35,6 +35,14 @@ static void put_heading(struct text *out, const struct group *group, const struc
     phrase_occurrences(out, group);
 }
 
+/* The first line of a finding ends its heading. */
+static void put_under_heading(struct text *out, const char *lines)
+{
+    const size_t length = strcspn(lines, "\n");
+    text_printf(out, ": %.*s\n", (int)length, lines);
+    put_indented(out, "  ", lines + length + (lines[length] != '\0'));
+}
+
 static void put_pairs(struct text *out, const struct report *report, const struct palette *palette)
 {
     if (!report->pair_count)
@@ -67,11 +75,10 @@ static void put_report(struct text *out, const struct report *report, const stru
     struct text block = text_growing();
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++) {
         put_heading(out, report->groups[i], palette);
-        text_putc(out, '\n');
         text_cut(&block, 0);
         phrase_explanation(&block, report->groups[i]);
         phrase_stacks(&block, report->groups[i]);
-        put_indented(out, "  ", block.data);
+        put_under_heading(out, block.data);
         text_putc(out, '\n');
     }
     free(block.data);
@@ -107,12 +114,9 @@ void format_colour_text(struct text *out, const struct report *report)
 static void summarise_group(struct text *out, const struct group *group)
 {
     put_heading(out, group, &no_colour);
-    text_puts(out, ": ");
-    phrase_request(out, group);
-    text_putc(out, '\n');
     struct text explanation = text_growing();
     phrase_explanation(&explanation, group);
-    put_indented(out, "  ", explanation.data);
+    put_under_heading(out, explanation.data);
     free(explanation.data);
 }
 

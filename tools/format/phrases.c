@@ -82,7 +82,7 @@ static void put_list(struct text *text, const char *title, const struct names *n
     if (names->total == 0)
         return;
     if (names->total == 1)
-        text_printf(text, "%s: ", title);
+        text_printf(text, "%s:%*s", title, (int)max_u64(subtract_to_zero(9, strlen(title)), 1), "");
     else
         text_printf(text, "%ss (%" PRIu64 "):\n  ", title, names->total);
     phrase_names(text, names, "\n  ");
@@ -100,16 +100,6 @@ void phrase_drivers(struct text *text, const struct report *report)
                 text,
                 " [unknown to zealign, so the faults of 26.31 are only looked for or warned of]");
     }
-}
-
-void phrase_request(struct text *text, const struct group *group)
-{
-    const struct finding *finding = &group->finding;
-    escape_visible(text, *group->call ? group->call : "at the end of the log");
-    if (finding->size)
-        text_printf(text, " of %" PRIu64 " bytes", finding->size);
-    if (finding->legal_size > finding->size)
-        text_printf(text, "; %" PRIu64 " would pass", finding->legal_size);
 }
 
 void phrase_occurrences(struct text *text, const struct group *group)
@@ -155,7 +145,7 @@ void phrase_explanation(struct text *text, const struct group *group)
         text_printf(text, "%s%" PRIu64 "%s", i == 1 ? "Other sizes here include " : "",
                     group->sizes[i], i + 1 < group->size_count ? ", " : ".\n");
     if (*group_owner(group)) {
-        text_puts(text, "Owner: ");
+        text_puts(text, "Owner:    ");
         escape_visible(text, group_owner(group));
         text_puts(text, frames_are_the_runtimes(&group->stack) ? ", the runtime itself\n" : "\n");
     }

@@ -13,9 +13,6 @@ void phrase_drivers(struct text *text, const struct report *report);
 /* "8 times, ranks 0-7" */
 void phrase_occurrences(struct text *text, const struct group *group);
 
-/* "zePhysicalMemCreate of 5242880 bytes; 6291456 would pass" */
-void phrase_request(struct text *text, const struct group *group);
-
 /* The first few, and how many more there are. */
 void phrase_names(struct text *text, const struct names *names, const char *separator);
 

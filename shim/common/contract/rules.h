@@ -14,7 +14,7 @@
     X(UNALIGNED_ADDRESS, "unaligned-address", ERROR,                                               \
       "an address or offset is refused, and no query explains it")                                 \
     X(ONE_BYTE_RISK, "one-byte-risk", NOTE,                                                        \
-      "a 1-byte answer is in use; large sizes happen to be legal")                                 \
+      "sizes rest on a 1-byte query, and so far happen to be legal")                               \
     X(FIX_REFUSED, "fix-refused", ERROR, "the fix cannot serve this call safely")                   \
     X(MAPPED_TWICE, "mapped-twice", ERROR, "device memory is mapped at two addresses")             \
     X(OVERLAP, "overlap", ERROR, "a map lies over another")                                        \

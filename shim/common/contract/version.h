@@ -1,6 +1,6 @@
 #pragma once
 
-#define ZEALIGN_VERSION "1.1.0"
+#define ZEALIGN_VERSION "1.2.0"
 #define LIBRARY_FILE "libzealign.so"
 #define SIMULATOR_FILE "libzealign_sim.so"
 #define LOADER_FILE "libze_loader.so.1"

@@ -69,24 +69,50 @@ const struct frame *frames_own_place(const struct frames *frames)
     return owner;
 }
 
-/* Where a C++ function's list of parameters starts, or else its end. */
-static size_t length_without_parameters(const char *function)
+/* A C++ name can run to thousands of characters. This keeps its last two parts, as in
+ * "Pool::alloc", without return type, template arguments and parameters, and without SYCL's
+ * namespaces. */
+static void put_short_name(struct text *name, const char *function)
 {
-    const char *at = strrchr(function, ')');
-    if (!at || strpbrk(at, ":>}"))
-        return strlen(function);
-    for (int depth = 0; at > function && (depth += (*at == ')') - (*at == '('));)
-        at--;
-    return at > function && strcmp(function, "operator()") != 0 ? (size_t)(at - function)
-                                                                : strlen(function);
+    size_t last_part = 0;
+    int depth = 0;
+    for (const char *at = function; *at; at++) {
+        if (depth == 0 && starts_with(at, "operator") && (at == function || at[-1] == ':')) {
+            text_put(name, at,
+                     starts_with(at, "operator()") ? strlen("operator()") : strcspn(at, "("));
+            return;
+        }
+        const bool is_nested = depth > 0 || strchr("<([{", *at);
+        depth += (strchr("<([{", *at) != NULL) - (strchr(">)]}", *at) != NULL);
+        if (is_nested)
+            continue;
+        if (*at == ' ' && at > function && at[-1] == ')' && !strstr(at, "::"))
+            return;
+        if (*at == ' ') {
+            text_cut(name, last_part = 0);
+        } else if (starts_with(at, "::") && last_part == name->length) { /* a part with no name */
+            at++;
+        } else if (starts_with(at, "::")) {
+            const char *part = name->data + last_part;
+            const bool is_namespace =
+                !strcmp(part, "experimental") || !strcmp(part, "_V1") || !strcmp(part, "detail");
+            const size_t length = is_namespace ? 0 : strlen(part);
+            memmove(name->data, part, length);
+            text_cut(name, length);
+            text_puts(name, length ? "::" : "");
+            last_part = name->length;
+            at++;
+        } else {
+            text_putc(name, *at);
+        }
+    }
 }
 
 void frame_put(struct text *text, const struct frame *frame)
 {
-    /* A C++ name can run to thousands of characters. */
     char bytes[100];
     struct text name = text_over(bytes, sizeof bytes);
-    text_put(&name, frame->function, length_without_parameters(frame->function));
+    put_short_name(&name, frame->function);
     escape_visible(text, name.data);
     text_puts(text, name.truncated ? "..." : "");
     if (*frame->file) {

@@ -15,8 +15,44 @@ static const char *const advice_texts[ADVICE_COUNT] = {"", ADVICES(TEXT)};
 struct wording {
     struct text *text;
     const struct finding *finding;
-    const struct frames *query_stack;
+    const struct frames *stack, *query_stack;
 };
+
+enum {
+    WIDTH = 96, /* of a line, before the two or four spaces by which it is indented when shown */
+    LABEL_WIDTH = 10
+};
+
+/* Breaks the last line at spaces until it fits, with the rest under the label's text. */
+static void fold(struct text *text)
+{
+    const char *newline = strrchr(text->data, '\n');
+    for (size_t start = newline ? (size_t)(newline + 1 - text->data) : text->length;
+         text->length - start > WIDTH && !text->truncated;) {
+        size_t space = start + WIDTH;
+        while (space > start + LABEL_WIDTH && text->data[space] != ' ')
+            space--;
+        if (space == start + LABEL_WIDTH) /* one long word, such as a path */
+            space = start + WIDTH + strcspn(text->data + start + WIDTH, " ");
+        const size_t rest = text->length - space;
+        if (rest == 0)
+            return;
+        text_printf(text, "%*s", LABEL_WIDTH, "");
+        if (text->truncated)
+            return;
+        memmove(text->data + space + LABEL_WIDTH, text->data + space, rest);
+        memset(text->data + space, ' ', LABEL_WIDTH + 1);
+        text->data[space] = '\n';
+        start = space + 1;
+    }
+}
+
+/* Starts a section or, with "", a new line in one. */
+static void put_label(struct text *text, const char *label)
+{
+    fold(text);
+    text_printf(text, "\n%-*s", LABEL_WIDTH, label);
+}
 
 static void say(const struct wording *wording, const char *sentence);
 
@@ -42,8 +78,8 @@ static void put_sites(const struct wording *wording)
 {
     const struct share *sites = wording->finding->sites;
     for (size_t i = 0; i < COUNT_OF(wording->finding->sites) && sites[i].bytes; i++) {
-        text_printf(wording->text, "%s\n  %s in %" PRIu64 " object%s from ",
-                    i ? "" : "\nThe largest call sites:", SHORT_SIZE(sites[i].bytes),
+        put_label(wording->text, i ? "" : "Made by:");
+        text_printf(wording->text, "%s in %" PRIu64 " object%s from ", SHORT_SIZE(sites[i].bytes),
                     sites[i].count, sites[i].count == 1 ? "" : "s");
         if (sites[i].frames->count)
             frame_put(wording->text, frames_own_place(sites[i].frames));
@@ -54,39 +90,54 @@ static void put_account(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     struct text *text = wording->text;
+    put_label(text, "Held:");
     if (finding->card_name) {
-        text_puts(text, "\nCard ");
+        text_puts(text, "Card ");
         escape_visible(text, finding->card_position);
         text_puts(text, ", ");
         escape_visible(text, finding->card_name);
         say(wording, ", has {device_memory}. This process holds {held_physical} there");
     } else if (finding->cause == CAUSE_address_space_full) {
-        say(wording, "\nThis process holds {held_reserved} of reservations");
+        say(wording, "This process holds {held_reserved} of reservations");
     } else if (finding->device_memory && finding->device &&
                finding->cause != CAUSE_host_memory_full) {
-        say(wording, "\nThe device has {device_memory}. This process holds {held_physical} in "
+        say(wording, "The device has {device_memory}. This process holds {held_physical} in "
                      "physical objects");
     } else {
-        say(wording, "\nThis process holds {held_physical} of such memory");
+        say(wording, "This process holds {held_physical} of such memory");
     }
     for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
-        text_printf(text, "%s %s by ", i ? "," : ":\n ", SHORT_SIZE(finding->holders[i].bytes));
+        text_printf(text, "%s %s by ", i ? "," : ":", SHORT_SIZE(finding->holders[i].bytes));
         escape_visible(text, finding->holders[i].module);
     }
     say(wording, finding->without_holder
                      ? "; {without_holder} in small allocations has no known holder."
                      : ".");
-    put_sites(wording);
     if (finding->borrowed)
         say(wording,
-            "\nAnother {borrowed} is one card's memory that was made resident on another. That is "
-            "reported to be\nmirrored in host RAM (intel/compute-runtime issue 968).");
+            " Another {borrowed} is one card's memory that was made resident on another. That is "
+            "reported to be mirrored in host RAM (intel/compute-runtime issue 968).");
     if (finding->added_bytes)
-        say(wording, "\nThe fix has added {added_bytes}.");
+        say(wording, " The fix has added {added_bytes}.");
     if (finding->granularity)
         say(wording,
-            "\nThe query fix told the program of {granularity} pages. Rounding to those does not "
-            "explain this;\nmultiplying them would. ZEALIGN_FIX=fit changes no answer.");
+            " The query fix told the program of {granularity} pages. Rounding to those does not "
+            "explain this; multiplying them would. ZEALIGN_FIX=fit changes no answer.");
+}
+
+static void put_blame(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    if (finding->asked_size)
+        say(wording, "The program asked async_malloc for {asked_size!}, and SYCL rounded that. ");
+    if (finding->query_seq) {
+        say(wording, "Call {query_seq} asked for the page size of {query_size!} and was told "
+                     "{query_answer} (");
+        frames_put_site(wording->text, wording->query_stack);
+        text_puts(wording->text, "). ");
+    } else if (finding->rule == RULE_UNALIGNED_SIZE || finding->rule == RULE_UNALIGNED_ADDRESS) {
+        say(wording, "No earlier page-size query explains it; the caller chose it. ");
+    }
 }
 
 /* `at` is just past the opening brace. */
@@ -105,11 +156,12 @@ static void put_named(const struct wording *wording, const char *at)
         say(wording, finding->conflict_address
                          ? "of {conflict_size} at {conflict_address} (call {conflict_seq})"
                          : "of {conflict_size} (call {conflict_seq})");
-    } else if (is_name(at, "query")) {
-        say(wording, "call {query_seq} asked for the page size of {query_size!} and was told "
-                     "{query_answer}\n  (");
-        frames_put_site(text, wording->query_stack);
-        text_putc(text, ')');
+    } else if (is_name(at, "blame")) {
+        put_blame(wording);
+    } else if (is_name(at, "why")) {
+        put_label(text, "Why:");
+    } else if (is_name(at, "for_good")) {
+        put_label(text, "For good:");
     }
     for (size_t i = 0; i < finding_number_count; i++) {
         const char *name = field_names[finding_numbers[i].field];
@@ -128,40 +180,34 @@ static void say(const struct wording *wording, const char *sentence)
     text_puts(wording->text, sentence);
 }
 
-static void put_blame(const struct wording *wording)
-{
-    const struct finding *finding = wording->finding;
-    if (finding->query_seq)
-        say(wording, "\nProbable cause: {query}.");
-    else if (finding->rule == RULE_UNALIGNED_SIZE || finding->rule == RULE_UNALIGNED_ADDRESS)
-        say(wording, "\nNo earlier page-size query explains it; the caller chose it.");
-    if (finding->asked_size)
-        say(wording, "\nThe program asked async_malloc for {asked_size!}; SYCL did the rounding.");
-}
-
 void finding_put_reason(struct text *text, const struct finding *finding)
 {
-    say(&(struct wording){text, finding, NULL}, advice_texts[finding->remedy.advice]);
+    say(&(struct wording){.text = text, .finding = finding}, advice_texts[finding->remedy.advice]);
 }
 
 static void put_mode(const struct wording *wording)
 {
-    const struct remedy *remedy = &wording->finding->remedy;
+    const struct finding *finding = wording->finding;
+    const struct remedy *remedy = &finding->remedy;
     struct text *text = wording->text;
+    put_label(text, "Now:");
     if (remedy->mode == FIX_OFF)
-        text_puts(text, "\nNo ZEALIGN_FIX mode can help: ");
+        text_puts(text, "No ZEALIGN_FIX mode can help: ");
     else
-        text_printf(text, "\nRun with ZEALIGN_FIX=%s: ", fix_mode_name(remedy->mode));
-    finding_put_reason(text, wording->finding);
+        text_printf(text, "Run with ZEALIGN_FIX=%s", fix_mode_name(remedy->mode));
+    if (remedy->advice == ADVICE_pieces && finding->granularity) {
+        say(wording, ". It adds at most {granularity} for each refused allocation.");
+        return;
+    }
+    text_puts(text, remedy->mode == FIX_OFF ? "" : ": ");
+    finding_put_reason(text, finding);
     text_putc(text, '.');
-    if (remedy->advice == ADVICE_pieces && wording->finding->granularity)
-        say(wording, "\nIt adds at most {granularity} for each refused allocation.");
-    else if (remedy->advice == ADVICE_large_granule)
-        text_printf(text, "\nThe objects that are live now would take %s in place of %s.",
-                    SHORT_SIZE(wording->finding->held_physical + remedy->least_bytes),
-                    SHORT_SIZE(wording->finding->held_physical));
+    if (remedy->advice == ADVICE_large_granule)
+        text_printf(text, " The objects that are live now would take %s in place of %s.",
+                    SHORT_SIZE(finding->held_physical + remedy->least_bytes),
+                    SHORT_SIZE(finding->held_physical));
     else if (remedy->least_bytes)
-        text_printf(text, "\nThat adds at least %s of device memory.",
+        text_printf(text, " That adds at least %s of device memory.",
                     SHORT_SIZE(remedy->least_bytes));
 }
 
@@ -169,50 +215,62 @@ static void put_mode(const struct wording *wording)
 static const char *source_change(const struct finding *finding)
 {
     if (finding->asked_size)
-        return "upgrade the SYCL runtime (2025.3.2 asks about the real size)";
+        return "Upgrade the SYCL runtime (2025.3.2 asks about the real size)";
     if (finding->cause == CAUSE_address_refused && !finding->granularity &&
         finding->page_size == finding->legal_size)
-        return "use another size, or map it in smaller pieces";
+        return "Use another size, or map it in smaller pieces";
     if (finding->size == 0 || finding->cause == CAUSE_size_negative)
-        return "find out why the caller asks for such a size";
+        return "Find out why the caller asks for such a size";
     if (!finding->granularity)
-        return "round each size, address and offset to the page size that it needs";
-    return "round this pool's sizes and addresses to {granularity}.\nA pool of small chunks only "
+        return "Round each size, address and offset to the page size that it needs";
+    return "Round this pool's sizes and addresses to {granularity}. A pool of small chunks only "
            "can stay";
 }
 
-void finding_put_remedy(struct text *text, const struct finding *finding)
+static void put_headline(const struct wording *wording)
 {
-    const struct wording wording = {text, finding, NULL};
-    const enum advice advice = finding->remedy.advice;
-    if (advice != ADVICE_NONE && advice != ADVICE_nothing_failed)
-        put_mode(&wording);
-    if (advice != ADVICE_NONE && finding->rule != RULE_FIX_OUT_OF_MEMORY) {
-        text_puts(text, "\nTo mend the source, ");
-        say(&wording, source_change(finding));
-        text_putc(text, '.');
+    const struct finding *finding = wording->finding;
+    const struct frame *place = frames_own_place(wording->stack);
+    if (strcmp(rule_family(rules[finding->rule].name), RULE_FAMILY) == 0)
+        say(wording, "the GPU driver refused {size}");
+    else
+        text_puts(wording->text, rules[finding->rule].summary);
+    if (place) {
+        text_puts(wording->text, ", in ");
+        frame_put(wording->text, place);
     }
 }
 
 void finding_put_message(struct text *text, const struct finding *finding,
                          const struct frames *stack, const struct frames *query_stack)
 {
-    const struct wording wording = {text, finding, query_stack};
+    const struct wording wording = {text, finding, stack, query_stack};
+    const enum advice advice = finding->remedy.advice;
+    put_headline(&wording);
+    put_label(text, "What:");
+    say(&wording, finding->seq ? "Call {seq}" : "");
+    const struct frame *owner = frames_owner(stack);
+    if (owner > stack->items && *owner[-1].function) { /* by which their code entered the runtime */
+        text_puts(text, ", from ");
+        frame_put(text, owner - 1);
+    }
+    text_puts(text, finding->seq ? ": " : "");
     say(&wording, cause_texts[finding->cause]);
+    if (finding->is_unproven) {
+        put_label(text, "Note:");
+        say(&wording, "That is what Intel's releases up to 26.31 do. This driver is not known to "
+                      "zealign, and may differ.");
+    }
     if (finding->rule == RULE_OUT_OF_MEMORY || finding->rule == RULE_FIX_OUT_OF_MEMORY ||
         finding->card_position)
         put_account(&wording);
-    else
-        put_sites(&wording);
-    if (finding->is_unproven)
-        say(&wording, "\nThat is what Intel's releases up to 26.31 do. This driver is not known to "
-                      "zealign, and may differ.");
-    if (finding->cause != CAUSE_size_happens_to_fit)
-        put_blame(&wording);
-    finding_put_remedy(text, finding);
-    if (!finding->seq)
-        return;
-    say(&wording, "\nThis is call {seq} (");
-    frames_put_site(text, stack);
-    text_puts(text, ").");
+    put_sites(&wording);
+    if (advice != ADVICE_NONE && advice != ADVICE_nothing_failed)
+        put_mode(&wording);
+    if (advice != ADVICE_NONE && finding->rule != RULE_FIX_OUT_OF_MEMORY) {
+        put_label(text, "For good:");
+        say(&wording, source_change(finding));
+        text_putc(text, '.');
+    }
+    fold(text);
 }
