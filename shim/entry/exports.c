@@ -1,7 +1,7 @@
 /* The exported names, for callers that are linked to the loader or to libsycl. */
 #include "entry/async_malloc.h"
+#include "entry/bindings.h"
 #include "entry/lookup.h"
-#include "entry/tables.h"
 #include "live/intercept.h"
 #include "os/modules.h"
 #include "output/console.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "live/loader.h"
-#include "os/symbols.h"
+#include "os/plain_lookup.h"
 
 enum library {
     LIBRARY_LOADER,

@@ -1,7 +1,6 @@
 /* Each slot's own copy of every wrapper. */
 #include "entry/async_malloc.h"
 #include "entry/bindings.h"
-#include "entry/tables.h"
 #include "live/intercept.h"
 
 #define WRAP_CALL(slot, id, name, table, table_slot, since, parameters, arguments)                 \

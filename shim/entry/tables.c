@@ -1,6 +1,6 @@
-#include "entry/tables.h"
-
+/* The loader's table getters, which are all that some programs and static loaders use. */
 #include "entry/bindings.h"
+
 #include "entry/lookup.h"
 #include "live/session.h"
 #include "os/modules.h"

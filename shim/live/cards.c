@@ -1,11 +1,11 @@
 #include "live/cards.h"
 
-#include "live/driver_facts.h"
+#include "live/contexts.h"
 #include "live/session.h"
 #include "live/state.h"
 #include "os/process.h"
 #include "os/stack.h"
-#include "output/report.h"
+#include "output/publish.h"
 
 #include <errno.h>
 
@@ -66,7 +66,7 @@ COLD static void write_record(struct account *account, uint64_t now)
                                                     account->logged.count + 1};
     state_unlock();
     session_begin_log();
-    report_memory(&record);
+    publish_memory(&record);
     state_lock();
     errno = saved_errno;
 }
@@ -82,7 +82,7 @@ void cards_log(struct account *account, bool is_urgent)
     if (!has_peaked && (max_u64(account->bytes, account->logged.bytes) -
                                 min_u64(account->bytes, account->logged.bytes) <=
                             step ||
-                        !report_logs_calls()))
+                        !publish_logs_calls()))
         return;
     const uint64_t now = process_time_ns();
     if (has_peaked || now - account->logged.time_ns >=

@@ -1,6 +1,5 @@
 #include "live/contexts.h"
 
-#include "live/driver_facts.h"
 #include "live/state.h"
 
 enum {

@@ -1,6 +1,7 @@
-#include "live/driver_facts.h"
+/* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
+#include "live/contexts.h"
 
-#include "output/report.h"
+#include "output/publish.h"
 
 enum {
     MOST_LISTED = 32
@@ -85,7 +86,7 @@ uint32_t driver_facts_version(const struct loader *loader, ze_driver_handle_t dr
     if (!driver || !REAL(loader, zeDriverGetProperties) ||
         REAL(loader, zeDriverGetProperties)(driver, &properties) != ZE_RESULT_SUCCESS)
         return 0;
-    report_driver(properties.driverVersion, loader_version(loader));
+    publish_driver(properties.driverVersion, loader_version(loader));
     return properties.driverVersion;
 }
 

@@ -4,14 +4,13 @@
 #include "live/cards.h"
 #include "live/contexts.h"
 #include "live/intercept.h"
-#include "live/pieces.h"
 #include "live/session.h"
 #include "live/state.h"
 #include "os/modules.h"
 #include "os/process.h"
 #include "os/stack.h"
 #include "output/console.h"
-#include "output/report.h"
+#include "output/publish.h"
 
 #include <errno.h>
 
@@ -26,14 +25,14 @@ __attribute__((noinline)) void zealign_on_finding(const char *rule, const char *
     __asm__ volatile("" : : "r"(rule), "r"(call), "r"(size) : "memory");
 }
 
-COLD static void report_findings(struct step *step, size_t first)
+COLD static void publish_findings(struct step *step, size_t first)
 {
     /* Through a pointer, or the compiler might call a clone, on which no breakpoint lies. */
     void (*volatile on_finding)(const char *, const char *, size_t) = zealign_on_finding;
     if (!step->call.stack)
         step->call.stack = stack_here();
     for (size_t i = first; i < step->finding_count; i++) {
-        report_finding(&step->findings[i], step->call.stack);
+        publish_finding(&step->findings[i], step->call.stack);
         on_finding(rules[step->findings[i].rule].name, call_names[step->call.id], step->call.size);
     }
 }
@@ -94,7 +93,7 @@ static void plan(const struct loader *loader, const void *caller, struct step *s
     if (step->wants_stack)
         call->stack = stack_here();
     if (step->finding_count)
-        report_findings(step, 0);
+        publish_findings(step, 0);
 }
 
 COLD static bool plans_again(const struct loader *loader, struct step *step)
@@ -222,13 +221,13 @@ HOT ze_result_t observe_end(struct watch *watch)
     core_after(step);
     state_unlock();
 
-    report_call(call);
+    publish_call(call);
     if (call_is(call->id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS) || call->created_bytes)
         log_account(step);
     if (fix_mattered(call))
-        report_fix(call);
+        publish_fix(call);
     if (step->finding_count > reported)
-        report_findings(step, reported);
+        publish_findings(step, reported);
     errno = watch->kept_errno;
     calls_in_flight = watch->outer_calls;
     return call->result;

@@ -51,3 +51,8 @@ ze_result_t observe_end(struct watch *watch);
 #define SEND(name, ...)                                                                            \
     while (observe_sends(&watch))                                                                  \
     call->result = REAL(loader, name)(__VA_ARGS__)
+
+/* pieces.c */
+
+/* For a step whose plan is `by_pieces`. Hold no lock. */
+COLD ze_result_t pieces_send(const struct loader *loader, struct step *step);

@@ -1,4 +1,5 @@
-#include "live/pieces.h"
+/* Sends the calls that the fix has planned as several calls to the driver. */
+#include "live/observe.h"
 
 #include "common/core/settle.h"
 #include "live/state.h"

@@ -3,15 +3,14 @@
 #include "common/contract/version.h"
 #include "live/cards.h"
 #include "live/contexts.h"
-#include "live/driver_facts.h"
 #include "live/state.h"
 #include "os/modules.h"
+#include "os/plain_lookup.h"
 #include "os/process.h"
-#include "os/symbols.h"
 #include "os/thread.h"
 #include "output/console.h"
-#include "output/output.h"
-#include "output/report.h"
+#include "output/output_lock.h"
+#include "output/publish.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -49,7 +48,7 @@ static void after_fork_in_child(void)
     state_unlock();
     thread_after_fork();
     modules_after_fork();
-    report_after_fork();
+    publish_after_fork();
     session.begun = session.has_called = false;
     errno = saved_errno;
 }
@@ -100,7 +99,7 @@ __attribute__((destructor)) static void at_exit(void)
     if (!session.begun)
         return;
     const struct totals totals = cards_log_all();
-    report_end(session.last_seq, &totals);
+    publish_end(session.last_seq, &totals);
 }
 
 void session_warn_of_deep_binding(void)
@@ -158,7 +157,7 @@ COLD static void begin(uint32_t driver_version, bool is_call)
         session.facts.first_seq = session.last_seq + 1;
         session.facts.driver_version = driver_version;
         session.facts.sycl_runtime = has_sycl ? sycl.path : NULL;
-        report_begin(&session.facts);
+        publish_begin(&session.facts);
         session.begun = true;
         session.has_called = is_call;
     }
@@ -193,6 +192,6 @@ void zealign_on_skipped_kernel(void)
     if (!session_is_active())
         return;
     session_begin_log();
-    report_skipped_kernel();
+    publish_skipped_kernel();
     errno = saved_errno;
 }

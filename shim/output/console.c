@@ -3,7 +3,7 @@
 #include "common/base/escape.h"
 #include "os/process.h"
 #include "os/quiet_write.h"
-#include "output/output.h"
+#include "output/output_lock.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/core/call.h"
-#include "output/output.h"
+#include "output/output_lock.h"
 
 /* One line, after "zealign: ", with any control codes in it made visible. */
 void console_say(const char *format, ...) PRINTF_LIKE(1);

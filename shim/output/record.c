@@ -6,7 +6,7 @@
 #include "os/process.h"
 #include "os/thread.h"
 #include "output/log_file.h"
-#include "output/output.h"
+#include "output/output_lock.h"
 
 #include <unistd.h>
 

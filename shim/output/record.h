@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/core/ledger.h"
-#include "output/output.h"
+#include "output/output_lock.h"
 
 #include <level_zero/loader/ze_loader.h>
 

@@ -1,7 +1,7 @@
 /* The rules about calls that fail for another reason than their page size. */
 #include "drive.h"
 
-#include "common/core/advice.h"
+#include "common/core/checks.h"
 
 TEST(rule_stale_handle)
 {

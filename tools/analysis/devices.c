@@ -1,4 +1,5 @@
-#include "analysis/devices.h"
+/* What a process held of each device, from its `memory` records. */
+#include "analysis/logged_process.h"
 
 #include <stdlib.h>
 

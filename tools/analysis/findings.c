@@ -1,9 +1,7 @@
-#include "analysis/findings.h"
+/* Makes a report's findings from the logged ones, and from what the replay shows. */
+#include "analysis/logged_process.h"
 
-#include "analysis/devices.h"
-#include "analysis/groups.h"
-#include "analysis/pictures.h"
-#include "common/core/advice.h"
+#include "common/core/checks.h"
 
 #include <stdlib.h>
 

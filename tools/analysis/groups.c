@@ -1,4 +1,5 @@
-#include "analysis/groups.h"
+/* Counts what happened in one process with what happened at the same place in the others. */
+#include "analysis/logged_process.h"
 
 #include <stdlib.h>
 

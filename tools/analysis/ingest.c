@@ -1,10 +1,6 @@
 #include "analysis/ingest.h"
 
-#include "analysis/devices.h"
-#include "analysis/findings.h"
-#include "analysis/groups.h"
-#include "analysis/pictures.h"
-#include "analysis/replay.h"
+#include "analysis/logged_process.h"
 
 #include <inttypes.h>
 #include <pwd.h>

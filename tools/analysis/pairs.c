@@ -1,6 +1,5 @@
-#include "analysis/pairs.h"
-
-#include <stdlib.h>
+/* The table of sizes and page sizes. */
+#include "analysis/report.h"
 
 void pairs_count(struct report *report, const struct call *call, const char *result)
 {
@@ -27,32 +26,6 @@ void pairs_count(struct report *report, const struct call *call, const char *res
                               .succeeded = succeeded};
     }
     pair->count++;
-}
-
-/* Of one size, the calls come as an allocation makes them. */
-static uint64_t stage_of(enum call_id id)
-{
-    static const uint64_t stages[CALL_COUNT] = {
-        [CALL_RESERVE] = 1, [CALL_CREATE] = 2, [CALL_MAP] = 3};
-    return stages[id];
-}
-
-static int by_size(const void *first, const void *second)
-{
-    const struct pair *a = *(const struct pair *const *)first;
-    const struct pair *b = *(const struct pair *const *)second;
-    if (a->size != b->size)
-        return compare_u64(a->size, b->size);
-    return a->call != b->call ? compare_u64(stage_of(a->call), stage_of(b->call))
-                              : compare_u64(a->key.start, b->key.start);
-}
-
-void pairs_sort(struct report *report)
-{
-    report->pairs = must_allocate(report->pair_tree.count * sizeof(struct pair *));
-    INTERVAL_FOR_ALL (const struct pair, pair, &report->pair_tree)
-        report->pairs[report->pair_count++] = pair;
-    qsort(report->pairs, report->pair_count, sizeof(struct pair *), by_size);
 }
 
 bool pairs_shows(const struct report *report, size_t index, size_t limit)

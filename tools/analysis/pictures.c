@@ -1,4 +1,5 @@
-#include "analysis/pictures.h"
+/* Collects what the HTML report draws, within fixed limits. Idle unless the report draws. */
+#include "analysis/logged_process.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,7 @@
-#include "analysis/replay.h"
+/* Plays a process's calls through the core, to know what it held at each moment. */
+#include "analysis/logged_process.h"
 
-#include "analysis/findings.h"
-#include "analysis/pairs.h"
-#include "analysis/pictures.h"
+#include "analysis/report.h"
 
 static struct call call_from(const struct process *process, const struct record *record)
 {

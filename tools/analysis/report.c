@@ -1,6 +1,5 @@
 #include "analysis/report.h"
 
-#include "analysis/pairs.h"
 #include "common/core/wording.h"
 
 #include <stdlib.h>
@@ -144,6 +143,32 @@ static const struct group **sorted(const struct interval_tree *tree,
     return groups;
 }
 
+/* Of one size, the calls come as an allocation makes them. */
+static uint64_t stage_of(enum call_id id)
+{
+    static const uint64_t stages[CALL_COUNT] = {
+        [CALL_RESERVE] = 1, [CALL_CREATE] = 2, [CALL_MAP] = 3};
+    return stages[id];
+}
+
+static int by_size(const void *first, const void *second)
+{
+    const struct pair *a = *(const struct pair *const *)first;
+    const struct pair *b = *(const struct pair *const *)second;
+    if (a->size != b->size)
+        return compare_u64(a->size, b->size);
+    return a->call != b->call ? compare_u64(stage_of(a->call), stage_of(b->call))
+                              : compare_u64(a->key.start, b->key.start);
+}
+
+static void sort_pairs(struct report *report)
+{
+    report->pairs = must_allocate(report->pair_tree.count * sizeof(struct pair *));
+    INTERVAL_FOR_ALL (const struct pair, pair, &report->pair_tree)
+        report->pairs[report->pair_count++] = pair;
+    qsort(report->pairs, report->pair_count, sizeof(struct pair *), by_size);
+}
+
 void report_conclude(struct report *report)
 {
     INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
@@ -163,7 +188,7 @@ void report_conclude(struct report *report)
     INTERVAL_FOR_ALL (const struct program, program, &report->program_tree)
         report->programs[report->program_count++] = program;
     qsort(report->programs, report->program_count, sizeof(struct program *), by_need);
-    pairs_sort(report);
+    sort_pairs(report);
 }
 
 enum status report_verdict(const struct report *report)

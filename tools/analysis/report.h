@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "common/core/finding.h"
 #include "common/core/frames.h"
 #include "common/core/ledger.h"
@@ -243,3 +244,16 @@ bool report_can_retire_fix(const struct report *report);
 size_t report_count(const struct report *report, enum severity severity);
 
 void report_free(struct report *report);
+
+/* symbols.c */
+
+void symbols_resolve(struct report *report);
+
+/* pairs.c */
+
+/* `result` is the record's value, which may be a name of a later release. */
+void pairs_count(struct report *report, const struct call *call, const char *result);
+
+/* For a table with room for `limit` successes: all failures, and the smallest and largest sizes. */
+bool pairs_shows(const struct report *report, size_t index, size_t limit);
+uint64_t pairs_calls_not_shown(const struct report *report, size_t limit);

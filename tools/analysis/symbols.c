@@ -1,4 +1,5 @@
-#include "analysis/symbols.h"
+/* Gives stacks their functions, files and lines, where addr2line and the binaries are at hand. */
+#include "analysis/report.h"
 
 #include "base/elf_file.h"
 

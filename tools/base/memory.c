@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/output.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

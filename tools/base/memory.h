@@ -4,14 +4,6 @@
 #include "common/base/interval.h"
 #include "common/base/text.h"
 
-/* The statuses of `zealign report`; every subcommand uses STATUS_TROUBLE. */
-enum status {
-    STATUS_CLEAN = 0,
-    STATUS_FINDINGS = 1,
-    STATUS_TROUBLE = 2,
-    STATUS_NO_CALLS = 3
-};
-
 /* Zeroed. */
 void *must_allocate(size_t size) __attribute__((returns_nonnull));
 char *must_copy(const char *string) __attribute__((returns_nonnull));

@@ -1,7 +1,15 @@
-/* How the tool writes its results, and how it complains. */
+/* How the tool writes its results, how it complains, and how it ends. */
 #pragma once
 
 #include "base/memory.h"
+
+/* The statuses of `zealign report`; every subcommand uses STATUS_TROUBLE. */
+enum status {
+    STATUS_CLEAN = 0,
+    STATUS_FINDINGS = 1,
+    STATUS_TROUBLE = 2,
+    STATUS_NO_CALLS = 3
+};
 
 /* One line on stderr, after "zealign: ". `give_up` then exits with STATUS_TROUBLE. */
 void complain(const char *format, ...) PRINTF_LIKE(1);

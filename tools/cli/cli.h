@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
+#include <stdio.h>
 
 #include <getopt.h>
 
@@ -65,3 +66,52 @@ enum severity options_fail_on(const char *word);
 
 void help_for_command(const struct command *command);
 void help_for_all(const struct command *const *commands, size_t count);
+
+/* installation.c */
+
+/* An absolute path, to be freed. Gives up if the library is not there. */
+char *installation_library(const char *file);
+
+/* The loader that `make` unpacked for a system without one; NULL if there is none. */
+char *installation_unpacked_loader(void);
+
+/* environment.c */
+
+/* Starts from the settings that the library would have had here. */
+void environment_load(void);
+
+const char *environment_get(enum setting_id id);
+void environment_set(enum setting_id id, const char *value);
+
+/* Gives up unless logs can be written there. */
+void environment_log_to(const char *directory);
+
+/* Makes a scratch directory, and exports the settings. Returns the directory in which every process
+ * will link to its log, to be freed; without another place, the logs go there too. */
+char *environment_apply(bool simulates);
+
+/* scratch.c */
+
+/* Removed again by scratch_remove, or when the program exits. */
+const char *scratch_create(void);
+void scratch_remove(void);
+
+/* Links to `target` from the directory; returns the link's path, to be freed. */
+char *scratch_link(const char *target, const char *name);
+
+/* A new file in the directory, for reading and writing. */
+FILE *scratch_open(const char *name);
+
+void scratch_write_settings(const struct setting_values *values);
+
+/* run_summary.c */
+
+/* Reads the logs that are linked from `index`, and concludes the report. */
+void run_read(struct report *report, const char *index, const struct suppressions *suppressions);
+
+/* Sums up on stderr. With `program`, it also looks there for why no calls were seen. */
+void run_summarise(const struct report *report, const char *program, int wait_status,
+                   bool simulates);
+
+/* Says on stderr what is missing from the logs. */
+void complain_of_gaps(const struct report *report);

@@ -1,8 +1,6 @@
-#include "cli/environment.h"
-
+/* Sets up this process's environment so that the commands it starts have the library. */
 #include "cli/cli.h"
-#include "cli/installation.h"
-#include "cli/scratch.h"
+
 #include "common/base/log_path.h"
 #include "common/contract/version.h"
 

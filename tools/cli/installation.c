@@ -1,6 +1,6 @@
-#include "cli/installation.h"
-
+/* Finds the files that came with this program, in the build tree or a movable installed one. */
 #include "cli/cli.h"
+
 #include "common/contract/version.h"
 
 #include <errno.h>

@@ -1,7 +1,6 @@
 #include "cli/level_zero.h"
 
 #include "cli/cli.h"
-#include "cli/installation.h"
 #include "common/contract/version.h"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+/* The tool's entry: it picks the subcommand. */
 #include "cli/cli.h"
 #include "common/contract/version.h"
 

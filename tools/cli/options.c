@@ -1,3 +1,4 @@
+/* Reads a subcommand's options, and suggests what a mistyped word may have meant. */
 #include "cli/cli.h"
 
 #include <stdlib.h>

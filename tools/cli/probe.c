@@ -1,6 +1,6 @@
+/* `zealign probe`: each device's page sizes, as text or JSON. */
 #include "base/size_word.h"
 #include "cli/cli.h"
-#include "cli/installation.h"
 #include "cli/self_test.h"
 #include "cli/survey.h"
 #include "common/base/escape.h"

@@ -1,8 +1,6 @@
+/* `zealign run`: runs a command under the library, and sums up its logs. */
 #include "cli/child.h"
 #include "cli/cli.h"
-#include "cli/environment.h"
-#include "cli/run_summary.h"
-#include "cli/scratch.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "cli/run_summary.h"
+/* What the tool makes of a command that has ended. */
+#include "cli/cli.h"
 
 #include "analysis/ingest.h"
-#include "analysis/symbols.h"
+#include "analysis/report.h"
 #include "base/elf_file.h"
 #include "cli/child.h"
-#include "cli/cli.h"
 #include "cli/level_zero.h"
 #include "common/base/log_path.h"
 #include "format/formats.h"

@@ -1,5 +1,7 @@
-#include "cli/scratch.h"
-
+/* The directory that carries one run's settings to its children.
+ *
+ * It holds a link to the library, which gives LD_PRELOAD a path without spaces, and a settings
+ * file beside that link, which reaches children whose environment keeps only LD_PRELOAD. */
 #include "cli/cli.h"
 
 #include <errno.h>

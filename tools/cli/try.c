@@ -1,8 +1,6 @@
+/* `zealign try`: runs a command once in each fix mode. */
 #include "cli/child.h"
 #include "cli/cli.h"
-#include "cli/environment.h"
-#include "cli/run_summary.h"
-#include "cli/scratch.h"
 #include "format/trials.h"
 
 #include <errno.h>

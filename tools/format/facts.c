@@ -1,4 +1,5 @@
-#include "format/facts.h"
+/* What a report says beside its findings: memory, versions, and what it skipped. */
+#include "format/formats.h"
 
 #include "common/base/escape.h"
 #include "format/phrases.h"

@@ -1,11 +1,9 @@
 /* One page with no script and nothing to fetch, so that it can be kept as a CI artefact. */
-#include "analysis/pairs.h"
+#include "analysis/report.h"
 #include "common/base/escape.h"
 #include "common/contract/version.h"
-#include "format/facts.h"
 #include "format/formats.h"
 #include "format/phrases.h"
-#include "format/svg.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

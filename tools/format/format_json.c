@@ -1,3 +1,4 @@
+/* The report as JSON. Its keys are public: add, never rename. */
 #include "common/base/json_out.h"
 #include "common/contract/fields.h"
 #include "common/core/wording.h"

@@ -1,7 +1,6 @@
 /* A test case for each finding, one for having seen calls, and one for the logs being whole. */
 #include "analysis/suppressions.h"
 #include "common/base/escape.h"
-#include "format/facts.h"
 #include "format/formats.h"
 #include "format/phrases.h"
 

@@ -1,6 +1,6 @@
-#include "analysis/pairs.h"
+/* The report for a terminal, and the shorter summary with which `zealign run` ends. */
+#include "analysis/report.h"
 #include "common/base/escape.h"
-#include "format/facts.h"
 #include "format/formats.h"
 #include "format/phrases.h"
 

@@ -1,4 +1,5 @@
-#include "format/svg.h"
+/* The HTML report's drawings. They hold numbers and our own words only; colours are classes. */
+#include "format/formats.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Memory for the trees and the ledger. The tool and the simulator take it from malloc. The library
- * has its own, in os/heap.c, since it allocates under a lock, and a host can replace malloc. */
+ * has its own, in os/kernel_heap.c, since it allocates under a lock, and a host can replace malloc.
+ */
 #pragma once
 
 #include <stddef.h>

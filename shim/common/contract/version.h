@@ -1,3 +1,5 @@
+/* The release's number, and the names of the files and variables that its parts find each other by.
+ */
 #pragma once
 
 #define ZEALIGN_VERSION "1.2.0"

@@ -1,4 +1,9 @@
-#include "common/core/advice.h"
+/* The one source of advice on fix modes.
+ *
+ * A program stops at its first refusal, and callers that round to, multiply or ignore an answer
+ * make the same calls until then. So advice rests on what the ledger shows, and its cost is a
+ * lower bound. */
+#include "common/core/checks.h"
 
 #include "common/core/fix.h"
 

@@ -1,6 +1,5 @@
 /* The rules about calls that fail for another reason than their page size, and about memory running
  * out. Together with the others they leave no failed call without a finding. */
-#include "common/core/advice.h"
 #include "common/core/checks.h"
 
 static bool is_on_host(const struct step *step)

@@ -1,5 +1,4 @@
 /* The rules about sizes and addresses that do not fit their page. */
-#include "common/core/advice.h"
 #include "common/core/checks.h"
 
 /* Which argument does not fit which page. */

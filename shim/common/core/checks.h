@@ -29,3 +29,15 @@ COLD struct finding *finding_add_misfit(struct step *step, enum rule_id rule, en
                                         uint64_t value, size_t page_size);
 
 void finding_blame(struct finding *finding, const struct past_query *query);
+
+/* advice.c */
+
+/* The remedy for a finding about a refused size, address or offset, once its query is blamed. */
+struct remedy advise(const struct step *step, struct finding *finding);
+
+/* The remedy for memory that has run out because of the fix. */
+struct remedy advise_on_memory(const struct step *step);
+
+/* Whether a process's later remedy should be shown in place of an earlier one, so that all of its
+ * findings name one mode. */
+bool advice_supersedes(const struct remedy *later, const struct remedy *earlier);

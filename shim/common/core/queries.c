@@ -18,7 +18,8 @@ struct illegal_size {
     struct past_query query;
 };
 
-/* Inside async_malloc, a size that is the allocation's own is no stand-in for it. */
+/* Whether the query asks about 1 byte in place of a real size. Inside async_malloc it does not if
+ * the allocation is itself 1 byte, or if the fix has put the real size in. */
 static bool is_one_byte(const struct call *query)
 {
     return query->size == 1 &&

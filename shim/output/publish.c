@@ -1,11 +1,11 @@
-#include "output/report.h"
+#include "output/publish.h"
 
 #include "common/core/wording.h"
 #include "os/process.h"
 #include "os/stack.h"
 #include "output/console.h"
 #include "output/log_file.h"
-#include "output/output.h"
+#include "output/output_lock.h"
 #include "output/tally.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ static struct start_facts given;
 static struct versions versions;
 static bool log_is_open;
 
-void report_driver(uint32_t version, zel_version_t loader)
+void publish_driver(uint32_t version, zel_version_t loader)
 {
     output_lock();
     size_t i = 0;
@@ -29,7 +29,7 @@ void report_driver(uint32_t version, zel_version_t loader)
     output_unlock();
 }
 
-void report_after_fork(void)
+void publish_after_fork(void)
 {
     output_after_fork();
     log_file_after_fork();
@@ -37,7 +37,7 @@ void report_after_fork(void)
     log_is_open = false;
 }
 
-void report_begin(const struct start_facts *facts)
+void publish_begin(const struct start_facts *facts)
 {
     given = *facts;
     if (log_is_open) {
@@ -49,12 +49,12 @@ void report_begin(const struct start_facts *facts)
     }
 }
 
-bool report_logs_calls(void)
+bool publish_logs_calls(void)
 {
     return given.record == DETAIL_CALLS;
 }
 
-void report_memory(const struct memory_record *memory)
+void publish_memory(const struct memory_record *memory)
 {
     if (log_is_open)
         record_memory(memory);
@@ -69,7 +69,7 @@ static uint64_t site_of(const struct frames *maker)
     return tally ? tally->site : 0;
 }
 
-void report_call(const struct call *call)
+void publish_call(const struct call *call)
 {
     if (given.log[0] && given.record == DETAIL_CALLS) {
         output_lock();
@@ -102,7 +102,7 @@ static bool logs_in_full(struct tally *tally, const char *test)
     return true;
 }
 
-void report_finding(const struct finding *finding, const void *stack)
+void publish_finding(const struct finding *finding, const void *stack)
 {
     static char message_bytes[8192];
     static char test_bytes[1024];
@@ -141,7 +141,7 @@ static bool is_first(struct tally *tally, uint64_t bytes)
     return true;
 }
 
-void report_fix(const struct call *call)
+void publish_fix(const struct call *call)
 {
     if (!given.log[0])
         return;
@@ -156,7 +156,7 @@ void report_fix(const struct call *call)
     output_unlock();
 }
 
-void report_skipped_kernel(void)
+void publish_skipped_kernel(void)
 {
     if (!given.log[0])
         return;
@@ -167,7 +167,7 @@ void report_skipped_kernel(void)
     output_unlock();
 }
 
-void report_end(uint64_t last_seq, const struct totals *totals)
+void publish_end(uint64_t last_seq, const struct totals *totals)
 {
     console_recall_findings(last_seq);
     if (!given.log[0])

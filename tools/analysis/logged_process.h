@@ -58,3 +58,58 @@ static inline struct process_summary *process_summary(const struct process *proc
 {
     return &process->report->processes[process->index];
 }
+
+/* replay.c */
+
+void replay_call(struct process *process, const struct record *record);
+
+/* findings.c */
+
+void findings_add(struct process *process, const struct record *record);
+
+/* For a refusal that the replay has found. It is reported if the log has no finding for its call.
+ */
+void findings_expect(struct process *process, const struct finding *finding);
+
+/* Adds those and the leak, and gives the process's findings its last remedy. */
+void findings_end_process(struct process *process);
+
+/* groups.c */
+
+/* A node of a process's `groups` or `sites`. */
+struct membership {
+    struct interval key;
+    struct group *group;
+};
+
+/* Counts a finding or a fix record in its group in `tree`. A new group has its call and stack. */
+struct group *groups_take(struct process *process, struct interval_tree *tree,
+                          const struct record *record, bool *is_new);
+
+void groups_count(struct process *process, struct group *group, uint64_t count);
+
+/* For a fix, kernel or count record. */
+void groups_take_tally(struct process *process, enum record_type type, const struct record *record);
+
+/* pictures.c */
+
+/* After each call. */
+void pictures_tick(struct process *process, uint64_t time_ns);
+
+/* Draws the reservation that a new group's first finding is about. */
+void pictures_add_finding(const struct process *process, struct group *group);
+
+void pictures_end_process(struct process *process);
+
+/* devices.c */
+
+/* Reads a record's `holders` into zeroed `holders`. */
+void devices_read_holders(struct report *report, const struct record *record,
+                          struct holder *holders, size_t count);
+
+void devices_take(struct process *process, const struct record *record);
+
+/* For a finding about memory that has run out. */
+void devices_mark_failure(struct process *process, const struct record *record);
+
+void devices_end_process(struct process *process);

@@ -1,4 +1,4 @@
-#include "output/output.h"
+#include "output/output_lock.h"
 
 #include "os/thread.h"
 

@@ -1,7 +1,7 @@
+/* `zealign report`: reads logs, and writes one report in the format asked for. */
 #include "analysis/ingest.h"
-#include "analysis/symbols.h"
+#include "analysis/report.h"
 #include "cli/cli.h"
-#include "cli/run_summary.h"
 #include "format/formats.h"
 #include "log/inputs.h"
 

@@ -1,6 +1,6 @@
 /* Sanitizers and other preloads call dlsym before any constructor, libc's included, so its way
  * through here calls only dlvsym, and the file is built uninstrumented. */
-#include "os/symbols.h"
+#include "os/plain_lookup.h"
 
 #include "common/base/basics.h"
 

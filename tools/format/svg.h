@@ -1,9 +1,0 @@
-/* The HTML report's drawings. They hold numbers and our own words only; colours are classes. */
-#pragma once
-
-#include "analysis/report.h"
-
-/* A device's memory over time, stacked by the holders of its last sample, against its size. */
-void svg_device(struct text *out, const struct device_usage *device);
-void svg_timeline(struct text *out, const struct timeline *timeline);
-void svg_reservation(struct text *out, const struct picture *picture);
