@@ -38,7 +38,7 @@ COLD static void record(INTERCEPTION, const struct request *request)
     const void *relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
     OBSERVE(.id = request->id, .context = request->context, .device = request->device,
             .size = request->size, .is_import = is_import(request), .is_relaxed = relaxed != NULL,
-            .relaxes_too_late = relaxed && relaxed != desc->pNext,
+            .relaxes_too_late = desc && relaxed && relaxed != desc->pNext,
             .adapter_is_relaxed = is_one("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"),
             .driver_is_relaxed = is_one("NEOReadDebugKeys") && is_one("AllowUnrestrictedSize"));
     while (observe_sends(&watch))

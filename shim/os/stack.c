@@ -135,16 +135,22 @@ static struct frame name_frame(const void *address, bool with_function)
     return frame;
 }
 
+/* Two threads may name one stack at once. Each result stays in a list, so that a leak checker in
+ * the host does not report the one that is not used. */
 static const struct frames *name_frames(const void *const *addresses, size_t count,
                                         size_t with_functions)
 {
-    struct frames *frames = malloc(sizeof *frames + count * sizeof(struct frame));
-    if (!frames)
+    static _Atomic(struct named *) latest;
+    struct named {
+        struct named *earlier;
+        struct frames frames;
+    } *named = malloc(sizeof *named + count * sizeof(struct frame));
+    if (!named)
         return &no_frames;
-    *frames = (struct frames){count, (struct frame *)(frames + 1)};
+    *named = (struct named){atomic_exchange(&latest, named), {count, (struct frame *)(named + 1)}};
     for (size_t i = 0; i < count; i++)
-        frames->items[i] = name_frame(addresses[i], i < with_functions);
-    return frames;
+        named->frames.items[i] = name_frame(addresses[i], i < with_functions);
+    return &named->frames;
 }
 
 const struct frames *stack_frames(const void *id)

@@ -91,6 +91,7 @@ script_of() {
                 project(suite NONE)
                 enable_testing()"
             for i in {1..8}; do echo "add_test(t$i \"$T/play\" \"$(script_of "$i" "$@" | sed 's/.*;//')\")"; done
+            # shellcheck disable=SC2016 # Markdown's backquotes
             sed -n '/^```cmake/,/^```$/{//!p}' "$ROOT/docs/ci.md"
         } >CMakeLists.txt
         cmake . >/dev/null

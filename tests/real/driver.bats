@@ -2,6 +2,7 @@
 load real
 
 # check_driver NAME: on its usual card, it is what the simulator and the rules take it for.
+# shellcheck disable=SC2153 # use_driver sets PROFILE
 check_driver() {
     use_driver "$1"
     check_answers "$RELEASE" "${ON_INTEL[@]}"

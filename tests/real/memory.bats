@@ -58,7 +58,7 @@ load real
             PRELOAD=$LIB on_intel "$REAL/hog-2025.3.2" "$kind" 5120
             [ "$status" != 0 ] || continue # the adapter has lifted the limit itself
             refused+="$adapter:$kind "
-            read -ra advised < <(sed -n 's/.*lift the limit: \(.*\) for SYCL.*/\1/p' <<<"$(tr -s ' \n' ' ' <<<"${stderr%% for SYCL*} for SYCL")")
+            read -ra advised < <(tr -s ' \n' ' ' <<<"$stderr" | grep -o 'lift the limit: \([A-Za-z0-9_]*=1 \)*' | cut -d: -f2)
             env "${advised[@]}" "${ON_INTEL[@]}" "$REAL/hog-2025.3.2" "$kind" 5120
         done
     done

@@ -97,7 +97,7 @@ static void put_level(struct text *out, const struct report *report, enum severi
 {
     struct interval_tree places = {0};
     struct text file = text_growing();
-    const struct group *firsts[MOST_PER_LEVEL];
+    const struct group *firsts[MOST_PER_LEVEL] = {0};
     for (size_t i = 0; i < report->group_count; i++) {
         const struct group *group = report->groups[i];
         const struct frame place = place_of(group, &file);
@@ -113,7 +113,7 @@ static void put_level(struct text *out, const struct report *report, enum severi
     }
     const size_t count = places.count;
     const size_t shown = count > room ? room - 1 : count;
-    for (size_t i = 0; i < shown; i++) {
+    for (size_t i = 0; i < shown && firsts[i]; i++) {
         const struct frame place = place_of(firsts[i], &file);
         phrase_details(body, firsts[i]);
         put_annotation(out, severity, firsts[i]->rule, &place, body);
