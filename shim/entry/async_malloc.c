@@ -1,6 +1,5 @@
-#include "entry/async_malloc.h"
-
-#include "live/intercept.h"
+/* SYCL's four async_malloc functions, wrapped to learn the size of the allocation under way. */
+#include "entry/entry.h"
 
 void *async_malloc_call(ASYNC_MALLOC_PARAMETERS, const void *real, size_t size)
 {

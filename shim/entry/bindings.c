@@ -1,10 +1,6 @@
-#include "entry/bindings.h"
-
-#include "live/state.h"
-#include "os/modules.h"
-#include "output/console.h"
-
-#include <dlfcn.h>
+/* Wrappers that are handed out as pointers. A pointer carries no state, and a process can hold
+ * several loaders, so each loader and route gets a slot with its own set of wrappers. */
+#include "entry/entry.h"
 
 struct binding bindings[SLOT_COUNT];
 

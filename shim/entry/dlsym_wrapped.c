@@ -1,11 +1,5 @@
 /* dlsym for the names that we wrap. The real lookup comes last, so dlerror is as it leaves it. */
-#include "entry/bindings.h"
-#include "entry/dlsym.h"
-#include "live/session.h"
-#include "os/modules.h"
-
-#include <dlfcn.h>
-#include <errno.h>
+#include "entry/entry.h"
 
 void dlsym_saw_sycl_adapter(void)
 {

@@ -1,13 +1,5 @@
 /* The exported names, for callers that are linked to the loader or to libsycl. */
-#include "entry/async_malloc.h"
-#include "entry/bindings.h"
-#include "entry/lookup.h"
-#include "live/intercept.h"
-#include "os/modules.h"
-#include "output/console.h"
-
-#include <errno.h>
-#include <stdlib.h>
+#include "entry/entry.h"
 
 /* What the callers in one module are bound to: plugins may each bring their own loader. */
 struct linkage {

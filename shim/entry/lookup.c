@@ -1,8 +1,5 @@
-#include "entry/lookup.h"
-
-#include "os/modules.h"
-
-#include <dlfcn.h>
+/* Finds the real functions behind our wrappers. */
+#include "entry/entry.h"
 
 #define CALL(tag, id, name, table, slot, since, ...)                                               \
     [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, (since) > 3},

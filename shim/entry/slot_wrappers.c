@@ -1,7 +1,5 @@
 /* Each slot's own copy of every wrapper. */
-#include "entry/async_malloc.h"
-#include "entry/bindings.h"
-#include "live/intercept.h"
+#include "entry/entry.h"
 
 #define WRAP_CALL(slot, id, name, table, table_slot, since, parameters, arguments)                 \
     static ze_result_t name##_##slot parameters                                                    \

@@ -1,13 +1,5 @@
 /* The loader's table getters, which are all that some programs and static loaders use. */
-#include "entry/bindings.h"
-
-#include "entry/lookup.h"
-#include "live/session.h"
-#include "os/modules.h"
-
-#include <dlfcn.h>
-#include <errno.h>
-#include <string.h>
+#include "entry/entry.h"
 
 #define SLOT(table, member) offsetof(ze_##table##_dditable_t, pfn##member)
 /* For a member that the oldest supported headers lack. */

@@ -1,13 +1,6 @@
-#include "live/cards.h"
-
-#include "live/contexts.h"
-#include "live/session.h"
-#include "live/state.h"
-#include "os/process.h"
-#include "os/stack.h"
-#include "output/publish.h"
-
-#include <errno.h>
+/* The library's side of the accounts: it asks each device what it is, finds out who is allocating,
+ * and logs how full the device is from time to time. */
+#include "live/live.h"
 
 #define MIB (UINT64_C(1) << 20)
 

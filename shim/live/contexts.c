@@ -1,6 +1,6 @@
-#include "live/contexts.h"
-
-#include "live/state.h"
+/* Which driver and devices stand behind a context, and what they have answered. Most wrapped calls
+ * name only the context. All but one take the state lock themselves. */
+#include "live/live.h"
 
 enum {
     ANSWERS_KEPT = 256

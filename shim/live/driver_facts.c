@@ -1,7 +1,5 @@
 /* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
-#include "live/contexts.h"
-
-#include "output/publish.h"
+#include "live/live.h"
 
 enum {
     MOST_LISTED = 32

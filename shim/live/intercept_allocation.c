@@ -1,14 +1,6 @@
 /* Ordinary allocations are many. They are charged to their accounts, and are recorded only where
  * they get a finding. */
-#include "common/core/allocations.h"
-#include "live/cards.h"
-#include "live/intercept.h"
 #include "live/observe.h"
-#include "live/session.h"
-#include "live/state.h"
-#include "os/stack.h"
-
-#include <stdlib.h>
 
 /* An allocation or a MakeMemoryResident, once the driver has answered. */
 struct request {

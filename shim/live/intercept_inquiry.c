@@ -1,8 +1,6 @@
 /* The calls that look at memory without changing it. They are not recorded. Where the fix has grown
  * or cut a chunk, they show the program the one object and the one map that it asked for. */
-#include "live/intercept.h"
 #include "live/observe.h"
-#include "live/state.h"
 
 /* What the fix has made of a map. `extent.seq` is 0 for any other address. */
 struct fixed_map {

@@ -1,6 +1,5 @@
 /* The nine virtual memory calls. Each is recorded, and sent as the fix has planned it. The caller's
  * pointers are passed on as they are, and read only after a success. */
-#include "live/intercept.h"
 #include "live/observe.h"
 
 #define RANGE .context = context, .address = (uintptr_t)address, .size = size

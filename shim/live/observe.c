@@ -1,18 +1,6 @@
+/* Drives the core around the real call, and publishes what it finds. */
 #include "live/observe.h"
-
-#include "common/core/fix.h"
-#include "live/cards.h"
-#include "live/contexts.h"
-#include "live/intercept.h"
-#include "live/session.h"
-#include "live/state.h"
-#include "os/modules.h"
-#include "os/process.h"
-#include "os/stack.h"
-#include "output/console.h"
-#include "output/publish.h"
-
-#include <errno.h>
+#include "common/core/parts.h"
 
 THREAD_LOCAL struct async_malloc_scope async_malloc_scope;
 THREAD_LOCAL unsigned calls_in_flight;

@@ -7,9 +7,7 @@
  */
 #pragma once
 
-#include "common/core/core.h"
-#include "live/loader.h"
-#include "os/thread.h"
+#include "live/live.h"
 
 /* A bit for each call that this thread is passing on. A static loader in the program, or another
  * preload, can send that same call through us again; it is recorded only once. */

@@ -1,8 +1,6 @@
 /* Sends the calls that the fix has planned as several calls to the driver. */
+#include "common/core/parts.h"
 #include "live/observe.h"
-
-#include "common/core/settle.h"
-#include "live/state.h"
 
 static const void *piece_address(const struct cut *cut, uintptr_t start, enum piece piece)
 {

@@ -1,22 +1,8 @@
-#include "live/session.h"
-
+/* The library's life in one process: loading, the first call, fork and exit. */
 #include "common/contract/version.h"
-#include "live/cards.h"
-#include "live/contexts.h"
-#include "live/state.h"
-#include "os/modules.h"
-#include "os/plain_lookup.h"
-#include "os/process.h"
-#include "os/thread.h"
-#include "output/console.h"
-#include "output/output_lock.h"
-#include "output/publish.h"
+#include "live/live.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
 
 EXPORT extern const char zealign_version[];

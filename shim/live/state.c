@@ -1,13 +1,9 @@
-#include "live/state.h"
+/* What the library knows of its process, and the lock on it. */
+#include "live/live.h"
 
-#include "os/thread.h"
-
-#include <errno.h>
 #include <linux/futex.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 struct core state_core;
 

@@ -1,11 +1,8 @@
 /* The library's heap, straight from the kernel. Hold the state lock. A page holds blocks of one
  * size, which its first word gives; a larger block has pages to itself. */
-#include "common/base/heap.h"
-
 #include "common/base/basics.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>

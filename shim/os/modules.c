@@ -1,9 +1,7 @@
-#include "os/modules.h"
-
-#include "common/base/text.h"
+/* The program and the shared objects loaded in it. Finding one takes the dynamic linker's lock. */
+#include "os/os.h"
 
 #include <link.h>
-#include <string.h>
 #include <sys/auxv.h>
 
 /* The linker marks both ends of the object that it is linking. */

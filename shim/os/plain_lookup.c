@@ -1,10 +1,6 @@
 /* Sanitizers and other preloads call dlsym before any constructor, libc's included, so its way
  * through here calls only dlvsym, and the file is built uninstrumented. */
-#include "os/plain_lookup.h"
-
-#include "common/base/basics.h"
-
-#include <dlfcn.h>
+#include "os/os.h"
 
 /* The version that every glibc for the architecture has; a failed lookup would call malloc. */
 #if defined(__aarch64__)

@@ -1,15 +1,9 @@
-#include "os/process.h"
+/* Facts about the host process. */
+#include "os/os.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 static char first_directory[PATH_MAX];
 static char executable[PATH_MAX];

@@ -1,11 +1,10 @@
-#include "os/quiet_write.h"
+/* Writes that cannot send the host SIGPIPE or SIGXFSZ. */
+#include "os/os.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
-#include <unistd.h>
 
 static void discard_signal(int number)
 {

@@ -1,14 +1,7 @@
-#include "os/stack.h"
+/* Call stacks: cheap to take, kept once for each call site, and named only when they are shown. */
+#include "os/os.h"
 
-#include "os/modules.h"
-#include "os/process.h"
-
-#include <dlfcn.h>
-#include <errno.h>
 #include <execinfo.h>
-#include <limits.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 
 enum {
     MOST_FRAMES = 48, /* ours included */

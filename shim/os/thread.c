@@ -1,7 +1,7 @@
-#include "os/thread.h"
+/* Thread-local storage that suits a guest. */
+#include "os/os.h"
 
 #include <sys/syscall.h>
-#include <unistd.h>
 
 static THREAD_LOCAL unsigned known_id;
 

@@ -1,14 +1,5 @@
-#include "output/console.h"
-
-#include "common/base/escape.h"
-#include "os/process.h"
-#include "os/quiet_write.h"
-#include "output/output_lock.h"
-
-#include <inttypes.h>
-#include <stdatomic.h>
-#include <string.h>
-#include <unistd.h>
+/* What a person reads on stderr. */
+#include "output/output.h"
 
 enum {
     SHOWN_PER_RULE = 3,

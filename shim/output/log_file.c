@@ -1,19 +1,8 @@
-#include "output/log_file.h"
+/* The log's descriptor, kept safe from a host that knows nothing of it. Hold the output lock. */
+#include "output/output.h"
 
-#include "common/base/log_path.h"
-#include "os/process.h"
-#include "os/quiet_write.h"
-#include "output/console.h"
-#include "output/log_name.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     NAME_ATTEMPTS = 100000,

@@ -1,12 +1,5 @@
-#include "output/log_name.h"
-
-#include "common/contract/fields.h"
-#include "os/process.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+/* Turns ZEALIGN_LOG into this process's file name. */
+#include "output/output.h"
 
 /* Returns the text after the closing brace, or NULL if there is none. */
 static const char *put_variable(struct text *path, const char *brace)

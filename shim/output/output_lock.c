@@ -1,6 +1,5 @@
-#include "output/output_lock.h"
-
-#include "os/thread.h"
+/* One thread at a time writes to stderr or the log. */
+#include "output/output.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,14 +1,5 @@
-#include "output/publish.h"
-
-#include "common/core/wording.h"
-#include "os/process.h"
-#include "os/stack.h"
-#include "output/console.h"
-#include "output/log_file.h"
-#include "output/output_lock.h"
-#include "output/tally.h"
-
-#include <inttypes.h>
+/* Sends each call and finding to stderr and to the log, as the settings say. */
+#include "output/output.h"
 
 static struct start_facts given;
 static struct versions versions;

@@ -1,14 +1,6 @@
-#include "output/record.h"
-
-#include "common/base/json_out.h"
-#include "common/contract/fields.h"
+/* The log's records, as JSON. */
 #include "common/contract/version.h"
-#include "os/process.h"
-#include "os/thread.h"
-#include "output/log_file.h"
-#include "output/output_lock.h"
-
-#include <unistd.h>
+#include "output/output.h"
 
 /* The most that one path can take once escaped, with its keys. */
 #define PATH_ROOM (6 * (size_t)PATH_MAX + 256)

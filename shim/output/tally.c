@@ -1,8 +1,6 @@
-#include "output/tally.h"
-
-#include "output/record.h"
-
-#include <stdlib.h>
+/* Counts what happens again and again at one call site, so that the log need not repeat it. Hold
+ * the output lock. */
+#include "output/output.h"
 
 static struct {
     struct interval_tree all;

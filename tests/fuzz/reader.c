@@ -1,9 +1,8 @@
 /* libFuzzer's entry: any bytes go through the reader and every format. */
-#include "log/reader.h"
-#include "analysis/ingest.h"
-#include "common/base/escape.h"
+#include "analysis/report.h"
+#include "common/base/text.h"
 #include "format/formats.h"
-#include "log/json_in.h"
+#include "log/log.h"
 
 #include <stdlib.h>
 

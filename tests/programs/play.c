@@ -12,7 +12,7 @@
  * play_host.c and play_memory.c have the rest. */
 #include "play.h"
 
-#include "base/size_word.h"
+#include "base/tool.h"
 
 #include <dlfcn.h>
 #include <errno.h>

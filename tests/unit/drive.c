@@ -1,7 +1,7 @@
 #include "drive.h"
 
-#include "common/core/fix.h"
-#include "common/core/wording.h"
+#include "common/core/finding.h"
+#include "common/core/parts.h"
 
 struct core core;
 uint32_t build;

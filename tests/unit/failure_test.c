@@ -1,7 +1,7 @@
 /* The rules about calls that fail for another reason than their page size. */
 #include "drive.h"
 
-#include "common/core/checks.h"
+#include "common/core/parts.h"
 
 TEST(rule_stale_handle)
 {

@@ -1,6 +1,6 @@
 /* The ledger and the grow fix together, with calls interleaved as racing threads would have them.
  */
-#include "common/core/fix.h"
+#include "common/core/parts.h"
 #include "drive.h"
 
 /* On a driver that refuses what does not fit its page. */

@@ -1,4 +1,4 @@
-#include "log/json_in.h"
+#include "log/log.h"
 #include "unit.h"
 
 #include <stdlib.h>

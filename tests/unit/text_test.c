@@ -1,5 +1,5 @@
-#include "base/size_word.h"
-#include "common/base/escape.h"
+#include "base/tool.h"
+#include "common/base/text.h"
 #include "unit.h"
 
 static const char *escaped(void (*escape)(struct text *, const char *), const char *string)

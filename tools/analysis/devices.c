@@ -1,8 +1,6 @@
 /* What a process held of each device, from its `memory` records. */
 #include "analysis/logged_process.h"
 
-#include <stdlib.h>
-
 void devices_read_holders(struct report *report, const struct record *record,
                           struct holder *holders, size_t count)
 {

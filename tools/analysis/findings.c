@@ -1,9 +1,6 @@
 /* Makes a report's findings from the logged ones, and from what the replay shows. */
 #include "analysis/logged_process.h"
-
-#include "common/core/checks.h"
-
-#include <stdlib.h>
+#include "common/core/parts.h"
 
 /* A refusal that the replay has found. */
 struct unexplained {

@@ -1,8 +1,6 @@
 /* Counts what happened in one process with what happened at the same place in the others. */
 #include "analysis/logged_process.h"
 
-#include <stdlib.h>
-
 static uint64_t hash_value(uint64_t hash, const char *value)
 {
     char *string = json_to_string(value);

@@ -1,10 +1,7 @@
-#include "analysis/ingest.h"
-
+/* Sorts records by process, and adds each process to the report when its log ends. */
 #include "analysis/logged_process.h"
 
-#include <inttypes.h>
 #include <pwd.h>
-#include <stdlib.h>
 
 static void add_usage(struct usage *total, const struct usage *usage)
 {

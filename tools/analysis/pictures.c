@@ -1,8 +1,6 @@
 /* Collects what the HTML report draws, within fixed limits. Idle unless the report draws. */
 #include "analysis/logged_process.h"
 
-#include <stdlib.h>
-
 void pictures_tick(struct process *process, uint64_t time_ns)
 {
     if (!process->report->draws)

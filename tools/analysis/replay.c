@@ -1,8 +1,6 @@
 /* Plays a process's calls through the core, to know what it held at each moment. */
 #include "analysis/logged_process.h"
 
-#include "analysis/report.h"
-
 static struct call call_from(const struct process *process, const struct record *record)
 {
     const char *version = record->field[FIELD_driver_version];

@@ -1,10 +1,5 @@
+/* The report's strings and stacks, its conclusion, and its verdict. */
 #include "analysis/report.h"
-
-#include "common/core/wording.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 struct string {
     struct interval key;

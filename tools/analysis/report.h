@@ -1,12 +1,9 @@
 /* All that a report knows. Logs stream through it; only what will be shown is kept. */
 #pragma once
 
-#include "base/memory.h"
-#include "base/output.h"
 #include "common/core/finding.h"
-#include "common/core/frames.h"
 #include "common/core/ledger.h"
-#include "log/reader.h"
+#include "log/log.h"
 
 enum {
     MOST_NAMES = 32,
@@ -257,3 +254,45 @@ void pairs_count(struct report *report, const struct call *call, const char *res
 /* For a table with room for `limit` successes: all failures, and the smallest and largest sizes. */
 bool pairs_shows(const struct report *report, size_t index, size_t limit);
 uint64_t pairs_calls_not_shown(const struct report *report, size_t limit);
+
+/* ingest.c */
+
+struct ingest {
+    struct log_sink sink;
+    struct report *report;
+    struct interval_tree processes; /* by pid, since ranks may share one CI page */
+    struct process *latest;
+};
+
+struct ingest ingest_into(struct report *report);
+
+/* suppressions.c */
+
+/* Starts zeroed. */
+struct suppressions {
+    struct suppression *items;
+    size_t count;
+};
+
+/* Adds a file's lines. Gives up on a bad one, naming it. */
+void suppressions_read(struct suppressions *suppressions, const char *path);
+
+/* Marks the findings that these or the built-in entries match, and notes the lines that match none.
+ * Stacks must have their names by now. */
+void suppressions_apply(const struct suppressions *suppressions, struct report *report);
+
+enum {
+    LASTING_NAMES = 3 /* enough to get past a shared allocator and its helper */
+};
+
+/* The owner's innermost functions, which outlast a rebuild as addresses do not. Returns how many.
+ */
+size_t suppressions_lasting_names(const struct group *group, const char **names);
+
+/* Appends a line that matches the finding in this test, and as little else as it can. False if it
+ * had to name a whole module. */
+bool suppressions_put_line(struct text *text, const struct group *group, const char *test);
+
+bool suppressions_build_in(const struct group *group);
+
+void suppressions_free(struct suppressions *suppressions);

@@ -1,14 +1,8 @@
-#include "analysis/suppressions.h"
-
-#include "base/output.h"
-#include "common/base/escape.h"
-#include "log/lines.h"
+/* Findings that a team has chosen to live with: lines of RULE:PATTERN. */
+#include "analysis/report.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fnmatch.h>
-#include <inttypes.h>
-#include <stdlib.h>
 
 #define JOINT " & "
 

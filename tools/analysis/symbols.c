@@ -1,16 +1,8 @@
 /* Gives stacks their functions, files and lines, where addr2line and the binaries are at hand. */
 #include "analysis/report.h"
 
-#include "base/elf_file.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     BATCH = 2000,

@@ -1,10 +1,5 @@
-#include "base/memory.h"
-
-#include "base/output.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/* Allocation for the tool, which ends with status 2 when there is none to be had. */
+#include "base/tool.h"
 
 static void *checked(void *memory)
 {

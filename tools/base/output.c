@@ -1,10 +1,5 @@
-#include "base/output.h"
-#include "common/base/escape.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/* How the tool writes its results, how it complains, and how it ends. */
+#include "base/tool.h"
 
 __attribute__((format(printf, 1, 0))) static void put_line(const char *format, va_list arguments)
 {

@@ -1,15 +1,10 @@
-#include "cli/child.h"
+/* Runs a command so that, to its caller, it seems to have been run directly. */
+#include "cli/cli.h"
 
-#include "common/base/basics.h"
-
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 static struct {
     bool are_held;

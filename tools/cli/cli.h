@@ -1,11 +1,8 @@
 /* The subcommands and their options. */
 #pragma once
 
-#include "analysis/suppressions.h"
-#include "base/output.h"
-#include "common/contract/rules.h"
-#include "common/contract/settings.h"
-#include <stdio.h>
+#include "common/contract/version.h"
+#include "format/formats.h"
 
 #include <getopt.h>
 
@@ -115,3 +112,78 @@ void run_summarise(const struct report *report, const char *program, int wait_st
 
 /* Says on stderr what is missing from the logs. */
 void complain_of_gaps(const struct report *report);
+
+/* child.c */
+
+/* For a command that is not to have this process's own streams. */
+struct child_streams {
+    bool keeps_input; /* else it has none */
+    int output;       /* for both of its outputs */
+    unsigned seconds; /* after which it is stopped, with all that it has started; 0 for never */
+    bool was_stopped; /* set if that happened */
+};
+
+/* Blocks the signals that would end this process, so that it can tidy up. child_run does it too. */
+void child_hold_signals(void);
+
+/* Returns the wait status, or -1 with errno if the command could not be started. Without `streams`,
+ * standard input and output become the command's alone. */
+int child_run(char *const *command, struct child_streams *streams);
+
+/* The signal by which someone has asked this process to stop, or 0. */
+int child_interruption(void);
+
+/* The same, but only since the last command ended. */
+int child_pending_stop(void);
+
+/* Ends this process as the child ended: by its exit status, or by its signal. */
+_Noreturn void child_imitate(int wait_status);
+
+/* survey.c */
+
+struct size_answer {
+    uint64_t size, page_size, legal_size; /* 0 where there is none */
+};
+
+struct surveyed_device {
+    char position[48]; /* driver.device, then .sub-device */
+    char name[ZE_MAX_DEVICE_NAME];
+    uint32_t driver_version;
+    bool is_sub_device;
+    uint64_t max_allocation;
+    struct pages pages; /* all 0 if the device has no virtual memory */
+    bool steps_once;    /* no size from the step on has another page, one size alone apart */
+    struct size_answer *answers;
+};
+
+struct survey {
+    bool simulates;
+    const uint64_t *sizes;
+    size_t size_count;
+    struct surveyed_device *devices;
+    size_t device_count;
+};
+
+/* Fills in the devices. Gives up, saying what to install, if there are none. */
+void survey_devices(struct survey *survey);
+void survey_free(struct survey *survey);
+
+/* self_test.c */
+
+/* Returns the exit status. */
+int self_test(void);
+
+/* The parts that call the driver, in exercises.c. Each runs in a process of its own, since a driver
+ * may crash, and prints its outcome. */
+
+/* Opens the loader and the `index`th device of all. False if there are not so many. */
+bool exercise_open(unsigned index, bool under_library);
+
+/* "BUILD POSITION: NAME" */
+void exercise_describe(const char *unused);
+
+/* Chunks rounded to the 1-byte answer, each with its own reservation ("own"), or "packed". */
+void exercise_chunks(const char *layout);
+
+/* The steps of a script in tests/drivers.txt, with the results as that file has them. */
+void exercise_script(const char *script);

@@ -1,16 +1,6 @@
 /* Sets up this process's environment so that the commands it starts have the library. */
 #include "cli/cli.h"
 
-#include "common/base/log_path.h"
-#include "common/contract/version.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static struct setting_values values;
 static struct text other_preloads;
 

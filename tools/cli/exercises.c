@@ -1,13 +1,6 @@
 /* What the self-test's processes ask of the driver. */
-#include "base/memory.h"
-#include "base/size_word.h"
+#include "cli/cli.h"
 #include "cli/level_zero.h"
-#include "cli/self_test.h"
-#include "common/core/drivers.h"
-
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     MOST_LISTED = 64,

@@ -1,12 +1,7 @@
 /* Finds the files that came with this program, in the build tree or a movable installed one. */
 #include "cli/cli.h"
 
-#include "common/contract/version.h"
-
-#include <errno.h>
 #include <glob.h>
-#include <stdlib.h>
-#include <string.h>
 
 static char *own_directory(void)
 {

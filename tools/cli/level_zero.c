@@ -1,10 +1,8 @@
+/* Opens the loader, the simulator or the library, and takes their functions. */
 #include "cli/level_zero.h"
-
 #include "cli/cli.h"
-#include "common/contract/version.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 struct level_zero level_zero;
 

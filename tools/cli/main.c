@@ -1,8 +1,5 @@
 /* The tool's entry: it picks the subcommand. */
 #include "cli/cli.h"
-#include "common/contract/version.h"
-
-#include <stdlib.h>
 
 static const struct command *const commands[] = {&run_command, &try_command, &report_command,
                                                  &probe_command};

@@ -1,9 +1,6 @@
 /* Reads a subcommand's options, and suggests what a mistyped word may have meant. */
 #include "cli/cli.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
     LONGEST_COMPARED = 40
 };

@@ -1,19 +1,7 @@
 /* `zealign probe`: each device's page sizes, as text or JSON. */
-#include "base/size_word.h"
 #include "cli/cli.h"
-#include "cli/self_test.h"
-#include "cli/survey.h"
-#include "common/base/escape.h"
-#include "common/base/json_out.h"
-#include "common/contract/calls.h"
-#include "common/contract/fields.h"
-#include "common/contract/version.h"
-#include "common/core/drivers.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     JSON,

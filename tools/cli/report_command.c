@@ -1,14 +1,7 @@
 /* `zealign report`: reads logs, and writes one report in the format asked for. */
-#include "analysis/ingest.h"
-#include "analysis/report.h"
 #include "cli/cli.h"
-#include "format/formats.h"
-#include "log/inputs.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
     FORMAT,

@@ -1,10 +1,6 @@
 /* `zealign run`: runs a command under the library, and sums up its logs. */
-#include "cli/child.h"
 #include "cli/cli.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
 enum {

@@ -1,24 +1,10 @@
 /* What the tool makes of a command that has ended. */
 #include "cli/cli.h"
-
-#include "analysis/ingest.h"
-#include "analysis/report.h"
-#include "base/elf_file.h"
-#include "cli/child.h"
 #include "cli/level_zero.h"
-#include "common/base/log_path.h"
-#include "format/formats.h"
-#include "format/phrases.h"
-#include "log/inputs.h"
 
 #include <dirent.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* Returns what is wrong, or NULL. */
 static char *read_linked_log(struct inputs *inputs, const char *link)

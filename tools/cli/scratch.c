@@ -4,13 +4,7 @@
  * file beside that link, which reaches children whose environment keeps only LD_PRELOAD. */
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static char *directory;
 

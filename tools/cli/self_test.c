@@ -1,17 +1,9 @@
-#include "cli/self_test.h"
-
+/* `probe --self-test`: checks the bug, each fix, and what zealign believes of the driver. */
 #include "cli/cli.h"
-#include "common/base/escape.h"
-#include "common/contract/version.h"
-#include "common/core/drivers.h"
 
-#include <errno.h>
 #include <malloc.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* What the releases that have been run answered: scripts, each followed by its indented answers. */
 extern const char known_answers[] __attribute__((visibility("hidden")));

@@ -1,11 +1,6 @@
-#include "cli/survey.h"
-
+/* Asks every Level Zero device for its page sizes. */
 #include "cli/cli.h"
 #include "cli/level_zero.h"
-#include "common/base/pages.h"
-#include "common/contract/calls.h"
-
-#include <stdlib.h>
 
 enum {
     SIZES_TRIED = 4096 /* beyond the step, a small page apart */

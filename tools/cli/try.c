@@ -1,14 +1,7 @@
 /* `zealign try`: runs a command once in each fix mode. */
-#include "cli/child.h"
 #include "cli/cli.h"
-#include "format/trials.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     SIM,

@@ -1,11 +1,6 @@
 /* What a report says beside its findings: memory, versions, and what it skipped. */
 #include "format/formats.h"
 
-#include "common/base/escape.h"
-#include "format/phrases.h"
-
-#include <stdlib.h>
-
 struct facts {
     struct text *out;
     fact_writer *write;

@@ -1,11 +1,5 @@
 /* Workflow commands, which GitHub Actions shows as annotations. */
-#include "common/base/escape.h"
 #include "format/formats.h"
-#include "format/phrases.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* What GitHub's runner keeps of one step. */
 enum {

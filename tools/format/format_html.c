@@ -1,13 +1,6 @@
 /* One page with no script and nothing to fetch, so that it can be kept as a CI artefact. */
-#include "analysis/report.h"
-#include "common/base/escape.h"
 #include "common/contract/version.h"
 #include "format/formats.h"
-#include "format/phrases.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     PAIRS_SHOWN = 200

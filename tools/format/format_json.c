@@ -1,11 +1,5 @@
 /* The report as JSON. Its keys are public: add, never rename. */
-#include "common/base/json_out.h"
-#include "common/contract/fields.h"
-#include "common/core/wording.h"
 #include "format/formats.h"
-#include "format/phrases.h"
-
-#include <stdlib.h>
 
 static void put_numbers(struct text *out, const char *key, const uint64_t *numbers, size_t count)
 {

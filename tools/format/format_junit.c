@@ -1,11 +1,5 @@
 /* A test case for each finding, one for having seen calls, and one for the logs being whole. */
-#include "analysis/suppressions.h"
-#include "common/base/escape.h"
 #include "format/formats.h"
-#include "format/phrases.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* `element` is "failure", "skipped" or "system-out". */
 static void put_case(struct text *out, const char *name, const char *element, const char *body)

@@ -1,9 +1,5 @@
 /* A baseline: a suppression for each finding of today, so that only new ones fail. */
-#include "analysis/suppressions.h"
-#include "base/output.h"
 #include "format/formats.h"
-
-#include <stdlib.h>
 
 void format_suppressions(struct text *out, const struct report *report)
 {

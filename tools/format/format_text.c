@@ -1,11 +1,5 @@
 /* The report for a terminal, and the shorter summary with which `zealign run` ends. */
-#include "analysis/report.h"
-#include "common/base/escape.h"
 #include "format/formats.h"
-#include "format/phrases.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     PAIRS_SHOWN = 40,

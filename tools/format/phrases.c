@@ -1,10 +1,7 @@
-#include "format/phrases.h"
+/* The wording that every format shares. What these append is safe for a terminal; a format with
+ * markup escapes it once more. */
+#include "format/formats.h"
 
-#include "common/base/escape.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum {

@@ -1,9 +1,6 @@
 /* The HTML report's drawings. They hold numbers and our own words only; colours are classes. */
 #include "format/formats.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 enum {
     WIDTH = 960,
     AXIS_WIDTH = 90,

@@ -1,9 +1,5 @@
-#include "format/trials.h"
-
-#include "common/base/json_out.h"
-#include "format/phrases.h"
-
-#include <stdlib.h>
+/* What `zealign try` has measured, and its table. */
+#include "format/formats.h"
 
 const enum fix_mode trial_modes[] = {FIX_OFF, FIX_GROW, FIX_QUERY, FIX_AUTO, FIX_FIT};
 

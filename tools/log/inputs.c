@@ -1,14 +1,7 @@
-#include "log/inputs.h"
-
-#include "common/contract/fields.h"
-#include "log/reader.h"
+/* Reads the files, directories and standard input that a report is made from. */
+#include "log/log.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 static bool progress_is_shown;

@@ -1,10 +1,5 @@
-#include "log/json_in.h"
-
-#include "base/memory.h"
-#include "common/base/escape.h"
-
-#include <stdlib.h>
-#include <string.h>
+/* Reads JSON in place: one pass checks an object and notes where the log's fields lie in it. */
+#include "log/log.h"
 
 enum {
     KEY_SLOTS = 256

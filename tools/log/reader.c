@@ -1,11 +1,6 @@
-#include "log/reader.h"
-
-#include "base/memory.h"
-#include "log/lines.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+/* Finds the records in a log as people bring it: cut off, joined, re-indented, or with a CI
+ * system's prefixes and other output around them. */
+#include "log/log.h"
 
 /* An object that runs over several lines. */
 struct multiline {

@@ -1,9 +1,7 @@
-#include "sim/backing.h"
+/* The bytes of physical memory: sparse, and the same through every mapping. Hold the lock. */
+#include "sim/sim.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,8 +1,5 @@
 /* Command lists and queues. */
-#include "sim/engine.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "sim/sim.h"
 
 /* Serves as a queue too, which is a list that only ever runs at once. */
 struct list {

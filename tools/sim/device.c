@@ -1,5 +1,4 @@
 /* The card, its sub-devices, and the properties that a SYCL runtime reads at start-up. */
-#include "common/base/text.h"
 #include "sim/sim.h"
 
 enum {

@@ -1,9 +1,7 @@
 /* The driver object, and contexts. */
-#include "sim/physical.h"
+#include "sim/sim.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 static char the_driver;
 

@@ -1,7 +1,5 @@
-#include "sim/engine.h"
-
-#include <stdlib.h>
-#include <string.h>
+/* Runs commands on the host, in order, as soon as the events that they wait for allow. */
+#include "sim/sim.h"
 
 static struct stream *blocked;
 

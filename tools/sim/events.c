@@ -1,7 +1,5 @@
 /* Events and fences, which are the same thing here. */
-#include "sim/engine.h"
-
-#include <stdlib.h>
+#include "sim/sim.h"
 
 static ze_result_t allocated(const void *object)
 {

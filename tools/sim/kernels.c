@@ -1,11 +1,7 @@
 /* Modules and kernels. They are accepted whatever is in them, and never run. */
-#include "common/base/interval.h"
-#include "common/base/text.h"
 #include "sim/sim.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
 /* The sizes in SPIR-V are not read, so every device global gets this much, of pages that cost
  * nothing until they are touched. */

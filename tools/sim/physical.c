@@ -1,8 +1,5 @@
-#include "sim/physical.h"
-
-#include "common/contract/calls.h"
-
-#include <stdlib.h>
+/* Physical memory objects. Hold the lock. */
+#include "sim/sim.h"
 
 struct sim_state sim_state;
 static struct interval_tree physicals;

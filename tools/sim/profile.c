@@ -1,5 +1,5 @@
+/* The cards and releases that can be simulated. */
 #include "sim/profile.h"
-
 #include "common/contract/settings.h"
 
 #include <dlfcn.h>

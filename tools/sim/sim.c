@@ -1,9 +1,9 @@
+/* What the simulator's files share. Each fills in its own part of the loader's tables. */
 #include "sim/sim.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <time.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

@@ -1,13 +1,46 @@
 /* What the simulator's files share. Each fills in its own part of the loader's tables. */
 #pragma once
 
-#include "sim/backing.h"
+#include "common/base/interval.h"
+#include "common/contract/calls.h"
 #include "sim/inspect.h"
 #include "sim/profile.h"
 
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zes_ddi.h>
-#include <string.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+/* backing.c. Hold the lock. */
+
+struct backing {
+    struct arena *arena;
+    uint64_t offset;
+    size_t size;
+};
+
+/* Objects share one file, or thousands of them would use up the host's descriptors. One that is
+ * `exportable` gets its own. */
+bool backing_create(struct backing *backing, size_t size, bool exportable);
+bool backing_import(struct backing *backing, size_t size, int descriptor);
+
+/* Puts a new descriptor in the pNext chain, if that asks for one. */
+ze_result_t backing_export(const struct backing *backing, void *chain);
+
+/* An IPC handle names the file by its process and descriptor, so any backing can have one. */
+void backing_name(const struct backing *backing, ze_ipc_mem_handle_t *handle);
+bool backing_open(struct backing *backing, const ze_ipc_mem_handle_t *handle);
+
+/* Maps at `address`, or anywhere for NULL. Returns NULL on failure. */
+void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address);
+void backing_release(struct backing *backing);
+
+void backing_after_fork(void);
+
+/* Address space that holds nothing, at `address` or anywhere for NULL. NULL on failure. */
+void *backing_map_nothing(void *address, size_t size);
+
+/* sim.c */
 
 /* Sets every member but stype and pNext, which are the caller's. */
 #define SET(pointer, ...)                                                                          \
@@ -95,3 +128,78 @@ void fill_command_queue(ze_command_queue_dditable_t *table);
 void fill_event_pool(ze_event_pool_dditable_t *table);
 void fill_event(ze_event_dditable_t *table);
 void fill_fence(ze_fence_dditable_t *table);
+
+/* physical.c. Hold the lock. */
+
+struct physical {
+    struct interval handle;
+    struct backing backing;
+    ze_device_handle_t device; /* NULL for host memory */
+    size_t map_count;
+    bool lost_its_address; /* by zeMemFree, or by unmapping one of two maps of it */
+    bool destroyed;        /* and kept only for the maps that still name it */
+};
+
+extern struct sim_state sim_state;
+
+/* Takes the lock, and counts a virtual memory call. Returns the failure that a test has asked for.
+ */
+ze_result_t sim_receive(const void *address, size_t size);
+
+/* Takes device memory, or gives it back. False if there is not so much. */
+bool physical_take(uint64_t size);
+void physical_give_back(uint64_t size);
+
+bool size_fits_its_page(size_t size);
+
+struct physical *physical_find(ze_physical_mem_handle_t handle);
+void physical_drop_map(struct physical *physical);
+
+/* engine.c */
+
+/* An event or a fence. */
+struct signal {
+    bool is_set;
+    uint64_t time_ns;
+};
+
+enum command_kind {
+    COMMAND_WAIT,
+    COMMAND_SIGNAL,
+    COMMAND_RESET,
+    COMMAND_COPY,
+    COMMAND_FILL,
+    COMMAND_TIMESTAMP,
+    COMMAND_KERNEL
+};
+
+struct command {
+    enum command_kind kind;
+    struct signal *signal;
+    char *target;
+    const char *source;
+    size_t size;
+    size_t pattern_size;
+    char pattern[128];
+};
+
+struct commands {
+    struct command *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* A command queue, or the queue inside an immediate list. */
+struct stream {
+    struct stream *next_blocked;
+    struct commands pending;
+    size_t done;
+    bool is_idle;
+};
+
+bool commands_add(struct commands *commands, const struct command *command);
+
+/* All of these want the lock held. */
+ze_result_t engine_submit(struct stream *stream, const struct command *commands, size_t count);
+void engine_set(struct signal *signal);
+void engine_retire(struct stream *stream);

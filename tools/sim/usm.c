@@ -1,10 +1,5 @@
 /* Ordinary allocations: host, device and shared memory are all the host's. */
-#include "common/base/interval.h"
-#include "common/contract/calls.h"
-#include "sim/physical.h"
-
-#include <stdlib.h>
-#include <sys/mman.h>
+#include "sim/sim.h"
 
 struct allocation {
     struct interval range;

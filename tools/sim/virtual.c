@@ -1,10 +1,6 @@
 /* Reservations and maps. Arguments are checked in the order in which Intel's driver checks them,
  * since the first fault decides the result. */
-#include "common/contract/calls.h"
-#include "sim/physical.h"
-
-#include <stdlib.h>
-#include <sys/mman.h>
+#include "sim/sim.h"
 
 #define HOST_ADDRESS_LIMIT ((uintptr_t)1 << 47)
 #define HIGH_ADDRESS_START ((uintptr_t)0xff << 56)

@@ -1,9 +1,13 @@
-/* Small macros and arithmetic that every part uses. */
+/* Small macros, arithmetic and memory, which every part uses. */
 #pragma once
 
+#include <inttypes.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -64,3 +68,18 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
     const uint64_t missing = (unit - value % unit) % unit;
     return value > UINT64_MAX - missing ? 0 : value + missing;
 }
+
+/* heap.c */
+
+/* Zeroed, or NULL. */
+void *heap_allocate(size_t size);
+void heap_free(void *memory);
+
+/* build_id.c */
+
+struct build_id {
+    char hex[41]; /* the first 20 bytes; empty when there is none */
+};
+
+/* Looks through one PT_NOTE segment; leaves `id` alone if it is not there. */
+void build_id_find(const unsigned char *notes, size_t size, size_t alignment, struct build_id *id);

@@ -1,7 +1,7 @@
-#include "common/base/build_id.h"
+/* GNU build ids, by which the tool knows that a binary is the one that ran. */
+#include "common/base/basics.h"
 
 #include <elf.h>
-#include <string.h>
 
 void build_id_find(const unsigned char *notes, size_t size, size_t alignment, struct build_id *id)
 {

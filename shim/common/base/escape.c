@@ -1,4 +1,5 @@
-#include "common/base/escape.h"
+/* Other people's bytes (command lines, paths, names) made safe to show. */
+#include "common/base/text.h"
 
 uint32_t utf8_next(const char **cursor)
 {

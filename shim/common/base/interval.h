@@ -5,7 +5,6 @@
 #pragma once
 
 #include "common/base/basics.h"
-#include "common/base/heap.h"
 
 #include <sys/queue.h>
 

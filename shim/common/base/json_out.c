@@ -1,6 +1,5 @@
-#include "common/base/json_out.h"
-
-#include "common/base/escape.h"
+/* Writes compact JSON. `key` is a trusted literal, or NULL for an array's element. */
+#include "common/base/text.h"
 
 static void begin_value(struct text *text, const char *key)
 {

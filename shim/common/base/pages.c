@@ -1,3 +1,4 @@
+/* Learns a device's page sizes by asking it, and cuts chunks to fit them. */
 #include "common/base/pages.h"
 
 size_t pages_size_for(const struct page_source *source, size_t size)

@@ -1,6 +1,6 @@
+/* Text built in the caller's buffer: no stream, and no allocation unless `grow` is set. */
 #include "common/base/text.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 struct text text_over(char *buffer, size_t capacity)

@@ -1,10 +1,11 @@
-/* Text built in the caller's buffer: no stream, and no allocation unless `grow` is set. */
+/* Building text: plain, escaped, and as JSON. */
 #pragma once
 
 #include "common/base/basics.h"
 
 #include <stdarg.h>
-#include <string.h>
+
+/* text.c */
 
 struct text {
     char *data; /* always NUL-terminated */
@@ -70,3 +71,46 @@ struct size_label size_label_exact(uint64_t size);
 /* "182.625 MiB" and "191496192 bytes (182.625 MiB)"; valid until the statement ends. */
 #define SHORT_SIZE(size) (size_label_short(size).chars)
 #define EXACT_SIZE(size) (size_label_exact(size).chars)
+
+/* escape.c */
+
+enum {
+    UTF8_INVALID = 0x110000
+};
+
+/* Consumes one character, or one byte of a malformed sequence, for which it gives UTF8_INVALID. */
+uint32_t utf8_next(const char **cursor);
+void utf8_put(struct text *text, uint32_t code);
+
+/* Appends `string` with whatever a terminal would act on, newlines included, written as \xNN. */
+void escape_visible(struct text *text, const char *string);
+
+/* Appends `string` as a JSON string, quotes included. Malformed UTF-8 becomes U+FFFD. */
+void escape_json(struct text *text, const char *string);
+
+static inline bool utf16_is_half(uint32_t unit)
+{
+    return unit >= 0xd800 && unit <= 0xdfff;
+}
+
+/* The character that a surrogate pair stands for, or UTF8_INVALID if these are not one. */
+static inline uint32_t utf16_join(uint32_t high, uint32_t low)
+{
+    if (!utf16_is_half(high) || !utf16_is_half(low) || high >= 0xdc00 || low < 0xdc00)
+        return UTF8_INVALID;
+    return 0x10000 + ((high - 0xd800) << 10 | (low - 0xdc00));
+}
+
+/* json_out.c */
+
+void json_open(struct text *text, const char *key, char bracket);
+void json_close(struct text *text, char bracket);
+void json_number(struct text *text, const char *key, uint64_t value);
+void json_optional_number(struct text *text, const char *key, uint64_t value); /* left out if 0 */
+void json_hex(struct text *text, const char *key, uint64_t value);
+void json_bool(struct text *text, const char *key, bool value);
+void json_string(struct text *text, const char *key, const char *value);
+void json_optional_string(struct text *text, const char *key, const char *value); /* nor if "" */
+
+/* A string known to need no escaping. */
+void json_word(struct text *text, const char *key, const char *value);

@@ -1,6 +1,5 @@
+/* The names of calls, results and versions, and their reading. */
 #include "common/contract/calls.h"
-
-#include <stdlib.h>
 
 const char *const call_names[CALL_COUNT] = {
 #define X(tag, id, name, ...) [CALL_##id] = #name,

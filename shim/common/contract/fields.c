@@ -1,3 +1,4 @@
+/* The names of the log's record types and keys. */
 #include "common/contract/fields.h"
 
 const char *const record_type_names[RECORD_TYPE_COUNT] = {

@@ -1,3 +1,4 @@
+/* The table of rules, and its look-ups. */
 #include "common/contract/rules.h"
 
 const struct rule rules[RULE_COUNT] = {

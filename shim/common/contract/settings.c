@@ -1,11 +1,8 @@
+/* The table of settings, and how they are read from the environment and from their file. */
 #include "common/contract/settings.h"
-
-#include "common/base/escape.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 

@@ -3,8 +3,6 @@
 
 #include "common/base/text.h"
 
-#include <limits.h>
-
 #define SETTINGS_FILE "zealign.conf"
 
 enum setting_id {

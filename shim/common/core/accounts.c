@@ -1,3 +1,4 @@
+/* Keeps the accounts, and finds who holds most of each. */
 #include "common/core/accounts.h"
 
 struct account *accounts_open(struct interval_tree *accounts, uint64_t key)

@@ -4,7 +4,6 @@
 
 #include "common/base/interval.h"
 #include "common/core/call.h"
-#include "common/core/frames.h"
 
 /* What a device says of itself. All 0 until it has been asked. */
 struct card {

@@ -3,9 +3,7 @@
  * A program stops at its first refusal, and callers that round to, multiply or ignore an answer
  * make the same calls until then. So advice rests on what the ledger shows, and its cost is a
  * lower bound. */
-#include "common/core/checks.h"
-
-#include "common/core/fix.h"
+#include "common/core/parts.h"
 
 /* Whether the fit fix would have got this call through, as far as the ledger shows. */
 static bool fit_can_help(const struct step *step, const struct finding *finding)

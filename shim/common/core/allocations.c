@@ -1,4 +1,6 @@
-#include "common/core/allocations.h"
+/* The ledger's ordinary allocations, those of zeMemAllocDevice and its kin. They are many, so they
+ * are only charged to their accounts, and no rule runs on them unless something goes wrong. */
+#include "common/core/ledger.h"
 
 struct allocation {
     struct interval range;

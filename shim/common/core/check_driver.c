@@ -1,5 +1,5 @@
 /* The rules about what only some releases of the driver do. */
-#include "common/core/checks.h"
+#include "common/core/parts.h"
 
 static void check_access(struct step *step)
 {

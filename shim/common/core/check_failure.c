@@ -1,6 +1,6 @@
 /* The rules about calls that fail for another reason than their page size, and about memory running
  * out. Together with the others they leave no failed call without a finding. */
-#include "common/core/checks.h"
+#include "common/core/parts.h"
 
 static bool is_on_host(const struct step *step)
 {

@@ -1,5 +1,5 @@
 /* The rules about objects used out of turn. They judge the caller's sizes, not the sizes sent. */
-#include "common/core/checks.h"
+#include "common/core/parts.h"
 
 /* A conflict is the driver's doing, and not the program's, where the driver has given the addresses
  * out twice, or has kept a map that failed. */

@@ -1,5 +1,5 @@
 /* The rules about sizes and addresses that do not fit their page. */
-#include "common/core/checks.h"
+#include "common/core/parts.h"
 
 /* Which argument does not fit which page. */
 struct fault {

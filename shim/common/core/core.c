@@ -1,8 +1,5 @@
-#include "common/core/core.h"
-
-#include "common/core/checks.h"
-#include "common/core/fix.h"
-#include "common/core/settle.h"
+/* Takes one call through the fix, the ledger and the rules. */
+#include "common/core/parts.h"
 
 /* Memory for a new object is taken first, so that nothing is grown and then forgotten. */
 static void plan(struct step *step)

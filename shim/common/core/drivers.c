@@ -1,3 +1,4 @@
+/* The table of Intel's driver releases. */
 #include "common/core/drivers.h"
 
 #define BUILD_ZERO 0x01030000U

@@ -1,4 +1,5 @@
-#include "common/core/checks.h"
+/* Makes findings from the facts of a call. */
+#include "common/core/parts.h"
 
 const struct finding_number finding_numbers[] = {
 #define X(name, kind) {FIELD_##name, NUMBER_##kind, offsetof(struct finding, name)},

@@ -1,13 +1,11 @@
-/* What a rule has to say about one call. It is data: wording.h turns it into a message, and the
+/* What a rule has to say about one call. It is data: wording.c turns it into a message, and the
  * log keeps all of it. */
 #pragma once
 
-#include "common/contract/calls.h"
 #include "common/contract/fields.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
 #include "common/core/accounts.h"
-#include "common/core/sentences.h"
 
 enum number_kind {
     NUMBER_PLAIN,
@@ -67,3 +65,13 @@ extern const size_t finding_number_count;
 
 uint64_t finding_get(const struct finding *finding, const struct finding_number *number);
 void finding_set(struct finding *finding, const struct finding_number *number, uint64_t value);
+
+/* wording.c */
+
+/* Appends the message, safe for a terminal: a line that says what and where, then labelled
+ * sections, with no newline after the last. */
+void finding_put_message(struct text *text, const struct finding *finding,
+                         const struct frames *stack, const struct frames *query_stack);
+
+/* Appends why the remedy is what it is, as a clause. */
+void finding_put_reason(struct text *text, const struct finding *finding);

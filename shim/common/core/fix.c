@@ -1,4 +1,9 @@
-#include "common/core/fix.h"
+/* Decides what to send to the driver.
+ *
+ * A call is changed only once the driver has refused it, or because it touches something that the
+ * fix has made. So a program that meets no refusal runs as it would without the fix, also on a
+ * driver that zealign knows nothing about. */
+#include "common/core/parts.h"
 
 bool fix_may_retry(enum fix_mode mode, const struct call *call)
 {

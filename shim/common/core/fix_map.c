@@ -1,5 +1,5 @@
 /* How the fix sends a Map: as it is, grown, in pieces, or not at all. */
-#include "common/core/fix.h"
+#include "common/core/parts.h"
 
 static void object_to(struct step *step, enum cause cause, const struct extent *obstacle)
 {

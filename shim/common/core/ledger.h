@@ -3,8 +3,6 @@
 
 #include "common/core/accounts.h"
 
-#include <sys/queue.h>
-
 /* One object's facts, which may be copied out of the ledger. */
 struct extent {
     uint64_t seq; /* the call that made it; 0 when there is no such object */
@@ -183,3 +181,15 @@ static inline bool extent_is_named(const struct extent *extent, const struct cal
 {
     return extent->seq && extent->address == call->address && extent->size == call->size;
 }
+
+/* allocations.c */
+
+void allocations_add(struct ledger *ledger, struct account *account, const struct frames *maker,
+                     uintptr_t address, size_t size, bool is_shared);
+
+/* Returns its account, or NULL if none starts at this address. */
+struct account *allocations_remove(struct ledger *ledger, uintptr_t address);
+
+/* The allocation that holds `address` has been made resident on `device`, or evicted from it. */
+void allocations_set_resident(struct ledger *ledger, uintptr_t address, struct account *device,
+                              bool is_resident);

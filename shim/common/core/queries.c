@@ -1,3 +1,4 @@
+/* Remembers page-size queries, and chooses the one to blame for a refusal. */
 #include "common/core/queries.h"
 
 enum {

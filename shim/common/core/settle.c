@@ -1,4 +1,10 @@
-#include "common/core/settle.h"
+/* Keeps the ledger in step with what the driver does.
+ *
+ * Other calls come and go while the driver runs. Three habits keep the ledger right meanwhile: a
+ * map claims its range before the driver sees it; a new object evicts whatever held its address or
+ * handle; and an object is removed by the number of the call that made it, so a late removal cannot
+ * take its successor. The same habits let a log be replayed whose records are out of order. */
+#include "common/core/parts.h"
 
 void settle_claim(struct step *step)
 {

@@ -1,3 +1,4 @@
+/* Copies from the ledger what bears on one call, and says what the driver will do with it. */
 #include "common/core/view.h"
 
 static void keep_first(struct extent *kept, const struct extent *candidate)

@@ -1,9 +1,5 @@
-#include "common/core/wording.h"
-
-#include "common/base/escape.h"
-#include "common/core/drivers.h"
-
-#include <inttypes.h>
+/* The one place where a finding becomes words, for the library and the tool alike. */
+#include "common/core/finding.h"
 
 #define NAME(id, text) #id,
 #define TEXT(id, text) (text),

@@ -1,10 +1,8 @@
-#include "common/base/log_path.h"
-
+/* What the library and the tool must agree on about the place of a log. */
 #include "common/base/text.h"
+#include "common/contract/fields.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

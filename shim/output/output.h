@@ -1,0 +1,172 @@
+/* What the library writes, to stderr and to its log. Other folders need only publish.c and
+ * console_say. */
+#pragma once
+
+#include "common/core/finding.h"
+#include "common/core/ledger.h"
+#include "os/os.h"
+
+#include <level_zero/loader/ze_loader.h>
+
+/* output_lock.c */
+
+struct worded_finding {
+    const struct finding *finding;
+    const struct frames *stack, *query_stack;
+    const char *message;
+    const char *test; /* "" where the runner names none */
+};
+
+/* The lock nests. While it is held the thread cannot be cancelled, so no wrapped call becomes a
+ * cancellation point. It is never held across a call to the dynamic linker. */
+void output_lock(void);
+void output_unlock(void);
+
+/* An empty text too large for the host's stacks; one at a time, under the lock. */
+struct text output_scratch(void);
+
+void output_after_fork(void);
+
+/* console.c */
+
+/* One line, after "zealign: ", with any control codes in it made visible. */
+void console_say(const char *format, ...) PRINTF_LIKE(1);
+void console_write(const struct text *text);
+
+COLD void console_call(const struct call *call);
+
+/* Hold the output lock for these two. The first counts the finding against its rule's allowance. */
+bool console_has_room(enum rule_id rule, const char *test, bool has_log);
+/* Under `zealign run`, which gives the whole finding at the end, it `is_brief`. */
+void console_finding(const struct worded_finding *worded, bool has_log, bool is_brief);
+
+/* At exit: names the errors and warnings again, if many calls have followed them. */
+void console_recall_findings(uint64_t last_seq);
+
+/* Each speaks for the first such call only. */
+COLD void console_announce_repair(const struct call *call);
+void console_announce_fix(const struct call *call, enum fix_mode mode);
+
+/* log_name.c */
+
+/* Appends an absolute path. Returns what is wrong with the setting, or NULL. `generated` is set
+ * when the last part of the path is of our making rather than spelt out by the user. */
+const char *log_name_expand(const char *setting, struct text *path, bool *generated);
+
+/* Appends `path` with a number before its extension, for when the name is taken. */
+void log_name_number(struct text *numbered, const char *path, unsigned number);
+
+/* A number above `taken` under which there is no such file, found in logarithmic time. `scratch` is
+ * left empty. */
+unsigned log_name_free_number(struct text *scratch, const char *path, unsigned taken);
+
+/* log_file.c. Hold the output lock. */
+
+enum {
+    LOST_FIELD_WIDTH = 12
+};
+
+/* Makes a file of this process's own, and links to it from each of `indexes`: directories with
+ * colons between. */
+void log_file_open(const char *setting, const char *indexes, bool is_private);
+
+/* One write, so that the record outlives any death of the process. In the first record,
+ * `lost_field` is where a 0 and spaces leave room for the number of lost records; else it is 0. */
+void log_file_write(const struct text *record, size_t lost_field);
+uint64_t log_file_next_number(void);
+uint64_t log_file_lost(void);
+
+void log_file_after_fork(void);
+
+/* record.c */
+
+/* Of the loader and of each driver that has been met; zero where they would not say. */
+struct versions {
+    zel_version_t loader;
+    size_t driver_count;
+    uint32_t drivers[8];
+};
+
+struct start_facts {
+    const char *log, *index;
+    const char *sycl_runtime; /* its path, or NULL */
+    enum fix_mode fix;
+    enum detail print;
+    enum detail record;
+    uint32_t driver_version; /* of the first call */
+    bool is_private;
+    bool is_before_calls; /* an allocation or a skipped kernel has opened the log */
+    uint64_t first_seq;   /* above 1 in a forked child, which inherits its parent's ledger */
+};
+
+/* A device's account at one moment. */
+struct memory_record {
+    uint64_t device;
+    const struct card *card;
+    uint64_t bytes, peak, borrowed;
+    uint64_t allocations; /* that the process has made, on all devices */
+    struct totals totals;
+    struct holder holders[6];
+};
+
+void record_start(const struct start_facts *facts, const struct versions *versions);
+/* `first_call` is given where the log was opened before the first recorded call, and that has come.
+ */
+void record_drivers(const struct versions *versions, const struct start_facts *first_call);
+void record_site(uint64_t site, const struct frames *stack);
+void record_memory(const struct memory_record *memory);
+__attribute__((noinline)) void record_call(const struct call *call, const struct start_facts *facts,
+                                           uint64_t site);
+void record_finding(const struct worded_finding *worded, uint64_t site);
+
+/* The first of their kind at a site, and then how many more there have been. */
+void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_bytes,
+                const struct frames *stack, uint64_t site);
+void record_kernel(uint64_t site);
+void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
+
+void record_end(uint64_t calls, const struct totals *totals);
+
+/* tally.c. Hold the output lock. */
+
+struct tally {
+    struct interval key;
+    uint64_t site; /* its number in the log */
+    uint64_t test; /* a hash of the name of the test that was last logged */
+    unsigned logged_in_full;
+    uint64_t count;
+    uint64_t unwritten_count, unwritten_bytes;
+};
+
+/* The tally with this key, which is made if it is new; NULL without memory. */
+struct tally *tally_for(uint64_t key);
+
+/* Counts one that has no record of its own. A count is written whenever it has doubled, so a
+ * process that dies has told at least half. */
+void tally_add(struct tally *tally, uint64_t bytes);
+
+/* Writes what is left. From then on, each is written at once. */
+void tally_finish(void);
+
+void tally_after_fork(void);
+
+/* publish.c */
+
+/* Opens this process's log, if there is to be one. If it is open already, the first recorded call
+ * has come, and that is logged. Hold the output lock. */
+void publish_begin(const struct start_facts *facts);
+
+/* Names a driver in the log, once, whether or not that is open yet. */
+void publish_driver(uint32_t version, zel_version_t loader);
+
+/* These name stacks, and so call into the dynamic linker: hold no lock. */
+void publish_call(const struct call *call);
+COLD void publish_finding(const struct finding *finding, const void *stack);
+COLD void publish_fix(const struct call *call);
+
+void publish_memory(const struct memory_record *memory);
+bool publish_logs_calls(void);
+void publish_skipped_kernel(void);
+
+void publish_after_fork(void);
+void publish_end(uint64_t last_seq, const struct totals *totals);
