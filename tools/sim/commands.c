@@ -13,7 +13,7 @@ struct list {
 #define EVENT_PARAMETERS ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits
 #define EVENT_ARGUMENTS signal, wait_count, waits
 
-static void *new_list(const ze_command_queue_desc_t *queue, ze_result_t *result)
+static void *new_list(const ze_command_queue_desc_t *queue)
 {
     struct list *list = malloc(sizeof *list);
     if (list)
@@ -21,28 +21,22 @@ static void *new_list(const ze_command_queue_desc_t *queue, ze_result_t *result)
                               .is_synchronous =
                                   queue && queue->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
                               .stream.is_idle = true};
-    *result = list ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     return list;
 }
 
-static ze_result_t list_create(ze_context_handle_t context, ze_device_handle_t device,
-                               const ze_command_list_desc_t *desc, ze_command_list_handle_t *list)
+ENTRY(ze_command_list, Create, ze_context_handle_t context, ze_device_handle_t device,
+      const ze_command_list_desc_t *desc, ze_command_list_handle_t *list)
 {
-    ze_result_t result;
-    *list = new_list(NULL, &result);
-    return result;
+    return sim_made(*list = new_list(NULL));
 }
 
-static ze_result_t list_create_immediate(ze_context_handle_t context, ze_device_handle_t device,
-                                         const ze_command_queue_desc_t *desc,
-                                         ze_command_list_handle_t *list)
+ENTRY(ze_command_list, CreateImmediate, ze_context_handle_t context, ze_device_handle_t device,
+      const ze_command_queue_desc_t *desc, ze_command_list_handle_t *list)
 {
-    ze_result_t result;
-    *list = new_list(desc, &result);
-    return result;
+    return sim_made(*list = new_list(desc));
 }
 
-static ze_result_t list_destroy(ze_command_list_handle_t handle)
+ENTRY(ze_command_list, Destroy, ze_command_list_handle_t handle)
 {
     struct list *list = (struct list *)handle;
     sim_lock();
@@ -52,12 +46,7 @@ static ze_result_t list_destroy(ze_command_list_handle_t handle)
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
-static ze_result_t list_close(ze_command_list_handle_t list)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t list_reset(ze_command_list_handle_t list)
+ENTRY(ze_command_list, Reset, ze_command_list_handle_t list)
 {
     ((struct list *)list)->recorded.count = 0;
     return ZE_RESULT_SUCCESS;
@@ -96,8 +85,8 @@ static ze_result_t append(void *handle, const struct command *command, void *sig
     return result;
 }
 
-static ze_result_t append_copy(ze_command_list_handle_t list, void *target, const void *source,
-                               size_t size, EVENT_PARAMETERS)
+ENTRY(ze_command_list, AppendMemoryCopy, ze_command_list_handle_t list, void *target,
+      const void *source, size_t size, EVENT_PARAMETERS)
 {
     const struct command copy = {
         .kind = COMMAND_COPY, .target = target, .source = source, .size = size};
@@ -109,25 +98,23 @@ static size_t region_start(const ze_copy_region_t *region, size_t pitch, size_t 
     return region->originX + region->originY * pitch + region->originZ * slice_pitch;
 }
 
-static ze_result_t append_copy_region(ze_command_list_handle_t list, void *target,
-                                      const ze_copy_region_t *to, uint32_t to_pitch,
-                                      uint32_t to_slice, const void *source,
-                                      const ze_copy_region_t *from, uint32_t from_pitch,
-                                      uint32_t from_slice, EVENT_PARAMETERS)
+ENTRY(ze_command_list, AppendMemoryCopyRegion, ze_command_list_handle_t list, void *target,
+      const ze_copy_region_t *to, uint32_t to_pitch, uint32_t to_slice, const void *source,
+      const ze_copy_region_t *from, uint32_t from_pitch, uint32_t from_slice, EVENT_PARAMETERS)
 {
     char *first_target = (char *)target + region_start(to, to_pitch, to_slice);
     const char *first_source = (const char *)source + region_start(from, from_pitch, from_slice);
     ze_result_t result = append(list, NULL, NULL, wait_count, waits);
     for (size_t z = 0; z < max_u64(from->depth, 1); z++)
         for (size_t y = 0; y < from->height && result == ZE_RESULT_SUCCESS; y++)
-            result = append_copy(list, first_target + z * to_slice + y * to_pitch,
-                                 first_source + z * from_slice + y * from_pitch, from->width, NULL,
-                                 0, NULL);
+            result = ze_command_list_AppendMemoryCopy(
+                list, first_target + z * to_slice + y * to_pitch,
+                first_source + z * from_slice + y * from_pitch, from->width, NULL, 0, NULL);
     return result == ZE_RESULT_SUCCESS ? append(list, NULL, signal, 0, NULL) : result;
 }
 
-static ze_result_t append_fill(ze_command_list_handle_t list, void *target, const void *pattern,
-                               size_t pattern_size, size_t size, EVENT_PARAMETERS)
+ENTRY(ze_command_list, AppendMemoryFill, ze_command_list_handle_t list, void *target,
+      const void *pattern, size_t pattern_size, size_t size, EVENT_PARAMETERS)
 {
     struct command fill = {
         .kind = COMMAND_FILL, .target = target, .size = size, .pattern_size = pattern_size};
@@ -137,68 +124,43 @@ static ze_result_t append_fill(ze_command_list_handle_t list, void *target, cons
     return append(list, &fill, EVENT_ARGUMENTS);
 }
 
-static ze_result_t append_timestamp(ze_command_list_handle_t list, uint64_t *target,
-                                    EVENT_PARAMETERS)
+ENTRY(ze_command_list, AppendWriteGlobalTimestamp, ze_command_list_handle_t list, uint64_t *target,
+      EVENT_PARAMETERS)
 {
     return append(list, &(struct command){.kind = COMMAND_TIMESTAMP, .target = (char *)target},
                   EVENT_ARGUMENTS);
 }
 
-static ze_result_t append_kernel(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
-                                 const ze_group_count_t *groups, EVENT_PARAMETERS)
+ENTRY(ze_command_list, AppendLaunchKernel, ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+      const ze_group_count_t *groups, EVENT_PARAMETERS)
 {
     return append(list, &(struct command){.kind = COMMAND_KERNEL}, EVENT_ARGUMENTS);
 }
 
-static ze_result_t append_barrier(ze_command_list_handle_t list, EVENT_PARAMETERS)
+ENTRY(ze_command_list, AppendBarrier, ze_command_list_handle_t list, EVENT_PARAMETERS)
 {
     return append(list, NULL, EVENT_ARGUMENTS);
 }
 
-static ze_result_t append_signal(ze_command_list_handle_t list, ze_event_handle_t event)
+ENTRY(ze_command_list, AppendSignalEvent, ze_command_list_handle_t list, ze_event_handle_t event)
 {
     return append(list, NULL, event, 0, NULL);
 }
 
-static ze_result_t append_wait(ze_command_list_handle_t list, uint32_t count,
-                               ze_event_handle_t *events)
+ENTRY(ze_command_list, AppendWaitOnEvents, ze_command_list_handle_t list, uint32_t count,
+      ze_event_handle_t *events)
 {
     return append(list, NULL, NULL, count, events);
 }
 
-static ze_result_t append_reset(ze_command_list_handle_t list, ze_event_handle_t event)
+ENTRY(ze_command_list, AppendEventReset, ze_command_list_handle_t list, ze_event_handle_t event)
 {
     return append(list, &(struct command){.kind = COMMAND_RESET, .signal = (struct signal *)event},
                   NULL, 0, NULL);
 }
 
-static ze_result_t append_prefetch(ze_command_list_handle_t list, const void *address, size_t size)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t append_advice(ze_command_list_handle_t list, ze_device_handle_t device,
-                                 const void *address, size_t size, ze_memory_advice_t advice)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t queue_create(ze_context_handle_t context, ze_device_handle_t device,
-                                const ze_command_queue_desc_t *desc,
-                                ze_command_queue_handle_t *queue)
-{
-    ze_result_t result;
-    *queue = new_list(desc, &result);
-    return result;
-}
-
-static ze_result_t queue_destroy(ze_command_queue_handle_t queue)
-{
-    return list_destroy((ze_command_list_handle_t)queue);
-}
-
-static ze_result_t queue_execute(ze_command_queue_handle_t queue, uint32_t count,
-                                 ze_command_list_handle_t *lists, ze_fence_handle_t fence)
+ENTRY(ze_command_queue, ExecuteCommandLists, ze_command_queue_handle_t queue, uint32_t count,
+      ze_command_list_handle_t *lists, ze_fence_handle_t fence)
 {
     ze_result_t result = ZE_RESULT_SUCCESS;
     for (uint32_t i = 0; i < count && result == ZE_RESULT_SUCCESS; i++)
@@ -214,61 +176,24 @@ static ze_result_t append_lists(ze_command_list_handle_t list, uint32_t count,
 {
     ze_result_t result = append(list, NULL, NULL, wait_count, waits);
     if (result == ZE_RESULT_SUCCESS)
-        result = queue_execute((ze_command_queue_handle_t)list, count, lists, NULL);
+        result = ze_command_queue_ExecuteCommandLists((ze_command_queue_handle_t)list, count, lists,
+                                                      NULL);
     return result == ZE_RESULT_SUCCESS ? append(list, NULL, signal, 0, NULL) : result;
 }
 
-static ze_result_t queue_synchronize(ze_command_queue_handle_t queue, uint64_t timeout_ns)
+ENTRY(ze_command_queue, Synchronize, ze_command_queue_handle_t queue, uint64_t timeout_ns)
 {
     sim_lock();
     return sim_unlock(sim_wait(&((struct list *)queue)->stream.is_idle, timeout_ns));
 }
 
-static ze_result_t list_synchronize(ze_command_list_handle_t list, uint64_t timeout_ns)
-{
-    return queue_synchronize((ze_command_queue_handle_t)list, timeout_ns);
-}
-
-/* SYCL waits on immediate lists with zeCommandListHostSynchronize. The oldest headers lack it, so
- * its entry is found by its place, right after their last. */
-void fill_list_synchronize(ze_command_list_dditable_t *table)
-{
-    void *function = AS_POINTER(list_synchronize);
-    const size_t last = offsetof(ze_command_list_dditable_t, pfnAppendImageCopyFromMemoryExt);
-    memcpy((char *)table + last + sizeof function, &function, sizeof function);
-}
-
-/* SYCL's second adapter runs graphs with zeCommandListImmediateAppendCommandListsExp. */
-void fill_command_list_exp(void **table)
-{
-    table[1] = AS_POINTER(append_lists);
-}
-
-void fill_command_list(ze_command_list_dditable_t *table)
-{
-    table->pfnCreate = list_create;
-    table->pfnCreateImmediate = list_create_immediate;
-    table->pfnDestroy = list_destroy;
-    table->pfnClose = list_close;
-    table->pfnReset = list_reset;
-    table->pfnAppendMemoryCopy = append_copy;
-    table->pfnAppendMemoryCopyRegion = append_copy_region;
-    table->pfnAppendMemoryFill = append_fill;
-    table->pfnAppendWriteGlobalTimestamp = append_timestamp;
-    table->pfnAppendLaunchKernel = append_kernel;
-    table->pfnAppendLaunchCooperativeKernel = append_kernel;
-    table->pfnAppendBarrier = append_barrier;
-    table->pfnAppendSignalEvent = append_signal;
-    table->pfnAppendWaitOnEvents = append_wait;
-    table->pfnAppendEventReset = append_reset;
-    table->pfnAppendMemoryPrefetch = append_prefetch;
-    table->pfnAppendMemAdvise = append_advice;
-}
-
-void fill_command_queue(ze_command_queue_dditable_t *table)
-{
-    table->pfnCreate = queue_create;
-    table->pfnDestroy = queue_destroy;
-    table->pfnExecuteCommandLists = queue_execute;
-    table->pfnSynchronize = queue_synchronize;
-}
+ACCEPTED(ze_command_list, Close)
+ALSO(ze_command_list, AppendLaunchCooperativeKernel, ze_command_list_AppendLaunchKernel)
+ACCEPTED(ze_command_list, AppendMemoryPrefetch)
+ACCEPTED(ze_command_list, AppendMemAdvise)
+ALSO(ze_command_queue, Create, ze_command_list_CreateImmediate)
+ALSO(ze_command_queue, Destroy, ze_command_list_Destroy)
+/* SYCL waits on immediate lists with HostSynchronize, and its second adapter runs graphs with
+ * ImmediateAppendCommandListsExp. */
+LATER(ze_command_list, AppendImageCopyFromMemoryExt, 1, 6, ze_command_queue_Synchronize)
+AT(ze_command_list_exp, 1, append_lists)

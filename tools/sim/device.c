@@ -13,6 +13,27 @@ struct ip_version {
     uint32_t version;
 };
 
+/* Calls that only fill in a structure, or a list of one, with the last arguments. */
+#define PROPERTIES(table, slot, type, ...)                                                         \
+    ENTRY(table, slot, ze_device_handle_t device, __typeof__(type) *properties)                    \
+    {                                                                                              \
+        SET(properties, __VA_ARGS__);                                                              \
+        return ZE_RESULT_SUCCESS;                                                                  \
+    }
+#define LIST_OF_ONE(slot, type, ...)                                                               \
+    ENTRY(ze_device, slot, ze_device_handle_t device, uint32_t *count, __typeof__(type) *items)    \
+    {                                                                                              \
+        if (sim_list(count, items, 1))                                                             \
+            SET(items, __VA_ARGS__);                                                               \
+        return ZE_RESULT_SUCCESS;                                                                  \
+    }
+
+#define FP_FLAGS                                                                                   \
+    (ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |   \
+     ZE_DEVICE_FP_FLAG_FMA)
+#define USABLE (ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC)
+#define SHAREABLE (ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF | ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD)
+
 /* A handle is an element: the card, then its sub-devices. */
 static char devices[1 + MOST_SUB_DEVICES];
 
@@ -32,15 +53,15 @@ uint64_t device_largest_allocation(ze_device_handle_t device)
                    profile->memory / (device ? parts_of_card(device) : 1));
 }
 
-static ze_result_t get(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *handles)
+ENTRY(ze_device, Get, ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *handles)
 {
     if (sim_list(count, handles, 1))
         handles[0] = (ze_device_handle_t)devices;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_sub_devices(ze_device_handle_t device, uint32_t *count,
-                                   ze_device_handle_t *handles)
+ENTRY(ze_device, GetSubDevices, ze_device_handle_t device, uint32_t *count,
+      ze_device_handle_t *handles)
 {
     const uint32_t listed = sim_list(count, handles, index_of(device) ? 0 : profile->sub_devices);
     for (uint32_t i = 0; i < listed; i++)
@@ -48,7 +69,7 @@ static ze_result_t get_sub_devices(ze_device_handle_t device, uint32_t *count,
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_properties(ze_device_handle_t device, ze_device_properties_t *properties)
+ENTRY(ze_device, GetProperties, ze_device_handle_t device, ze_device_properties_t *properties)
 {
     const uint32_t index = index_of(device);
     const bool in_cycles = properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
@@ -68,96 +89,50 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_compute(ze_device_handle_t device,
-                               ze_device_compute_properties_t *properties)
-{
-    SET(properties, .maxTotalGroupSize = 1024, .maxGroupSizeX = 1024, .maxGroupSizeY = 1024,
-        .maxGroupSizeZ = 1024, .maxGroupCountX = UINT32_MAX, .maxGroupCountY = UINT32_MAX,
-        .maxGroupCountZ = UINT32_MAX, .maxSharedLocalMemory = 128 * KIB, .numSubGroupSizes = 2,
-        .subGroupSizes = {16, 32});
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_device, GetComputeProperties, ze_device_compute_properties_t,
+           .maxTotalGroupSize = 1024, .maxGroupSizeX = 1024, .maxGroupSizeY = 1024,
+           .maxGroupSizeZ = 1024, .maxGroupCountX = UINT32_MAX, .maxGroupCountY = UINT32_MAX,
+           .maxGroupCountZ = UINT32_MAX, .maxSharedLocalMemory = 128 * KIB, .numSubGroupSizes = 2,
+           .subGroupSizes = {16, 32})
 
-static ze_result_t get_module(ze_device_handle_t device, ze_device_module_properties_t *properties)
-{
-    const ze_device_fp_flags_t rounding = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN |
-                                          ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
-                                          ZE_DEVICE_FP_FLAG_FMA;
-    SET(properties, .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
-        .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
-                 ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
-        .fp16flags = rounding, .fp32flags = rounding, .fp64flags = rounding,
-        .maxArgumentsSize = 2048);
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_device, GetModuleProperties, ze_device_module_properties_t,
+           .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
+           .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
+                    ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
+           .fp16flags = FP_FLAGS, .fp32flags = FP_FLAGS, .fp64flags = FP_FLAGS,
+           .maxArgumentsSize = 2048)
 
-static ze_result_t get_queue_groups(ze_device_handle_t device, uint32_t *count,
-                                    ze_command_queue_group_properties_t *groups)
-{
-    if (sim_list(count, groups, 1))
-        SET(groups,
+LIST_OF_ONE(GetCommandQueueGroupProperties, ze_command_queue_group_properties_t,
             .flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE |
                      ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY,
-            .maxMemoryFillPatternSize = 128, .numQueues = 1);
-    return ZE_RESULT_SUCCESS;
-}
+            .maxMemoryFillPatternSize = 128, .numQueues = 1)
 
-static ze_result_t get_memory(ze_device_handle_t device, uint32_t *count,
-                              ze_device_memory_properties_t *memories)
-{
-    if (sim_list(count, memories, 1))
-        SET(memories, .maxBusWidth = 64, .totalSize = profile->memory / parts_of_card(device),
-            .name = "DDR");
-    return ZE_RESULT_SUCCESS;
-}
+LIST_OF_ONE(GetMemoryProperties, ze_device_memory_properties_t, .maxBusWidth = 64,
+            .totalSize = profile->memory / parts_of_card(device), .name = "DDR")
 
-static ze_result_t get_memory_access(ze_device_handle_t device,
-                                     ze_device_memory_access_properties_t *properties)
-{
-    const ze_memory_access_cap_flags_t usable =
-        ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
-    SET(properties, .hostAllocCapabilities = usable, .deviceAllocCapabilities = usable,
-        .sharedSingleDeviceAllocCapabilities = usable);
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_device, GetMemoryAccessProperties, ze_device_memory_access_properties_t,
+           .hostAllocCapabilities = USABLE, .deviceAllocCapabilities = USABLE,
+           .sharedSingleDeviceAllocCapabilities = USABLE)
 
-static ze_result_t get_caches(ze_device_handle_t device, uint32_t *count,
-                              ze_device_cache_properties_t *caches)
-{
-    if (sim_list(count, caches, 1))
-        SET(caches, .cacheSize = 16 * MIB);
-    return ZE_RESULT_SUCCESS;
-}
+LIST_OF_ONE(GetCacheProperties, ze_device_cache_properties_t, .cacheSize = 16 * MIB)
+PROPERTIES(ze_device, GetImageProperties, ze_device_image_properties_t, .maxImageDims1D = 0)
 
-static ze_result_t get_images(ze_device_handle_t device, ze_device_image_properties_t *properties)
-{
-    SET(properties, .maxImageDims1D = 0);
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t can_access_peer(ze_device_handle_t device, ze_device_handle_t peer,
-                                   ze_bool_t *can)
+ENTRY(ze_device, CanAccessPeer, ze_device_handle_t device, ze_device_handle_t peer, ze_bool_t *can)
 {
     *can = true;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_peer_properties(ze_device_handle_t device, ze_device_handle_t peer,
-                                       ze_device_p2p_properties_t *properties)
+ENTRY(ze_device, GetP2PProperties, ze_device_handle_t device, ze_device_handle_t peer,
+      ze_device_p2p_properties_t *properties)
 {
     SET(properties,
         .flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS | ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS);
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_external_memory(ze_device_handle_t device,
-                                       ze_device_external_memory_properties_t *properties)
-{
-    const ze_external_memory_type_flags_t kinds =
-        ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF | ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD;
-    SET(properties, .memoryAllocationImportTypes = kinds, .memoryAllocationExportTypes = kinds);
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_device, GetExternalMemoryProperties, ze_device_external_memory_properties_t,
+           .memoryAllocationImportTypes = SHAREABLE, .memoryAllocationExportTypes = SHAREABLE)
 
 static ze_result_t get_root(ze_device_handle_t device, ze_device_handle_t *root)
 {
@@ -165,35 +140,31 @@ static ze_result_t get_root(ze_device_handle_t device, ze_device_handle_t *root)
     return ZE_RESULT_SUCCESS;
 }
 
-/* Also stands for zeDeviceSynchronize: a command runs as soon as nothing holds it back. */
-static ze_result_t get_status(ze_device_handle_t device)
+ENTRY(ze_device, GetStatus, ze_device_handle_t device)
 {
     sim_lock();
     return sim_unlock(sim_device_status());
 }
 
-static ze_result_t get_timestamps(ze_device_handle_t device, uint64_t *host, uint64_t *on_device)
+ENTRY(ze_device, GetGlobalTimestamps, ze_device_handle_t device, uint64_t *host,
+      uint64_t *on_device)
 {
     *host = *on_device = sim_clock_ns();
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *properties)
-{
-    SET(properties, .address = {.bus = 3}, .maxSpeed = {-1, -1, -1});
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_device, PciGetPropertiesExt, ze_pci_ext_properties_t, .address = {.bus = 3},
+           .maxSpeed = {-1, -1, -1})
 
 /* Sysman's handles are the core's. */
-static ze_result_t get_sysman_properties(zes_device_handle_t device,
-                                         zes_device_properties_t *properties)
+ENTRY(zes_device, GetProperties, zes_device_handle_t device, zes_device_properties_t *properties)
 {
     SET(properties, .core.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
         .numSubdevices = profile->sub_devices, .vendorName = "Intel(R) Corporation");
-    return get_properties(device, &properties->core);
+    return ze_device_GetProperties(device, &properties->core);
 }
 
-static ze_result_t get_sysman_pci(zes_device_handle_t device, zes_pci_properties_t *properties)
+ENTRY(zes_device, PciGetProperties, zes_device_handle_t device, zes_pci_properties_t *properties)
 {
     SET(properties, .address = {.bus = 3}, .maxSpeed = {-1, -1, -1});
     return ZE_RESULT_SUCCESS;
@@ -209,21 +180,16 @@ static ze_result_t find_by_uuid(zes_driver_handle_t driver, ze_device_uuid_t uui
     return ZE_RESULT_SUCCESS;
 }
 
-void fill_sysman_driver_extensions(void **table)
-{
-    table[0] = AS_POINTER(find_by_uuid);
-}
-
 /* For programs that ask how much memory is free. A memory module's handle is its device's. */
-static ze_result_t list_memory_modules(zes_device_handle_t device, uint32_t *count,
-                                       zes_mem_handle_t *modules)
+ENTRY(zes_device, EnumMemoryModules, zes_device_handle_t device, uint32_t *count,
+      zes_mem_handle_t *modules)
 {
     if (sim_list(count, modules, 1))
         modules[0] = (zes_mem_handle_t)device;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_memory_module(zes_mem_handle_t module, zes_mem_properties_t *properties)
+ENTRY(zes_memory, GetProperties, zes_mem_handle_t module, zes_mem_properties_t *properties)
 {
     const uint32_t index = index_of((ze_device_handle_t)module);
     SET(properties, .type = ZES_MEM_TYPE_DDR, .onSubdevice = index != 0,
@@ -231,7 +197,7 @@ static ze_result_t get_memory_module(zes_mem_handle_t module, zes_mem_properties
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_memory_state(zes_mem_handle_t module, zes_mem_state_t *state)
+ENTRY(zes_memory, GetState, zes_mem_handle_t module, zes_mem_state_t *state)
 {
     const uint64_t size = profile->memory / parts_of_card((ze_device_handle_t)module);
     sim_lock();
@@ -240,38 +206,9 @@ static ze_result_t get_memory_state(zes_mem_handle_t module, zes_mem_state_t *st
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
-void fill_sysman_device(zes_device_dditable_t *table)
-{
-    table->pfnEnumMemoryModules = list_memory_modules;
-    table->pfnGetProperties = get_sysman_properties;
-    table->pfnPciGetProperties = get_sysman_pci;
-    FILL_LATER(table->pfnEnumTemperatureSensors, 5, 5, get);
-}
-
-void fill_sysman_memory(zes_memory_dditable_t *table)
-{
-    table->pfnGetProperties = get_memory_module;
-    table->pfnGetState = get_memory_state;
-}
-
-void fill_device(ze_device_dditable_t *table)
-{
-    table->pfnGet = get;
-    table->pfnGetSubDevices = get_sub_devices;
-    table->pfnGetProperties = get_properties;
-    table->pfnGetComputeProperties = get_compute;
-    table->pfnGetModuleProperties = get_module;
-    table->pfnGetCommandQueueGroupProperties = get_queue_groups;
-    table->pfnGetMemoryProperties = get_memory;
-    table->pfnGetMemoryAccessProperties = get_memory_access;
-    table->pfnGetCacheProperties = get_caches;
-    table->pfnGetImageProperties = get_images;
-    table->pfnCanAccessPeer = can_access_peer;
-    table->pfnGetP2PProperties = get_peer_properties;
-    table->pfnGetExternalMemoryProperties = get_external_memory;
-    FILL_LATER(table->pfnPciGetPropertiesExt, 1, 7, get_root);
-    FILL_LATER(table->pfnPciGetPropertiesExt, 5, 14, get_status);
-    table->pfnGetStatus = get_status;
-    table->pfnPciGetPropertiesExt = get_pci;
-    table->pfnGetGlobalTimestamps = get_timestamps;
-}
+LATER(ze_device, PciGetPropertiesExt, 1, 7, get_root)
+/* zeDeviceSynchronize: a command runs as soon as nothing holds it back. */
+LATER(ze_device, PciGetPropertiesExt, 5, 14, ze_device_GetStatus)
+ALSO(ze_context, GetStatus, ze_device_GetStatus)
+LATER(zes_device, EnumTemperatureSensors, 5, 5, ze_device_Get)
+AT(zes_driver_exp, 0, find_by_uuid)

@@ -23,7 +23,7 @@ static void start(void)
     pthread_atfork(sim_lock, unlock_in_parent, unlock_in_child);
 }
 
-static ze_result_t init(ze_init_flags_t flags)
+ENTRY(ze_global, Init, ze_init_flags_t flags)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (flags && !(flags & ZE_INIT_FLAG_GPU_ONLY))
@@ -32,28 +32,28 @@ static ze_result_t init(ze_init_flags_t flags)
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t driver_get(uint32_t *count, ze_driver_handle_t *drivers)
+ENTRY(ze_driver, Get, uint32_t *count, ze_driver_handle_t *drivers)
 {
     if (sim_list(count, drivers, 1))
         drivers[0] = (ze_driver_handle_t)&the_driver;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t driver_api_version(ze_driver_handle_t driver, ze_api_version_t *version)
+ENTRY(ze_driver, GetApiVersion, ze_driver_handle_t driver, ze_api_version_t *version)
 {
     *version = ZE_API_VERSION_1_3;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t driver_properties(ze_driver_handle_t driver, ze_driver_properties_t *properties)
+ENTRY(ze_driver, GetProperties, ze_driver_handle_t driver, ze_driver_properties_t *properties)
 {
     properties->uuid = (ze_driver_uuid_t){"zealign sim"};
     properties->driverVersion = 0x01030000 + profile->driver->build;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
-                                     ze_driver_extension_properties_t *extensions)
+ENTRY(ze_driver, GetExtensionProperties, ze_driver_handle_t driver, uint32_t *count,
+      ze_driver_extension_properties_t *extensions)
 {
     /* SYCL needs these for graphs and kernels in them, to pick its adapter, for its device
      * libraries, and for large allocations. */
@@ -68,26 +68,22 @@ static ze_result_t driver_extensions(ze_driver_handle_t driver, uint32_t *count,
     return ZE_RESULT_SUCCESS;
 }
 
-/* All of the host's memory is within the simulator's reach already. */
-static ze_result_t import_or_release(void)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
 static ze_result_t find_imported(void)
 {
     return ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
-static ze_result_t driver_function(ze_driver_handle_t driver, const char *name, void **function)
+ENTRY(ze_driver, GetExtensionFunctionAddress, ze_driver_handle_t driver, const char *name,
+      void **function)
 {
+    /* All of the host's memory is within the simulator's reach without an import. */
     const struct {
         const char *name;
         void *function;
     } known[] = {{SIM_INSPECT_NAME, AS_POINTER(virtual_inspect)},
                  {SIM_FAIL_NAME, AS_POINTER(sim_fail)},
-                 {"zexDriverImportExternalPointer", AS_POINTER(import_or_release)},
-                 {"zexDriverReleaseImportedPointer", AS_POINTER(import_or_release)},
+                 {"zexDriverImportExternalPointer", AS_POINTER(sim_accept)},
+                 {"zexDriverReleaseImportedPointer", AS_POINTER(sim_accept)},
                  {"zexDriverGetHostPointerBaseAddress", AS_POINTER(find_imported)}};
     *function = NULL;
     for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -95,7 +91,8 @@ static ze_result_t driver_function(ze_driver_handle_t driver, const char *name, 
     return *function ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
-static ze_result_t driver_ipc(ze_driver_handle_t driver, ze_driver_ipc_properties_t *properties)
+ENTRY(ze_driver, GetIpcProperties, ze_driver_handle_t driver,
+      ze_driver_ipc_properties_t *properties)
 {
     SET(properties, .flags = ZE_IPC_PROPERTY_FLAG_MEMORY);
     return ZE_RESULT_SUCCESS;
@@ -108,70 +105,31 @@ static ze_result_t driver_last_error(ze_driver_handle_t driver, const char **des
 }
 
 /* As in Intel's driver, memory belongs to the process and outlives its context. */
-static ze_result_t context_create(ze_driver_handle_t driver, const ze_context_desc_t *desc,
-                                  ze_context_handle_t *context)
+ENTRY(ze_context, Create, ze_driver_handle_t driver, const ze_context_desc_t *desc,
+      ze_context_handle_t *context)
 {
-    *context = malloc(1);
-    return *context ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    return sim_made(*context = malloc(1));
 }
 
-static ze_result_t context_create_for(ze_driver_handle_t driver, const ze_context_desc_t *desc,
-                                      uint32_t count, ze_device_handle_t *devices,
-                                      ze_context_handle_t *context)
+ENTRY(ze_context, CreateEx, ze_driver_handle_t driver, const ze_context_desc_t *desc,
+      uint32_t count, ze_device_handle_t *devices, ze_context_handle_t *context)
 {
-    return context_create(driver, desc, context);
+    return ze_context_Create(driver, desc, context);
 }
 
-static ze_result_t context_destroy(ze_context_handle_t context)
+ENTRY(ze_context, Destroy, ze_context_handle_t context)
 {
     free(context);
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t context_status(ze_context_handle_t context)
-{
-    sim_lock();
-    return sim_unlock(sim_device_status());
-}
-
-static ze_result_t always_resident(ze_context_handle_t context, ze_device_handle_t device,
-                                   void *address, size_t size)
+ENTRY(ze_context, MakeMemoryResident, ze_context_handle_t context, ze_device_handle_t device,
+      void *address, size_t size)
 {
     return sim_unlock(sim_receive(address, size));
 }
 
-void fill_global(ze_global_dditable_t *table)
-{
-    table->pfnInit = init;
-}
-
-void fill_driver(ze_driver_dditable_t *table)
-{
-    table->pfnGet = driver_get;
-    table->pfnGetApiVersion = driver_api_version;
-    table->pfnGetProperties = driver_properties;
-    table->pfnGetExtensionProperties = driver_extensions;
-    table->pfnGetExtensionFunctionAddress = driver_function;
-    table->pfnGetIpcProperties = driver_ipc;
-    FILL_LATER(table->pfnGetExtensionFunctionAddress, 1, 6, driver_last_error);
-}
-
-void fill_sysman_global(void **table)
-{
-    table[0] = AS_POINTER(init);
-}
-
-void fill_sysman_driver(zes_driver_dditable_t *table)
-{
-    FILL_LATER(table->pfnEventListenEx, 1, 5, driver_get);
-}
-
-void fill_context(ze_context_dditable_t *table)
-{
-    table->pfnCreate = context_create;
-    table->pfnCreateEx = context_create_for;
-    table->pfnDestroy = context_destroy;
-    table->pfnGetStatus = context_status;
-    table->pfnMakeMemoryResident = always_resident;
-    table->pfnEvictMemory = always_resident;
-}
+ALSO(ze_context, EvictMemory, ze_context_MakeMemoryResident)
+LATER(ze_driver, GetExtensionFunctionAddress, 1, 6, driver_last_error)
+LATER(zes_driver, EventListenEx, 1, 5, ze_driver_Get)
+AT(zes_global, 0, ze_global_Init)

@@ -1,65 +1,57 @@
 /* All that the simulator exports: the getters through which the loader takes its tables. */
 #include "sim/sim.h"
 
-ze_api_version_t sim_table_version;
+static struct slot {
+    const char *table;
+    size_t offset;
+    uint32_t since;
+    void *function;
+} slots[256], *slots_end = slots;
 
-#define GETTER(getter, type, fill)                                                                 \
-    EXPORT ze_result_t getter(ze_api_version_t version, __typeof__(type) *table)                   \
-    {                                                                                              \
-        if (!table)                                                                                \
-            return ZE_RESULT_ERROR_INVALID_NULL_POINTER;                                           \
-        sim_table_version = version;                                                               \
-        fill(table);                                                                               \
-        return ZE_RESULT_SUCCESS;                                                                  \
-    }
-#define FILLED(name, object)                                                                       \
-    GETTER(zeGet##name##ProcAddrTable, ze_##object##_dditable_t, fill_##object)
-#define SYSMAN(name, object)                                                                       \
-    GETTER(zesGet##name##ProcAddrTable, zes_##object##_dditable_t, fill_sysman_##object)
-
-EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
-                                                 ze_command_list_dditable_t *table)
+void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
 {
-    if (!table)
-        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
-    fill_command_list(table);
-    if (version >= ZE_MAKE_VERSION(1, 6))
-        fill_list_synchronize(table);
+    *slots_end++ = (struct slot){table, offset, ZE_MAKE_VERSION(1, since), function};
+}
+
+ze_result_t sim_accept(void)
+{
     return ZE_RESULT_SUCCESS;
 }
 
-/* For a table that the oldest headers lack. */
-#define UNTYPED(name, fill)                                                                        \
-    EXPORT ze_result_t get_for_##fill(ze_api_version_t version, void **table) __asm__(#name);      \
-    GETTER(get_for_##fill, void *, fill)
+/* The version says how long the loader's table is. */
+static ze_result_t fill(const char *name, ze_api_version_t version, char *table)
+{
+    for (const struct slot *slot = slots; table && slot < slots_end; slot++)
+        if (strcmp(slot->table, name) == 0 && (uint32_t)version >= slot->since)
+            memcpy(table + slot->offset, &slot->function, sizeof slot->function);
+    return table ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+}
 
-/* Loaders refuse a driver that lacks one of these getters, but answer for an empty entry. They
- * are named for the assembler, since headers differ in which of them they declare. */
-#define EMPTY(prefix, name)                                                                        \
-    EXPORT ze_result_t empty_##prefix##name(void) __asm__(#prefix "Get" #name "ProcAddrTable");    \
-    ze_result_t empty_##prefix##name(void)                                                         \
+/* The getters are named for the assembler, since headers differ in which of them they declare. */
+#define GETTER(prefix, name, table)                                                                \
+    EXPORT ze_result_t get_##prefix##name(ze_api_version_t version, void *entries) __asm__(        \
+        #prefix "Get" #name "ProcAddrTable");                                                      \
+    ze_result_t get_##prefix##name(ze_api_version_t version, void *entries)                        \
     {                                                                                              \
-        return ZE_RESULT_SUCCESS;                                                                  \
+        return fill(#prefix "_" #table, version, entries);                                         \
     }
+/* Loaders refuse a driver that lacks one of these getters, but answer for an empty entry. */
+#define EMPTY(prefix, name) GETTER(prefix, name, none)
 
 /* clang-format off */
-FILLED(Global, global) FILLED(Driver, driver) FILLED(Device, device) FILLED(Context, context)
-FILLED(Mem, mem) FILLED(VirtualMem, virtual_mem) FILLED(PhysicalMem, physical_mem)
-FILLED(CommandQueue, command_queue) FILLED(Module, module) FILLED(Kernel, kernel)
-FILLED(KernelExp, kernel_exp) FILLED(ModuleBuildLog, module_build_log)
-FILLED(EventPool, event_pool) FILLED(Event, event) FILLED(Fence, fence)
-SYSMAN(Driver, driver) SYSMAN(Device, device) SYSMAN(Memory, memory)
-UNTYPED(zeGetCommandListExpProcAddrTable, fill_command_list_exp)
-UNTYPED(zesGetGlobalProcAddrTable, fill_sysman_global)
-UNTYPED(zesGetDriverExpProcAddrTable, fill_sysman_driver_extensions)
+GETTER(ze, Global, global) GETTER(ze, Driver, driver) GETTER(ze, Device, device)
+GETTER(ze, Context, context) GETTER(ze, Mem, mem) GETTER(ze, VirtualMem, virtual_mem)
+GETTER(ze, PhysicalMem, physical_mem) GETTER(ze, CommandQueue, command_queue)
+GETTER(ze, CommandList, command_list) GETTER(ze, CommandListExp, command_list_exp)
+GETTER(ze, Module, module) GETTER(ze, ModuleBuildLog, module_build_log) GETTER(ze, Kernel, kernel)
+GETTER(ze, KernelExp, kernel_exp) GETTER(ze, EventPool, event_pool) GETTER(ze, Event, event)
+GETTER(ze, Fence, fence) GETTER(zes, Global, global) GETTER(zes, Driver, driver)
+GETTER(zes, DriverExp, driver_exp) GETTER(zes, Device, device) GETTER(zes, Memory, memory)
 
-EMPTY(ze, Image) EMPTY(ze, Sampler)
-
-EMPTY(zet, CommandList) EMPTY(zet, Context) EMPTY(zet, Debug) EMPTY(zet, Device) EMPTY(zet, Kernel)
-EMPTY(zet, Metric) EMPTY(zet, MetricGroup) EMPTY(zet, MetricQuery) EMPTY(zet, MetricQueryPool)
-EMPTY(zet, MetricStreamer) EMPTY(zet, Module) EMPTY(zet, TracerExp)
-
-EMPTY(zes, Diagnostics) EMPTY(zes, Engine)
-EMPTY(zes, FabricPort) EMPTY(zes, Fan) EMPTY(zes, Firmware) EMPTY(zes, Frequency) EMPTY(zes, Led)
+EMPTY(ze, Image) EMPTY(ze, Sampler) EMPTY(zet, CommandList) EMPTY(zet, Context) EMPTY(zet, Debug)
+EMPTY(zet, Device) EMPTY(zet, Kernel) EMPTY(zet, Metric) EMPTY(zet, MetricGroup)
+EMPTY(zet, MetricQuery) EMPTY(zet, MetricQueryPool) EMPTY(zet, MetricStreamer) EMPTY(zet, Module)
+EMPTY(zet, TracerExp) EMPTY(zes, Diagnostics) EMPTY(zes, Engine) EMPTY(zes, FabricPort)
+EMPTY(zes, Fan) EMPTY(zes, Firmware) EMPTY(zes, Frequency) EMPTY(zes, Led)
 EMPTY(zes, PerformanceFactor) EMPTY(zes, Power) EMPTY(zes, Psu) EMPTY(zes, Ras)
 EMPTY(zes, Scheduler) EMPTY(zes, Standby) EMPTY(zes, Temperature)

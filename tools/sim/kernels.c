@@ -46,11 +46,6 @@ void kernels_skip_one(void)
         tell_zealign();
 }
 
-static ze_result_t made(const void *object)
-{
-    return object ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-}
-
 /* Runtimes check a launch against the kernel's count of arguments. */
 static void count_arguments(struct module *module, const uint32_t *words, size_t count)
 {
@@ -81,9 +76,8 @@ static void count_arguments(struct module *module, const uint32_t *words, size_t
     }
 }
 
-static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t device,
-                                 const ze_module_desc_t *desc, ze_module_handle_t *module,
-                                 ze_module_build_log_handle_t *log)
+ENTRY(ze_module, Create, ze_context_handle_t context, ze_device_handle_t device,
+      const ze_module_desc_t *desc, ze_module_handle_t *module, ze_module_build_log_handle_t *log)
 {
     static char empty_log;
     if (log)
@@ -96,7 +90,7 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
     if (created && words)
         count_arguments(created, words,
                         (parts ? parts->inputSizes[0] : desc->inputSize) / sizeof(uint32_t));
-    return made(*module = (ze_module_handle_t)created);
+    return sim_made(*module = (ze_module_handle_t)created);
 }
 
 static void free_global(void *node)
@@ -107,7 +101,7 @@ static void free_global(void *node)
     free(global);
 }
 
-static ze_result_t module_destroy(ze_module_handle_t handle)
+ENTRY(ze_module, Destroy, ze_module_handle_t handle)
 {
     struct module *module = (struct module *)handle;
     interval_clear(&module->globals, free_global);
@@ -117,14 +111,14 @@ static ze_result_t module_destroy(ze_module_handle_t handle)
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t module_properties(ze_module_handle_t module, ze_module_properties_t *properties)
+ENTRY(ze_module, GetProperties, ze_module_handle_t module, ze_module_properties_t *properties)
 {
     properties->flags = 0;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t module_global(ze_module_handle_t handle, const char *name, size_t *size,
-                                 void **address)
+ENTRY(ze_module, GetGlobalPointer, ze_module_handle_t handle, const char *name, size_t *size,
+      void **address)
 {
     /* Intel's sanitizers walk these tables of the compiler's to their end, and do without them. */
     if (starts_with(name, "__") && strstr(name, "Metadata"))
@@ -142,7 +136,7 @@ static ze_result_t module_global(ze_module_handle_t handle, const char *name, si
         *size = GLOBAL_SIZE;
     if (address)
         *address = found;
-    return sim_unlock(made(found));
+    return sim_unlock(sim_made(found));
 }
 
 static ze_result_t put_string(const char *string, size_t *size, char *copy)
@@ -155,19 +149,14 @@ static ze_result_t put_string(const char *string, size_t *size, char *copy)
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t log_text(ze_module_build_log_handle_t log, size_t *size, char *text)
+ENTRY(ze_module_build_log, GetString, ze_module_build_log_handle_t log, size_t *size, char *text)
 {
     return put_string("", size, text);
 }
 
-static ze_result_t log_destroy(ze_module_build_log_handle_t log)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
 /* A kernel in native code is said to take as many arguments as would fit. */
-static ze_result_t kernel_create(ze_module_handle_t handle, const ze_kernel_desc_t *desc,
-                                 ze_kernel_handle_t *created)
+ENTRY(ze_kernel, Create, ze_module_handle_t handle, const ze_kernel_desc_t *desc,
+      ze_kernel_handle_t *created)
 {
     const struct module *module = (struct module *)handle;
     const struct function *entry = interval_at(&module->kernels, hash_string(0, desc->pKernelName));
@@ -178,85 +167,43 @@ static ze_result_t kernel_create(ze_module_handle_t handle, const ze_kernel_desc
         kernel->arguments = function ? function->arguments : 2048;
         memcpy(kernel->name, desc->pKernelName, size);
     }
-    return made(*created = (ze_kernel_handle_t)kernel);
+    return sim_made(*created = (ze_kernel_handle_t)kernel);
 }
 
-static ze_result_t kernel_destroy(ze_kernel_handle_t kernel)
+ENTRY(ze_kernel, Destroy, ze_kernel_handle_t kernel)
 {
     free(kernel);
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t kernel_name(ze_kernel_handle_t kernel, size_t *size, char *name)
+ENTRY(ze_kernel, GetName, ze_kernel_handle_t kernel, size_t *size, char *name)
 {
     return put_string(((struct kernel *)kernel)->name, size, name);
 }
 
-static ze_result_t kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *properties)
+ENTRY(ze_kernel, GetProperties, ze_kernel_handle_t kernel, ze_kernel_properties_t *properties)
 {
     SET(properties, .numKernelArgs = ((struct kernel *)kernel)->arguments, .maxSubgroupSize = 32,
         .maxNumSubgroups = 64);
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t suggest_group(ze_kernel_handle_t kernel, uint32_t all_x, uint32_t all_y,
-                                 uint32_t all_z, uint32_t *x, uint32_t *y, uint32_t *z)
+ENTRY(ze_kernel, SuggestGroupSize, ze_kernel_handle_t kernel, uint32_t all_x, uint32_t all_y,
+      uint32_t all_z, uint32_t *x, uint32_t *y, uint32_t *z)
 {
     *x = *y = *z = 1; /* it divides every range */
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t suggest_group_count(ze_kernel_handle_t kernel, uint32_t *count)
+ENTRY(ze_kernel, SuggestMaxCooperativeGroupCount, ze_kernel_handle_t kernel, uint32_t *count)
 {
     *count = profile->cores;
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t take_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
-                                 const void *value)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t take_extent(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t take_flags(ze_kernel_handle_t kernel, uint32_t flags)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-void fill_module(ze_module_dditable_t *table)
-{
-    table->pfnCreate = module_create;
-    table->pfnDestroy = module_destroy;
-    table->pfnGetProperties = module_properties;
-    table->pfnGetGlobalPointer = module_global;
-}
-
-void fill_module_build_log(ze_module_build_log_dditable_t *table)
-{
-    table->pfnGetString = log_text;
-    table->pfnDestroy = log_destroy;
-}
-
-void fill_kernel(ze_kernel_dditable_t *table)
-{
-    table->pfnCreate = kernel_create;
-    table->pfnDestroy = kernel_destroy;
-    table->pfnGetName = kernel_name;
-    table->pfnGetProperties = kernel_properties;
-    table->pfnSuggestGroupSize = suggest_group;
-    table->pfnSuggestMaxCooperativeGroupCount = suggest_group_count;
-    table->pfnSetArgumentValue = take_argument;
-    table->pfnSetGroupSize = take_extent;
-    table->pfnSetIndirectAccess = take_flags;
-    table->pfnSetCacheConfig = take_flags;
-}
-
-void fill_kernel_exp(ze_kernel_exp_dditable_t *table)
-{
-    table->pfnSetGlobalOffsetExp = take_extent;
-}
+ACCEPTED(ze_module_build_log, Destroy)
+ACCEPTED(ze_kernel, SetArgumentValue)
+ACCEPTED(ze_kernel, SetGroupSize)
+ACCEPTED(ze_kernel, SetIndirectAccess)
+ACCEPTED(ze_kernel, SetCacheConfig)
+ACCEPTED(ze_kernel_exp, SetGlobalOffsetExp)

@@ -87,8 +87,8 @@ static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_me
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device,
-                          ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *handle)
+ENTRY(ze_physical_mem, Create, ze_context_handle_t context, ze_device_handle_t device,
+      ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *handle)
 {
     if (!desc || !handle)
         return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
@@ -104,7 +104,7 @@ static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device
 }
 
 /* Intel's driver says yes to a handle that it does not know, and to one that is still mapped. */
-static ze_result_t destroy(ze_context_handle_t context, ze_physical_mem_handle_t handle)
+ENTRY(ze_physical_mem, Destroy, ze_context_handle_t context, ze_physical_mem_handle_t handle)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -135,9 +135,4 @@ static ze_result_t get_properties(ze_context_handle_t context, ze_physical_mem_h
     return sim_unlock(backing_export(&physical->backing, properties->next));
 }
 
-void fill_physical_mem(ze_physical_mem_dditable_t *table)
-{
-    FILL_LATER(table->pfnDestroy, 1, 15, get_properties);
-    table->pfnCreate = create;
-    table->pfnDestroy = destroy;
-}
+LATER(ze_physical_mem, Destroy, 1, 15, get_properties)

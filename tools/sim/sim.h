@@ -46,14 +46,41 @@ void *backing_map_nothing(void *address, size_t size);
 #define SET(pointer, ...)                                                                          \
     (*(pointer) = (__typeof__(*(pointer))){(pointer)->stype, (pointer)->pNext, __VA_ARGS__})
 
-/* The version of the API that the loader has asked for, and so the length of its tables. */
-extern ze_api_version_t sim_table_version;
+/* Puts a function in the loader's table of this name, for loaders from version 1.`since` on. */
+void sim_enter(const char *table, size_t offset, uint32_t since, void *function);
 
-/* Fills an entry that the oldest headers lack: so many after `known`, from version 1.`since` on. */
-#define FILL_LATER(known, distance, since, function)                                               \
-    if (sim_table_version >= ZE_MAKE_VERSION(1, since))                                            \
-    memcpy((char *)&(known) + (distance) * sizeof(void *), &(void *){AS_POINTER(function)},        \
-           sizeof(void *))
+#define ENTER(name, table, offset, since, function)                                                \
+    __attribute__((constructor)) static void enter_##table##_##name(void)                          \
+    {                                                                                              \
+        sim_enter(#table, offset, since, AS_POINTER(function));                                    \
+    }
+
+/* ENTRY starts the definition of the function for a slot, as in ENTRY(ze_fence, Reset, parameters).
+ * That is named ze_fence_Reset, and the compiler checks it against the slot's type. */
+#define ENTRY(table, slot, ...)                                                                    \
+    static ze_result_t table##_##slot(__VA_ARGS__);                                                \
+    _Static_assert(sizeof((table##_dditable_t){0}.pfn##slot == table##_##slot), #slot);            \
+    ALSO(table, slot, table##_##slot)                                                              \
+    static ze_result_t table##_##slot(__VA_ARGS__)
+
+/* A slot that is served by another's function, whose parameters differ only in the handle's type.
+ */
+#define ALSO(table, slot, function)                                                                \
+    ENTER(slot, table, offsetof(table##_dditable_t, pfn##slot), 0, function)
+/* A slot whose call has nothing to do here. */
+#define ACCEPTED(table, slot) ALSO(table, slot, sim_accept)
+/* For what the oldest headers lack: a slot so many after a `known` one, and a slot by its index. */
+#define LATER(table, known, distance, since, function)                                             \
+    ENTER(distance, table, offsetof(table##_dditable_t, pfn##known) + (distance) * sizeof(void *), \
+          since, function)
+#define AT(table, index, function) ENTER(index, table, (index) * sizeof(void *), 0, function)
+
+ze_result_t sim_accept(void);
+
+static inline ze_result_t sim_made(const void *object)
+{
+    return object ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+}
 
 /* One lock guards everything but the page-size query. It nests, for a signal handler that forks. */
 void sim_lock(void);
@@ -104,30 +131,6 @@ void kernels_start(void);
 
 sim_inspect_function virtual_inspect;
 sim_fail_function sim_fail;
-
-void fill_global(ze_global_dditable_t *table);
-void fill_driver(ze_driver_dditable_t *table);
-void fill_context(ze_context_dditable_t *table);
-void fill_module(ze_module_dditable_t *table);
-void fill_module_build_log(ze_module_build_log_dditable_t *table);
-void fill_kernel(ze_kernel_dditable_t *table);
-void fill_kernel_exp(ze_kernel_exp_dditable_t *table);
-void fill_sysman_global(void **table); /* the oldest headers lack this table, and the next */
-void fill_sysman_driver_extensions(void **table);
-void fill_sysman_driver(zes_driver_dditable_t *table);
-void fill_sysman_device(zes_device_dditable_t *table);
-void fill_sysman_memory(zes_memory_dditable_t *table);
-void fill_device(ze_device_dditable_t *table);
-void fill_mem(ze_mem_dditable_t *table);
-void fill_virtual_mem(ze_virtual_mem_dditable_t *table);
-void fill_physical_mem(ze_physical_mem_dditable_t *table);
-void fill_command_list(ze_command_list_dditable_t *table);
-void fill_list_synchronize(ze_command_list_dditable_t *table); /* of API 1.6 and later */
-void fill_command_list_exp(void **table);                      /* which the oldest headers lack */
-void fill_command_queue(ze_command_queue_dditable_t *table);
-void fill_event_pool(ze_event_pool_dditable_t *table);
-void fill_event(ze_event_dditable_t *table);
-void fill_fence(ze_fence_dditable_t *table);
 
 /* physical.c. Hold the lock. */
 

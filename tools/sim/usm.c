@@ -74,28 +74,26 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
-static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
-                                 size_t size, size_t alignment, void **address)
+ENTRY(ze_mem, AllocHost, ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
+      size_t size, size_t alignment, void **address)
 {
     return allocate(ZE_MEMORY_TYPE_HOST, NULL, desc, size, alignment, address);
 }
 
-static ze_result_t allocate_device(ze_context_handle_t context,
-                                   const ze_device_mem_alloc_desc_t *desc, size_t size,
-                                   size_t alignment, ze_device_handle_t device, void **address)
+ENTRY(ze_mem, AllocDevice, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
+      size_t size, size_t alignment, ze_device_handle_t device, void **address)
 {
     return allocate(ZE_MEMORY_TYPE_DEVICE, device, desc, size, alignment, address);
 }
 
-static ze_result_t allocate_shared(ze_context_handle_t context,
-                                   const ze_device_mem_alloc_desc_t *device_desc,
-                                   const ze_host_mem_alloc_desc_t *host_desc, size_t size,
-                                   size_t alignment, ze_device_handle_t device, void **address)
+ENTRY(ze_mem, AllocShared, ze_context_handle_t context,
+      const ze_device_mem_alloc_desc_t *device_desc, const ze_host_mem_alloc_desc_t *host_desc,
+      size_t size, size_t alignment, ze_device_handle_t device, void **address)
 {
     return allocate(ZE_MEMORY_TYPE_SHARED, device, device_desc, size, alignment, address);
 }
 
-static ze_result_t release(ze_context_handle_t context, void *address)
+ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
 {
     sim_lock();
     struct allocation *allocation = interval_at(&allocations, (uintptr_t)address);
@@ -111,10 +109,10 @@ static ze_result_t release(ze_context_handle_t context, void *address)
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
-static ze_result_t release_by_policy(ze_context_handle_t context,
-                                     const ze_memory_free_ext_desc_t *desc, void *address)
+ENTRY(ze_mem, FreeExt, ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc,
+      void *address)
 {
-    return release(context, address);
+    return ze_mem_Free(context, address);
 }
 
 static struct region describe(const void *address)
@@ -148,9 +146,8 @@ static struct backing *backing_to_share(const void *address)
                : NULL;
 }
 
-static ze_result_t get_properties(ze_context_handle_t context, const void *address,
-                                  ze_memory_allocation_properties_t *properties,
-                                  ze_device_handle_t *device)
+ENTRY(ze_mem, GetAllocProperties, ze_context_handle_t context, const void *address,
+      ze_memory_allocation_properties_t *properties, ze_device_handle_t *device)
 {
     sim_lock();
     const struct region region = describe(address);
@@ -163,8 +160,8 @@ static ze_result_t get_properties(ze_context_handle_t context, const void *addre
                               : ZE_RESULT_SUCCESS);
 }
 
-static ze_result_t get_range(ze_context_handle_t context, const void *address, void **base,
-                             size_t *size)
+ENTRY(ze_mem, GetAddressRange, ze_context_handle_t context, const void *address, void **base,
+      size_t *size)
 {
     sim_lock();
     const struct region region = describe(address);
@@ -175,8 +172,8 @@ static ze_result_t get_range(ze_context_handle_t context, const void *address, v
     return sim_unlock(region.base ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT);
 }
 
-static ze_result_t get_ipc_handle(ze_context_handle_t context, const void *address,
-                                  ze_ipc_mem_handle_t *handle)
+ENTRY(ze_mem, GetIpcHandle, ze_context_handle_t context, const void *address,
+      ze_ipc_mem_handle_t *handle)
 {
     sim_lock();
     const struct physical *physical = physical_find((ze_physical_mem_handle_t)(uintptr_t)address);
@@ -190,18 +187,11 @@ static ze_result_t get_ipc_handle(ze_context_handle_t context, const void *addre
 static ze_result_t get_ipc_handle_with(ze_context_handle_t context, const void *address, void *next,
                                        ze_ipc_mem_handle_t *handle)
 {
-    return get_ipc_handle(context, address, handle);
+    return ze_mem_GetIpcHandle(context, address, handle);
 }
 
-/* A handle holds nothing open. */
-static ze_result_t put_ipc_handle(ze_context_handle_t context, ze_ipc_mem_handle_t handle)
-{
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t open_ipc_handle(ze_context_handle_t context, ze_device_handle_t device,
-                                   ze_ipc_mem_handle_t handle, ze_ipc_memory_flags_t flags,
-                                   void **address)
+ENTRY(ze_mem, OpenIpcHandle, ze_context_handle_t context, ze_device_handle_t device,
+      ze_ipc_mem_handle_t handle, ze_ipc_memory_flags_t flags, void **address)
 {
     struct backing backing;
     sim_lock();
@@ -209,18 +199,6 @@ static ze_result_t open_ipc_handle(ze_context_handle_t context, ze_device_handle
                                                       : ZE_RESULT_ERROR_INVALID_ARGUMENT);
 }
 
-void fill_mem(ze_mem_dditable_t *table)
-{
-    table->pfnAllocHost = allocate_host;
-    table->pfnAllocDevice = allocate_device;
-    table->pfnAllocShared = allocate_shared;
-    table->pfnFree = release;
-    table->pfnFreeExt = release_by_policy;
-    table->pfnGetAllocProperties = get_properties;
-    table->pfnGetAddressRange = get_range;
-    table->pfnGetIpcHandle = get_ipc_handle;
-    table->pfnOpenIpcHandle = open_ipc_handle;
-    table->pfnCloseIpcHandle = AS_FUNCTION(ze_pfnMemCloseIpcHandle_t, AS_POINTER(release));
-    FILL_LATER(table->pfnFreeExt, 1, 6, put_ipc_handle);
-    FILL_LATER(table->pfnFreeExt, 3, 15, get_ipc_handle_with);
-}
+ALSO(ze_mem, CloseIpcHandle, ze_mem_Free)
+LATER(ze_mem, FreeExt, 1, 6, sim_accept) /* PutIpcHandle: a handle holds nothing open */
+LATER(ze_mem, FreeExt, 3, 15, get_ipc_handle_with)

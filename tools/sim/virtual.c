@@ -24,8 +24,8 @@ struct map {
 
 static struct interval_tree reservations;
 
-static ze_result_t query_page_size(ze_context_handle_t context, ze_device_handle_t device,
-                                   size_t size, size_t *page_size)
+ENTRY(ze_virtual_mem, QueryPageSize, ze_context_handle_t context, ze_device_handle_t device,
+      size_t size, size_t *page_size)
 {
     if (!context || !device)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -53,8 +53,8 @@ static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t s
     return start ? round_up(start, alignment) | alignment : 0;
 }
 
-static ze_result_t reserve(ze_context_handle_t context, const void *hint, size_t size,
-                           void **address)
+ENTRY(ze_virtual_mem, Reserve, ze_context_handle_t context, const void *hint, size_t size,
+      void **address)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -110,7 +110,7 @@ static void remove_map(struct reservation *reservation, struct map *map)
     free(map);
 }
 
-static ze_result_t free_range(ze_context_handle_t context, const void *address, size_t size)
+ENTRY(ze_virtual_mem, Free, ze_context_handle_t context, const void *address, size_t size)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -203,9 +203,8 @@ static ze_result_t map_locked(uintptr_t start, size_t size, struct physical *phy
     return bind(reservation, start, size, physical, offset);
 }
 
-static ze_result_t map_range(ze_context_handle_t context, const void *address, size_t size,
-                             ze_physical_mem_handle_t handle, size_t offset,
-                             ze_memory_access_attribute_t access)
+ENTRY(ze_virtual_mem, Map, ze_context_handle_t context, const void *address, size_t size,
+      ze_physical_mem_handle_t handle, size_t offset, ze_memory_access_attribute_t access)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -250,7 +249,7 @@ static ze_result_t unmap_locked(uintptr_t start, size_t size)
     return result;
 }
 
-static ze_result_t unmap_range(ze_context_handle_t context, const void *address, size_t size)
+ENTRY(ze_virtual_mem, Unmap, ze_context_handle_t context, const void *address, size_t size)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -260,8 +259,8 @@ static ze_result_t unmap_range(ze_context_handle_t context, const void *address,
     return sim_unlock(result ? result : fault);
 }
 
-static ze_result_t set_access(ze_context_handle_t context, const void *address, size_t size,
-                              ze_memory_access_attribute_t access)
+ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const void *address,
+      size_t size, ze_memory_access_attribute_t access)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -291,8 +290,8 @@ static ze_result_t set_access(ze_context_handle_t context, const void *address, 
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
-static ze_result_t get_access(ze_context_handle_t context, const void *address, size_t size,
-                              ze_memory_access_attribute_t *access, size_t *extent)
+ENTRY(ze_virtual_mem, GetAccessAttribute, ze_context_handle_t context, const void *address,
+      size_t size, ze_memory_access_attribute_t *access, size_t *extent)
 {
     if (!context)
         return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
@@ -358,15 +357,4 @@ void virtual_inspect(struct sim_state *state)
     sim_lock();
     *state = sim_state;
     sim_unlock(ZE_RESULT_SUCCESS);
-}
-
-void fill_virtual_mem(ze_virtual_mem_dditable_t *table)
-{
-    table->pfnQueryPageSize = query_page_size;
-    table->pfnReserve = reserve;
-    table->pfnFree = free_range;
-    table->pfnMap = map_range;
-    table->pfnUnmap = unmap_range;
-    table->pfnSetAccessAttribute = set_access;
-    table->pfnGetAccessAttribute = get_access;
 }
