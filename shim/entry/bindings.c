@@ -58,11 +58,11 @@ struct binding *binding_for(enum route_kind route, const void *function,
             binding->loader.real[symbol] = loader_symbol(functions, symbol);
     state_unlock();
 
-    static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!binding && !atomic_flag_test_and_set(&told))
-        console_say("warning: too many Level Zero loaders in one process; calls through %s are "
-                    "neither seen nor fixed",
-                    info.dli_fname);
+    if (!binding)
+        CONSOLE_SAY_ONCE(
+            "warning: too many Level Zero loaders in one process; calls through %s are "
+            "neither seen nor fixed",
+            info.dli_fname);
     return binding;
 }
 

@@ -3,10 +3,10 @@
 
 void dlsym_saw_sycl_adapter(void)
 {
-    const int saved_errno = errno;
-    if (session_is_active())
-        session_warn_of_deep_binding();
-    errno = saved_errno;
+    KEEP_ERRNO;
+    if (session_is_active() && deep_binding_is_on())
+        CONSOLE_SAY_ONCE("warning: " DEEP_BIND_VARIABLE " is set, so SYCL's calls bypass zealign "
+                         "and are neither seen nor fixed; unset it");
 }
 
 static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)
@@ -44,8 +44,9 @@ static bool is_in_program(const void *address)
     return module_find(address, &module) && !module.path[0];
 }
 
-static struct route choose_route(void *handle, enum symbol symbol, const void *caller)
+struct route dlsym_route_wrapped(void *handle, enum symbol symbol, const void *caller)
 {
+    KEEP_ERRNO;
     const struct route onward = {.jump = lookup_next_dlsym()};
     /* A library that asks for RTLD_NEXT is another wrapper, whose calls have passed us already. */
     if (!session_is_active() || (handle == RTLD_NEXT && !is_in_program(caller)))
@@ -63,12 +64,4 @@ static struct route choose_route(void *handle, enum symbol symbol, const void *c
         (symbols[symbol].library == LIBRARY_LOADER && !lookup_is_in_loader(handle, function)))
         return onward;
     return route_to_wrapper(handle, symbol, function);
-}
-
-struct route dlsym_route_wrapped(void *handle, enum symbol symbol, const void *caller)
-{
-    const int saved_errno = errno;
-    const struct route route = choose_route(handle, symbol, caller);
-    errno = saved_errno;
-    return route;
 }

@@ -44,11 +44,8 @@ enum lookup_scope lookup_for_caller(const void *caller, enum symbol symbol, bool
 
 /* bindings.c */
 
+#define SLOT_COUNT 12
 #define FOR_EACH_SLOT(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11)
-
-enum {
-    SLOT_COUNT = 12
-};
 
 enum route_kind {
     ROUTE_NAMES = 0, /* the library's exported functions */
@@ -74,15 +71,6 @@ void *binding_wrap(struct binding *binding, enum symbol symbol, void *real);
 
 /* tables.c */
 
-/* X(tag, name, the table's type) */
-#define TABLE_GETTERS(X, tag)                                                                      \
-    X(tag, zeGetVirtualMemProcAddrTable, ze_virtual_mem_dditable_t)                                \
-    X(tag, zeGetPhysicalMemProcAddrTable, ze_physical_mem_dditable_t)                              \
-    X(tag, zeGetContextProcAddrTable, ze_context_dditable_t)                                       \
-    X(tag, zeGetMemProcAddrTable, ze_mem_dditable_t)                                               \
-    X(tag, zeGetDriverProcAddrTable, ze_driver_dditable_t)                                         \
-    X(tag, zeGetDeviceProcAddrTable, ze_device_dditable_t)
-
 /* Calls the real getter, then puts our wrappers in the table. */
 ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_version_t version,
                        void *table);
@@ -105,13 +93,6 @@ struct route dlsym_route_wrapped(void *handle, enum symbol symbol, const void *c
 void dlsym_saw_sycl_adapter(void);
 
 /* async_malloc.c */
-
-/* X(tag, name, the argument that is the size). Each takes at most four words and returns one. */
-#define ASYNC_MALLOCS(X, tag)                                                                      \
-    X(tag, queue_malloc, c)                                                                        \
-    X(tag, handler_malloc, c)                                                                      \
-    X(tag, queue_pool_malloc, b)                                                                   \
-    X(tag, handler_pool_malloc, b)
 
 #define ASYNC_MALLOC_PARAMETERS uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d
 

@@ -18,7 +18,7 @@ static atomic_uint spares_used;
 __attribute__((noinline)) static const struct loader *link_caller(const void *caller,
                                                                   enum symbol symbol)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     struct linkage found = {.callers.end = UINTPTR_MAX};
     const enum lookup_scope scope = lookup_for_caller(caller, symbol, true, &found.loader);
     struct linkage *linkage = NULL;
@@ -35,7 +35,6 @@ __attribute__((noinline)) static const struct loader *link_caller(const void *ca
         while (!atomic_compare_exchange_weak(&linkages, &linkage->next, linkage))
             continue;
     }
-    errno = saved_errno;
     return linkage ? &linkage->loader : NULL;
 }
 

@@ -3,14 +3,13 @@
 
 #define CALL(tag, id, name, table, slot, since, ...)                                               \
     [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, (since) > 3},
-#define WRAPPED(name) [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, false},
+#define WRAPPED(tag, name, type) [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, false},
 #define HELPER(name) [SYMBOL_##name] = {#name, LIBRARY_LOADER, false, false},
-#define OF_SYCL(name) [SYMBOL_##name] = {NAME_##name, LIBRARY_SYCL, true, false},
+#define OF_SYCL(tag, name, size) [SYMBOL_##name] = {NAME_##name, LIBRARY_SYCL, true, false},
 
 /* clang-format off */
 const struct symbol_facts symbols[SYMBOL_COUNT] = {
-    WRAPPED_CALLS(CALL, ) TABLE_SYMBOLS(WRAPPED)
-    HELPER_SYMBOLS(HELPER) SYCL_SYMBOLS(OF_SYCL)};
+    WRAPPED_CALLS(CALL, ) TABLE_GETTERS(WRAPPED, ) HELPER_SYMBOLS(HELPER) ASYNC_MALLOCS(OF_SYCL, )};
 /* clang-format on */
 
 /* dladdr, since it sees other link namespaces too. */

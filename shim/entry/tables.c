@@ -39,7 +39,7 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
     if (result != ZE_RESULT_SUCCESS || !table || !session_is_active())
         return result;
 
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     /* Keyed by a function that only the loader has: the getter may be another hook's wrapper. */
     const void *witness = loader_symbol(loader, SYMBOL_zelLoaderGetVersions);
     /* No table of ours has this one, and the exported function may never have been initialised. */
@@ -54,7 +54,6 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
         function = binding_wrap(binding, entries[i].symbol, function);
         memcpy((char *)table + entries[i].offset, &function, sizeof function);
     }
-    errno = saved_errno;
     return result;
 }
 

@@ -7,14 +7,13 @@
 COLD static void describe(const struct loader *loader, struct account *account,
                           ze_device_handle_t device)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     state_unlock();
     const struct card card = driver_facts_card(loader, device);
     state_lock();
     if (!account->has_card)
         account->card = card;
     account->has_card = true;
-    errno = saved_errno;
 }
 
 struct account *cards_account(const struct loader *loader, ze_device_handle_t device)
@@ -37,16 +36,15 @@ const struct frames *cards_maker(const struct account *account, size_t size,
                      (size < MIB || account->bytes < card / 8)))
         return quick;
     state_unlock();
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     const struct frames *maker = stack_maker(NULL, true);
-    errno = saved_errno;
     state_lock();
     return maker ? maker : quick;
 }
 
 COLD static void write_record(struct account *account, uint64_t now)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     struct memory_record record = {.device = account->key.start,
                                    .card = &account->card,
                                    .bytes = account->bytes,
@@ -61,7 +59,6 @@ COLD static void write_record(struct account *account, uint64_t now)
     session_begin_log();
     publish_memory(&record);
     state_lock();
-    errno = saved_errno;
 }
 
 /* A record is written when the peak has grown by a sixteenth. Other changes of that size get one

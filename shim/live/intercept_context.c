@@ -4,10 +4,9 @@
 static ze_result_t follow(ze_result_t result, const ze_context_handle_t *context,
                           ze_driver_handle_t driver, ze_device_handle_t device)
 {
-    const int driver_errno = errno;
+    KEEP_ERRNO;
     if (result == ZE_RESULT_SUCCESS && context && session_is_active())
         contexts_add(*context, driver, device);
-    errno = driver_errno;
     return result;
 }
 

@@ -12,8 +12,7 @@ struct fixed_map {
 static struct fixed_map fixed_map_at(const void *address)
 {
     struct fixed_map found = {0};
-    if (calls_in_flight == ALL_CALLS || !state_has_fixes() ||
-        !state_may_be_mapped((uintptr_t)address))
+    if (calls_in_flight == ALL_CALLS || !state_has_fixes || state_is_held())
         return found;
     state_lock();
     const struct span span = {0, (uintptr_t)address, (uintptr_t)address + 1};

@@ -19,14 +19,8 @@ void state_unlock(void);
  * lock nests, so that such a handler can fork. */
 bool state_is_held(void);
 
-/* The bounds of all that was ever mapped, which spare most inquiries the lock. Widen them
- * under it. */
-void state_widen_mapped(const struct call *map);
-bool state_may_be_mapped(uintptr_t address);
-
 /* Until the fix has made an object or a map, the calls that only look at those need no lock. */
-void state_note_fix(void);
-bool state_has_fixes(void);
+extern atomic_bool state_has_fixes;
 
 /* session.c */
 
@@ -41,9 +35,6 @@ uint64_t session_begin_call(const struct loader *loader, const struct call *call
 /* For the accounts, which are logged even in a process that makes no recorded call. */
 bool session_has_log(void);
 void session_begin_log(void);
-
-/* Says once that deep binding will hide SYCL's calls, if it is switched on. */
-void session_warn_of_deep_binding(void);
 
 /* contexts.c */
 

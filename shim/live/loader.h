@@ -18,23 +18,33 @@
     SYCL_FUNCTION("22async_malloc_from_poolERNS0_7handlerEmRKNS3_11memory_poolE")
 
 /* clang-format off */
-#define TABLE_SYMBOLS(X)                                                                           \
-    X(zeGetVirtualMemProcAddrTable) X(zeGetPhysicalMemProcAddrTable) X(zeGetContextProcAddrTable)  \
-    X(zeGetDriverProcAddrTable) X(zeGetDeviceProcAddrTable) X(zeGetMemProcAddrTable)
+/* X(tag, name, the table's type) */
+#define TABLE_GETTERS(X, tag)                                                                      \
+    X(tag, zeGetVirtualMemProcAddrTable, ze_virtual_mem_dditable_t)                                \
+    X(tag, zeGetPhysicalMemProcAddrTable, ze_physical_mem_dditable_t)                              \
+    X(tag, zeGetContextProcAddrTable, ze_context_dditable_t)                                       \
+    X(tag, zeGetMemProcAddrTable, ze_mem_dditable_t)                                               \
+    X(tag, zeGetDriverProcAddrTable, ze_driver_dditable_t)                                         \
+    X(tag, zeGetDeviceProcAddrTable, ze_device_dditable_t)
+/* X(tag, name, the argument that is the size). Each takes at most four words and returns one. */
+#define ASYNC_MALLOCS(X, tag)                                                                      \
+    X(tag, queue_malloc, c) X(tag, handler_malloc, c)                                              \
+    X(tag, queue_pool_malloc, b) X(tag, handler_pool_malloc, b)
 /* Only ever called by us. */
 #define HELPER_SYMBOLS(X)                                                                          \
     X(zeDriverGet) X(zeDriverGetProperties) X(zeDeviceGet) X(zelLoaderGetVersions)                 \
     X(zeDriverGetDefaultContext) X(zeDeviceGetProperties) X(zeDeviceGetMemoryProperties) \
     X(zeDeviceGetSubDevices)
-#define SYCL_SYMBOLS(X)                                                                            \
-    X(queue_malloc) X(handler_malloc) X(queue_pool_malloc) X(handler_pool_malloc)
 
 enum symbol {
 #define X(tag, id, name, ...) SYMBOL_##name,
     WRAPPED_CALLS(X, )
 #undef X
+#define X(tag, name, ...) SYMBOL_##name,
+    TABLE_GETTERS(X, ) ASYNC_MALLOCS(X, )
+#undef X
 #define X(name) SYMBOL_##name,
-    TABLE_SYMBOLS(X) HELPER_SYMBOLS(X) SYCL_SYMBOLS(X)
+    HELPER_SYMBOLS(X)
 #undef X
     SYMBOL_COUNT
 };

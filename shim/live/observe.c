@@ -25,14 +25,6 @@ COLD static void publish_findings(struct step *step, size_t first)
     }
 }
 
-COLD static void warn_of_lost_ledger(void)
-{
-    static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&told))
-        console_say("warning: no memory for the ledger. New objects are no longer grown; those "
-                    "already grown are still translated");
-}
-
 /* Fills in what the device has, and who is making the object. Only a call that takes memory shows
  * that its device is a real one: a query ignores the handle. */
 static void look_at_account(const struct loader *loader, struct call *call)
@@ -69,15 +61,14 @@ static void plan(const struct loader *loader, const void *caller, struct step *s
     contexts_describe(loader, call);
     if (call_is(call->id, SIZED_CALLS | ORDINARY_CALLS))
         look_at_account(loader, call);
-    if (call->id == CALL_MAP)
-        state_widen_mapped(call);
     if (core_wants_address_check(&state_core, call))
         check_address(call);
     core_before(&state_core, step);
     state_unlock();
 
     if (!step->view.complete)
-        warn_of_lost_ledger();
+        CONSOLE_SAY_ONCE("warning: no memory for the ledger. New objects are no longer grown; "
+                         "those already grown are still translated");
     if (step->wants_stack)
         call->stack = stack_here();
     if (step->finding_count)
@@ -93,7 +84,7 @@ COLD static bool plans_again(const struct loader *loader, struct step *step)
                                      fix_cut_address(call), call->size);
     state_lock();
     const bool has_plan = core_retry(step, cut);
-    state_note_fix();
+    state_has_fixes = true;
     state_unlock();
     return has_plan;
 }
@@ -112,13 +103,12 @@ COLD static bool is_torn_down(const struct loader *loader, const struct call *ca
 bool observe_confirm_nested(const void *caller)
 {
     static THREAD_LOCAL const void *confirmed;
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     const bool is_nested = caller == confirmed || module_is_ours(caller) || stack_has_outer_call();
     if (is_nested)
         confirmed = caller;
     else
         calls_in_flight = 0;
-    errno = saved_errno;
     return is_nested;
 }
 

@@ -29,14 +29,12 @@ static struct {
 
 static void after_fork_in_child(void)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     state_core.ledger.totals.rewritten_calls = 0;
     state_unlock();
-    thread_after_fork();
     modules_after_fork();
     publish_after_fork();
     session.begun = session.has_called = false;
-    errno = saved_errno;
 }
 
 static void load(void)
@@ -51,14 +49,13 @@ COLD static void find_role(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     /* The dynamic linker is asked first: its lock may be held by a thread that waits for us. */
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     struct module self;
     session.library_path = module_find(&session.role, &self) ? self.path : "";
     const bool is_first = module_is_ours(lookup_plain(RTLD_DEFAULT, LIBRARY_MARK));
     if (is_first)
         pthread_once(&once, load);
     session.role = is_first ? ROLE_ACTIVE : ROLE_SECOND_COPY;
-    errno = saved_errno;
 }
 
 bool session_is_active(void)
@@ -86,16 +83,6 @@ __attribute__((destructor)) static void at_exit(void)
         return;
     const struct totals totals = cards_log_all();
     publish_end(session.last_seq, &totals);
-}
-
-void session_warn_of_deep_binding(void)
-{
-    static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!deep_binding_is_on() || atomic_flag_test_and_set(&told))
-        return;
-    console_say("warning: %s is set, so SYCL's calls bypass zealign and are neither seen nor "
-                "fixed; unset it",
-                DEEP_BIND_VARIABLE);
 }
 
 static void configure(bool is_simulated)
@@ -174,10 +161,9 @@ EXPORT void zealign_on_skipped_kernel(void);
 
 void zealign_on_skipped_kernel(void)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     if (!session_is_active())
         return;
     session_begin_log();
     publish_skipped_kernel();
-    errno = saved_errno;
 }

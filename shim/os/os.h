@@ -11,14 +11,15 @@
 #include <sys/types.h>
 #include <unistd.h>
 
-/* thread.c */
+/* Puts errno back when the scope ends: the host's must outlast what we do. */
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno))) const int kept_errno = errno
+static inline void restore_errno(const int *kept)
+{
+    errno = *kept;
+}
 
 /* Initial-exec: an access neither allocates nor calls into the dynamic linker. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
-/* The kernel's id of the calling thread. */
-unsigned thread_id(void);
-void thread_after_fork(void);
 
 /* plain_lookup.c */
 
@@ -101,8 +102,6 @@ void process_put_command(struct text *text);
 /* Whether any of these addresses are mapped, and not just reserved. */
 bool process_uses_range(uintptr_t start, uintptr_t end);
 
-void process_put_host(struct text *text);
-
 /* The rank that an MPI launcher gave this process, or -1. */
 long process_rank(void);
 
@@ -114,9 +113,10 @@ bool process_stream_is_usable(int descriptor);
 
 uint64_t process_time_ns(void);
 
-/* As the environment names them: the user, and the job of Slurm or PBS. They may append nothing. */
-void process_put_user(struct text *text);
-void process_put_job(struct text *text);
+/* As the environment names them: the user, and the job of Slurm or PBS. They may be empty. */
+struct label process_user(void);
+struct label process_job(void);
+struct label process_host(void);
 
 /* quiet_write.c */
 

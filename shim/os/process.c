@@ -52,10 +52,11 @@ void process_put_command(struct text *text)
     text_cut(text, text->length + strnlen(start, (size_t)length));
 }
 
-void process_put_host(struct text *text)
+struct label process_host(void)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-    text_puts(text, gethostname(host, sizeof host - 1) == 0 ? host : "unknown");
+    struct label host = {"unknown"};
+    (void)gethostname(host.chars, sizeof host.chars - 1);
+    return host;
 }
 
 long process_rank(void)
@@ -76,28 +77,25 @@ long process_rank(void)
     return -1;
 }
 
-static bool put_variable(struct text *text, const char *name)
+/* The variable's value or, if it has none, `otherwise`. */
+static const char *variable_or(const char *name, const char *otherwise)
 {
     const char *value = secure_getenv(name);
-    text_puts(text, value ? value : "");
-    return value && *value;
+    return value && *value ? value : otherwise;
 }
 
 /* Not getpwuid, which would load modules and may ask the network. */
-void process_put_user(struct text *text)
+struct label process_user(void)
 {
-    if (!put_variable(text, "SLURM_JOB_USER") && !put_variable(text, "USER"))
-        put_variable(text, "LOGNAME");
+    return label_of("%s",
+                    variable_or("SLURM_JOB_USER", variable_or("USER", variable_or("LOGNAME", ""))));
 }
 
-void process_put_job(struct text *text)
+struct label process_job(void)
 {
-    if (put_variable(text, "SLURM_ARRAY_JOB_ID")) {
-        text_putc(text, '_');
-        put_variable(text, "SLURM_ARRAY_TASK_ID");
-    } else if (!put_variable(text, "SLURM_JOB_ID")) {
-        put_variable(text, "PBS_JOBID");
-    }
+    const char *array = variable_or("SLURM_ARRAY_JOB_ID", NULL);
+    return array ? label_of("%s_%s", array, variable_or("SLURM_ARRAY_TASK_ID", ""))
+                 : label_of("%s", variable_or("SLURM_JOB_ID", variable_or("PBS_JOBID", "")));
 }
 
 void process_put_test(struct text *text)
@@ -105,10 +103,8 @@ void process_put_test(struct text *text)
     /* "test_pool.py::test_large (call)": the last word is only the test's phase. */
     const char *name = secure_getenv("PYTEST_CURRENT_TEST");
     const char *phase = name ? strrchr(name, ' ') : NULL;
-    if (name)
-        text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
-    else if (!put_variable(text, "LIT_CURRENT_TESTCASE"))
-        put_variable(text, "ZEALIGN_TEST");
+    name = name ? name : variable_or("LIT_CURRENT_TESTCASE", variable_or("ZEALIGN_TEST", ""));
+    text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
 }
 
 bool process_stream_is_usable(int descriptor)

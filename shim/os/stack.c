@@ -156,7 +156,7 @@ const struct frames *stack_frames(const void *id)
 
 COLD static const struct frames *find_maker(const struct stack *stack)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     struct frame items[MOST_FRAMES];
     for (size_t i = 0; i < stack->depth; i++) {
         struct module module;
@@ -168,7 +168,6 @@ COLD static const struct frames *find_maker(const struct stack *stack)
         !owner || (stack->depth == 1 && frame_is_runtime(owner))
             ? &no_frames
             : name_frames(stack->addresses + first, min_u64(stack->depth - first, MAKER_FRAMES), 1);
-    errno = saved_errno;
     return maker;
 }
 

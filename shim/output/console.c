@@ -63,28 +63,6 @@ void console_call(const struct call *call)
     console_write(&line);
 }
 
-void console_announce_fix(const struct call *call, enum fix_mode mode)
-{
-    static atomic_bool told;
-    if (told || atomic_exchange(&told, true))
-        return;
-    console_say("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64
-                ", %s: %zu -> %zu%s",
-                fix_mode_name(mode), call->seq, call_names[call->id], call->size,
-                call->created_bytes ? (size_t)call->pieces : call->plan.sent_size,
-                call->created_bytes ? " pieces" : "");
-}
-
-void console_announce_repair(const struct call *call)
-{
-    static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&told))
-        console_say("the grow fix repaired call %" PRIu64
-                    ", %s: this driver unmaps only the first map "
-                    "of a range, so the range was sent map by map",
-                    call->seq, call_names[call->id]);
-}
-
 static void put_stack(struct text *text, const char *title, const struct frames *stack)
 {
     if (stack->count == 0)

@@ -7,10 +7,7 @@ static const char *put_variable(struct text *path, const char *brace)
     const char *closing = *brace == '{' ? strchr(brace, '}') : NULL;
     if (!closing)
         return NULL;
-    char bytes[256];
-    struct text name = text_over(bytes, sizeof bytes);
-    text_put(&name, brace + 1, (size_t)(closing - brace - 1));
-    const char *value = getenv(name.data);
+    const char *value = getenv(LABEL("%.*s", (int)(closing - brace - 1), brace + 1));
     text_puts(path, value ? value : "");
     return closing + 1;
 }
@@ -29,7 +26,7 @@ static const char *expand(const char *pattern, struct text *path, bool *generate
         if (kind == 'p')
             text_decimal(path, (uint64_t)getpid());
         else if (kind == 'h')
-            process_put_host(path);
+            text_puts(path, process_host().chars);
         else if (kind == 'r')
             text_decimal(path, process_rank() < 0 ? 0 : (uint64_t)process_rank());
         else if (kind != 'q')

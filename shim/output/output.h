@@ -31,6 +31,12 @@ void output_after_fork(void);
 
 /* One line, after "zealign: ", with any control codes in it made visible. */
 void console_say(const char *format, ...) PRINTF_LIKE(1);
+#define CONSOLE_SAY_ONCE(...)                                                                      \
+    do {                                                                                           \
+        static atomic_bool told;                                                                   \
+        if (!told && !atomic_exchange(&told, true))                                                \
+            console_say(__VA_ARGS__);                                                              \
+    } while (0)
 void console_write(const struct text *text);
 
 COLD void console_call(const struct call *call);
@@ -42,10 +48,6 @@ void console_finding(const struct worded_finding *worded, bool has_log, bool is_
 
 /* At exit: names the errors and warnings again, if many calls have followed them. */
 void console_recall_findings(uint64_t last_seq);
-
-/* Each speaks for the first such call only. */
-COLD void console_announce_repair(const struct call *call);
-void console_announce_fix(const struct call *call, enum fix_mode mode);
 
 /* log_name.c */
 
@@ -122,8 +124,7 @@ void record_finding(const struct worded_finding *worded, uint64_t site);
 /* The first of their kind at a site, and then how many more there have been. */
 void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_bytes,
                 const struct frames *stack, uint64_t site);
-void record_kernel(uint64_t site);
-void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
+void record_count(enum record_type type, uint64_t site, uint64_t count, uint64_t added_bytes);
 
 void record_end(uint64_t calls, const struct totals *totals);
 

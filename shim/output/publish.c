@@ -70,9 +70,15 @@ void publish_call(const struct call *call)
     if (given.print == DETAIL_NONE)
         return;
     if (call_is_rewritten(call) || call->created_bytes)
-        console_announce_fix(call, given.fix);
+        CONSOLE_SAY_ONCE("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64
+                         ", %s: %zu -> %zu%s",
+                         fix_mode_name(given.fix), call->seq, call_names[call->id], call->size,
+                         call->created_bytes ? (size_t)call->pieces : call->plan.sent_size,
+                         call->created_bytes ? " pieces" : "");
     if (call->plan.repairs_range)
-        console_announce_repair(call);
+        CONSOLE_SAY_ONCE("the grow fix repaired call %" PRIu64 ", %s: this driver unmaps only the "
+                         "first map of a range, so the range was sent map by map",
+                         call->seq, call_names[call->id]);
     if (given.print == DETAIL_CALLS)
         console_call(call);
 }
@@ -154,7 +160,7 @@ void publish_skipped_kernel(void)
     output_lock();
     struct tally *tally = tally_for(0);
     if (is_first(tally, 0))
-        record_kernel(tally ? tally->site : 0);
+        record_count(RECORD_kernel, tally ? tally->site : 0, 1, 0);
     output_unlock();
 }
 

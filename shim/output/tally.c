@@ -20,7 +20,7 @@ struct tally *tally_for(uint64_t key)
 static void write_out(struct tally *tally)
 {
     if (tally->unwritten_count)
-        record_count(tally->site, tally->unwritten_count, tally->unwritten_bytes);
+        record_count(RECORD_count, tally->site, tally->unwritten_count, tally->unwritten_bytes);
     tally->unwritten_count = tally->unwritten_bytes = 0;
 }
 

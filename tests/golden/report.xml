@@ -7,8 +7,8 @@ Peak reserved: 191496192 bytes (182.625 MiB), in the largest process
 Peak physical: 7340032 bytes (7 MiB), in the largest process
 Held at the end: 16 MiB reserved, 9 MiB physical, 1 map
 Added by the fix: 3 MiB physical, 1 MiB reserved; 7 calls rewritten
-Card: 0.0, Intel(R) Arc(TM) Pro B60 Graphics: peak 24.006 GiB of 22.799 GiB, 24.006 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
-Card: 0.1, Intel(R) Arc(TM) Pro B60 Graphics: peak 1 GiB of 22.799 GiB, 1 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
+Card: Intel(R) Arc(TM) Pro B60 Graphics (0.0): peak 24.006 GiB of 22.799 GiB, 24.006 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
+Card: Intel(R) Arc(TM) Pro B60 Graphics (0.1): peak 1 GiB of 22.799 GiB, 1 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
 Still needs the fix: /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%; 1 user (ann); 1 job (7); from 2026-12-29T10:36:51Z to 2026-12-29T10:36:51Z; at most 2 MiB added at once; fit for a&lt;b&gt; &amp; &quot;c&quot;,d:100% (called from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31)
 Driver: 26.27 (build 39122)
 Loader: 1.32.0

@@ -39,7 +39,7 @@ on_driver() {
     same "$stderr$(logged call .seq)" ""
     [ "$(cat logs/* | wc -l)" -lt 20 ]
     run -3 "$ZEALIGN" report logs
-    has "$output" "Card: 0.0, Simulated Arc Pro B60 (driver 26.27): peak 40 GiB of 24 GiB, 40 GiB by play"
+    has "$output" "Card: Simulated Arc Pro B60 (driver 26.27) (0.0): peak 40 GiB of 24 GiB, 40 GiB by play"
     has "$output" "saw no calls to virtual memory; 1004 ordinary allocations watched"
     ZEALIGN_RECORD=findings play "hold device 1G"
     run -3 "$ZEALIGN" report logs

@@ -118,7 +118,7 @@ ze_result_t gpu_cycle(size_t size)
 
 const char *result_word(ze_result_t result)
 {
-    static struct result_label label;
+    static struct label label;
     label = result_label(result);
     const char *error = strstr(label.chars, "ERROR_");
     return error ? error + strlen("ERROR_") : result == ZE_RESULT_SUCCESS ? "SUCCESS" : label.chars;

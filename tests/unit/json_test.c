@@ -29,9 +29,8 @@ TEST(numbers_survive_jq_and_do_not_wrap)
 
 TEST(escapes_become_utf8)
 {
-    char *string = json_to_string("\"\\u00e9\\ud83d\\ude00\\n\\/\\ud83d!\\u0000\"");
+    const char *string = json_to_string("\"\\u00e9\\ud83d\\ude00\\n\\/\\ud83d!\\u0000\"");
     assert_string_equal(string, "é😀\n/\xef\xbf\xbd!\xef\xbf\xbd");
-    free(string);
 }
 
 TEST(no_beginning_of_a_record_passes_for_one)

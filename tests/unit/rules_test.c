@@ -266,10 +266,7 @@ TEST(a_driver_is_named_as_people_know_it)
                  {0x01030000, false, "unknown release"},
                  {1700000000, false, "unknown release"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char bytes[64];
-        struct text name = text_over(bytes, sizeof bytes);
-        driver_put_name(&name, driver_build(cases[i].version));
-        assert_string_equal(bytes, cases[i].name);
+        assert_string_equal(driver_name(driver_build(cases[i].version)).chars, cases[i].name);
         assert_int_equal(driver_for(cases[i].version)->is_known, cases[i].is_known);
     }
 }

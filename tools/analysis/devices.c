@@ -4,7 +4,7 @@
 void devices_read_holders(struct report *report, const struct record *record,
                           struct holder *holders, size_t count)
 {
-    const char *holder = json_first(record->field[FIELD_holders]);
+    const char *holder = json_first(VALUE(holders));
     for (size_t i = 0; holder && i < count; i++, holder = json_next(holder))
         holders[i] = (struct holder){report_intern_json(report, json_member(holder, KEY(module))),
                                      json_to_number(json_member(holder, KEY(bytes))),
@@ -26,11 +26,10 @@ void devices_take(struct process *process, const struct record *record)
     struct process_summary *summary = process_summary(process);
     struct device_usage *device = device_of(summary, record);
     if (!device) {
-        summary->devices = must_extend(summary->devices, summary->device_count, sizeof *device);
-        device = &summary->devices[summary->device_count++];
-        *device = (struct device_usage){
-            NUMBER(device), report_intern_json(report, record->field[FIELD_position]),
-            report_intern_json(report, record->field[FIELD_name]), .size = NUMBER(size)};
+        device = &APPEND(summary->devices, summary->device_count);
+        *device =
+            (struct device_usage){NUMBER(device), report_intern_json(report, VALUE(position)),
+                                  report_intern_json(report, VALUE(name)), .size = NUMBER(size)};
     }
     summary->allocations = max_u64(summary->allocations, NUMBER(allocations));
     struct sample sample = {.time_ns = NUMBER(time_ns), .bytes = NUMBER(bytes)};
@@ -40,10 +39,8 @@ void devices_take(struct process *process, const struct record *record)
         device->peak = NUMBER(peak);
         device->last = sample;
     }
-    if (report->draws) {
-        device->samples = must_extend(device->samples, device->sample_count, sizeof sample);
-        device->samples[device->sample_count++] = sample;
-    }
+    if (report->draws)
+        APPEND(device->samples, device->sample_count) = sample;
 }
 
 void devices_mark_failure(struct process *process, const struct record *record)

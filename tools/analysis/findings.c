@@ -11,17 +11,15 @@ struct unexplained {
 static struct remedy remedy_from(const struct record *record)
 {
     int mode = FIX_OFF;
-    char *word = json_to_string(record->field[FIELD_remedy]);
-    const bool is_given = setting_parse(SETTING_FIX, word, &mode);
-    free(word);
-    const size_t advice = json_choose(record->field[FIELD_advice], advice_names, ADVICE_COUNT);
+    const bool is_given = setting_parse(SETTING_FIX, json_to_string(VALUE(remedy)), &mode);
+    const size_t advice = json_choose(VALUE(advice), advice_names, ADVICE_COUNT);
     if (advice != ADVICE_COUNT || !is_given)
         return (struct remedy){is_given ? (enum advice)advice : ADVICE_NONE, (enum fix_mode)mode,
                                NUMBER(cost_bytes)};
     /* Another release wrote this, and has given its reason in the message. */
-    if (json_equals(record->field[FIELD_rule], rules[RULE_ONE_BYTE_RISK].name))
+    if (json_equals(VALUE(rule), rules[RULE_ONE_BYTE_RISK].name))
         return (struct remedy){.advice = ADVICE_nothing_failed};
-    const bool creates = json_equals(record->field[FIELD_call], call_names[CALL_CREATE]);
+    const bool creates = json_equals(VALUE(call), call_names[CALL_CREATE]);
     return (struct remedy){ADVICE_in_message, (enum fix_mode)mode,
                            mode && creates ? subtract_to_zero(NUMBER(legal_size), NUMBER(size))
                                            : 0};
@@ -30,23 +28,22 @@ static struct remedy remedy_from(const struct record *record)
 static struct finding finding_from(struct report *report, const struct record *record,
                                    const char *rule)
 {
-    const char *const *field = record->field;
     struct finding finding = {
         .rule = rule_named(rule),
-        .cause = (enum cause)json_choose(field[FIELD_cause], cause_names, CAUSE_COUNT),
-        .call = (enum call_id)json_choose(field[FIELD_call], call_names, CALL_COUNT),
-        .is_unproven = json_is_true(field[FIELD_unproven]),
-        .has_result = field[FIELD_result] != NULL,
-        .result = json_to_result(field[FIELD_result]),
+        .cause = (enum cause)json_choose(VALUE(cause), cause_names, CAUSE_COUNT),
+        .call = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT),
+        .is_unproven = json_is_true(VALUE(unproven)),
+        .has_result = VALUE(result) != NULL,
+        .result = json_to_result(VALUE(result)),
         .remedy = remedy_from(record)};
     for (const struct finding_number *number = finding_numbers;
          number < finding_numbers + finding_number_count; number++)
-        finding_set(&finding, number, json_to_number(field[number->field]));
+        finding_set(&finding, number, json_to_number(record->field[number->field]));
     devices_read_holders(report, record, finding.holders, COUNT_OF(finding.holders));
-    if (field[FIELD_position])
-        finding.card_position = report_intern_json(report, field[FIELD_position]);
-    if (field[FIELD_position] && field[FIELD_name])
-        finding.card_name = report_intern_json(report, field[FIELD_name]);
+    if (VALUE(position))
+        finding.card_position = report_intern_json(report, VALUE(position));
+    if (VALUE(position) && VALUE(name))
+        finding.card_name = report_intern_json(report, VALUE(name));
     return finding;
 }
 
@@ -54,20 +51,18 @@ static void describe_group(struct group *group, const struct process *process,
                            const struct record *record)
 {
     struct report *report = process->report;
-    const char *const *field = record->field;
-    group->rule = report_intern_json(report, field[FIELD_rule]);
+    group->rule = report_intern_json(report, VALUE(rule));
     group->finding = finding_from(report, record, group->rule);
     const struct finding *finding = &group->finding;
     const bool knows_rule = finding->rule != RULE_COUNT;
-    group->severity =
-        (enum severity)json_choose(field[FIELD_severity], severity_names, SEVERITY_COUNT);
+    group->severity = (enum severity)json_choose(VALUE(severity), severity_names, SEVERITY_COUNT);
     if (group->severity == SEVERITY_COUNT)
         group->severity = knows_rule ? rules[finding->rule].severity : SEVERITY_ERROR;
     if (!knows_rule || finding->cause == CAUSE_COUNT || finding->call == CALL_COUNT ||
         finding->remedy.advice == ADVICE_in_message)
-        group->message = report_intern_json(report, field[FIELD_message]);
-    group->query_stack = report_read_stack(report, record, field[FIELD_query_stack]);
-    const char *site = json_first(field[FIELD_sites]);
+        group->message = report_intern_json(report, VALUE(message));
+    group->query_stack = report_read_stack(report, record, VALUE(query_stack));
+    const char *site = json_first(VALUE(sites));
     for (size_t i = 0; site && i < COUNT_OF(group->site_stacks); i++, site = json_next(site)) {
         group->site_stacks[i] = report_read_stack(report, record, json_member(site, KEY(stack)));
         group->finding.sites[i] =
@@ -94,24 +89,27 @@ static void add_test(struct group *group, const char *name)
 
 void findings_add(struct process *process, const struct record *record)
 {
-    bool is_new;
     struct report *report = process->report;
-    const char *const *field = record->field;
-    struct group *group = groups_take(process, &report->group_tree, record, &is_new);
-    if (is_new)
+    struct group *group = groups_take(process, &report->group_tree, sizeof *group, record);
+    if (!group->rule)
         describe_group(group, process, record);
+    if (NUMBER(time_ns) >= group->last_ns) {
+        group->last_ns = NUMBER(time_ns);
+        group->last_command = process->command_key;
+    }
     add_size(group, NUMBER(size));
     if (group->finding.rule == RULE_OUT_OF_MEMORY || group->finding.rule == RULE_FIX_OUT_OF_MEMORY)
         devices_mark_failure(process, record);
-    add_test(group, report_intern_json(report, field[FIELD_test]));
+    add_test(group, report_intern_json(report, VALUE(test)));
 
     const struct remedy remedy = remedy_from(record);
     if (remedy.mode != FIX_OFF)
         process->remedy = remedy;
     if (remedy.mode != FIX_OFF || group->finding.rule == RULE_FIX_REFUSED)
-        process_needs(process, NEED_YES, "a call was refused", NULL);
+        process_needs(process, (struct need){NEED_YES, "a call was refused", NULL});
     if (group->finding.rule == RULE_BREAKS_ON_UPGRADE)
-        process_needs(process, NEED_MAYBE, "a later driver would refuse one of its calls", NULL);
+        process_needs(process, (struct need){NEED_MAYBE,
+                                             "a later driver would refuse one of its calls", NULL});
     struct interval *refusal = interval_at(&process->unexplained, NUMBER(seq));
     if (refusal) {
         interval_remove(&process->unexplained, refusal);
@@ -136,7 +134,7 @@ static struct group *add_own(struct process *process, const struct finding *find
     bool is_new;
     struct interval_tree *groups = &process->report->group_tree;
     struct group *group = node_for(groups, finding->rule, sizeof *group, &is_new);
-    groups_count(process, group, 1);
+    groups_count(process, &group->at, 1);
     add_size(group, finding->size);
     add_test(group, "");
     if (!is_new)
@@ -144,8 +142,8 @@ static struct group *add_own(struct process *process, const struct finding *find
     group->is_rebuilt = finding->rule != RULE_LEAK;
     group->rule = rules[finding->rule].name;
     group->severity = rules[finding->rule].severity;
-    group->call = group->is_rebuilt ? call_names[finding->call] : "";
-    group->order = group->is_rebuilt ? groups->count : UINT64_MAX;
+    group->at.call = group->is_rebuilt ? call_names[finding->call] : "";
+    group->at.order = group->is_rebuilt ? groups->count : UINT64_MAX;
     group->finding = *finding;
     for (size_t i = 0; i < COUNT_OF(finding->sites) && finding->sites[i].bytes; i++) {
         const struct frames *frames = finding->sites[i].frames;
@@ -159,10 +157,11 @@ static struct group *add_own(struct process *process, const struct finding *find
 
 void findings_end_process(struct process *process)
 {
-    INTERVAL_FOR_ALL (const struct membership, member, &process->groups) {
-        struct remedy *remedy = &member->group->finding.remedy;
-        if (!member->group->message && advice_supersedes(&process->remedy, remedy))
-            *remedy = process->remedy;
+    INTERVAL_FOR_ALL (const struct interval, counted, &process->places) {
+        const struct place *place = (const struct place *)counted->start;
+        struct group *group = interval_at(&process->report->group_tree, place->key.start);
+        if (group && !group->message && advice_supersedes(&process->remedy, &group->finding.remedy))
+            group->finding.remedy = process->remedy;
     }
     const struct process_summary *summary = process_summary(process);
     const bool is_whole = process->records && summary->has_end && !summary->lost;

@@ -3,27 +3,19 @@
 
 static uint64_t hash_value(uint64_t hash, const char *value)
 {
-    char *string = json_to_string(value);
-    hash = hash_string(hash, path_base(string));
-    free(string);
-    return hash;
-}
-
-static uint64_t kind_of(const struct record *record)
-{
-    const char *const *field = record->field;
-    return hash_value(hash_value(hash_value(1, field[FIELD_rule]), field[FIELD_severity]),
-                      field[FIELD_mode]);
+    return hash_string(hash, path_base(json_to_string(value)));
 }
 
 /* Modules go by name: each node may have its own copy. Without a stack the size has to stand in for
  * the place. */
-static uint64_t place_of(const struct record *record)
+static uint64_t key_of(const struct record *record)
 {
-    const char *const *field = record->field;
-    const char *frame = json_first(field[FIELD_stack]);
-    uint64_t key = hash_value(hash_value(kind_of(record), field[FIELD_call]), field[FIELD_cause]) +
-                   (frame ? 0 : NUMBER(size));
+    const char *frame = json_first(VALUE(stack));
+    const char *const kind[] = {VALUE(rule), VALUE(severity), VALUE(mode), VALUE(call),
+                                VALUE(cause)};
+    uint64_t key = frame ? 1 : NUMBER(size) + 2;
+    for (size_t i = 0; i < COUNT_OF(kind); i++)
+        key = hash_value(key, kind[i]);
     for (; frame; frame = json_next(frame))
         if (json_member(frame, KEY(module))) /* generated code has no fixed address */
             key = hash_value(key + json_to_number(json_member(frame, KEY(offset))),
@@ -31,70 +23,71 @@ static uint64_t place_of(const struct record *record)
     return key;
 }
 
-void groups_count(struct process *process, struct group *group, uint64_t count)
+void groups_count(struct process *process, struct place *place, uint64_t count)
 {
     bool is_new;
-    struct membership *member =
-        node_for(&process->groups, group->key.start, sizeof *member, &is_new);
     const struct process_summary *summary = process_summary(process);
-    member->group = group;
-    group->count = add_saturating(group->count, count);
+    node_for(&process->places, (uintptr_t)place, sizeof(struct interval), &is_new);
+    place->count = add_saturating(place->count, count);
     if (!is_new)
         return;
-    group->processes++;
-    report_add_name(process->report, &group->commands, summary->command);
-    if (summary->has_rank) {
-        group->ranks = must_extend(group->ranks, group->rank_count, sizeof *group->ranks);
-        group->ranks[group->rank_count++] = summary->rank;
-    }
+    place->processes++;
+    report_add_name(process->report, &place->commands, summary->command);
+    if (summary->has_rank)
+        APPEND(place->ranks, place->rank_count) = summary->rank;
 }
 
-static struct membership *site_of(struct process *process, const struct record *record)
+/* What a site's number in the log stands for, so that later counts find it. */
+struct site_number {
+    struct interval key;
+    struct place *place;
+    struct fix_group *fix;
+};
+
+static struct site_number *site_of(struct process *process, const struct record *record)
 {
-    return node_for(&process->sites, NUMBER(site), sizeof(struct membership), NULL);
+    return node_for(&process->sites, NUMBER(site), sizeof(struct site_number), NULL);
 }
 
-struct group *groups_take(struct process *process, struct interval_tree *tree,
-                          const struct record *record, bool *is_new)
+void *groups_take(struct process *process, struct interval_tree *tree, size_t size,
+                  const struct record *record)
 {
-    struct group *group = node_for(tree, place_of(record), sizeof *group, is_new);
-    if (*is_new) {
-        group->order = tree->count;
-        group->call = report_intern_json(process->report, record->field[FIELD_call]);
-        group->stack = report_read_stack(process->report, record, record->field[FIELD_stack]);
+    bool is_new;
+    struct place *place = node_for(tree, key_of(record), size, &is_new);
+    if (is_new) {
+        place->order = tree->count;
+        place->call = report_intern_json(process->report, VALUE(call));
+        place->stack = report_read_stack(process->report, record, VALUE(stack));
     }
-    groups_count(process, group, 1);
-    if (NUMBER(time_ns) >= group->last_ns) {
-        group->last_ns = NUMBER(time_ns);
-        group->last_command = process->command_key;
-    }
-    site_of(process, record)->group = group;
-    return group;
+    groups_count(process, place, 1);
+    site_of(process, record)->place = place;
+    site_of(process, record)->fix = NULL;
+    return place;
 }
 
 void groups_take_tally(struct process *process, enum record_type type, const struct record *record)
 {
     struct report *report = process->report;
-    struct group *group = site_of(process, record)->group;
+    struct site_number *site = site_of(process, record);
     if (type == RECORD_fix) {
-        bool is_new;
-        group = groups_take(process, &report->fix_tree, record, &is_new);
-        const char *mode = record->field[FIELD_mode];
-        group->mode = json_equals(mode, fix_mode_name(FIX_QUERY)) ? FIX_QUERY
-                      : json_equals(mode, fix_mode_name(FIX_FIT)) ? FIX_FIT
-                                                                  : FIX_GROW;
-        group->finding.asked_size = max_u64(group->finding.asked_size, NUMBER(asked_size));
-        process_needs(process, group_proves_need(group) ? NEED_YES : NEED_MAYBE, "", group);
+        struct fix_group *fix = groups_take(process, &report->fix_tree, sizeof *fix, record);
+        site->fix = fix;
+        fix->mode = json_equals(VALUE(mode), fix_mode_name(FIX_QUERY)) ? FIX_QUERY
+                    : json_equals(VALUE(mode), fix_mode_name(FIX_FIT)) ? FIX_FIT
+                                                                       : FIX_GROW;
+        fix->averted_refusal |= fix->mode != FIX_QUERY || NUMBER(asked_size);
+        process_needs(process,
+                      (struct need){fix->averted_refusal ? NEED_YES : NEED_MAYBE, "", fix});
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
         process->began_without_call |= NUMBER(record) == 2; /* as release 1.1 shows it */
         process->kernel_site = NUMBER(site);
         report->skipped_kernels = add_saturating(report->skipped_kernels, NUMBER(count));
-    } else if (group) {
-        groups_count(process, group, NUMBER(count));
+    } else if (site->place) {
+        groups_count(process, site->place, NUMBER(count));
     }
-    if (!group || group->mode == FIX_OFF)
+    if (!site->fix)
         return;
-    group->added_bytes = add_saturating(group->added_bytes, NUMBER(added_bytes));
+    site->fix->added_bytes = add_saturating(site->fix->added_bytes, NUMBER(added_bytes));
     if (!process->logs_calls) { /* else the replay counts them */
         process->fixed_calls += NUMBER(count);
         process_summary(process)->usage.added_physical += NUMBER(added_bytes);

@@ -3,15 +3,22 @@
 
 #include <pwd.h>
 
+static void take_totals(struct totals *kept, struct totals seen)
+{
+    kept->peak_reserved = max_u64(kept->peak_reserved, seen.peak_reserved);
+    kept->peak_physical = max_u64(kept->peak_physical, seen.peak_physical);
+    kept->peak_added = max_u64(kept->peak_added, seen.peak_added);
+    kept->rewritten_calls = max_u64(kept->rewritten_calls, seen.rewritten_calls);
+}
+
 static void add_usage(struct usage *total, const struct usage *usage)
 {
-    total->peak_reserved = max_u64(total->peak_reserved, usage->peak_reserved);
-    total->peak_physical = max_u64(total->peak_physical, usage->peak_physical);
-    total->peak_added = max_u64(total->peak_added, usage->peak_added);
+    const uint64_t rewritten = total->totals.rewritten_calls + usage->totals.rewritten_calls;
+    take_totals(&total->totals, usage->totals);
+    total->totals.rewritten_calls = rewritten;
     total->held.reserved_bytes += usage->held.reserved_bytes;
     total->held.physical_bytes += usage->held.physical_bytes;
     total->held.maps += usage->held.maps;
-    total->rewritten_calls += usage->rewritten_calls;
     total->added_reserved += usage->added_reserved;
     total->added_physical += usage->added_physical;
     total->rounded_by_caller += usage->rounded_by_caller;
@@ -39,14 +46,6 @@ static void count_losses(const struct process *process)
     report->lost_records = add_saturating(report->lost_records, summary->lost);
 }
 
-static void take_totals(struct usage *usage, struct totals totals)
-{
-    usage->peak_reserved = max_u64(usage->peak_reserved, totals.peak_reserved);
-    usage->peak_physical = max_u64(usage->peak_physical, totals.peak_physical);
-    usage->peak_added = max_u64(usage->peak_added, totals.peak_added);
-    usage->rewritten_calls = max_u64(usage->rewritten_calls, totals.rewritten_calls);
-}
-
 static void add_to_audience(struct audience *audience, const struct process *process)
 {
     const struct process_summary *summary = process_summary(process);
@@ -62,19 +61,18 @@ static void add_to_program(struct process *process, bool has_fix)
     struct report *report = process->report;
     const struct process_summary *summary = process_summary(process);
     if (!summary->has_start || !summary->has_end || summary->lost)
-        process_needs(process, NEED_MAYBE, "a log is incomplete", NULL);
-    if (has_fix && !process->records && (!process->logs_calls || summary->usage.rewritten_calls))
-        process_needs(process, NEED_MAYBE, "a log of release 1.0 does not say what the fix did",
-                      NULL);
+        process_needs(process, (struct need){NEED_MAYBE, "a log is incomplete", NULL});
+    if (has_fix && !process->records &&
+        (!process->logs_calls || summary->usage.totals.rewritten_calls))
+        process_needs(
+            process,
+            (struct need){NEED_MAYBE, "a log of release 1.0 does not say what the fix did", NULL});
     struct program *program =
         node_for(&report->program_tree, hash_string(0, summary->executable), sizeof *program, NULL);
     program->path = summary->executable;
-    program->peak_added = max_u64(program->peak_added, summary->usage.peak_added);
-    if (process->need > program->need) {
+    program->peak_added = max_u64(program->peak_added, summary->usage.totals.peak_added);
+    if (process->need.level > program->need.level)
         program->need = process->need;
-        program->reason = process->reason;
-        program->fix = process->fix;
-    }
     add_to_audience(&program->audience, process);
     add_to_audience(&report->audience, process);
 }
@@ -92,14 +90,14 @@ static void sum_up(struct process *process)
     const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
     count_losses(process);
     /* A finding may be all that is left of a call in which the driver aborted. */
-    summary->calls = max_u64(summary->calls, process->groups.count != 0);
+    summary->calls = max_u64(summary->calls, process->places.count != 0);
     report->calls = add_saturating(report->calls, summary->calls);
     report->with_fix += has_fix;
     report->without_start += !summary->has_start;
     report->without_end += !summary->has_end;
     report->without_calls += !process->logs_calls;
-    take_totals(&summary->usage, process->core.ledger.totals);
-    take_totals(&summary->usage, (struct totals){.rewritten_calls = process->fixed_calls});
+    take_totals(&summary->usage.totals, process->core.ledger.totals);
+    take_totals(&summary->usage.totals, (struct totals){.rewritten_calls = process->fixed_calls});
     add_usage(&report->usage, &summary->usage);
     add_to_program(process, has_fix);
     if (summary->has_start && summary->has_end && !summary->lost &&
@@ -118,7 +116,7 @@ static void end_process(struct ingest *ingest, struct process *process)
     if (!process->is_too_early)
         sum_up(process);
     core_clear(&process->core);
-    interval_clear(&process->groups, free);
+    interval_clear(&process->places, free);
     interval_clear(&process->sites, free);
     interval_clear(&process->makers, free_maker);
     interval_remove(&ingest->processes, &process->pid);
@@ -142,52 +140,37 @@ static struct process *begin_process(struct ingest *ingest, const char *log, uin
     process->index = report->process_count;
     process->logs_calls = true;
     process->first_seq = 1;
-    report->processes =
-        must_extend(report->processes, report->process_count, sizeof *report->processes);
-    report->processes[report->process_count++] =
-        (struct process_summary){.pid = pid,
-                                 .host = "",
-                                 .command = "",
-                                 .executable = "",
-                                 .user = "",
-                                 .job = "",
-                                 .fix = "",
-                                 .sycl_runtime = "",
-                                 .log = report_intern(report, log)};
+    APPEND(report->processes, report->process_count) = (struct process_summary){
+        "", "", "", "", "", "", "", report_intern(report, log), .pid = pid};
     return ingest->latest = process;
 }
 
 static struct process *process_of(struct ingest *ingest, const char *log,
                                   const struct record *record)
 {
-    if (ingest->latest && (!record->field[FIELD_pid] || ingest->latest->pid.start == NUMBER(pid)))
+    if (ingest->latest && (!VALUE(pid) || ingest->latest->pid.start == NUMBER(pid)))
         return ingest->latest;
     struct process *process = interval_at(&ingest->processes, NUMBER(pid));
     return process ? ingest->latest = process : begin_process(ingest, log, NUMBER(pid), false);
 }
 
-static void add_name(struct report *report, struct names *names, const char *value)
-{
-    report_add_name(report, names, report_intern_json(report, value));
-}
-
 static void take_versions(struct report *report, const struct record *record)
 {
-    add_name(report, &report->loaders, record->field[FIELD_loader_version]);
-    add_name(report, &report->drivers, record->field[FIELD_driver_version]);
-    for (const char *driver = json_first(record->field[FIELD_drivers]); driver;
-         driver = json_next(driver))
-        add_name(report, &report->drivers, json_member(driver, KEY(driver_version)));
+    report_add_name(report, &report->loaders, json_to_string(VALUE(loader_version)));
+    report_add_name(report, &report->drivers, json_to_string(VALUE(driver_version)));
+    for (const char *driver = json_first(VALUE(drivers)); driver; driver = json_next(driver))
+        report_add_name(report, &report->drivers,
+                        json_to_string(json_member(driver, KEY(driver_version))));
 }
 
 static void take_settings(struct process *process, const struct record *record)
 {
-    const char *given = record->field[FIELD_settings];
+    const char *given = VALUE(settings);
     process_summary(process)->fix =
         report_intern_json(process->report, json_member(given, settings[SETTING_FIX].name));
     process->logs_calls = !json_equals(json_member(given, settings[SETTING_RECORD].name),
                                        setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
-    process->driver_version = json_to_driver_version(record->field[FIELD_driver_version]);
+    process->driver_version = json_to_driver_version(VALUE(driver_version));
     process->began_without_call = false;
 }
 
@@ -196,18 +179,16 @@ static void take_settings(struct process *process, const struct record *record)
 static void take_identity(struct report *report, struct process_summary *summary,
                           const struct record *record)
 {
-    const bool has_only_uid = record->field[FIELD_uid] && !record->field[FIELD_user];
+    const bool has_only_uid = VALUE(uid) && !VALUE(user);
     const struct passwd *account = has_only_uid ? getpwuid((uid_t)NUMBER(uid)) : NULL;
-    char *first_word = must_format("%.*s", (int)strcspn(summary->command, " "), summary->command);
-    char *number = must_format("%" PRIu64, NUMBER(uid));
-    summary->executable = record->field[FIELD_executable]
-                              ? report_intern_json(report, record->field[FIELD_executable])
-                              : report_intern(report, first_word);
-    summary->user = has_only_uid ? report_intern(report, account ? account->pw_name : number)
-                                 : report_intern_json(report, record->field[FIELD_user]);
-    summary->job = report_intern_json(report, record->field[FIELD_job]);
-    free(first_word);
-    free(number);
+    AUTO_FREE char *first_word =
+        must_format("%.*s", (int)strcspn(summary->command, " "), summary->command);
+    summary->executable = VALUE(executable) ? report_intern_json(report, VALUE(executable))
+                                            : report_intern(report, first_word);
+    summary->user = has_only_uid ? report_intern(report, account ? account->pw_name
+                                                                 : LABEL("%" PRIu64, NUMBER(uid)))
+                                 : report_intern_json(report, VALUE(user));
+    summary->job = report_intern_json(report, VALUE(job));
 }
 
 static void take_start(struct process *process, const struct record *record)
@@ -215,11 +196,11 @@ static void take_start(struct process *process, const struct record *record)
     struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
     summary->has_start = true;
-    summary->has_rank = json_is_number(record->field[FIELD_rank]);
+    summary->has_rank = json_is_number(VALUE(rank));
     summary->rank = NUMBER(rank);
-    summary->host = report_intern_json(report, record->field[FIELD_host]);
-    summary->command = report_intern_json(report, record->field[FIELD_command]);
-    summary->sycl_runtime = report_intern_json(report, record->field[FIELD_sycl_runtime]);
+    summary->host = report_intern_json(report, VALUE(host));
+    summary->command = report_intern_json(report, VALUE(command));
+    summary->sycl_runtime = report_intern_json(report, VALUE(sycl_runtime));
     report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
     process->first_seq = max_u64(NUMBER(first_seq), 1);
     take_identity(report, summary, record);
@@ -227,7 +208,7 @@ static void take_start(struct process *process, const struct record *record)
     process->command_key = hash_string(summary->rank, summary->command);
     take_settings(process, record);
     take_versions(report, record);
-    process->began_without_call = json_is_true(record->field[FIELD_before_calls]);
+    process->began_without_call = json_is_true(VALUE(before_calls));
 }
 
 static void take(struct log_sink *sink, const char *log, enum record_type type,
@@ -243,10 +224,11 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     struct process_summary *summary = process_summary(process);
     process->last_ns = max_u64(process->last_ns, NUMBER(time_ns));
     if (type == RECORD_memory || type == RECORD_end)
-        take_totals(&summary->usage, (struct totals){NUMBER(peak_reserved), NUMBER(peak_physical),
-                                                     NUMBER(peak_added), NUMBER(rewritten_calls)});
+        take_totals(&summary->usage.totals,
+                    (struct totals){NUMBER(peak_reserved), NUMBER(peak_physical),
+                                    NUMBER(peak_added), NUMBER(rewritten_calls)});
     summary->lost = max_u64(summary->lost, NUMBER(lost));
-    process->records += record->field[FIELD_record] != NULL;
+    process->records += VALUE(record) != NULL;
     process->last_record = max_u64(process->last_record, NUMBER(record));
     if (type == RECORD_call || (type == RECORD_finding && !process->logs_calls))
         process->last_seq = max_u64(process->last_seq, NUMBER(seq));
@@ -260,14 +242,14 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
         findings_add(process, record);
     } else if (type == RECORD_driver) {
         take_versions(ingest->report, record);
-        if (record->field[FIELD_settings])
+        if (VALUE(settings))
             take_settings(process, record);
     } else if (type == RECORD_memory) {
         devices_take(process, record);
     } else if (type == RECORD_site) {
         struct maker *maker = node_for(&process->makers, NUMBER(site), sizeof *maker, NULL);
         if (!maker->stack.count)
-            maker->stack = report_read_stack(ingest->report, record, record->field[FIELD_stack]);
+            maker->stack = report_read_stack(ingest->report, record, VALUE(stack));
     } else if (type == RECORD_end) {
         summary->has_end = true;
         process->declared_calls = NUMBER(calls);

@@ -20,33 +20,26 @@ struct process {
     uint64_t last_thread;
     bool has_threads;
 
-    struct interval_tree groups; /* that it has findings in */
+    struct interval_tree places; /* at which it has been counted, by their addresses */
     struct interval_tree sites;  /* by the log's number for them, for later counts */
     struct interval_tree makers; /* stacks, by the same numbers */
-    bool began_without_call;     /* with an allocation or a kernel, and no call is known to have
-                                    followed */
+    bool began_without_call;     /* but with an allocation or a kernel, and none has followed */
     uint64_t kernel_site;
     struct interval_tree unexplained; /* refusals, by call, whose finding has not been read yet */
     uint64_t explained;
     struct past_query one_byte; /* the latest such query */
     uint64_t start_ns, last_ns;
-    enum need need; /* these three as in its program */
-    const char *reason;
-    const struct group *fix;
+    struct need need;
     bool is_too_early;    /* for --since: its records are passed over, and it has no summary */
     uint64_t command_key; /* the same for each run of one command and rank */
     struct remedy remedy; /* the latest that names a mode */
 };
 
 /* Notes evidence that the process needs the fix; the strongest stays. */
-static inline void process_needs(struct process *process, enum need need, const char *reason,
-                                 const struct group *fix)
+static inline void process_needs(struct process *process, struct need need)
 {
-    if (need <= process->need)
-        return;
-    process->need = need;
-    process->reason = reason;
-    process->fix = fix;
+    if (need.level > process->need.level)
+        process->need = need;
 }
 
 struct maker {
@@ -76,17 +69,11 @@ void findings_end_process(struct process *process);
 
 /* groups.c */
 
-/* A node of a process's `groups` or `sites`. */
-struct membership {
-    struct interval key;
-    struct group *group;
-};
-
-/* Counts a finding or a fix record in its group in `tree`. A new group has its call and stack. */
-struct group *groups_take(struct process *process, struct interval_tree *tree,
-                          const struct record *record, bool *is_new);
-
-void groups_count(struct process *process, struct group *group, uint64_t count);
+/* Counts a finding or a fix record at its place in `tree`, and returns the group, of `size` bytes,
+ * that starts with that place. */
+void *groups_take(struct process *process, struct interval_tree *tree, size_t size,
+                  const struct record *record);
+void groups_count(struct process *process, struct place *place, uint64_t count);
 
 /* For a fix, kernel or count record. */
 void groups_take_tally(struct process *process, enum record_type type, const struct record *record);

@@ -31,13 +31,13 @@ void pairs_count(struct report *report, const struct call *call, const char *res
 bool pairs_shows(const struct report *report, size_t index, size_t limit)
 {
     return !report->pairs[index]->succeeded || index < limit / 2 ||
-           report->pair_count - index <= limit / 2;
+           report->pair_tree.count - index <= limit / 2;
 }
 
 uint64_t pairs_calls_not_shown(const struct report *report, size_t limit)
 {
     uint64_t calls = report->calls_past_pairs;
-    for (size_t i = 0; i < report->pair_count; i++)
+    for (size_t i = 0; i < report->pair_tree.count; i++)
         calls += pairs_shows(report, i, limit) ? 0 : report->pairs[i]->count;
     return calls;
 }

@@ -33,7 +33,7 @@ void pictures_tick(struct process *process, uint64_t time_ns)
 
 static uint64_t peak_of(const struct report *report, const struct timeline *line)
 {
-    return add_saturating(report->processes[line->process].usage.peak_physical, 1);
+    return add_saturating(report->processes[line->process].usage.totals.peak_physical, 1);
 }
 
 void pictures_end_process(struct process *process)

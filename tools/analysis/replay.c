@@ -3,30 +3,30 @@
 
 static struct call call_from(const struct process *process, const struct record *record)
 {
-    const char *version = record->field[FIELD_driver_version];
+    const char *version = VALUE(driver_version);
     const uint64_t size = NUMBER(size);
     const struct maker *maker = interval_at(&process->makers, NUMBER(site));
     return (struct call){
-        .id = (enum call_id)json_choose(record->field[FIELD_call], call_names, CALL_COUNT),
+        .id = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT),
         .seq = NUMBER(seq),
         .device = (ze_device_handle_t)NUMBER(device),
         .physical = (ze_physical_mem_handle_t)NUMBER(physical),
         .address = NUMBER(address),
         .size = size,
         .offset = NUMBER(offset),
-        .access = (ze_memory_access_attribute_t)json_choose(record->field[FIELD_access],
-                                                            access_names, ACCESS_COUNT),
+        .access =
+            (ze_memory_access_attribute_t)json_choose(VALUE(access), access_names, ACCESS_COUNT),
         .driver_version = version ? json_to_driver_version(version) : process->driver_version,
-        .host_memory = json_is_true(record->field[FIELD_host_memory]),
-        .in_async_malloc = record->field[FIELD_asked_size] != NULL,
+        .host_memory = json_is_true(VALUE(host_memory)),
+        .in_async_malloc = VALUE(asked_size) != NULL,
         .asked_size = NUMBER(asked_size),
-        .after_teardown = json_is_true(record->field[FIELD_after_teardown]),
+        .after_teardown = json_is_true(VALUE(after_teardown)),
         .page_size = NUMBER(page_size),
-        .result = json_to_result(record->field[FIELD_result]),
+        .result = json_to_result(VALUE(result)),
         .plan = {.sent_size = NUMBER(sent_size) ? NUMBER(sent_size) : size,
-                 .withheld = json_is_true(record->field[FIELD_withheld]),
-                 .by_pieces = record->field[FIELD_pieces] != NULL},
-        .has_looked = record->field[FIELD_seen_size] != NULL,
+                 .withheld = json_is_true(VALUE(withheld)),
+                 .by_pieces = VALUE(pieces) != NULL},
+        .has_looked = VALUE(seen_size) != NULL,
         .seen_size = NUMBER(seen_size),
         .maker = maker && maker->stack.count ? &maker->stack : NULL,
         .created_bytes = NUMBER(created_bytes),
@@ -96,6 +96,6 @@ void replay_call(struct process *process, const struct record *record)
     usage->held = process->core.ledger.held;
     count_fix(usage, call, NUMBER(added_bytes));
     if (call_is(call->id, ON(QUERY) | MAKING_CALLS))
-        pairs_count(process->report, call, record->field[FIELD_result]);
+        pairs_count(process->report, call, VALUE(result));
     pictures_tick(process, NUMBER(time_ns));
 }

@@ -19,10 +19,7 @@ const char *report_intern(struct report *report, const char *string)
 
 const char *report_intern_json(struct report *report, const char *value)
 {
-    char *string = json_to_string(value);
-    const char *kept = report_intern(report, string);
-    free(string);
-    return kept;
+    return report_intern(report, json_to_string(value));
 }
 
 void report_add_name(struct report *report, struct names *names, const char *name)
@@ -36,15 +33,10 @@ void report_add_name(struct report *report, struct names *names, const char *nam
         names->items[names->count++] = report_intern(report, name);
 }
 
-const char *group_owner(const struct group *group)
+const char *place_owner(const struct place *place)
 {
-    const struct frame *owner = frames_owner(&group->stack);
+    const struct frame *owner = frames_owner(&place->stack);
     return owner ? path_base(owner->module) : "";
-}
-
-bool group_proves_need(const struct group *fix)
-{
-    return fix->mode != FIX_QUERY || fix->finding.asked_size;
 }
 
 struct frames report_read_stack(struct report *report, const struct record *record,
@@ -53,8 +45,7 @@ struct frames report_read_stack(struct report *report, const struct record *reco
     struct frames frames = {0};
     for (const char *element = json_first(array); element && frames.count < MOST_FRAMES;
          element = json_next(element)) {
-        frames.items = must_extend(frames.items, frames.count, sizeof *frames.items);
-        frames.items[frames.count++] = (struct frame){
+        APPEND(frames.items, frames.count) = (struct frame){
             .module = report_intern_json(report, json_member(element, KEY(module))),
             .build_id = report_intern_json(report, json_member(element, KEY(build_id))),
             .offset = json_to_number(json_member(element, KEY(offset))),
@@ -76,13 +67,19 @@ static int by_value(const void *a, const void *b)
     return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+static int by_order(const void *a, const void *b)
+{
+    return compare_u64((*(const struct place *const *)a)->order,
+                       (*(const struct place *const *)b)->order);
+}
+
 static int by_severity(const void *first, const void *second)
 {
     const struct group *a = *(const struct group *const *)first;
     const struct group *b = *(const struct group *const *)second;
     if (!a->suppressed_by != !b->suppressed_by)
         return a->suppressed_by ? 1 : -1;
-    return a->severity == b->severity                   ? compare_u64(a->order, b->order)
+    return a->severity == b->severity                   ? by_order(first, second)
            : severity_reaches(a->severity, b->severity) ? -1
                                                         : 1;
 }
@@ -91,30 +88,30 @@ static int by_need(const void *first, const void *second)
 {
     const struct program *a = *(const struct program *const *)first;
     const struct program *b = *(const struct program *const *)second;
-    return a->need != b->need ? compare_u64(b->need, a->need) : strcmp(a->path, b->path);
+    return a->need.level != b->need.level ? compare_u64(b->need.level, a->need.level)
+                                          : strcmp(a->path, b->path);
 }
 
-static void sort_ranks(struct group *group)
+static void sort_ranks(struct place *place)
 {
-    if (!group->ranks)
+    if (!place->ranks)
         return;
-    qsort(group->ranks, group->rank_count, sizeof *group->ranks, by_value);
+    qsort(place->ranks, place->rank_count, sizeof *place->ranks, by_value);
     size_t kept = 0;
-    for (size_t i = 0; i < group->rank_count; i++)
-        if (kept == 0 || group->ranks[kept - 1] != group->ranks[i])
-            group->ranks[kept++] = group->ranks[i];
-    group->rank_count = kept;
+    for (size_t i = 0; i < place->rank_count; i++)
+        if (kept == 0 || place->ranks[kept - 1] != place->ranks[i])
+            place->ranks[kept++] = place->ranks[i];
+    place->rank_count = kept;
 }
 
 static void word(struct report *report, struct group *group)
 {
-    struct text message = text_growing();
-    finding_put_message(&message, &group->finding, &group->stack, &group->query_stack);
+    SCRATCH_TEXT(message);
+    finding_put_message(&message, &group->finding, &group->at.stack, &group->query_stack);
     if (group->is_rebuilt)
         text_puts(&message, "\nNote:     The finding's own record is missing, and with it the "
                             "stacks and the remedy.");
     group->message = report_intern(report, message.data);
-    free(message.data);
 }
 
 static void list_tests(struct report *report, struct group *group)
@@ -125,25 +122,15 @@ static void list_tests(struct report *report, struct group *group)
     qsort(group->tests.items, group->tests.count, sizeof *group->tests.items, compare_strings);
 }
 
-static const struct group **sorted(const struct interval_tree *tree,
-                                   int (*compare)(const void *, const void *))
+/* The tree's nodes, as a new array of pointers. */
+static void *sorted(const struct interval_tree *tree, int (*compare)(const void *, const void *))
 {
-    const struct group **groups = must_allocate(tree->count * sizeof(struct group *));
+    const void **nodes = must_allocate(tree->count * sizeof *nodes);
     size_t count = 0;
-    INTERVAL_FOR_ALL (struct group, group, tree) {
-        sort_ranks(group);
-        groups[count++] = group;
-    }
-    qsort(groups, count, sizeof(struct group *), compare);
-    return groups;
-}
-
-/* Of one size, the calls come as an allocation makes them. */
-static uint64_t stage_of(enum call_id id)
-{
-    static const uint64_t stages[CALL_COUNT] = {
-        [CALL_RESERVE] = 1, [CALL_CREATE] = 2, [CALL_MAP] = 3};
-    return stages[id];
+    INTERVAL_FOR_ALL (const void, node, tree)
+        nodes[count++] = node;
+    qsort(nodes, count, sizeof *nodes, compare);
+    return nodes;
 }
 
 static int by_size(const void *first, const void *second)
@@ -152,16 +139,9 @@ static int by_size(const void *first, const void *second)
     const struct pair *b = *(const struct pair *const *)second;
     if (a->size != b->size)
         return compare_u64(a->size, b->size);
-    return a->call != b->call ? compare_u64(stage_of(a->call), stage_of(b->call))
+    /* Of one size, the calls come as an allocation makes them. */
+    return a->call != b->call ? compare_u64(a->call, b->call)
                               : compare_u64(a->key.start, b->key.start);
-}
-
-static void sort_pairs(struct report *report)
-{
-    report->pairs = must_allocate(report->pair_tree.count * sizeof(struct pair *));
-    INTERVAL_FOR_ALL (const struct pair, pair, &report->pair_tree)
-        report->pairs[report->pair_count++] = pair;
-    qsort(report->pairs, report->pair_count, sizeof(struct pair *), by_size);
 }
 
 void report_conclude(struct report *report)
@@ -170,6 +150,7 @@ void report_conclude(struct report *report)
         if (!group->message)
             word(report, group);
         list_tests(report, group);
+        sort_ranks(&group->at);
         const struct latest_run *run = interval_at(&report->latest_runs, group->last_command);
         group->later_run_ns =
             run && group->last_ns && run->start_ns > group->last_ns ? run->start_ns : 0;
@@ -177,13 +158,11 @@ void report_conclude(struct report *report)
     }
     report->groups = sorted(&report->group_tree, by_severity);
     report->suppressed = report->groups + report->group_count;
-    report->fixes = sorted(&report->fix_tree, by_severity);
-    report->fix_count = report->fix_tree.count;
-    report->programs = must_allocate(report->program_tree.count * sizeof(struct program *));
-    INTERVAL_FOR_ALL (const struct program, program, &report->program_tree)
-        report->programs[report->program_count++] = program;
-    qsort(report->programs, report->program_count, sizeof(struct program *), by_need);
-    sort_pairs(report);
+    INTERVAL_FOR_ALL (struct place, place, &report->fix_tree)
+        sort_ranks(place);
+    report->fixes = sorted(&report->fix_tree, by_order);
+    report->programs = sorted(&report->program_tree, by_need);
+    report->pairs = sorted(&report->pair_tree, by_size);
 }
 
 enum status report_verdict(const struct report *report)
@@ -224,7 +203,7 @@ bool report_is_clean(const struct report *report)
 bool report_can_retire_fix(const struct report *report)
 {
     return report->with_fix && report->calls && report_is_complete(report) &&
-           report->programs[0]->need == NEED_NO;
+           report->programs[0]->need.level == NEED_NO;
 }
 
 size_t report_count(const struct report *report, enum severity severity)
@@ -235,18 +214,24 @@ size_t report_count(const struct report *report, enum severity severity)
     return count;
 }
 
+static void free_place(void *node)
+{
+    struct place *place = node;
+    free(place->stack.items);
+    free(place->ranks);
+    free(place);
+}
+
 static void free_group(void *node)
 {
     struct group *group = node;
     free(group->picture ? group->picture->maps : NULL);
     free(group->picture);
-    free(group->stack.items);
     free(group->query_stack.items);
     for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
         free(group->site_stacks[i].items);
     interval_clear(&group->all_tests, free);
-    free(group->ranks);
-    free(group);
+    free_place(group);
 }
 
 void report_free(struct report *report)
@@ -254,7 +239,7 @@ void report_free(struct report *report)
     interval_clear(&report->strings, free);
     interval_clear(&report->named, free);
     interval_clear(&report->latest_runs, free);
-    interval_clear(&report->fix_tree, free_group);
+    interval_clear(&report->fix_tree, free_place);
     interval_clear(&report->pair_tree, free);
     interval_clear(&report->group_tree, free_group);
     for (size_t i = 0; i < MOST_TIMELINES; i++)

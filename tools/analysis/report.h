@@ -50,34 +50,44 @@ struct latest_run {
     uint64_t start_ns;
 };
 
-/* One finding, or one act of the fix, at one place in the code, however often and wherever it
- * occurred. */
-struct group {
+/* One place in the code, and how often and in which processes something happened there. */
+struct place {
     struct interval key;
-    const char *rule;
-    enum severity severity;
-    uint64_t order;
-    uint64_t count;
-    uint64_t processes;
+    uint64_t order, count, processes;
     uint64_t *ranks;
     size_t rank_count;
+    struct names commands;
+    const char *call;
+    struct frames stack;
+};
+
+/* What the fix has done at one place. */
+struct fix_group {
+    struct place at;
+    enum fix_mode mode;
+    uint64_t added_bytes;
+    bool averted_refusal; /* a raised answer may have too, but nothing shows it */
+};
+
+/* One finding at one place. */
+struct group {
+    struct place at;
+    const char *rule;
+    enum severity severity;
     uint64_t sizes[SIZES_PER_GROUP];
     size_t size_count;
-    struct names commands, tests;
+    struct names tests;
     bool is_rebuilt;                /* from its call's record */
     struct interval_tree all_tests; /* of struct group_test; `tests` has the first that stand */
     uint64_t last_ns, last_command; /* of its latest occurrence: when, and by which command_key */
     uint64_t later_run_ns;          /* when that command last started, if that was after; else 0 */
     const char *suppressed_by;      /* "FILE:LINE", or why it is built in; else NULL */
-    enum fix_mode mode;             /* of an act of the fix */
-    uint64_t added_bytes;
 
     /* Of its first occurrence. A log of another release may hold a rule, cause or call that is
      * unknown here, and so _COUNT; its own message is then kept. */
     struct finding finding;
     const char *message;
-    const char *call;
-    struct frames stack, query_stack;
+    struct frames query_stack;
     struct frames site_stacks[3]; /* of the finding's sites */
     struct picture *picture;
 };
@@ -93,9 +103,8 @@ struct pair {
 
 /* Bytes are as the driver was asked for them, padding included. */
 struct usage {
-    uint64_t peak_reserved, peak_physical, peak_added;
+    struct totals totals;
     struct holdings held;
-    uint64_t rewritten_calls;
     uint64_t added_reserved, added_physical;
     /* After a query is rewritten outside async_malloc, the caller does the rounding unseen. */
     uint64_t rounded_by_caller, rounded_page;
@@ -118,24 +127,25 @@ struct device_usage {
 };
 
 struct process_summary {
-    uint64_t pid;
+    const char *host, *command, *fix, *sycl_runtime, *executable, *user, *job, *log;
+    uint64_t pid, rank;
     bool has_rank;
-    uint64_t rank;
-    const char *host, *command, *fix, *log, *sycl_runtime, *executable, *user, *job;
-    uint64_t calls;
-    uint64_t lost;
+    uint64_t calls, lost, allocations;
     bool has_start, has_end;
-    uint64_t allocations;
     struct device_usage *devices;
     size_t device_count;
     struct usage usage;
 };
 
-enum need {
-    NEED_NO,
-    NEED_MAYBE, /* an answer was raised, a later driver would refuse a call, or evidence is missing
-                 */
-    NEED_YES
+/* Whether something needs the fix, and the best evidence: an act of the fix, or else a reason. */
+struct need {
+    enum need_level {
+        NEED_NO,
+        NEED_MAYBE,
+        NEED_YES
+    } level;
+    const char *reason;
+    const struct fix_group *fix;
 };
 
 /* Who ran something, in which jobs, and when. */
@@ -149,9 +159,7 @@ struct program {
     struct interval key;
     const char *path;
     struct audience audience;
-    enum need need;
-    const char *reason;      /* for that need, where no fix shows it */
-    const struct group *fix; /* the act of the fix that shows it best, or NULL */
+    struct need need;
     uint64_t peak_added;
 };
 
@@ -197,12 +205,9 @@ struct report {
     /* In the order to show them, once report_conclude has run. */
     const struct group **groups, **suppressed; /* one array */
     size_t group_count, suppressed_count;
-    const struct group **fixes;
-    size_t fix_count;
+    const struct fix_group **fixes;
     const struct program **programs; /* those that need the fix first */
-    size_t program_count;
     const struct pair **pairs;
-    size_t pair_count;
 };
 
 const char *report_intern(struct report *report, const char *string);
@@ -212,10 +217,7 @@ const char *report_intern_json(struct report *report, const char *value);
 void report_add_name(struct report *report, struct names *names, const char *name);
 
 /* The file name of the module that made the call; "" without a stack. */
-const char *group_owner(const struct group *group);
-
-/* Whether this act of the fix averted a refusal. A raised answer may have, but nothing shows it. */
-bool group_proves_need(const struct group *fix);
+const char *place_owner(const struct place *place);
 
 /* A stack in this record, whose items the caller owns. */
 struct frames report_read_stack(struct report *report, const struct record *record,
@@ -294,5 +296,3 @@ size_t suppressions_lasting_names(const struct group *group, const char **names)
 bool suppressions_put_line(struct text *text, const struct group *group, const char *test);
 
 bool suppressions_build_in(const struct group *group);
-
-void suppressions_free(struct suppressions *suppressions);

@@ -77,9 +77,7 @@ static struct suppression parse(char *line, char *place)
             *joint = '\0';
         if (!*(pattern = trimmed(pattern)))
             give_up("%s: the pattern is missing; * matches everything", place);
-        suppression.patterns =
-            must_extend(suppression.patterns, suppression.pattern_count, sizeof pattern);
-        suppression.patterns[suppression.pattern_count++] = to_glob(pattern, false);
+        APPEND(suppression.patterns, suppression.pattern_count) = to_glob(pattern, false);
     }
     return suppression;
 }
@@ -92,9 +90,7 @@ void suppressions_read(struct suppressions *suppressions, const char *path)
     for (char *line; (line = lines_next(&lines));) {
         if (!*(line = without_comment(trimmed(line))))
             continue;
-        suppressions->items =
-            must_extend(suppressions->items, suppressions->count, sizeof *suppressions->items);
-        suppressions->items[suppressions->count++] =
+        APPEND(suppressions->items, suppressions->count) =
             parse(line, must_format("%s:%" PRIu64 ": %s", path, lines.number, line));
     }
     if (lines.error)
@@ -121,7 +117,7 @@ static bool matches(const struct suppression *suppression, const struct group *g
 {
     for (size_t i = 0; i < suppression->pattern_count; i++)
         if (fnmatch(suppression->patterns[i], test, 0) != 0 &&
-            !matches_stack(suppression->patterns[i], &group->stack))
+            !matches_stack(suppression->patterns[i], &group->at.stack))
             return false;
     return true;
 }
@@ -150,7 +146,7 @@ bool suppressions_build_in(const struct group *group)
     if (finding->cause == CAUSE_free_differs ||
         (finding->rule != RULE_FREE_MISMATCH && finding->rule != RULE_FREE_WHILE_MAPPED))
         return false;
-    const struct frames *stack = &group->stack;
+    const struct frames *stack = &group->at.stack;
     for (size_t i = 0; i < stack->count && starts_with(path_base(stack->items[i].module), "libur_");
          i++)
         if (strcmp(stack->items[i].function, "urLoaderTearDown") == 0)
@@ -176,7 +172,7 @@ void suppressions_apply(const struct suppressions *suppressions, struct report *
 
 size_t suppressions_lasting_names(const struct group *group, const char **names)
 {
-    const struct frames *stack = &group->stack;
+    const struct frames *stack = &group->at.stack;
     size_t count = 0;
     for (const struct frame *frame = frames_own_place(stack);
          frame && frame < stack->items + stack->count && count < LASTING_NAMES; frame++) {
@@ -212,7 +208,7 @@ bool suppressions_put_line(struct text *text, const struct group *group, const c
     const size_t count = suppressions_lasting_names(group, names);
     escape_visible(text, rule_family(group->rule));
     for (size_t i = 0; i < max_u64(count, 1); i++)
-        put_pattern(text, count ? names[i] : group_owner(group), i == 0);
+        put_pattern(text, count ? names[i] : place_owner(&group->at), i == 0);
     if (*test)
         put_pattern(text, test, false);
     text_puts(text,
@@ -220,16 +216,4 @@ bool suppressions_put_line(struct text *text, const struct group *group, const c
                   ? "\n"
                   : "  # wide: no function and no test is known, so this hides new findings too\n");
     return count || *test;
-}
-
-void suppressions_free(struct suppressions *suppressions)
-{
-    for (size_t i = 0; i < suppressions->count; i++) {
-        free(suppressions->items[i].place);
-        free(suppressions->items[i].rule);
-        for (size_t j = 0; j < suppressions->items[i].pattern_count; j++)
-            free(suppressions->items[i].patterns[j]);
-        free(suppressions->items[i].patterns);
-    }
-    free(suppressions->items);
 }

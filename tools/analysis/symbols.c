@@ -1,7 +1,6 @@
 /* Gives stacks their functions, files and lines, where addr2line and the binaries are at hand. */
 #include "analysis/report.h"
 
-#include <spawn.h>
 #include <sys/wait.h>
 
 enum {
@@ -25,23 +24,8 @@ struct batch {
     bool trusts_names;
 };
 
-/* Ours, less what would put addr2line under the library or make it wait on the network. */
-static char **quiet_environment(void)
-{
-    char **kept = NULL;
-    size_t count = 0;
-    for (char **variable = environ;; variable++) {
-        if (*variable &&
-            (starts_with(*variable, "LD_PRELOAD=") || starts_with(*variable, "DEBUGINFOD_URLS=")))
-            continue;
-        kept = must_extend(kept, count, sizeof *kept);
-        if (!(kept[count++] = *variable))
-            return kept;
-    }
-}
-
 /* No shell is involved: a module's path comes from a log, and may hold anything. */
-static FILE *start_addr2line(const struct batch *batch, pid_t *child)
+static _Noreturn void become_addr2line(const struct batch *batch)
 {
     char *arguments[FIXED_ARGUMENTS + BATCH + 1] = {
         must_copy("addr2line"), must_copy("-aCfi"),
@@ -50,26 +34,11 @@ static FILE *start_addr2line(const struct batch *batch, pid_t *child)
     for (size_t i = 0; i < batch->count; i++)
         arguments[FIXED_ARGUMENTS + i] =
             must_format("0x%" PRIx64, batch->addresses[i]->logged.offset - 1);
-
-    int ends[2];
-    FILE *output = NULL;
-    if (pipe2(ends, O_CLOEXEC) == 0) {
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-        char **environment = quiet_environment();
-        if (posix_spawnp(child, arguments[0], &actions, NULL, arguments, environment) == 0)
-            output = fdopen(ends[0], "r");
-        free(environment);
-        if (!output)
-            close(ends[0]);
-        close(ends[1]);
-        posix_spawn_file_actions_destroy(&actions);
-    }
-    for (char **argument = arguments; *argument; argument++)
-        free(*argument);
-    return output;
+    unsetenv("LD_PRELOAD");
+    unsetenv("DEBUGINFOD_URLS"); /* or it may wait on the network */
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+    execvp(arguments[0], arguments);
+    _exit(EXIT_FAILURE);
 }
 
 /* "/src/build/../t.c" becomes "/src/t.c", by its text alone: the folders may be gone by now. */
@@ -122,12 +91,14 @@ static bool read_line(FILE *stream, char **line, size_t *capacity)
 /* Each address is echoed, then followed by a function and a location for each inlined level. */
 static void resolve_batch(struct report *report, const struct batch *batch)
 {
-    pid_t child;
-    FILE *output = start_addr2line(batch, &child);
-    if (!output)
+    FILE *output;
+    const pid_t child = fork_with_output(&output);
+    if (child == 0)
+        become_addr2line(batch);
+    if (child < 0)
         return;
-    char *function = NULL;
-    char *location = NULL;
+    AUTO_FREE char *function = NULL;
+    AUTO_FREE char *location = NULL;
     size_t capacities[2] = {0};
     for (size_t seen = 0; read_line(output, &function, &capacities[0]);) {
         if (starts_with(function, "0x"))
@@ -135,8 +106,6 @@ static void resolve_batch(struct report *report, const struct batch *batch)
         else if (read_line(output, &location, &capacities[1]) && seen && seen <= batch->count)
             add_place(report, batch->addresses[seen - 1], function, location, batch->trusts_names);
     }
-    free(function);
-    free(location);
     (void)fclose(output);
     waitpid(child, NULL, 0);
 }
@@ -179,8 +148,8 @@ static void expand(struct interval_tree *addresses, struct frames *stack)
     for (size_t i = 0; i < stack->count; i++) {
         const struct address *address = address_of(addresses, &stack->items[i]);
         for (size_t place = 0; place < max_u64(address->count, 1); place++) {
-            named.items = must_extend(named.items, named.count, sizeof *named.items);
-            named.items[named.count++] = address->count ? address->places[place] : stack->items[i];
+            APPEND(named.items, named.count) =
+                address->count ? address->places[place] : stack->items[i];
         }
     }
     free(stack->items);
@@ -190,13 +159,13 @@ static void expand(struct interval_tree *addresses, struct frames *stack)
 static void expand_all(struct report *report, struct interval_tree *addresses)
 {
     INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
-        expand(addresses, &group->stack);
+        expand(addresses, &group->at.stack);
         expand(addresses, &group->query_stack);
         for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
             expand(addresses, &group->site_stacks[i]);
     }
-    INTERVAL_FOR_ALL (struct group, group, &report->fix_tree)
-        expand(addresses, &group->stack);
+    INTERVAL_FOR_ALL (struct place, place, &report->fix_tree)
+        expand(addresses, &place->stack);
 }
 
 void symbols_resolve(struct report *report)

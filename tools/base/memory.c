@@ -37,6 +37,13 @@ void *must_extend(void *items, size_t count, size_t item_size)
     return checked(realloc(items, max_u64(2 * count, 1) * item_size));
 }
 
+void free_pointer_at(const void *variable)
+{
+    void *pointer;
+    memcpy(&pointer, variable, sizeof pointer);
+    free(pointer);
+}
+
 static void grow(struct text *text, size_t capacity)
 {
     text->data = checked(realloc(text->data, capacity));

@@ -1,32 +1,29 @@
 /* How the tool writes its results, how it complains, and how it ends. */
 #include "base/tool.h"
 
-__attribute__((format(printf, 1, 0))) static void put_line(const char *format, va_list arguments)
+void put_visible(struct text *text, const char *format, ...)
 {
-    struct text raw = text_growing();
-    struct text line = text_growing();
+    SCRATCH_TEXT(raw);
+    va_list arguments;
+    va_start(arguments, format);
     text_vprintf(&raw, format, arguments);
-    escape_visible(&line, raw.data);
-    (void)fprintf(stderr, "zealign: %s\n", line.data);
-    free(raw.data);
-    free(line.data);
+    va_end(arguments);
+    const bool ends_line = format[strlen(format) - 1] == '\n';
+    text_cut(&raw, raw.length - ends_line);
+    escape_visible(text, raw.data);
+    text_puts(text, ends_line ? "\n" : "");
 }
 
 void complain(const char *format, ...)
 {
+    SCRATCH_TEXT(raw);
+    SCRATCH_TEXT(line);
     va_list arguments;
     va_start(arguments, format);
-    put_line(format, arguments);
+    text_vprintf(&raw, format, arguments);
     va_end(arguments);
-}
-
-void give_up(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    put_line(format, arguments);
-    va_end(arguments);
-    exit(STATUS_TROUBLE);
+    put_visible(&line, "zealign: %s\n", raw.data);
+    (void)fputs(line.data, stderr);
 }
 
 void write_output(struct text *text, const char *path)
@@ -36,4 +33,17 @@ void write_output(struct text *text, const char *path)
         (path ? fclose(stream) : fflush(stream)) != 0)
         give_up("cannot write %s: %s", path ? path : "to standard output", strerror(errno));
     free(text->data);
+}
+
+pid_t fork_with_output(FILE **output)
+{
+    int ends[2];
+    if (fflush(NULL) != 0 || pipe(ends) != 0)
+        return -1;
+    const pid_t child = (*output = fdopen(ends[0], "r")) ? fork() : -1;
+    if (child == 0)
+        dup2(ends[1], STDOUT_FILENO);
+    if (child != 0 || ends[1] != STDOUT_FILENO)
+        close(ends[1]);
+    return child;
 }

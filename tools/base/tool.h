@@ -20,8 +20,17 @@ char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns
 /* Returns `items` with room for one more than `count`; capacity follows from the count. */
 void *must_extend(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
+/* Makes room for one more element, counts it, and is that element. */
+#define APPEND(items, count)                                                                       \
+    (*((items) = must_extend(items, count, sizeof(__typeof__(*(items)))), &(items)[(count)++]))
+
+/* On a pointer, or a text, that is to be freed when its scope ends. */
+#define AUTO_FREE __attribute__((cleanup(free_pointer_at)))
+void free_pointer_at(const void *variable);
+
 /* A text that grows as needed; free its data. */
 struct text text_growing(void);
+#define SCRATCH_TEXT(name) AUTO_FREE struct text name = text_growing()
 
 /* The node with this key, made of `size` zeroed bytes if it is new. */
 void *node_for(struct interval_tree *tree, uint64_t key, size_t size, bool *is_new)
@@ -42,10 +51,17 @@ enum status {
 
 /* One line on stderr, after "zealign: ". `give_up` then exits with STATUS_TROUBLE. */
 void complain(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1);
+#define give_up(...) (complain(__VA_ARGS__), exit(STATUS_TROUBLE))
+
+/* As text_printf, for other people's bytes: all but a newline that ends `format` is made visible.
+ */
+void put_visible(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
 /* Writes and frees `text`, to stdout if `path` is NULL; gives up if not all of it arrives. */
 void write_output(struct text *text, const char *path);
+
+/* As fork. The parent reads the child's standard output from `*output`, and closes that. */
+pid_t fork_with_output(FILE **output);
 
 /* elf_file.c */
 

@@ -21,7 +21,7 @@ enum {
 struct arguments {
     /* In the order of the command's options: NULL if not given, "" if given without a value. */
     const char *values[MOST_OPTIONS];
-    char **operands;                  /* ends with NULL; to be freed */
+    char **operands;                  /* ends with NULL */
     struct suppressions suppressions; /* of every --suppress */
 };
 

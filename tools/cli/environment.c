@@ -26,8 +26,8 @@ static void put_literally(struct text *pattern, const char *path)
 /* Absolute, so that children which change directory log to the same place. */
 static void set_log(const char *path, bool is_directory)
 {
-    struct text pattern = text_growing();
-    char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    SCRATCH_TEXT(pattern);
+    AUTO_FREE char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
     if (here) {
         put_literally(&pattern, here);
         text_putc(&pattern, '/');
@@ -36,18 +36,15 @@ static void set_log(const char *path, bool is_directory)
         put_literally(&pattern, path);
     text_puts(&pattern, is_directory ? "/" : path);
     environment_set(SETTING_LOG, pattern.data);
-    free(pattern.data);
-    free(here);
 }
 
 /* Found out before a long run, not after it. */
 static void make_writable_directory(const char *wanted, bool is_private)
 {
-    char *path = must_format("%s/", wanted);
+    AUTO_FREE char *path = must_format("%s/", wanted);
     const int error = log_path_make_directories(path, is_private);
     if (access(path, W_OK | X_OK) != 0)
         give_up("cannot write logs to %s: %s", wanted, strerror(error ? error : errno));
-    free(path);
 }
 
 void environment_log_to(const char *directory)
@@ -62,10 +59,10 @@ void environment_log_to(const char *directory)
  * its settings: the library reads only the settings file beside its first copy. */
 void environment_load(void)
 {
-    struct text warnings = text_growing();
-    char *library = installation_library(LIBRARY_FILE);
+    SCRATCH_TEXT(warnings);
+    AUTO_FREE char *library = installation_library(LIBRARY_FILE);
     const char *given = getenv("LD_PRELOAD");
-    char *preloads = must_copy(given ? given : "");
+    AUTO_FREE char *preloads = must_copy(given ? given : "");
     const char *first_copy = NULL;
     other_preloads = text_growing();
     for (char *rest = preloads, *entry; (entry = strsep(&rest, ": "));) {
@@ -82,19 +79,14 @@ void environment_load(void)
         environment_set(SETTING_LOG, "");
     if (values.of[SETTING_LOG][0])
         set_log(values.of[SETTING_LOG], false);
-    free(preloads);
-    free(library);
-    free(warnings.data);
 }
 
 static void link_simulator(void)
 {
-    char *simulator = installation_library(SIMULATOR_FILE);
-    char *link = scratch_link(simulator, SIMULATOR_FILE);
+    AUTO_FREE char *simulator = installation_library(SIMULATOR_FILE);
+    AUTO_FREE char *link = scratch_link(simulator, SIMULATOR_FILE);
     environment_set(SETTING_SIM_DRIVER, link);
     setenv(ALT_DRIVERS_VARIABLE, link, 1);
-    free(link);
-    free(simulator);
 }
 
 /* Last, since a sanitizer's runtime wants to be first. For a program with default options of its
@@ -102,19 +94,15 @@ static void link_simulator(void)
 static void preload_library(void)
 {
     static const char any_order[] = "verify_asan_link_order=0";
-    char *library = installation_library(LIBRARY_FILE);
-    char *link = scratch_link(library, LIBRARY_FILE);
-    char *preloads = must_format("%s%s", other_preloads.data, link);
+    AUTO_FREE char *library = installation_library(LIBRARY_FILE);
+    AUTO_FREE char *link = scratch_link(library, LIBRARY_FILE);
+    AUTO_FREE char *preloads = must_format("%s%s", other_preloads.data, link);
     setenv("LD_PRELOAD", preloads, 1);
     const char *given = getenv("ASAN_OPTIONS");
-    char *options =
+    AUTO_FREE char *options =
         must_format("%s%s%s", any_order, given && *given ? ":" : "", given ? given : "");
     if (!given || !starts_with(given, any_order))
         setenv("ASAN_OPTIONS", options, 1);
-    free(options);
-    free(preloads);
-    free(link);
-    free(library);
 }
 
 char *environment_apply(bool simulates)
@@ -123,17 +111,15 @@ char *environment_apply(bool simulates)
     make_writable_directory(index, false);
     if (geteuid() == 0) /* its workers may become other users */
         chmod(index, 01733);
-    char *alarm_path = must_format("%s/" INDEX_ALARM, index);
+    AUTO_FREE char *alarm_path = must_format("%s/" INDEX_ALARM, index);
     const int alarm_file = open(alarm_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (alarm_file < 0 || fchmod(alarm_file, 0666) != 0 ||
         futimens(alarm_file, (struct timespec[2]){{0}}) != 0)
         give_up("cannot make %s: %s; set TMPDIR", alarm_path, strerror(errno));
     close(alarm_file);
-    free(alarm_path);
     const char *outer = values.of[SETTING_INDEX];
-    char *indexes = must_format("%s%s%s", index, *outer ? ":" : "", outer);
+    AUTO_FREE char *indexes = must_format("%s%s%s", index, *outer ? ":" : "", outer);
     environment_set(SETTING_INDEX, indexes);
-    free(indexes);
     if (!values.of[SETTING_LOG][0])
         set_log(index, true);
     if (simulates)

@@ -15,7 +15,7 @@ static uint32_t position[2];
 
 static const char *word_for(ze_result_t result)
 {
-    static struct result_label label;
+    static struct label label;
     label = result_label(result);
     return result == ZE_RESULT_SUCCESS ? "ok"
                                        : label.chars + (starts_with(label.chars, "ZE_RESULT_ERROR_")
@@ -187,7 +187,7 @@ static ze_result_t take_step(char *const *words, size_t *answer)
 
 void exercise_script(const char *script)
 {
-    char *copy = must_copy(script);
+    AUTO_FREE char *copy = must_copy(script);
     for (char *rest = copy, *step; (step = strsep(&rest, ";"));) {
         char *words[6] = {0};
         for (size_t count = 0; count < 5 && (words[count] = strtok_r(step, " ", &step));)
@@ -199,5 +199,4 @@ void exercise_script(const char *script)
         else
             printf("%s%s", result, rest ? ", " : "");
     }
-    free(copy);
 }

@@ -19,23 +19,21 @@ static char *own_directory(void)
 char *installation_library(const char *file)
 {
     static const char *const places[] = {".", "../lib"};
-    char *directory = own_directory();
+    AUTO_FREE char *directory = own_directory();
     char *found = NULL;
     for (size_t i = 0; !found && i < COUNT_OF(places); i++) {
-        char *candidate = must_format("%s/%s/%s", directory, places[i], file);
+        AUTO_FREE char *candidate = must_format("%s/%s/%s", directory, places[i], file);
         found = realpath(candidate, NULL);
-        free(candidate);
     }
     if (!found)
         give_up("cannot find %s in %s or in %s/../lib", file, directory, directory);
-    free(directory);
     return found;
 }
 
 char *installation_unpacked_loader(void)
 {
-    char *directory = own_directory();
-    struct text pattern = text_growing();
+    AUTO_FREE char *directory = own_directory();
+    SCRATCH_TEXT(pattern);
     for (const char *letter = directory; *letter; letter++)
         text_printf(&pattern, "%s%c", strchr("*?[\\", *letter) ? "\\" : "", *letter);
     text_puts(&pattern, "/deps/usr/lib/*/" LOADER_FILE);
@@ -43,7 +41,5 @@ char *installation_unpacked_loader(void)
     char *found =
         glob(pattern.data, 0, NULL, &matches) == 0 ? must_copy(matches.gl_pathv[0]) : NULL;
     globfree(&matches);
-    free(pattern.data);
-    free(directory);
     return found;
 }

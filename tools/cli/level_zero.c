@@ -19,14 +19,12 @@ static void *function_named(void *library, const char *name)
 void level_zero_open_loader(void)
 {
     void *loader = dlopen(LOADER_FILE, RTLD_NOW);
-    char *reason = must_copy(loader ? "" : dlerror());
-    char *unpacked = loader ? NULL : installation_unpacked_loader();
+    AUTO_FREE char *reason = must_copy(loader ? "" : dlerror());
+    AUTO_FREE char *unpacked = loader ? NULL : installation_unpacked_loader();
     if (!loader && !(unpacked && (loader = dlopen(unpacked, RTLD_NOW))))
         give_up("cannot open the Level Zero loader (%s). Install libze1 (Debian, Ubuntu) or "
                 "oneapi-level-zero (Fedora); --sim alone needs neither it nor a GPU",
                 reason);
-    free(unpacked);
-    free(reason);
 #define X(name, table_name, type, entry) ZE(name) = FUNCTION(loader, name);
     FUNCTIONS(X)
 #undef X
@@ -34,11 +32,10 @@ void level_zero_open_loader(void)
 
 static void *open_installed(const char *file, int flags)
 {
-    char *path = installation_library(file);
+    AUTO_FREE char *path = installation_library(file);
     void *library = dlopen(path, RTLD_NOW | flags);
     if (!library)
         give_up("cannot open %s: %s", file, dlerror());
-    free(path);
     return library;
 }
 

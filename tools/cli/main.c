@@ -18,11 +18,8 @@ int main(int argc, char **argv)
 
     const size_t chosen = options_choose("command", argv[1], words, COUNT_OF(words));
     if (chosen < COMMAND_COUNT) {
-        struct arguments arguments = options_parse(commands[chosen], argc - 1, argv + 1);
-        const int status = commands[chosen]->run(&arguments);
-        free(arguments.operands);
-        suppressions_free(&arguments.suppressions);
-        return status;
+        const struct arguments arguments = options_parse(commands[chosen], argc - 1, argv + 1);
+        return commands[chosen]->run(&arguments);
     }
     if (chosen == VERSION) {
         struct text out = text_growing();

@@ -18,13 +18,13 @@ static uint64_t *read_sizes(const char *const *words, size_t *count)
     for (*count = 0; *words; words++) {
         /* Without quotes, `1.5 GiB` arrives as two words. */
         const bool unit_follows = words[1] && isalpha((unsigned char)words[1][0]);
-        char *word = unit_follows ? must_format("%s %s", words[0], words[1]) : must_copy(words[0]);
+        AUTO_FREE char *word =
+            unit_follows ? must_format("%s %s", words[0], words[1]) : must_copy(words[0]);
         words += unit_follows;
         sizes = must_extend(sizes, *count, sizeof *sizes);
         const char *fault = size_word_parse(word, &sizes[(*count)++]);
         if (fault)
             give_up("'%s' is not a size: %s", word, fault);
-        free(word);
     }
     return sizes;
 }
@@ -55,7 +55,7 @@ static void put_device(struct text *out, const struct surveyed_device *device, s
                 device->is_sub_device ? "Sub-device" : "Device", device->position);
     escape_visible(out, device->name);
     text_puts(out, ", driver ");
-    driver_put_name(out, driver_build(device->driver_version));
+    text_puts(out, driver_name(driver_build(device->driver_version)).chars);
     text_putc(out, '\n');
     if (device->max_allocation)
         text_printf(out, "  Largest ordinary allocation (zeMemAllocDevice, malloc_device): %s\n",
@@ -84,12 +84,8 @@ static void put_device_json(struct text *out, const struct surveyed_device *devi
     json_string(out, "name", device->name);
     json_word(out, "position", device->position);
     json_bool(out, "sub_device", device->is_sub_device);
-    json_open(out, KEY(driver_version), '"');
-    driver_version_put(out, device->driver_version);
-    json_close(out, '"');
-    json_open(out, "driver_release", '"');
-    driver_put_release(out, driver_build(device->driver_version));
-    json_close(out, '"');
+    json_word(out, KEY(driver_version), VERSION_NAME(device->driver_version));
+    json_word(out, "driver_release", driver_release(driver_build(device->driver_version)).chars);
     json_number(out, "driver_build", driver_build(device->driver_version));
     json_number(out, KEY(max_allocation), device->max_allocation);
     json_bool(out, "virtual_memory", device->pages.small != 0);
@@ -112,17 +108,17 @@ static int run_self_test(const struct arguments *arguments)
 {
     if (arguments->values[JSON] || arguments->operands[0])
         give_up("--self-test takes neither --json nor sizes");
-    char *simulator = arguments->values[SIM] ? installation_library(SIMULATOR_FILE) : NULL;
+    AUTO_FREE char *simulator =
+        arguments->values[SIM] ? installation_library(SIMULATOR_FILE) : NULL;
     if (simulator)
         setenv(ALT_DRIVERS_VARIABLE, simulator, 1);
-    free(simulator);
     return self_test();
 }
 
 static int probe(const struct arguments *arguments)
 {
     struct survey survey = {0};
-    uint64_t *sizes =
+    AUTO_FREE uint64_t *sizes =
         read_sizes(arguments->operands[0] ? (const char *const *)arguments->operands : usual_sizes,
                    &survey.size_count);
     survey.sizes = sizes;
@@ -137,7 +133,6 @@ static int probe(const struct arguments *arguments)
     setenv(settings[SETTING_FIX].name, fix_mode_name(FIX_OFF), 1);
     setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
     if (arguments->values[SELF_TEST]) {
-        free(sizes);
         return run_self_test(arguments);
     }
     survey_devices(&survey);
@@ -150,7 +145,6 @@ static int probe(const struct arguments *arguments)
     text_puts(&out, as_json ? "]}\n" : "");
     write_output(&out, NULL);
     survey_free(&survey);
-    free(sizes);
     return EXIT_SUCCESS;
 }
 

@@ -53,11 +53,10 @@ static int run(const struct arguments *arguments)
     if (!arguments->operands[0])
         give_up("run needs a command, as in `zealign run -- ./app`");
     choose_settings(arguments);
-    char *index = environment_apply(arguments->values[SIM] != NULL);
+    AUTO_FREE char *index = environment_apply(arguments->values[SIM] != NULL);
     const int wait_status = child_run(arguments->operands, NULL);
     if (wait_status < 0) {
         const int error = errno;
-        free(index);
         return explain_failure_to_start(arguments, error);
     }
 
@@ -71,7 +70,6 @@ static int run(const struct arguments *arguments)
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
     const enum status status = report_status(&report);
     report_free(&report);
-    free(index);
     scratch_remove();
     if (wait_status == 0 && (arguments->values[CHECK] || arguments->values[FAIL_ON]))
         return (int)status;

@@ -31,19 +31,17 @@ void run_read(struct report *report, const char *index, const struct suppression
 {
     struct ingest ingest = ingest_into(report);
     struct inputs inputs = {.sink = &ingest.sink, .shows_progress = isatty(STDERR_FILENO)};
-    struct dirent **entries = NULL;
+    AUTO_FREE struct dirent **entries = NULL;
     const int count = scandir(index, &entries, NULL, alphasort);
     if (count < 0)
         inputs_note_unread(&inputs,
                            must_format("%s has been removed, and the list of logs with it", index));
     for (int i = 0; i < count; i++) {
-        char *link = must_format("%s/%s", index, entries[i]->d_name);
+        AUTO_FREE char *link = must_format("%s/%s", index, entries[i]->d_name);
         if (!child_pending_stop())
             inputs_note_unread(&inputs, read_linked_log(&inputs, link));
-        free(link);
         free(entries[i]);
     }
-    free(entries);
     inputs_close(&inputs);
 
     symbols_resolve(report);
@@ -68,14 +66,13 @@ static char *find_program(const char *name)
 /* Of the reasons for seeing no calls, those that can be seen to hold. */
 static void name_blind_spots(const char *name)
 {
-    char *program = find_program(name);
+    AUTO_FREE char *program = find_program(name);
     struct elf_facts facts;
     struct stat status;
     if (elf_file_read(program, &facts) && !facts.is_dynamic)
         complain("here, %s is statically linked, so LD_PRELOAD does not apply to it", program);
     if (stat(program, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)))
         complain("here, %s is setuid or setgid, so LD_PRELOAD may not apply to it", program);
-    free(program);
 
     const char *selector = getenv("ONEAPI_DEVICE_SELECTOR");
     if (deep_binding_is_on())
@@ -100,9 +97,9 @@ void run_summarise(const struct report *report, const char *program, int wait_st
                    bool simulates)
 {
     /* One write, so that the summaries of several ranks do not mix. */
-    struct text summary = text_growing();
+    SCRATCH_TEXT(summary);
     const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
-    char *loader_fault =
+    AUTO_FREE char *loader_fault =
         saw_nothing && simulates ? level_zero_loader_fault(wait_status != 0) : NULL;
     const bool needs_reasons = saw_nothing && !WIFSIGNALED(wait_status) && !report->allocations &&
                                !(loader_fault && wait_status);
@@ -115,24 +112,20 @@ void run_summarise(const struct report *report, const char *program, int wait_st
         text_puts(&summary, "  The command failed, and no memory call explains it. Copies and "
                             "kernels are not watched.\n");
     if (needs_reasons) {
-        struct text reasons = text_growing();
+        SCRATCH_TEXT(reasons);
         phrase_why_no_calls(&reasons);
         put_indented(&summary, "  ", reasons.data);
-        free(reasons.data);
     }
     (void)fputs(summary.data, stderr);
-    free(summary.data);
     if (loader_fault)
         complain("unless the program brings its own, %s", loader_fault);
-    free(loader_fault);
     if (needs_reasons && program)
         name_blind_spots(program);
 }
 
 void complain_of_gaps(const struct report *report)
 {
-    struct text gaps = text_growing();
+    SCRATCH_TEXT(gaps);
     phrase_caveats(&gaps, report);
     (void)fprintf(stderr, "zealign: no verdict. %s", gaps.data);
-    free(gaps.data);
 }

@@ -72,9 +72,8 @@ void scratch_write_settings(const struct setting_values *values)
         if (values->of[id][0])
             text_printf(&content, "%s=\"%s\"\n", settings[id].name, values->of[id]);
     }
-    char *path = must_format("%s/" SETTINGS_FILE, directory);
+    AUTO_FREE char *path = must_format("%s/" SETTINGS_FILE, directory);
     write_output(&content, path);
     if (geteuid() == 0) /* as for the directory, whatever the umask */
         chmod(path, 0644);
-    free(path);
 }

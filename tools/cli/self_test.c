@@ -85,7 +85,7 @@ static const char *nearest_release(uint32_t build)
 
 static void compare_answers(struct text *out, unsigned device, const char *release)
 {
-    char *lines = must_copy(known_answers);
+    AUTO_FREE char *lines = must_copy(known_answers);
     const char *script = "";
     unsigned same = 0;
     unsigned all = 0;
@@ -105,7 +105,6 @@ static void compare_answers(struct text *out, unsigned device, const char *relea
     text_printf(
         out, "  %u of %u scripts get the answers of %s, the nearest release that has been run.\n",
         same, all, release);
-    free(lines);
 }
 
 int self_test(void)
@@ -125,7 +124,7 @@ int self_test(void)
         text_puts(&out, "\nDevice");
         escape_visible(&out, name);
         text_puts(&out, ", driver ");
-        driver_put_name(&out, build);
+        text_puts(&out, driver_name(build).chars);
         text_putc(&out, '\n');
         cured += try_fixes(&out, device);
         compare_answers(&out, device, nearest_release(build));

@@ -44,18 +44,16 @@ static void survey_device(struct survey *survey, ze_context_handle_t context,
         device.answers[i] = (struct size_answer){size, pages_size_for(&pages, size),
                                                  pages_legal_size(&pages, size)};
     }
-    survey->devices = must_extend(survey->devices, survey->device_count, sizeof device);
-    survey->devices[survey->device_count++] = device;
+    APPEND(survey->devices, survey->device_count) = device;
 
     uint32_t count = 0;
     ZE(zeDeviceGetSubDevices)(handle, &count, NULL);
-    ze_device_handle_t *children = must_allocate(count * sizeof(ze_device_handle_t));
+    AUTO_FREE ze_device_handle_t *children = must_allocate(count * sizeof(ze_device_handle_t));
     if (count && ZE(zeDeviceGetSubDevices)(handle, &count, children) != ZE_RESULT_SUCCESS)
         count = 0;
     device.is_sub_device = true;
     for (uint32_t i = 0; i < count; i++)
         survey_device(survey, context, children[i], &device, i);
-    free(children);
 }
 
 static void survey_driver(struct survey *survey, ze_driver_handle_t driver, uint32_t index)
@@ -76,12 +74,11 @@ static void survey_driver(struct survey *survey, ze_driver_handle_t driver, uint
     }
     uint32_t count = 0;
     ZE(zeDeviceGet)(driver, &count, NULL);
-    ze_device_handle_t *devices = must_allocate(count * sizeof(ze_device_handle_t));
+    AUTO_FREE ze_device_handle_t *devices = must_allocate(count * sizeof(ze_device_handle_t));
     if (count && ZE(zeDeviceGet)(driver, &count, devices) != ZE_RESULT_SUCCESS)
         count = 0;
     for (uint32_t i = 0; i < count; i++)
         survey_device(survey, context, devices[i], &parent, i);
-    free(devices);
     ZE(zeContextDestroy)(context);
 }
 
@@ -92,12 +89,11 @@ void survey_devices(struct survey *survey)
     ze_result_t result = ZE(zeInit)(0);
     if (result == ZE_RESULT_SUCCESS)
         result = ZE(zeDriverGet)(&count, NULL);
-    ze_driver_handle_t *drivers = must_allocate(count * sizeof(ze_driver_handle_t));
+    AUTO_FREE ze_driver_handle_t *drivers = must_allocate(count * sizeof(ze_driver_handle_t));
     if (result == ZE_RESULT_SUCCESS)
         result = ZE(zeDriverGet)(&count, drivers);
     for (uint32_t i = 0; result == ZE_RESULT_SUCCESS && i < count; i++)
         survey_driver(survey, drivers[i], i);
-    free(drivers);
     if (survey->device_count == 0)
         give_up(
             "no Level Zero device (%s). Install Intel's GPU driver (libze-intel-gpu1) and check "

@@ -24,8 +24,7 @@ struct attempt {
 
 static void add_trial(struct attempt *attempt, const char *name)
 {
-    attempt->trials = must_extend(attempt->trials, attempt->trial_count, sizeof *attempt->trials);
-    attempt->trials[attempt->trial_count++] = (struct trial){.name = must_copy(name)};
+    APPEND(attempt->trials, attempt->trial_count) = (struct trial){.name = must_copy(name)};
 }
 
 static void choose_drivers(struct attempt *attempt)
@@ -36,25 +35,24 @@ static void choose_drivers(struct attempt *attempt)
         return;
     }
     given = *given ? given : environment_get(SETTING_SIM);
-    char *list = must_copy(*given ? given : setting_choice_name(SETTING_SIM, PROFILE_BMG));
+    AUTO_FREE char *list =
+        must_copy(*given ? given : setting_choice_name(SETTING_SIM, PROFILE_BMG));
     for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));)
         add_trial(attempt, options_setting("--sim", SETTING_SIM, word));
     if (attempt->trial_count == 0)
         give_up("--sim=%s names no profile", given);
-    free(list);
 }
 
 static void choose_modes(struct attempt *attempt)
 {
     const char *given = attempt->arguments->values[FIX];
-    char *list = must_copy(given ? given : "");
+    AUTO_FREE char *list = must_copy(given ? given : "");
     unsigned chosen = given ? 0 : UINT_MAX;
     for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));) {
         int mode;
         setting_parse(SETTING_FIX, options_setting("--fix", SETTING_FIX, word), &mode);
         chosen |= 1U << mode;
     }
-    free(list);
     for (size_t i = 0; i < COUNT_OF(trial_modes); i++)
         if (chosen & 1U << trial_modes[i])
             attempt->modes[attempt->mode_count++] = trial_modes[i];
@@ -129,7 +127,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     environment_set(SETTING_FIX, fix_mode_name(mode));
     if (arguments->values[SIM])
         environment_set(SETTING_SIM, trial->name);
-    char *index = environment_apply(arguments->values[SIM] != NULL);
+    AUTO_FREE char *index = environment_apply(arguments->values[SIM] != NULL);
     FILE *output = scratch_open("output");
     struct trial_run run = {.mode = mode};
     const int wait_status = run_command_once(attempt, output, &run);
@@ -146,7 +144,6 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     report_free(&report);
     (void)fclose(output);
     scratch_remove();
-    free(index);
 }
 
 static enum status status_of(const struct attempt *attempt)
@@ -189,11 +186,7 @@ static int try(const struct arguments *arguments)
     (arguments->values[JSON] ? format_trials_json : format_trials)(&out, attempt.trials,
                                                                    attempt.trial_count);
     write_output(&out, NULL);
-    const enum status status = status_of(&attempt);
-    for (size_t i = 0; i < attempt.trial_count; i++)
-        free(attempt.trials[i].name);
-    free(attempt.trials);
-    return (int)status;
+    return (int)status_of(&attempt);
 }
 
 const struct command try_command = {

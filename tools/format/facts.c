@@ -18,52 +18,37 @@ static void finish(struct facts *facts, const char *label)
 static void put_remark(struct facts *facts, const char *label, uint64_t count, const char *noun,
                        const char *remark)
 {
-    if (!count)
-        return;
-    put_count(&facts->value, count, noun);
-    text_printf(&facts->value, " %s", remark);
-    finish(facts, label);
-}
-
-static void put_names(struct facts *facts, const char *label, const struct names *names)
-{
-    phrase_names(&facts->value, names, ", ");
-    finish(facts, label);
+    if (count)
+        facts->write(facts->out, label, LABEL("%s %s", COUNTED(count, noun), remark));
 }
 
 static void put_added(struct text *text, const struct usage *usage)
 {
-    if (!usage->rewritten_calls) {
-        text_puts(text, "nothing");
-        return;
-    }
     if (usage->added_reserved || usage->added_physical || !usage->rounded_by_caller)
         text_printf(text, "%s physical, %s reserved; ", SHORT_SIZE(usage->added_physical),
                     SHORT_SIZE(usage->added_reserved));
-    if (usage->rounded_by_caller) {
-        text_printf(text, "an unknown amount on ");
-        put_count(text, usage->rounded_by_caller, "object");
-        text_printf(text, " that the program sized by an answer of %s; ",
-                    SHORT_SIZE(usage->rounded_page));
-    }
-    put_count(text, usage->rewritten_calls, "call");
-    text_puts(text, " rewritten");
+    if (usage->rounded_by_caller)
+        text_printf(text, "an unknown amount on %s that the program sized by an answer of %s; ",
+                    COUNTED(usage->rounded_by_caller, "object"), SHORT_SIZE(usage->rounded_page));
+    text_printf(text, "%s rewritten", COUNTED(usage->totals.rewritten_calls, "call"));
 }
 
 static void put_memory(struct facts *facts, const struct report *report)
 {
     const struct usage *usage = &report->usage;
     const char *whose = report->process_count > 1 ? ", in the largest process" : "";
-    struct text *value = &facts->value;
-    text_printf(value, "%s%s", EXACT_SIZE(usage->peak_reserved), whose);
-    finish(facts, "Peak reserved");
-    text_printf(value, "%s%s", EXACT_SIZE(usage->peak_physical), whose);
-    finish(facts, "Peak physical");
-    text_printf(value, "%s reserved, %s physical, ", SHORT_SIZE(usage->held.reserved_bytes),
-                SHORT_SIZE(usage->held.physical_bytes));
-    put_count(value, usage->held.maps, "map");
+    facts->write(facts->out, "Peak reserved",
+                 LABEL("%s%s", EXACT_SIZE(usage->totals.peak_reserved), whose));
+    facts->write(facts->out, "Peak physical",
+                 LABEL("%s%s", EXACT_SIZE(usage->totals.peak_physical), whose));
+    text_printf(&facts->value, "%s reserved, %s physical, %s",
+                SHORT_SIZE(usage->held.reserved_bytes), SHORT_SIZE(usage->held.physical_bytes),
+                COUNTED(usage->held.maps, "map"));
     finish(facts, "Held at the end");
-    put_added(value, usage);
+    if (usage->totals.rewritten_calls)
+        put_added(&facts->value, usage);
+    else
+        text_puts(&facts->value, "nothing");
     finish(facts, "Added by the fix");
 }
 
@@ -73,13 +58,11 @@ static void put_devices(struct facts *facts, const struct report *report)
     struct text *value = &facts->value;
     for (const struct device_usage *device = process->devices;
          device < process->devices + process->device_count; device++) {
-        phrase_device(value, device);
-        text_printf(value, ": peak %s of %s", SHORT_SIZE(device->peak), SHORT_SIZE(device->size));
+        put_visible(value, "%s (%s): peak %s of %s", device->name, device->position,
+                    SHORT_SIZE(device->peak), SHORT_SIZE(device->size));
         for (const struct holder *holder = device->last.holders;
-             holder < device->last.holders + 3 && holder->at_peak; holder++) {
-            text_printf(value, ", %s by ", SHORT_SIZE(holder->at_peak));
-            escape_visible(value, holder->module);
-        }
+             holder < device->last.holders + 3 && holder->at_peak; holder++)
+            put_visible(value, ", %s by %s", SHORT_SIZE(holder->at_peak), holder->module);
         if (device->borrowed)
             text_printf(value, "; and %s of other cards' memory made resident",
                         SHORT_SIZE(device->borrowed));
@@ -92,9 +75,7 @@ static void put_some(struct text *text, const struct names *names, const char *n
 {
     if (!names->total)
         return;
-    text_puts(text, "; ");
-    put_count(text, names->total, noun);
-    text_puts(text, " (");
+    text_printf(text, "; %s (", COUNTED(names->total, noun));
     phrase_names(text, names, ", ");
     text_putc(text, ')');
 }
@@ -118,27 +99,26 @@ static void put_program(struct facts *facts, const struct program *program)
     put_audience(value, &program->audience);
     if (program->peak_added)
         text_printf(value, "; at most %s added at once", SHORT_SIZE(program->peak_added));
-    if (program->fix) {
-        text_printf(value, "; %s for ", fix_mode_name(program->fix->mode));
-        escape_visible(value,
-                       *group_owner(program->fix) ? group_owner(program->fix) : "unknown code");
-        text_puts(value, " (");
-        frames_put_site(value, &program->fix->stack);
+    const struct fix_group *fix = program->need.fix;
+    if (fix) {
+        put_visible(value, "; %s for %s (", fix_mode_name(fix->mode),
+                    *place_owner(&fix->at) ? place_owner(&fix->at) : "unknown code");
+        frames_put_site(value, &fix->at.stack);
         text_putc(value, ')');
-    } else if (program->need) {
-        text_printf(value, "; %s", program->reason);
+    } else if (program->need.level) {
+        text_printf(value, "; %s", program->need.reason);
     }
-    finish(facts, labels[program->need]);
+    finish(facts, labels[program->need.level]);
 }
 
 static void put_audit(struct facts *facts, const struct report *report)
 {
-    for (size_t i = 0; report->with_fix && i < report->program_count; i++)
+    for (size_t i = 0; report->with_fix && i < report->program_tree.count; i++)
         put_program(facts, report->programs[i]);
     if (!report_can_retire_fix(report))
         return;
-    put_count(&facts->value, report->with_fix, "process");
-    text_puts(&facts->value, " ran with it, and none needed it. That rests on these logs alone");
+    text_printf(&facts->value, "%s ran with it, and none needed it. That rests on these logs alone",
+                COUNTED(report->with_fix, "process"));
     put_audience(&facts->value, &report->audience);
     text_puts(&facts->value, "; driver ");
     phrase_drivers(&facts->value, report);
@@ -158,8 +138,10 @@ void facts_put(struct text *out, const struct report *report, fact_writer *write
     put_audit(&facts, report);
     phrase_drivers(&facts.value, report);
     finish(&facts, "Driver");
-    put_names(&facts, "Loader", &report->loaders);
-    put_names(&facts, "SYCL runtime", &report->sycl_runtimes);
+    phrase_names(&facts.value, &report->loaders, ", ");
+    finish(&facts, "Loader");
+    phrase_names(&facts.value, &report->sycl_runtimes, ", ");
+    finish(&facts, "SYCL runtime");
     put_remark(&facts, "Skipped", report->too_early, "process", "from before --since");
     put_remark(&facts, "Skipped", counts->other_lines, "line", "of other output");
     put_remark(&facts, "Skipped", counts->unknown_records, "record", "of an unknown type");

@@ -22,10 +22,9 @@ static void put_encoded(struct text *out, const char *string, const char *specia
 
 static void put_property(struct text *out, const char *value)
 {
-    struct text visible = text_growing();
+    SCRATCH_TEXT(visible);
     escape_visible(&visible, value);
     put_encoded(out, visible.data, "%:,");
-    free(visible.data);
 }
 
 /* An annotation lands on a line only if its path is relative to the checkout. */
@@ -75,7 +74,7 @@ static void put_annotation(struct text *out, enum severity severity, const char 
 /* The line of the call or, for a call from Python, its test's file. That is kept in `file`. */
 static struct frame place_of(const struct group *group, struct text *file)
 {
-    const struct frame *own = frames_own_place(&group->stack);
+    const struct frame *own = frames_own_place(&group->at.stack);
     const char *test = group->tests.count ? group->tests.items[0] : "";
     const char *end = strstr(test, ".py::");
     if (own && own->line)
@@ -90,7 +89,7 @@ static void put_level(struct text *out, const struct report *report, enum severi
                       size_t room, struct text *body)
 {
     struct interval_tree places = {0};
-    struct text file = text_growing();
+    SCRATCH_TEXT(file);
     const struct group *firsts[MOST_PER_LEVEL] = {0};
     for (size_t i = 0; i < report->group_count; i++) {
         const struct group *group = report->groups[i];
@@ -113,7 +112,6 @@ static void put_level(struct text *out, const struct report *report, enum severi
         put_annotation(out, severity, firsts[i]->rule, &place, body);
     }
     interval_clear(&places, free);
-    free(file.data);
     if (shown == count)
         return;
     text_printf(body,
@@ -137,7 +135,7 @@ void format_github(struct text *out, const struct report *report)
 {
     const enum status status = report_status(report);
     const bool warns_of_gaps = !report_is_complete(report) && status != STATUS_TROUBLE;
-    struct text body = text_growing();
+    SCRATCH_TEXT(body);
     put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
     if (status == STATUS_NO_CALLS)
         phrase_why_no_calls(&body);
@@ -150,7 +148,6 @@ void format_github(struct text *out, const struct report *report)
     phrase_unused_suppressions(&body, report);
     const size_t remarks = put_remark(out, SEVERITY_NOTE, "suppressions", &body);
     put_level(out, report, SEVERITY_NOTE, MOST_PER_LEVEL - remarks, &body);
-    free(body.data);
     text_puts(out, "zealign: ");
     phrase_verdict(out, report);
     text_puts(out, report->drivers.count ? "; driver " : "");

@@ -125,7 +125,7 @@ static void put_devices(struct text *out, struct text *words, const struct proce
     for (const struct device_usage *device = process->devices;
          device < process->devices + process->device_count; device++) {
         const struct holder *holders = device->last.holders;
-        phrase_device(words, device);
+        put_visible(words, "%s, %s", device->position, device->name);
         put_between(out, "<figure>Card ", words, "<div class='wide'>");
         svg_device(out, device);
         text_puts(out, "</div><figcaption class='key'>");
@@ -159,25 +159,24 @@ static void put_timelines(struct text *out, struct text *words, const struct rep
 
 static void put_pairs(struct text *out, struct text *words, const struct report *report)
 {
-    if (!report->pair_count)
+    if (!report->pair_tree.count)
         return;
     text_puts(out, "<h2>Sizes and page sizes</h2><div class='wide'><table>\n<tr><th>Call</th><th "
                    "class='n'>Size</th>"
                    "<th class='n'>Page size</th><th class='n'>Sent size</th>"
                    "<th class='n'>Count</th><th>Result</th></tr>\n");
     const uint64_t hidden = pairs_calls_not_shown(report, PAIRS_SHOWN);
-    for (size_t i = 0; i < report->pair_count; i++) {
+    for (size_t i = 0; i < report->pair_tree.count; i++) {
         const struct pair *pair = report->pairs[i];
         if (!pairs_shows(report, i, PAIRS_SHOWN))
             continue;
         text_printf(out,
                     "<tr%s><td>%s</td><td class='n'>%" PRIu64 "</td><td class='n'>%s</td>"
-                    "<td class='n'>",
+                    "<td class='n'>%s</td><td class='n'>%" PRIu64 "</td>",
                     pair->succeeded ? "" : " class='error'", call_names[pair->call], pair->size,
-                    pair->page_size ? SHORT_SIZE(pair->page_size) : "");
-        if (pair->sent_size != pair->size)
-            text_decimal(out, pair->sent_size);
-        text_printf(out, "</td><td class='n'>%" PRIu64 "</td>", pair->count);
+                    pair->page_size ? SHORT_SIZE(pair->page_size) : "",
+                    pair->sent_size != pair->size ? LABEL("%" PRIu64, pair->sent_size) : "",
+                    pair->count);
         escape_visible(words, pair->succeeded ? "ok" : pair->result);
         put_between(out, "<td>", words, "</td></tr>\n");
     }
@@ -188,7 +187,7 @@ static void put_pairs(struct text *out, struct text *words, const struct report 
 
 void format_html(struct text *out, const struct report *report)
 {
-    struct text words = text_growing();
+    SCRATCH_TEXT(words);
     text_puts(out, head);
     put_verdict(out, &words, report);
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++)
@@ -203,5 +202,4 @@ void format_html(struct text *out, const struct report *report)
     text_puts(out, "</table>\n");
     put_pairs(out, &words, report);
     text_puts(out, "<p><small>zealign " ZEALIGN_VERSION "</small></p></body></html>\n");
-    free(words.data);
 }

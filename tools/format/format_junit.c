@@ -8,11 +8,10 @@ static void put_case(struct text *out, const char *name, const char *element, co
     put_markup(out, name);
     text_printf(out, "\">\n      <%s", element);
     if (strcmp(element, "system-out") != 0) {
-        char *first_line = must_format("%.*s", (int)strcspn(body, "\n"), body);
+        AUTO_FREE char *first_line = must_format("%.*s", (int)strcspn(body, "\n"), body);
         text_puts(out, " message=\"");
         put_markup(out, first_line);
         text_putc(out, '"');
-        free(first_line);
     }
     text_putc(out, '>');
     put_markup(out, body);
@@ -31,33 +30,30 @@ static struct named_group name_of(const struct group *group)
     struct text name = text_growing();
     const char *functions[LASTING_NAMES];
     const size_t count = suppressions_lasting_names(group, functions);
-    escape_visible(&name, rule_family(group->rule));
-    text_puts(&name, *group->call ? " of " : "");
-    escape_visible(&name, group->call);
-    for (size_t i = 0; i < count; i++) {
-        text_puts(&name, " from ");
-        escape_visible(&name, functions[i]);
-    }
-    text_puts(&name, *group_owner(group) ? " in " : "");
-    escape_visible(&name, group_owner(group));
+    const char *owner = place_owner(&group->at);
+    put_visible(&name, "%s%s%s", rule_family(group->rule), *group->at.call ? " of " : "",
+                group->at.call);
+    for (size_t i = 0; i < count; i++)
+        put_visible(&name, " from %s", functions[i]);
+    put_visible(&name, "%s%s", *owner ? " in " : "", owner);
     return (struct named_group){name.data, group};
 }
 
-struct tally {
+struct cases {
     size_t tests, failures, skipped;
 };
 
 /* Findings of one name share a case. */
-static struct tally put_findings(struct text *out, const struct report *report)
+static struct cases put_findings(struct text *out, const struct report *report)
 {
     const size_t count = report->group_count + report->suppressed_count;
-    struct named_group *all = must_allocate(count * sizeof *all);
-    struct tally tally = {0};
+    AUTO_FREE struct named_group *all = must_allocate(count * sizeof *all);
+    struct cases cases = {0};
     for (size_t i = 0; i < count; i++)
         all[i] = name_of(report->groups[i]);
     qsort(all, count, sizeof *all, compare_strings);
     for (size_t first = 0, next = 0; first < count; first = next) {
-        struct text body = text_growing();
+        SCRATCH_TEXT(body);
         bool stands = false;
         bool fails = false;
         for (; next < count && strcmp(all[next].name, all[first].name) == 0; next++) {
@@ -71,13 +67,11 @@ static struct tally put_findings(struct text *out, const struct report *report)
                  : stands ? "system-out"
                           : "skipped",
                  body.data);
-        tally = (struct tally){tally.tests + 1, tally.failures + fails, tally.skipped + !stands};
-        free(body.data);
+        cases = (struct cases){cases.tests + 1, cases.failures + fails, cases.skipped + !stands};
     }
     for (size_t i = 0; i < count; i++)
         free(all[i].name);
-    free(all);
-    return tally;
+    return cases;
 }
 
 void format_junit(struct text *out, const struct report *report)
@@ -85,15 +79,15 @@ void format_junit(struct text *out, const struct report *report)
     const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
     const bool is_trouble = report_status(report) == STATUS_TROUBLE;
     const bool has_gaps = !report_is_complete(report);
-    struct text findings = text_growing();
-    const struct tally tally = put_findings(&findings, report);
+    SCRATCH_TEXT(findings);
+    const struct cases cases = put_findings(&findings, report);
     text_printf(out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
                 "name=\"zealign\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-                tally.tests + 1 + has_gaps, tally.failures + (saw_nothing || is_trouble),
-                tally.skipped + (has_gaps && !is_trouble));
+                cases.tests + 1 + has_gaps, cases.failures + (saw_nothing || is_trouble),
+                cases.skipped + (has_gaps && !is_trouble));
 
-    struct text body = text_growing();
+    SCRATCH_TEXT(body);
     phrase_verdict(&body, report);
     text_putc(&body, '\n');
     if (saw_nothing)
@@ -105,8 +99,6 @@ void format_junit(struct text *out, const struct report *report)
     phrase_caveats(&body, report);
     if (has_gaps)
         put_case(out, "the logs are complete", is_trouble ? "failure" : "skipped", body.data);
-    free(body.data);
 
     text_printf(out, "%s  </testsuite>\n</testsuites>\n", findings.data);
-    free(findings.data);
 }

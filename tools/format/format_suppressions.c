@@ -3,7 +3,7 @@
 
 void format_suppressions(struct text *out, const struct report *report)
 {
-    char **lines = must_allocate(0);
+    AUTO_FREE char **lines = must_allocate(0);
     size_t count = 0;
     bool is_narrow = true;
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++) {
@@ -14,8 +14,7 @@ void format_suppressions(struct text *out, const struct report *report)
         INTERVAL_FOR_ALL (const struct group_test, test, &group->all_tests) {
             struct text line = text_growing();
             is_narrow &= suppressions_put_line(&line, group, test->name);
-            lines = must_extend(lines, count, sizeof *lines);
-            lines[count++] = line.data;
+            APPEND(lines, count) = line.data;
         }
     }
     qsort(lines, count, sizeof *lines, compare_strings); /* so that two baselines can be compared */
@@ -28,7 +27,6 @@ void format_suppressions(struct text *out, const struct report *report)
             text_puts(out, lines[i]);
         free(lines[i]);
     }
-    free(lines);
     if (!is_narrow)
         complain("the lines marked \"wide\" also hide new findings; build with -g, or name the "
                  "tests with ZEALIGN_TEST");

@@ -19,43 +19,38 @@ static const struct palette colour = {{[SEVERITY_NOTE] = "\033[1;36m",
                                       "\033[1m",
                                       "\033[0m"};
 
-static void put_heading(struct text *out, const struct group *group, const struct palette *palette)
-{
-    text_printf(out, "%s%s [",
-                group->suppressed_by ? "suppressed " : palette->severity[group->severity],
-                severity_names[group->severity]);
-    escape_visible(out, group->rule);
-    text_printf(out, "]%s ", palette->plain);
-    phrase_occurrences(out, group);
-}
-
 /* The first line of a finding ends its heading. */
-static void put_under_heading(struct text *out, const char *lines)
+static void put_finding(struct text *out, const struct group *group, const struct palette *palette,
+                        bool with_stacks)
 {
-    const size_t length = strcspn(lines, "\n");
-    text_printf(out, ": %.*s\n", (int)length, lines);
-    put_indented(out, "  ", lines + length + (lines[length] != '\0'));
+    text_puts(out, group->suppressed_by ? "suppressed " : palette->severity[group->severity]);
+    put_visible(out, "%s [%s]", severity_names[group->severity], group->rule);
+    text_printf(out, "%s ", palette->plain);
+    phrase_occurrences(out, group);
+    SCRATCH_TEXT(lines);
+    phrase_explanation(&lines, group);
+    if (with_stacks)
+        phrase_stacks(&lines, group);
+    const size_t length = strcspn(lines.data, "\n");
+    text_printf(out, ": %.*s\n", (int)length, lines.data);
+    put_indented(out, "  ", lines.data + length + 1);
 }
 
 static void put_pairs(struct text *out, const struct report *report, const struct palette *palette)
 {
-    if (!report->pair_count)
+    if (!report->pair_tree.count)
         return;
     text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", palette->strong, "call", "size",
                 "page size", "sent size", "count", "result", palette->plain);
     const uint64_t hidden = pairs_calls_not_shown(report, PAIRS_SHOWN);
-    for (size_t i = 0; i < report->pair_count; i++) {
+    for (size_t i = 0; i < report->pair_tree.count; i++) {
         const struct pair *pair = report->pairs[i];
         if (!pairs_shows(report, i, PAIRS_SHOWN))
             continue;
-        text_printf(out, "%-26s %15" PRIu64 " %10s ", call_names[pair->call], pair->size,
-                    pair->page_size ? SHORT_SIZE(pair->page_size) : "-");
-        if (pair->sent_size != pair->size)
-            text_printf(out, "%15" PRIu64, pair->sent_size);
-        else
-            text_printf(out, "%15s", "-");
-        text_printf(out, " %8" PRIu64 "  %s", pair->count,
-                    pair->succeeded ? "" : palette->severity[SEVERITY_ERROR]);
+        text_printf(out, "%-26s %15" PRIu64 " %10s %15s %8" PRIu64 "  %s", call_names[pair->call],
+                    pair->size, pair->page_size ? SHORT_SIZE(pair->page_size) : "-",
+                    pair->sent_size != pair->size ? LABEL("%" PRIu64, pair->sent_size) : "-",
+                    pair->count, pair->succeeded ? "" : palette->severity[SEVERITY_ERROR]);
         escape_visible(out, pair->succeeded ? "ok" : pair->result);
         text_printf(out, "%s\n", pair->succeeded ? "" : palette->plain);
     }
@@ -66,16 +61,10 @@ static void put_pairs(struct text *out, const struct report *report, const struc
 
 static void put_report(struct text *out, const struct report *report, const struct palette *palette)
 {
-    struct text block = text_growing();
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++) {
-        put_heading(out, report->groups[i], palette);
-        text_cut(&block, 0);
-        phrase_explanation(&block, report->groups[i]);
-        phrase_stacks(&block, report->groups[i]);
-        put_under_heading(out, block.data);
+        put_finding(out, report->groups[i], palette, true);
         text_putc(out, '\n');
     }
-    free(block.data);
     facts_put(out, report, fact_as_line);
     put_pairs(out, report, palette);
 
@@ -104,29 +93,20 @@ void format_colour_text(struct text *out, const struct report *report)
     put_report(out, report, &colour);
 }
 
-/* Stands alone, since a test runner may have swallowed what the library itself printed. */
-static void summarise_group(struct text *out, const struct group *group)
-{
-    put_heading(out, group, &no_colour);
-    struct text explanation = text_growing();
-    phrase_explanation(&explanation, group);
-    put_under_heading(out, explanation.data);
-    free(explanation.data);
-}
-
+/* It stands alone, since a test runner may have swallowed what the library itself printed. */
 void format_summary(struct text *out, const struct report *report)
 {
     text_puts(out, "zealign: ");
     if (report->process_count == 1 && report->processes[0].has_rank)
         text_printf(out, "rank %" PRIu64 ": ", report->processes[0].rank);
     phrase_verdict(out, report);
-    if (report->usage.rewritten_calls)
-        text_printf(out, "; the fix rewrote %" PRIu64, report->usage.rewritten_calls);
+    if (report->usage.totals.rewritten_calls)
+        text_printf(out, "; the fix rewrote %" PRIu64, report->usage.totals.rewritten_calls);
     text_puts(out, report->drivers.count ? "; driver " : "");
     phrase_drivers(out, report);
     text_putc(out, '\n');
 
-    struct text body = text_growing();
+    SCRATCH_TEXT(body);
     const enum severity least = report->fail_on == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
     for (size_t i = 0;
          i < report->group_count && severity_reaches(report->groups[i]->severity, least); i++) {
@@ -134,12 +114,11 @@ void format_summary(struct text *out, const struct report *report)
             text_puts(&body, "and more: keep the logs with --log DIR, then `zealign report DIR`\n");
             break;
         }
-        summarise_group(&body, report->groups[i]);
+        put_finding(&body, report->groups[i], &no_colour, false);
     }
     for (size_t i = 0; i < min_u64(report->suppressed_count, GROUPS_SUMMARISED); i++)
         phrase_suppressed(&body, report->suppressed[i]);
     phrase_unused_suppressions(&body, report);
     phrase_caveats(&body, report);
     put_indented(out, "  ", body.data);
-    free(body.data);
 }

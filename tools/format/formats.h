@@ -65,18 +65,10 @@ void phrase_why_no_calls(struct text *text);
 /* "rank 3, pid 12 on node7: ./app" */
 void phrase_process(struct text *text, const struct process_summary *process);
 
-/* "0.1, Intel(R) Arc(TM) A770 Graphics" */
-void phrase_device(struct text *text, const struct device_usage *device);
-
-/* "2026-12-29T10:15:00Z" */
-struct time_label {
-    char chars[32];
-};
-struct time_label time_label(uint64_t time_ns);
-#define TIME_LABEL(time_ns) (time_label(time_ns).chars)
-
-/* "1 call", "2 processes" */
-void put_count(struct text *text, uint64_t count, const char *noun);
+struct label time_label(uint64_t time_ns);
+struct label count_label(uint64_t count, const char *noun);
+#define TIME_LABEL(time_ns) (time_label(time_ns).chars)       /* "2026-12-29T10:15:00Z" */
+#define COUNTED(count, noun) (count_label(count, noun).chars) /* "1 call", "2 processes" */
 
 /* Appends `lines`, with `indent` before each. */
 void put_indented(struct text *text, const char *indent, const char *lines);
@@ -100,7 +92,7 @@ struct trial_run {
 
 /* One command on one driver. */
 struct trial {
-    char *name;
+    const char *name;
     struct trial_run runs[COUNT_OF(trial_modes)];
     size_t run_count;
     uint64_t skipped_kernels; /* the most in one run */

@@ -9,10 +9,10 @@ enum {
     RANK_RUNS_SHOWN = 8
 };
 
-void put_count(struct text *text, uint64_t count, const char *noun)
+struct label count_label(uint64_t count, const char *noun)
 {
     const char *ending = noun[strlen(noun) - 1] == 's' ? "es" : "s";
-    text_printf(text, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : ending);
+    return label_of("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : ending);
 }
 
 static void put_tallies(struct text *text, const struct report *report, const char *separator)
@@ -21,15 +21,13 @@ static void put_tallies(struct text *text, const struct report *report, const ch
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
         const size_t count = report_count(report, shown[i]);
         if (count) {
-            text_puts(text, separator);
-            put_count(text, count, severity_names[shown[i]]);
+            text_printf(text, "%s%s", separator, COUNTED(count, severity_names[shown[i]]));
             separator = ", ";
         }
     }
-    if (report->suppressed_count) {
-        text_puts(text, separator);
-        put_count(text, report->suppressed_count, "suppressed finding");
-    }
+    if (report->suppressed_count)
+        text_printf(text, "%s%s", separator,
+                    COUNTED(report->suppressed_count, "suppressed finding"));
 }
 
 void phrase_verdict(struct text *text, const struct report *report)
@@ -47,20 +45,13 @@ void phrase_verdict(struct text *text, const struct report *report)
                                                    : "no errors");
         text_puts(text, report_is_complete(report) ? "" : " in an incomplete log");
         put_tallies(text, report, verdict == STATUS_CLEAN ? ", with " : ": ");
-        text_puts(text, "; ");
-        put_count(text, report->calls, "call");
-        text_puts(text, " in ");
-        put_count(text, report->process_count, "process");
+        text_printf(text, "; %s in %s", COUNTED(report->calls, "call"),
+                    COUNTED(report->process_count, "process"));
     }
-    if (report->allocations) {
-        text_puts(text, "; ");
-        put_count(text, report->allocations, "ordinary allocation");
-        text_puts(text, " watched");
-    }
-    if (report->skipped_kernels) {
-        text_puts(text, "; the simulator skipped ");
-        put_count(text, report->skipped_kernels, "kernel");
-    }
+    if (report->allocations)
+        text_printf(text, "; %s watched", COUNTED(report->allocations, "ordinary allocation"));
+    if (report->skipped_kernels)
+        text_printf(text, "; the simulator skipped %s", COUNTED(report->skipped_kernels, "kernel"));
 }
 
 void phrase_names(struct text *text, const struct names *names, const char *separator)
@@ -88,74 +79,54 @@ static void put_list(struct text *text, const char *title, const struct names *n
 
 void phrase_drivers(struct text *text, const struct report *report)
 {
+    static const char unknown[] =
+        " [unknown to zealign, so the faults of 26.31 are only looked for or warned of]";
     for (size_t i = 0; i < report->drivers.count; i++) {
         const uint32_t version = driver_version_from(report->drivers.items[i]);
-        text_puts(text, i ? ", " : "");
-        driver_put_name(text, driver_build(version));
-        if (!driver_for(version)->is_known)
-            text_puts(
-                text,
-                " [unknown to zealign, so the faults of 26.31 are only looked for or warned of]");
+        text_printf(text, "%s%s%s", i ? ", " : "", driver_name(driver_build(version)).chars,
+                    driver_for(version)->is_known ? "" : unknown);
     }
 }
 
 void phrase_occurrences(struct text *text, const struct group *group)
 {
-    if (group->count == 1)
-        text_puts(text, "once");
-    else
-        put_count(text, group->count, "time");
-    if (group->processes > group->rank_count && group->processes > 1) {
-        text_puts(text, " in ");
-        put_count(text, group->processes, "process");
-    }
-    for (size_t i = 0, runs = 0, last; i < group->rank_count; i = last + 1) {
+    const struct place *at = &group->at;
+    text_puts(text, at->count == 1 ? "once" : COUNTED(at->count, "time"));
+    if (at->processes > at->rank_count && at->processes > 1)
+        text_printf(text, " in %s", COUNTED(at->processes, "process"));
+    for (size_t i = 0, runs = 0, last; i < at->rank_count; i = last + 1) {
         if (runs++ == RANK_RUNS_SHOWN) {
-            text_printf(text, " and %zu more", group->rank_count - i);
+            text_printf(text, " and %zu more", at->rank_count - i);
             return;
         }
         last = i;
-        while (last + 1 < group->rank_count && group->ranks[last + 1] == group->ranks[last] + 1)
+        while (last + 1 < at->rank_count && at->ranks[last + 1] == at->ranks[last] + 1)
             last++;
-        text_puts(text, i ? "," : group->rank_count > 1 ? ", ranks " : ", rank ");
-        text_decimal(text, group->ranks[i]);
+        text_puts(text, i ? "," : at->rank_count > 1 ? ", ranks " : ", rank ");
+        text_decimal(text, at->ranks[i]);
         if (last > i)
-            text_printf(text, "-%" PRIu64, group->ranks[last]);
+            text_printf(text, "-%" PRIu64, at->ranks[last]);
     }
-}
-
-static void put_message(struct text *text, const struct group *group)
-{
-    char *message = must_copy(group->message);
-    char *rest = message;
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        escape_visible(text, line);
-        text_putc(text, '\n');
-    }
-    free(message);
 }
 
 void phrase_explanation(struct text *text, const struct group *group)
 {
-    put_message(text, group);
+    AUTO_FREE char *message = must_copy(group->message);
+    for (char *rest = message; rest;)
+        put_visible(text, "%s\n", strsep(&rest, "\n"));
     for (size_t i = 1; i < group->size_count; i++)
         text_printf(text, "%s%" PRIu64 "%s", i == 1 ? "Other sizes here include " : "",
                     group->sizes[i], i + 1 < group->size_count ? ", " : ".\n");
-    if (*group_owner(group)) {
-        text_puts(text, "Owner:    ");
-        escape_visible(text, group_owner(group));
-        text_puts(text, frames_are_the_runtimes(&group->stack) ? ", the runtime itself\n" : "\n");
-    }
+    if (*place_owner(&group->at))
+        put_visible(text, "Owner:    %s%s\n", place_owner(&group->at),
+                    frame_is_runtime(frames_owner(&group->at.stack)) ? ", the runtime itself" : "");
     put_list(text, "Test", &group->tests);
-    put_list(text, "Command", &group->commands);
+    put_list(text, "Command", &group->at.commands);
     if (group->later_run_ns)
         text_printf(text, "Last seen at %s. A later run of its command, at %s, did not meet it.\n",
                     TIME_LABEL(group->last_ns), TIME_LABEL(group->later_run_ns));
-    if (group->suppressed_by) {
-        text_puts(text, "Suppressed by ");
-        escape_visible(text, group->suppressed_by);
-        text_putc(text, '\n');
-    }
+    if (group->suppressed_by)
+        put_visible(text, "Suppressed by %s\n", group->suppressed_by);
 }
 
 static void put_stack(struct text *text, const char *title, const struct frames *frames)
@@ -173,7 +144,7 @@ static void put_stack(struct text *text, const char *title, const struct frames 
 
 void phrase_stacks(struct text *text, const struct group *group)
 {
-    put_stack(text, "Stack", &group->stack);
+    put_stack(text, "Stack", &group->at.stack);
     put_stack(text, "Stack of the query", &group->query_stack);
 }
 
@@ -188,20 +159,14 @@ void phrase_details(struct text *text, const struct group *group)
 
 static void put_gap(struct text *text, uint64_t count, const char *noun, const char *remark)
 {
-    if (!count)
-        return;
-    text_puts(text, "Incomplete: ");
-    put_count(text, count, noun);
-    text_printf(text, " %s\n", remark);
+    if (count)
+        text_printf(text, "Incomplete: %s %s\n", COUNTED(count, noun), remark);
 }
 
 void phrase_caveats(struct text *text, const struct report *report)
 {
-    if (report->counts.first_unread) {
-        text_puts(text, "Incomplete: ");
-        escape_visible(text, report->counts.first_unread);
-        text_putc(text, '\n');
-    }
+    if (report->counts.first_unread)
+        put_visible(text, "Incomplete: %s\n", report->counts.first_unread);
     put_gap(text, subtract_to_zero(report->counts.unread_logs, 1), "more log", "could not be read");
     put_gap(text, report->lost_records, "record", "lost, which may hide findings");
     put_gap(text, report->counts.damaged_records, "damaged record",
@@ -214,15 +179,11 @@ void phrase_caveats(struct text *text, const struct report *report)
 
 void phrase_suppressed(struct text *text, const struct group *group)
 {
-    text_printf(text, "suppressed %s [", severity_names[group->severity]);
-    escape_visible(text, group->rule);
-    text_puts(text, *group_owner(group) ? "] in " : "]");
-    escape_visible(text, group_owner(group));
-    text_puts(text, ", ");
+    const char *owner = place_owner(&group->at);
+    put_visible(text, "suppressed %s [%s]%s%s, ", severity_names[group->severity], group->rule,
+                *owner ? " in " : "", owner);
     phrase_occurrences(text, group);
-    text_puts(text, ", by ");
-    escape_visible(text, group->suppressed_by);
-    text_putc(text, '\n');
+    put_visible(text, ", by %s\n", group->suppressed_by);
 }
 
 void phrase_unused_suppressions(struct text *text, const struct report *report)
@@ -244,22 +205,13 @@ void phrase_process(struct text *text, const struct process_summary *process)
 {
     if (process->has_rank)
         text_printf(text, "rank %" PRIu64 ", ", process->rank);
-    text_printf(text, "pid %" PRIu64 "%s", process->pid, *process->host ? " on " : "");
-    escape_visible(text, process->host);
-    text_puts(text, *process->command ? ": " : "");
-    escape_visible(text, process->command);
+    put_visible(text, "pid %" PRIu64 "%s%s%s%s", process->pid, *process->host ? " on " : "",
+                process->host, *process->command ? ": " : "", process->command);
 }
 
-void phrase_device(struct text *text, const struct device_usage *device)
+struct label time_label(uint64_t time_ns)
 {
-    escape_visible(text, device->position);
-    text_puts(text, ", ");
-    escape_visible(text, device->name);
-}
-
-struct time_label time_label(uint64_t time_ns)
-{
-    struct time_label label = {""};
+    struct label label = {""};
     struct tm parts;
     if (gmtime_r(&(time_t){(time_t)(time_ns / 1000000000)}, &parts))
         (void)strftime(label.chars, sizeof label.chars, "%FT%TZ", &parts);

@@ -226,7 +226,7 @@ static void put_close_up(struct text *out, const struct picture *picture, uint64
 
 void svg_reservation(struct text *out, const struct picture *picture)
 {
-    struct text body = text_growing();
+    SCRATCH_TEXT(body);
     const uint64_t span = span_of(picture);
     const uint64_t rows = min_u64(picture->map_count / MAPS_PER_ROW + 1, MOST_ROWS);
     const uint64_t row_span = (span - 1) / rows + 1;
@@ -250,5 +250,4 @@ void svg_reservation(struct text *out, const struct picture *picture)
         put_close_up(&body, picture, focus, &top);
     text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='A reservation'>%s</svg>",
                 WIDTH, top, body.data);
-    free(body.data);
 }

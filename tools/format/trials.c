@@ -9,13 +9,12 @@ void trial_add_run(struct trial *trial, struct trial_run run, const struct repor
     run.verdict = report_status(report);
     run.errors = report_count(report, SEVERITY_ERROR);
     run.warnings = report_count(report, SEVERITY_WARNING);
-    run.peak_physical = report->usage.peak_physical;
+    run.peak_physical = report->usage.totals.peak_physical;
     trial->runs[trial->run_count++] = run;
     trial->skipped_kernels = max_u64(trial->skipped_kernels, report->skipped_kernels);
     if (takes_name && report->drivers.count) {
         struct text name = text_growing();
         phrase_drivers(&name, report);
-        free(trial->name);
         trial->name = name.data;
     }
 }
@@ -67,11 +66,9 @@ static void put_trial(struct text *out, const struct trial *trial)
                     : run->verdict == STATUS_TROUBLE  ? "records are missing"
                                                       : "fails",
                     run->timed_out ? " (stopped at its time limit)" : "");
-    if (trial->skipped_kernels) {
-        text_puts(out, "  The simulator skipped ");
-        put_count(out, trial->skipped_kernels, "kernel");
-        text_puts(out, ", so the command's own checks may fail.\n");
-    }
+    if (trial->skipped_kernels)
+        text_printf(out, "  The simulator skipped %s, so the command's own checks may fail.\n",
+                    COUNTED(trial->skipped_kernels, "kernel"));
     const struct trial_run *unpatched = run_in(trial, FIX_OFF);
     if (!best && ends_well(unpatched) && unpatched->verdict == STATUS_FINDINGS)
         text_puts(out,
@@ -95,31 +92,28 @@ void format_trials(struct text *out, const struct trial *trials, size_t count)
     }
 }
 
+static void put_run_json(struct text *out, const struct trial_run *run)
+{
+    json_word(out, "fix", fix_mode_name(run->mode));
+    json_number(out, "status", (uint64_t)run->status);
+    json_bool(out, "timed_out", run->timed_out);
+    json_number(out, "errors", run->errors);
+    json_number(out, "warnings", run->warnings);
+    json_number(out, "peak_physical", run->peak_physical);
+}
+
+static void put_trial_json(struct text *out, const struct trial *trial)
+{
+    const struct trial_run *best = trial_best(trial);
+    json_string(out, "name", trial->name);
+    text_printf(out, ",\"best\":%s", best ? LABEL("\"%s\"", fix_mode_name(best->mode)) : "null");
+    json_number(out, "skipped_kernels", trial->skipped_kernels);
+    JSON_OBJECTS(out, "runs", i < trial->run_count, put_run_json(out, &trial->runs[i]));
+}
+
 void format_trials_json(struct text *out, const struct trial *trials, size_t count)
 {
-    text_puts(out, "{\"drivers\":[");
-    for (const struct trial *trial = trials; trial < trials + count; trial++) {
-        const struct trial_run *best = trial_best(trial);
-        json_open(out, NULL, '{');
-        json_string(out, "name", trial->name);
-        if (best)
-            json_word(out, "best", fix_mode_name(best->mode));
-        else
-            text_puts(out, ",\"best\":null");
-        json_number(out, "skipped_kernels", trial->skipped_kernels);
-        json_open(out, "runs", '[');
-        for (const struct trial_run *run = trial->runs; run < trial->runs + trial->run_count;
-             run++) {
-            json_open(out, NULL, '{');
-            json_word(out, "fix", fix_mode_name(run->mode));
-            json_number(out, "status", (uint64_t)run->status);
-            json_bool(out, "timed_out", run->timed_out);
-            json_number(out, "errors", run->errors);
-            json_number(out, "warnings", run->warnings);
-            json_number(out, "peak_physical", run->peak_physical);
-            json_close(out, '}');
-        }
-        text_puts(out, "]}");
-    }
-    text_puts(out, "]}\n");
+    text_putc(out, '{');
+    JSON_OBJECTS(out, "drivers", i < count, put_trial_json(out, &trials[i]));
+    text_puts(out, "}\n");
 }

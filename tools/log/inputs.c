@@ -105,18 +105,16 @@ static char *read_directory(struct inputs *inputs, const char *directory, const 
 {
     bool is_new; /* links can form a loop */
     node_for(&inputs->already_read, identity_of(status), sizeof(struct interval), &is_new);
-    struct dirent **entries = NULL;
+    AUTO_FREE struct dirent **entries = NULL;
     const int count = is_new ? scandir(directory, &entries, is_visible, versionsort) : 0;
     if (count < 0)
         return failure_of(directory);
     for (int i = 0; i < count; i++) {
-        char *path =
+        AUTO_FREE char *path =
             must_format("%s%s%s", directory, *path_base(directory) ? "/" : "", entries[i]->d_name);
         inputs_note_unread(inputs, read_entry(inputs, path));
-        free(path);
         free(entries[i]);
     }
-    free(entries);
     return NULL;
 }
 

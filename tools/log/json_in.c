@@ -251,9 +251,11 @@ static uint32_t read_escape(const char **cursor)
     return pair;
 }
 
-char *json_to_string(const char *value)
+const char *json_to_string(const char *value)
 {
-    struct text text = text_growing();
+    static struct text text;
+    text = text.data ? text : text_growing();
+    text_cut(&text, 0);
     for (const char *at = json_is_string(value) ? value + 1 : "\""; *at != '"';) {
         if (*at == '\\')
             utf8_put(&text, read_escape(&at));
@@ -265,12 +267,8 @@ char *json_to_string(const char *value)
 
 ze_result_t json_to_result(const char *value)
 {
-    if (json_equals(value, "ZE_RESULT_SUCCESS"))
-        return ZE_RESULT_SUCCESS;
-    char *name = json_to_string(value);
-    const ze_result_t result = result_named(name);
-    free(name);
-    return result;
+    return json_equals(value, "ZE_RESULT_SUCCESS") ? ZE_RESULT_SUCCESS
+                                                   : result_named(json_to_string(value));
 }
 
 uint32_t json_to_driver_version(const char *value)

@@ -63,7 +63,8 @@ bool json_is_true(const char *value);
 bool json_equals(const char *value, const char *word);
 
 /* A field of the `record` in scope. */
-#define NUMBER(name) json_to_number(record->field[FIELD_##name])
+#define VALUE(name) (record->field[FIELD_##name])
+#define NUMBER(name) json_to_number(VALUE(name))
 
 ze_result_t json_to_result(const char *value);
 uint32_t json_to_driver_version(const char *value);
@@ -71,8 +72,8 @@ uint32_t json_to_driver_version(const char *value);
 /* The index of the word that the value is, or `count`. */
 size_t json_choose(const char *value, const char *const *words, size_t count);
 
-/* A new string. */
-char *json_to_string(const char *value);
+/* It lasts until the next call. */
+const char *json_to_string(const char *value);
 
 /* An array's first element, and the one after `element`; NULL at the end. */
 const char *json_first(const char *array);

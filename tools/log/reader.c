@@ -76,24 +76,22 @@ enum outcome {
 
 static enum outcome classify(const struct record *record, enum record_type type)
 {
-    const char *const *field = record->field;
     if (type == RECORD_start) {
         if (NUMBER(format) > LOG_FORMAT)
             return OUTCOME_NEWER_FORMAT;
         if (NUMBER(format) == LOG_FORMAT)
             return OUTCOME_TAKEN;
     }
-    if ((type == RECORD_call && json_is_string(field[FIELD_call]) &&
-         json_is_string(field[FIELD_result])) ||
-        (type == RECORD_finding && json_is_string(field[FIELD_rule])) ||
-        (type == RECORD_driver && field[FIELD_drivers]) ||
+    if ((type == RECORD_call && json_is_string(VALUE(call)) && json_is_string(VALUE(result))) ||
+        (type == RECORD_finding && json_is_string(VALUE(rule))) ||
+        (type == RECORD_driver && VALUE(drivers)) ||
         ((type == RECORD_fix || type == RECORD_kernel || type == RECORD_count) &&
-         json_is_number(field[FIELD_count]) && field[FIELD_record]) ||
-        (type == RECORD_site && field[FIELD_stack] && field[FIELD_record]) ||
-        (type == RECORD_memory && field[FIELD_peak] && field[FIELD_record]) ||
-        (type == RECORD_end && json_is_number(field[FIELD_calls])))
+         json_is_number(VALUE(count)) && VALUE(record)) ||
+        (type == RECORD_site && VALUE(stack) && VALUE(record)) ||
+        (type == RECORD_memory && VALUE(peak) && VALUE(record)) ||
+        (type == RECORD_end && json_is_number(VALUE(calls))))
         return OUTCOME_TAKEN;
-    if (!json_is_string(field[FIELD_type]) || (!field[FIELD_time_ns] && !field[FIELD_seq]))
+    if (!json_is_string(VALUE(type)) || (!VALUE(time_ns) && !VALUE(seq)))
         return OUTCOME_FOREIGN;
     return type == RECORD_TYPE_COUNT ? OUTCOME_UNKNOWN_TYPE : OUTCOME_DAMAGED;
 }

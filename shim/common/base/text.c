@@ -83,35 +83,32 @@ const char *path_base(const char *path)
     return slash ? slash + 1 : path;
 }
 
+struct label label_of(const char *format, ...)
+{
+    struct label label;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(label.chars, sizeof label.chars, format, arguments);
+    va_end(arguments);
+    return label;
+}
+
 /* Integer arithmetic only: %f would follow the host's locale. */
-struct size_label size_label_short(uint64_t size)
+struct label label_of_size(uint64_t size)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     unsigned unit = 0;
     while (unit + 1 < COUNT_OF(units) && size >> (10 * (unit + 1)))
         unit++;
-
-    struct size_label label;
-    struct text text = text_over(label.chars, sizeof label.chars);
     const uint64_t one = UINT64_C(1) << (10 * unit);
-    text_decimal(&text, size / one);
-    uint64_t rest = size % one;
-    if (rest)
-        text_putc(&text, '.');
-    for (int place = 0; rest && place < 3; place++) {
-        text_decimal(&text, rest * 10 / one);
-        rest = rest * 10 % one;
-    }
-    text_printf(&text, " %s", units[unit]);
-    return label;
+    char fraction[5] = {size % one ? '.' : '\0'};
+    for (uint64_t rest = size % one, place = 1; rest && place <= 3; rest = rest * 10 % one)
+        fraction[place++] = (char)('0' + rest * 10 / one);
+    return label_of("%" PRIu64 "%s %s", size / one, fraction, units[unit]);
 }
 
-struct size_label size_label_exact(uint64_t size)
+struct label label_of_exact_size(uint64_t size)
 {
-    struct size_label label;
-    struct text text = text_over(label.chars, sizeof label.chars);
-    text_printf(&text, "%" PRIu64 " byte%s", size, size == 1 ? "" : "s");
-    if (size >= 1024)
-        text_printf(&text, " (%s)", SHORT_SIZE(size));
-    return label;
+    return size < 1024 ? label_of("%" PRIu64 " byte%s", size, size == 1 ? "" : "s")
+                       : label_of("%" PRIu64 " bytes (%s)", size, SHORT_SIZE(size));
 }

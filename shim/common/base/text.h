@@ -61,16 +61,16 @@ uint64_t hash_string(uint64_t hash, const char *string);
 /* The part of a path after its last slash. */
 const char *path_base(const char *path);
 
-struct size_label {
-    char chars[64];
+/* A short text as a value. The macros give its characters, which last until the statement ends. */
+struct label {
+    char chars[96];
 };
-
-struct size_label size_label_short(uint64_t size);
-struct size_label size_label_exact(uint64_t size);
-
-/* "182.625 MiB" and "191496192 bytes (182.625 MiB)"; valid until the statement ends. */
-#define SHORT_SIZE(size) (size_label_short(size).chars)
-#define EXACT_SIZE(size) (size_label_exact(size).chars)
+struct label label_of(const char *format, ...) PRINTF_LIKE(1);
+struct label label_of_size(uint64_t size);
+struct label label_of_exact_size(uint64_t size);
+#define LABEL(...) (label_of(__VA_ARGS__).chars)
+#define SHORT_SIZE(size) (label_of_size(size).chars)       /* "182.625 MiB" */
+#define EXACT_SIZE(size) (label_of_exact_size(size).chars) /* "191496192 bytes (182.625 MiB)" */
 
 /* escape.c */
 
@@ -111,6 +111,19 @@ void json_hex(struct text *text, const char *key, uint64_t value);
 void json_bool(struct text *text, const char *key, bool value);
 void json_string(struct text *text, const char *key, const char *value);
 void json_optional_string(struct text *text, const char *key, const char *value); /* nor if "" */
+
+/* An array whose elements `element` puts, for each index `i` from 0 while `goes_on` holds. */
+#define JSON_ARRAY(text, key, goes_on, element)                                                    \
+    do {                                                                                           \
+        json_open(text, key, '[');                                                                 \
+        for (size_t i = 0; (goes_on); i++)                                                         \
+            element; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        json_close(text, ']');                                                                     \
+    } while (0)
+
+/* The same, where `members` puts the members of an object. */
+#define JSON_OBJECTS(text, key, goes_on, members)                                                  \
+    JSON_ARRAY(text, key, goes_on, (json_open(text, NULL, '{'), members, json_close(text, '}')))
 
 /* A string known to need no escaping. */
 void json_word(struct text *text, const char *key, const char *value);

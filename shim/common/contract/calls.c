@@ -7,51 +7,30 @@ const char *const call_names[CALL_COUNT] = {
 #undef X
 };
 
-#define NAMED(suffix)                                                                              \
-    {                                                                                              \
-        ZE_RESULT_##suffix, "ZE_RESULT_" #suffix                                                   \
-    }
-
+/* clang-format off */
+#define NAMED(suffix) {ZE_RESULT_##suffix, "ZE_RESULT_" #suffix}
 static const struct {
     ze_result_t result;
     const char *name;
-} results[] = {NAMED(SUCCESS),
-               NAMED(NOT_READY),
-               NAMED(ERROR_DEVICE_LOST),
-               NAMED(ERROR_OUT_OF_HOST_MEMORY),
-               NAMED(ERROR_OUT_OF_DEVICE_MEMORY),
-               NAMED(ERROR_DEVICE_REQUIRES_RESET),
-               NAMED(ERROR_DEVICE_IN_LOW_POWER_STATE),
-               NAMED(ERROR_INSUFFICIENT_PERMISSIONS),
-               NAMED(ERROR_NOT_AVAILABLE),
-               NAMED(ERROR_DEPENDENCY_UNAVAILABLE),
-               NAMED(ERROR_UNINITIALIZED),
-               NAMED(ERROR_UNSUPPORTED_VERSION),
-               NAMED(ERROR_UNSUPPORTED_FEATURE),
-               NAMED(ERROR_INVALID_ARGUMENT),
-               NAMED(ERROR_INVALID_NULL_HANDLE),
-               NAMED(ERROR_HANDLE_OBJECT_IN_USE),
-               NAMED(ERROR_INVALID_NULL_POINTER),
-               NAMED(ERROR_INVALID_SIZE),
-               NAMED(ERROR_UNSUPPORTED_SIZE),
-               NAMED(ERROR_UNSUPPORTED_ALIGNMENT),
-               NAMED(ERROR_INVALID_ENUMERATION),
-               NAMED(ERROR_UNSUPPORTED_ENUMERATION),
-               NAMED(ERROR_OVERLAPPING_REGIONS),
-               NAMED(ERROR_UNKNOWN)};
+} results[] = {
+    NAMED(SUCCESS), NAMED(NOT_READY), NAMED(ERROR_DEVICE_LOST), NAMED(ERROR_OUT_OF_HOST_MEMORY),
+    NAMED(ERROR_OUT_OF_DEVICE_MEMORY), NAMED(ERROR_DEVICE_REQUIRES_RESET),
+    NAMED(ERROR_DEVICE_IN_LOW_POWER_STATE), NAMED(ERROR_INSUFFICIENT_PERMISSIONS),
+    NAMED(ERROR_NOT_AVAILABLE), NAMED(ERROR_DEPENDENCY_UNAVAILABLE), NAMED(ERROR_UNINITIALIZED),
+    NAMED(ERROR_UNSUPPORTED_VERSION), NAMED(ERROR_UNSUPPORTED_FEATURE),
+    NAMED(ERROR_INVALID_ARGUMENT), NAMED(ERROR_INVALID_NULL_HANDLE),
+    NAMED(ERROR_HANDLE_OBJECT_IN_USE), NAMED(ERROR_INVALID_NULL_POINTER), NAMED(ERROR_INVALID_SIZE),
+    NAMED(ERROR_UNSUPPORTED_SIZE), NAMED(ERROR_UNSUPPORTED_ALIGNMENT),
+    NAMED(ERROR_INVALID_ENUMERATION), NAMED(ERROR_UNSUPPORTED_ENUMERATION),
+    NAMED(ERROR_OVERLAPPING_REGIONS), NAMED(ERROR_UNKNOWN)};
+/* clang-format on */
 
-struct result_label result_label(ze_result_t result)
+struct label result_label(ze_result_t result)
 {
-    struct result_label label;
-    struct text text = text_over(label.chars, sizeof label.chars);
-    size_t i = 0;
-    while (i < COUNT_OF(results) && results[i].result != result)
-        i++;
-    if (i < COUNT_OF(results))
-        text_puts(&text, results[i].name);
-    else
-        text_hex(&text, result);
-    return label;
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        if (results[i].result == result)
+            return label_of("%s", results[i].name);
+    return label_of("%#x", result);
 }
 
 ze_result_t result_named(const char *label)
@@ -67,11 +46,6 @@ const char *const access_names[ACCESS_COUNT] = {
     [ZE_MEMORY_ACCESS_ATTRIBUTE_NONE] = "none",
     [ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE] = "read-write",
     [ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY] = "read-only"};
-
-void driver_version_put(struct text *text, uint32_t version)
-{
-    text_printf(text, "%u.%u.%u", version >> 24, (version >> 16) & 0xff, version & 0xffff);
-}
 
 uint32_t driver_version_from(const char *text)
 {

@@ -138,13 +138,9 @@ static inline bool call_has_size(enum call_id id)
 
 extern const char *const call_names[CALL_COUNT];
 
-struct result_label {
-    char chars[64];
-};
-
 /* The enumerator's name, or the number in hex if it has none. */
-struct result_label result_label(ze_result_t result);
-#define RESULT_NAME(result) (result_label(result).chars)
+struct label result_label(ze_result_t result);
+#define RESULT_NAME(result) ((result) ? result_label(result).chars : "ZE_RESULT_SUCCESS")
 
 /* The reverse; ZE_RESULT_ERROR_UNKNOWN for a name of a later release. */
 ze_result_t result_named(const char *label);
@@ -167,5 +163,6 @@ static inline const char *access_name(ze_memory_access_attribute_t access)
 void *chain_find(const void *next, ze_structure_type_t type);
 
 /* As Intel packs it: "1.3.39122". The reverse gives 0 for other text. */
+#define VERSION_NAME(version)                                                                      \
+    LABEL("%u.%u.%u", (version) >> 24, (version) >> 16 & 0xff, (version)&0xffff)
 uint32_t driver_version_from(const char *text);
-void driver_version_put(struct text *text, uint32_t version);

@@ -60,24 +60,19 @@ const struct driver *driver_next(const struct driver *driver)
     return driver == &unknown || driver == NEWEST_DRIVER ? NULL : driver + 1;
 }
 
-void driver_put_release(struct text *text, uint32_t build)
+struct label driver_release(uint32_t build)
 {
     const struct release *next = releases;
     while (next < NEWEST_RELEASE && next->build < build)
         next++;
-    if (build == 0)
-        text_puts(text, "unknown release");
-    else if (build == next->build)
-        text_puts(text, next->name);
-    else if (build > next->build || next == releases)
-        text_printf(text, "%s than %s", next == releases ? "older" : "newer", next->name);
-    else
-        text_printf(text, "between %s and %s", next[-1].name, next->name);
+    if (build == 0 || build == next->build)
+        return label_of("%s", build ? next->name : "unknown release");
+    if (build > next->build || next == releases)
+        return label_of("%s than %s", next == releases ? "older" : "newer", next->name);
+    return label_of("between %s and %s", next[-1].name, next->name);
 }
 
-void driver_put_name(struct text *text, uint32_t build)
+struct label driver_name(uint32_t build)
 {
-    driver_put_release(text, build);
-    if (build)
-        text_printf(text, " (build %u)", build);
+    return label_of(build ? "%s (build %u)" : "%s", driver_release(build).chars, build);
 }

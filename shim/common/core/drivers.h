@@ -18,10 +18,8 @@ enum behaviour {
     CHECKS_UNMAP_SIZE = 1 << 4,
     CHECKS_ADDRESSES = 1 << 5,
     BINDS_WHOLE_OBJECT = 1 << 6, /* Map drops its offset and its length */
-    UNMAPS_FIRST_ONLY =
-        1 << 7, /* Unmap takes the map that starts at its address, whole, and no other */
-    ACCESS_REMAPS =
-        1 << 8 /* SetAccessAttribute unmaps its range, and maps the first object again */
+    UNMAPS_FIRST_ONLY = 1 << 7,  /* Unmap takes only the map that starts at its address, whole */
+    ACCESS_REMAPS = 1 << 8 /* SetAccessAttribute unmaps its range, then maps one object again */
 };
 
 struct driver {
@@ -46,7 +44,7 @@ const struct driver *driver_next(const struct driver *driver);
 uint32_t driver_build(uint32_t version);
 
 /* "26.27", "between 25.31 and 25.35", "newer than 26.44" or "unknown release" */
-void driver_put_release(struct text *text, uint32_t build);
+struct label driver_release(uint32_t build);
 
 /* "26.27 (build 39122)" */
-void driver_put_name(struct text *text, uint32_t build);
+struct label driver_name(uint32_t build);

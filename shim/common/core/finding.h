@@ -75,3 +75,16 @@ void finding_put_message(struct text *text, const struct finding *finding,
 
 /* Appends why the remedy is what it is, as a clause. */
 void finding_put_reason(struct text *text, const struct finding *finding);
+
+/* finding_json.c */
+
+enum holding {
+    HELD_NOW,
+    HELD_AT_PEAK,
+    HELD_NOW_AND_AT_PEAK
+};
+
+void finding_put_json(struct text *text, const struct finding *finding);
+void stack_put_json(struct text *text, const char *key, const struct frames *stack);
+void holders_put_json(struct text *text, const struct holder *holders, size_t most,
+                      enum holding which);

@@ -36,11 +36,6 @@ const struct frame *frames_owner(const struct frames *frames)
     return frame == end || is_system(frame - 1) ? first : frame;
 }
 
-bool frames_are_the_runtimes(const struct frames *frames)
-{
-    return frames->count && frame_is_runtime(frames_owner(frames));
-}
-
 bool frames_folds(const struct frames *frames, const struct frame *frame)
 {
     const struct frame *owner = frames_owner(frames);

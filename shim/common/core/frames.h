@@ -31,9 +31,6 @@ const struct frame *frames_own_place(const struct frames *frames);
 /* Of SYCL, Unified Runtime, UMF or Level Zero. */
 bool frame_is_runtime(const struct frame *frame);
 
-/* Whether the owner is one of the runtimes. */
-bool frames_are_the_runtimes(const struct frames *frames);
-
 /* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
  * from the one by which the owner entered. Of a runtime's own call, only libc's are. */
 bool frames_folds(const struct frames *frames, const struct frame *frame);

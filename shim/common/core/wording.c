@@ -63,7 +63,7 @@ static void put_number(struct text *text, enum number_kind kind, char style, uin
     if (kind == NUMBER_ADDRESS)
         text_hex(text, value);
     else if (kind == NUMBER_BUILD)
-        driver_put_name(text, (uint32_t)value);
+        text_puts(text, driver_name((uint32_t)value).chars);
     else if (kind == NUMBER_PLAIN || style == '#')
         text_decimal(text, value);
     else
