@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct ingest ingest = ingest_into(&report);
     free(read_log(&ingest.sink, stream, "fuzz", NULL).error);
     (void)fclose(stream);
-    report_conclude(&report);
+    report_conclude(&report, &(struct suppressions){0});
     check_format(format_text, &report);
     check_format(format_summary, &report);
     check_format(format_json, &report);

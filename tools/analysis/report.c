@@ -144,8 +144,9 @@ static int by_size(const void *first, const void *second)
                               : compare_u64(a->key.start, b->key.start);
 }
 
-void report_conclude(struct report *report)
+void report_conclude(struct report *report, const struct suppressions *suppressions)
 {
+    suppressions_apply(suppressions, report);
     INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
         if (!group->message)
             word(report, group);

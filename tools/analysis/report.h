@@ -176,6 +176,12 @@ struct timeline {
     struct timeline_point points[TIMELINE_POINTS];
 };
 
+/* The lines of suppression files. It starts zeroed. */
+struct suppressions {
+    struct suppression *items;
+    size_t count;
+};
+
 struct report {
     enum severity fail_on;
     bool draws;        /* keep timelines and pictures */
@@ -223,8 +229,8 @@ const char *place_owner(const struct place *place);
 struct frames report_read_stack(struct report *report, const struct record *record,
                                 const char *array);
 
-/* Call once, after the last log, symbols_resolve and suppressions_apply. */
-void report_conclude(struct report *report);
+/* Call once, after the last log and symbols_resolve. */
+void report_conclude(struct report *report, const struct suppressions *suppressions);
 
 /* What the records that remain show: never STATUS_TROUBLE. The status is that too, unless they
  * pass and the missing ones might not have. */
@@ -269,12 +275,6 @@ struct ingest {
 struct ingest ingest_into(struct report *report);
 
 /* suppressions.c */
-
-/* Starts zeroed. */
-struct suppressions {
-    struct suppression *items;
-    size_t count;
-};
 
 /* Adds a file's lines. Gives up on a bad one, naming it. */
 void suppressions_read(struct suppressions *suppressions, const char *path);

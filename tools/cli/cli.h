@@ -45,21 +45,14 @@ size_t options_choose(const char *what, const char *word, const char *const *cho
 const char *options_setting(const char *option, enum setting_id id, const char *word);
 enum severity options_fail_on(const char *word);
 
-#define FAIL_ON_OPTION                                                                             \
-    {                                                                                              \
-        "fail-on", 0, required_argument, "SEVERITY",                                               \
-            "the least severity that fails: error (default), warning, note"                        \
-    }
-#define SUPPRESS_OPTION                                                                            \
-    {                                                                                              \
-        "suppress", 0, required_argument, "FILE",                                                  \
-            "set aside the findings that match its RULE:PATTERN lines"                             \
-    }
-#define SIM_OPTION                                                                                 \
-    {                                                                                              \
-        "sim", 0, optional_argument, "PROFILE",                                                    \
-            "use the simulator in place of a GPU; see ZEALIGN_SIM"                                 \
-    }
+/* clang-format off */
+#define FAIL_ON_OPTION {"fail-on", 0, required_argument, "SEVERITY",                               \
+                        "the least severity that fails: error (default), warning, note"}
+#define SUPPRESS_OPTION {"suppress", 0, required_argument, "FILE",                                 \
+                         "set aside the findings that match its RULE:PATTERN lines"}
+#define SIM_OPTION {"sim", 0, optional_argument, "PROFILE",                                        \
+                    "use the simulator in place of a GPU; see ZEALIGN_SIM"}
+/* clang-format on */
 
 void help_for_command(const struct command *command);
 void help_for_all(const struct command *const *commands, size_t count);
@@ -139,35 +132,6 @@ int child_pending_stop(void);
 /* Ends this process as the child ended: by its exit status, or by its signal. */
 _Noreturn void child_imitate(int wait_status);
 
-/* survey.c */
-
-struct size_answer {
-    uint64_t size, page_size, legal_size; /* 0 where there is none */
-};
-
-struct surveyed_device {
-    char position[48]; /* driver.device, then .sub-device */
-    char name[ZE_MAX_DEVICE_NAME];
-    uint32_t driver_version;
-    bool is_sub_device;
-    uint64_t max_allocation;
-    struct pages pages; /* all 0 if the device has no virtual memory */
-    bool steps_once;    /* no size from the step on has another page, one size alone apart */
-    struct size_answer *answers;
-};
-
-struct survey {
-    bool simulates;
-    const uint64_t *sizes;
-    size_t size_count;
-    struct surveyed_device *devices;
-    size_t device_count;
-};
-
-/* Fills in the devices. Gives up, saying what to install, if there are none. */
-void survey_devices(struct survey *survey);
-void survey_free(struct survey *survey);
-
 /* self_test.c */
 
 /* Returns the exit status. */
@@ -179,8 +143,8 @@ int self_test(void);
 /* Opens the loader and the `index`th device of all. False if there are not so many. */
 bool exercise_open(unsigned index, bool under_library);
 
-/* "BUILD POSITION: NAME" */
-void exercise_describe(const char *unused);
+/* "BUILD TITLE POSITION: NAME" */
+void exercise_describe(const char *title);
 
 /* Chunks rounded to the 1-byte answer, each with its own reservation ("own"), or "packed". */
 void exercise_chunks(const char *layout);

@@ -1,73 +1,50 @@
 /* What the self-test's processes ask of the driver. */
-#include "cli/cli.h"
 #include "cli/level_zero.h"
 
 enum {
-    MOST_LISTED = 64,
     MOST_HELD = 64 << 20,
     LARGEST_CHUNK = 8 << 20
 };
 
-static ze_driver_handle_t driver;
+static struct gpu *gpu;
 static ze_device_handle_t device;
 static ze_context_handle_t context;
-static uint32_t position[2];
 
-static const char *word_for(ze_result_t result)
+static struct label word_for(ze_result_t result)
 {
-    static struct label label;
-    label = result_label(result);
-    return result == ZE_RESULT_SUCCESS ? "ok"
-                                       : label.chars + (starts_with(label.chars, "ZE_RESULT_ERROR_")
-                                                            ? strlen("ZE_RESULT_ERROR_")
-                                                            : 0);
+    static const char prefix[] = "ZE_RESULT_ERROR_";
+    const struct label name = result_label(result);
+    return label_of("%s",
+                    result ? name.chars + starts_with(name.chars, prefix) * strlen(prefix) : "ok");
 }
 
 static void require(ze_result_t result)
 {
     if (result == ZE_RESULT_SUCCESS)
         return;
-    (void)fputs(word_for(result), stdout);
+    (void)fputs(word_for(result).chars, stdout);
     _Exit(EXIT_SUCCESS);
 }
 
 bool exercise_open(unsigned index, bool under_library)
 {
-    ze_driver_handle_t drivers[MOST_LISTED];
-    ze_device_handle_t devices[MOST_LISTED];
-    uint32_t driver_count = 0;
     level_zero_open_loader();
     if (under_library)
         level_zero_open_library();
-    if (ZE(zeInit)(0) || ZE(zeDriverGet)(&driver_count, NULL) || driver_count > MOST_LISTED ||
-        ZE(zeDriverGet)(&driver_count, drivers))
-        return false;
-    for (uint32_t i = 0; i < driver_count && !device; i++) {
-        uint32_t count = 0;
-        if (ZE(zeDeviceGet)(driver = drivers[i], &count, NULL) || count > MOST_LISTED ||
-            ZE(zeDeviceGet)(driver, &count, devices))
-            count = 0;
-        device = index < count ? devices[index] : NULL;
-        position[0] = i;
-        position[1] = index;
-        index -= count;
+    for (size_t left = level_zero_list(&gpu); left; left--, gpu++) {
+        if (!gpu->is_sub_device && index-- == 0) {
+            require(level_zero_context(gpu, &context));
+            device = gpu->handle;
+            return true;
+        }
     }
-    if (device)
-        require(ZE(zeContextCreateEx)(driver,
-                                      &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
-                                      1, &device, &context));
-    return device != NULL;
+    return false;
 }
 
-void exercise_describe(const char *unused)
+void exercise_describe(const char *title)
 {
-    ze_driver_properties_t of_driver = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
-    ze_device_properties_t of_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
-    (void)unused;
-    ZE(zeDriverGetProperties)(driver, &of_driver);
-    ZE(zeDeviceGetProperties)(device, &of_device);
-    printf("%u %u.%u: %.*s", driver_build(of_driver.driverVersion), position[0], position[1],
-           ZE_MAX_DEVICE_NAME, of_device.name);
+    printf("%u %s %s: %s", driver_build(gpu->driver_version), title, gpu->position.chars,
+           gpu->properties.name);
 }
 
 static ze_result_t create(size_t size, bool on_host, ze_physical_mem_handle_t *physical)
@@ -193,10 +170,8 @@ void exercise_script(const char *script)
         for (size_t count = 0; count < 5 && (words[count] = strtok_r(step, " ", &step));)
             count++;
         size_t answer = 0;
-        const char *result = words[1] ? word_for(take_step(words, &answer)) : "";
-        if (answer)
-            printf("%zu%s", answer, rest ? ", " : "");
-        else
-            printf("%s%s", result, rest ? ", " : "");
+        const struct label result =
+            words[1] ? word_for(take_step(words, &answer)) : (struct label){""};
+        printf("%s%s", answer ? LABEL("%zu", answer) : result.chars, rest ? ", " : "");
     }
 }

@@ -1,8 +1,9 @@
 /* Opens the loader, the simulator or the library, and takes their functions. */
 #include "cli/level_zero.h"
-#include "cli/cli.h"
 
 #include <dlfcn.h>
+
+#define MOST_LISTED 256
 
 struct level_zero level_zero;
 
@@ -50,21 +51,70 @@ void level_zero_open_simulator(void)
 #undef X
 }
 
-static void *or_else(void *function, void *fallback)
-{
-    return function ? function : fallback;
-}
-
 void level_zero_open_library(void)
 {
     if (dlsym(RTLD_DEFAULT, "zealign_version")) /* it is preloaded, and has wrapped them already */
         return;
     void *library = open_installed(LIBRARY_FILE, RTLD_GLOBAL);
 #define X(name, table_name, type, entry)                                                           \
-    ZE(name) =                                                                                     \
-        AS_FUNCTION(__typeof__(name) *, or_else(dlsym(library, #name), AS_POINTER(ZE(name))));
+    ZE(name) = dlsym(library, #name) ? FUNCTION(library, name) : ZE(name);
     FUNCTIONS(X)
 #undef X
+}
+
+/* Adds the devices of `parent`, which is a driver if it has no handle. */
+static void add_children(struct gpu **gpus, size_t *gpu_count, struct gpu parent)
+{
+    ze_device_handle_t handles[MOST_LISTED];
+    uint32_t count = 0;
+    /* The count is asked first: old drivers fill in as many as they are asked for. */
+    for (int step = 0; step < 2 && (step == 0 || (count = (uint32_t)min_u64(count, MOST_LISTED)));
+         step++)
+        if (parent.handle ? ZE(zeDeviceGetSubDevices)(parent.handle, &count, step ? handles : NULL)
+                          : ZE(zeDeviceGet)(parent.driver, &count, step ? handles : NULL))
+            return;
+    for (uint32_t i = 0; i < count; i++) {
+        struct gpu gpu = {parent.driver,
+                          parent.driver_version,
+                          handles[i],
+                          parent.handle != NULL,
+                          label_of("%s.%u", parent.position.chars, i),
+                          {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES}};
+        ZE(zeDeviceGetProperties)(gpu.handle, &gpu.properties);
+        gpu.properties.name[sizeof gpu.properties.name - 1] = '\0';
+        APPEND(*gpus, *gpu_count) = gpu;
+        add_children(gpus, gpu_count, gpu);
+    }
+}
+
+size_t level_zero_list(struct gpu **gpus)
+{
+    ze_driver_handle_t drivers[MOST_LISTED];
+    uint32_t count = 0;
+    size_t gpu_count = 0;
+    ze_result_t result = ZE(zeInit)(0);
+    result = result ? result : ZE(zeDriverGet)(&count, NULL);
+    count = (uint32_t)min_u64(count, MOST_LISTED);
+    result = result ? result : ZE(zeDriverGet)(&count, drivers);
+    *gpus = NULL;
+    for (uint32_t i = 0; result == ZE_RESULT_SUCCESS && i < count; i++) {
+        ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+        ZE(zeDriverGetProperties)(drivers[i], &properties);
+        add_children(
+            gpus, &gpu_count,
+            (struct gpu){drivers[i], properties.driverVersion, .position = label_of("%u", i)});
+    }
+    if (gpu_count == 0)
+        give_up("no Level Zero device (%s). Install Intel's GPU driver (libze-intel-gpu1) and "
+                "check that you may open /dev/dri/renderD*, or use --sim, which needs no GPU",
+                result == ZE_RESULT_SUCCESS ? "the drivers list none" : RESULT_NAME(result));
+    return gpu_count;
+}
+
+ze_result_t level_zero_context(struct gpu *gpu, ze_context_handle_t *context)
+{
+    const ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+    return ZE(zeContextCreateEx)(gpu->driver, &desc, 1, &gpu->handle, context);
 }
 
 char *level_zero_loader_fault(bool has_failed)

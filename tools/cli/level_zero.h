@@ -1,8 +1,7 @@
 /* The tool's own way to Level Zero. It is opened only for `probe`, so the tool runs without it. */
 #pragma once
 
-#include <level_zero/ze_ddi.h>
-#include <stdbool.h>
+#include "cli/cli.h"
 
 /* X(name, its table, that table's type, its place there) */
 /* clang-format off */
@@ -14,7 +13,6 @@
     X(zeDeviceGetSubDevices, Device, device, GetSubDevices)                                        \
     X(zeDeviceGetProperties, Device, device, GetProperties)                                        \
     X(zeDeviceGetCommandQueueGroupProperties, Device, device, GetCommandQueueGroupProperties)      \
-    X(zeContextCreate, Context, context, Create)                                                   \
     X(zeContextCreateEx, Context, context, CreateEx)                                               \
     X(zeContextDestroy, Context, context, Destroy)                                                 \
     X(zeCommandListCreateImmediate, CommandList, command_list, CreateImmediate)                    \
@@ -46,6 +44,19 @@ void level_zero_open_simulator(void);
 
 /* After the loader: puts our library in front of it, as LD_PRELOAD would. */
 void level_zero_open_library(void);
+
+struct gpu {
+    ze_driver_handle_t driver;
+    uint32_t driver_version;
+    ze_device_handle_t handle;
+    bool is_sub_device;
+    struct label position; /* driver.device, then .sub-device */
+    ze_device_properties_t properties;
+};
+
+/* Every device, each followed by its sub-devices. Gives up, saying what to install, without any. */
+size_t level_zero_list(struct gpu **gpus);
+ze_result_t level_zero_context(struct gpu *gpu, ze_context_handle_t *context);
 
 /* Why a program that has no loader of its own cannot use the simulator; NULL if it can. Free it.
  * An old loader serves some programs, so it is blamed only if the program `has_failed`. */

@@ -73,15 +73,13 @@ static int report(const struct arguments *arguments)
         give_up("%s is one of the logs; write the report elsewhere", output);
 
     symbols_resolve(&merged);
-    suppressions_apply(&arguments->suppressions, &merged);
-    report_conclude(&merged);
+    report_conclude(&merged, &arguments->suppressions);
     struct text out = text_growing();
     format(&out, &merged);
     write_output(&out, output);
     const enum status status = report_status(&merged);
     if (status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
         complain_of_gaps(&merged);
-    report_free(&merged);
     return (int)status;
 }
 

@@ -55,10 +55,8 @@ static int run(const struct arguments *arguments)
     choose_settings(arguments);
     AUTO_FREE char *index = environment_apply(arguments->values[SIM] != NULL);
     const int wait_status = child_run(arguments->operands, NULL);
-    if (wait_status < 0) {
-        const int error = errno;
-        return explain_failure_to_start(arguments, error);
-    }
+    if (wait_status < 0)
+        return explain_failure_to_start(arguments, errno);
 
     struct report report = {.fail_on = fail_on};
     run_read(&report, index, &arguments->suppressions);
@@ -69,7 +67,6 @@ static int run(const struct arguments *arguments)
     }
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
     const enum status status = report_status(&report);
-    report_free(&report);
     scratch_remove();
     if (wait_status == 0 && (arguments->values[CHECK] || arguments->values[FAIL_ON]))
         return (int)status;

@@ -1,5 +1,4 @@
 /* What the tool makes of a command that has ended. */
-#include "cli/cli.h"
 #include "cli/level_zero.h"
 
 #include <dirent.h>
@@ -45,8 +44,7 @@ void run_read(struct report *report, const char *index, const struct suppression
     inputs_close(&inputs);
 
     symbols_resolve(report);
-    suppressions_apply(suppressions, report);
-    report_conclude(report);
+    report_conclude(report, suppressions);
 }
 
 static char *find_program(const char *name)

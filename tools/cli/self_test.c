@@ -25,12 +25,11 @@ static struct outcome in_child(unsigned device, const char *mode, void (*exercis
                                const char *argument)
 {
     struct outcome outcome = {0};
-    int ends[2];
-    const pid_t child = fflush(NULL) == 0 && pipe(ends) == 0 ? fork() : -1;
+    FILE *output;
+    const pid_t child = fork_with_output(&output);
     if (child < 0)
         give_up("cannot start a process: %s", strerror(errno));
     if (child == 0) {
-        dup2(ends[1], STDOUT_FILENO);
         (void)setvbuf(stdout, NULL, _IONBF, 0);
         if (exercise == exercise_script) /* some drivers crash on these, and say so */
             close(STDERR_FILENO);
@@ -43,12 +42,10 @@ static struct outcome in_child(unsigned device, const char *mode, void (*exercis
         exercise(argument);
         _Exit(EXIT_SUCCESS);
     }
-    close(ends[1]);
     struct text text = text_over(outcome.text, sizeof outcome.text);
-    char bytes[256];
-    for (ssize_t length; (length = read(ends[0], bytes, sizeof bytes)) > 0;)
-        text_put(&text, bytes, (size_t)length);
-    close(ends[0]);
+    for (int byte; (byte = getc(output)) != EOF;)
+        text_putc(&text, (char)byte);
+    (void)fclose(output);
     waitpid(child, &outcome.status, 0);
     if (WIFSIGNALED(outcome.status))
         text_puts(&text, WTERMSIG(outcome.status) == SIGALRM ? "hang" : "crash");
@@ -114,24 +111,20 @@ int self_test(void)
     unsigned cured = 0;
     text_puts(&out, "zealign " ZEALIGN_VERSION " self-test\n");
     for (;; device++) {
-        const struct outcome facts = in_child(device, NULL, exercise_describe, NULL);
+        const struct outcome facts = in_child(device, NULL, exercise_describe, "Device");
         if (facts.status == W_EXITCODE(STATUS_TROUBLE, 0)) /* it has said why */
             exit(STATUS_TROUBLE);
         if (facts.status)
             break;
         char *name;
         const uint32_t build = (uint32_t)strtoul(facts.text, &name, 10);
-        text_puts(&out, "\nDevice");
-        escape_visible(&out, name);
-        text_puts(&out, ", driver ");
-        text_puts(&out, driver_name(build).chars);
         text_putc(&out, '\n');
+        put_visible(&out, "%s, driver %s\n", name + (*name == ' '), driver_name(build).chars);
         cured += try_fixes(&out, device);
         compare_answers(&out, device, nearest_release(build));
     }
     if (device == 0)
-        give_up("no Level Zero device. Install Intel's GPU driver (libze-intel-gpu1) and check "
-                "that you may open /dev/dri/renderD*");
+        give_up("the driver crashed or hung before it had named a device");
     text_printf(&out, "\n%s: fit moved the right bytes on %u of %u devices.\n",
                 cured == device ? "Passed" : "FAILED", cured, device);
     write_output(&out, NULL);

@@ -22,23 +22,19 @@ struct attempt {
     bool saw_calls;
 };
 
-static void add_trial(struct attempt *attempt, const char *name)
-{
-    APPEND(attempt->trials, attempt->trial_count) = (struct trial){.name = must_copy(name)};
-}
-
 static void choose_drivers(struct attempt *attempt)
 {
     const char *given = attempt->arguments->values[SIM];
     if (!given) {
-        add_trial(attempt, "installed");
+        APPEND(attempt->trials, attempt->trial_count) = (struct trial){.name = "installed"};
         return;
     }
     given = *given ? given : environment_get(SETTING_SIM);
     AUTO_FREE char *list =
         must_copy(*given ? given : setting_choice_name(SETTING_SIM, PROFILE_BMG));
     for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));)
-        add_trial(attempt, options_setting("--sim", SETTING_SIM, word));
+        APPEND(attempt->trials, attempt->trial_count) =
+            (struct trial){.name = options_setting("--sim", SETTING_SIM, word)};
     if (attempt->trial_count == 0)
         give_up("--sim=%s names no profile", given);
 }
@@ -72,9 +68,7 @@ static unsigned seconds_from(const char *word)
 /* Returns the wait status, and puts it in `run` too. The command's output goes to `output`. */
 static int run_command_once(const struct attempt *attempt, FILE *output, struct trial_run *run)
 {
-    enum {
-        STATUS_OF_TIMEOUT = 124
-    }; /* the program of that name, when it has stopped its command */
+    const int status_of_timeout = 124; /* that program's, when it has stopped its command */
     char *const *command = attempt->arguments->operands;
     const bool rereads =
         attempt->input_start >= 0 && lseek(STDIN_FILENO, attempt->input_start, SEEK_SET) >= 0;
@@ -84,7 +78,7 @@ static int run_command_once(const struct attempt *attempt, FILE *output, struct 
     if (wait_status < 0)
         give_up("cannot run %s: %s", command[0], strerror(errno));
     run->status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-    run->timed_out = streams.was_stopped || (run->status == STATUS_OF_TIMEOUT &&
+    run->timed_out = streams.was_stopped || (run->status == status_of_timeout &&
                                              strcmp(path_base(command[0]), "timeout") == 0);
     return wait_status;
 }
