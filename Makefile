@@ -28,6 +28,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Ishim -Itools $(CPPFLAGS) -isystem $(DEPS)/usr/include
 # So that the library's small modules are inlined into each other.
 LTO := $(shell echo 'int f;' | $(CC) -flto=auto -shared -xc - -o /dev/null 2>/dev/null && echo -flto=auto)
+# gcc's own way to clear a structure on x86 takes a tenth of what watching a call costs.
+STRING_CALLS := $(shell $(CC) -Werror -mstringop-strategy=libcall -E -xc /dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP
 LINK = $(call show,LINK,$@) mkdir -p $(@D) && $(CC) $(LTO) $(CFLAGS) $(LDFLAGS) -Wl,--build-id
 SYSTEM_LIBS := -ldl -pthread
@@ -50,7 +52,7 @@ $(BUILD)/have-level-zero:
 	@touch $@
 
 # Stacks are taken through our frames, and exceptions thrown through them.
-OBJECT_FLAGS = $(LTO) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
+OBJECT_FLAGS = $(LTO) $(STRING_CALLS) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
 # These run before a sanitizer has started.
 $(call objects,shim/entry/dlsym.c shim/entry/asan.c shim/os/plain_lookup.c): OBJECT_FLAGS += -fno-sanitize=all
 # The assembler includes a file, which link-time optimisation would look for in another folder.

@@ -14,6 +14,7 @@ extern struct core state_core;
  * dynamic linker or the output. */
 void state_lock(void);
 void state_unlock(void);
+void state_after_fork(void); /* in the child, where it unlocks */
 
 /* By this thread, which has then come here from a signal handler or from the host's malloc. The
  * lock nests, so that such a handler can fork. */
@@ -28,9 +29,9 @@ extern atomic_bool state_has_fixes;
  * leaves everything to the first. */
 bool session_is_active(void);
 
-/* Begins a recorded call, and returns its number. The first reads the settings and opens the log.
- */
-uint64_t session_begin_call(const struct loader *loader, const struct call *call);
+/* The first recorded call reads the settings and opens the log. */
+void session_begin_call(const struct loader *loader, const struct call *call);
+uint64_t session_number_call(void); /* hold the state lock */
 
 /* For the accounts, which are logged even in a process that makes no recorded call. */
 bool session_has_log(void);

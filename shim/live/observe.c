@@ -51,13 +51,14 @@ COLD static void check_address(struct call *call)
 static void plan(const struct loader *loader, const void *caller, struct step *step)
 {
     struct call *call = &step->call;
-    call->seq = session_begin_call(loader, call);
+    session_begin_call(loader, call);
     call->in_async_malloc = async_malloc_scope.active;
     call->asked_size = async_malloc_scope.active ? async_malloc_scope.size : 0;
     if (call_is(call->id, ON(RESERVE) | ON(CREATE)))
         call->maker = stack_maker(caller, false);
 
     state_lock();
+    call->seq = session_number_call();
     contexts_describe(loader, call);
     if (call_is(call->id, SIZED_CALLS | ORDINARY_CALLS))
         look_at_account(loader, call);

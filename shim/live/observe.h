@@ -13,8 +13,9 @@
  * preload, can send that same call through us again; it is recorded only once. */
 extern THREAD_LOCAL unsigned calls_in_flight;
 
-/* Whether this call is such a second passage. `caller` is its wrapper's return address. */
-COLD bool observe_confirm_nested(const void *caller);
+/* Whether this call is such a second passage. `caller` is its wrapper's return address. Not
+ * COLD: gcc would then take all that follows it for cold too. */
+__attribute__((noinline)) bool observe_confirm_nested(const void *caller);
 static inline bool observe_is_nested(enum call_id id, const void *caller)
 {
     return call_is(id, calls_in_flight) && observe_confirm_nested(caller);

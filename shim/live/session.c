@@ -31,7 +31,7 @@ static void after_fork_in_child(void)
 {
     KEEP_ERRNO;
     state_core.ledger.totals.rewritten_calls = 0;
-    state_unlock();
+    state_after_fork();
     modules_after_fork();
     publish_after_fork();
     session.begun = session.has_called = false;
@@ -137,12 +137,18 @@ COLD static void begin(uint32_t driver_version, bool is_call)
     output_unlock();
 }
 
-uint64_t session_begin_call(const struct loader *loader, const struct call *call)
+void session_begin_call(const struct loader *loader, const struct call *call)
 {
     if (!session.has_called)
         begin(driver_facts_version(loader, contexts_driver(loader, call->context, call->device)),
               true);
-    return ++session.last_seq;
+}
+
+uint64_t session_number_call(void)
+{
+    const uint64_t seq = session.last_seq + 1;
+    atomic_store_explicit(&session.last_seq, seq, memory_order_relaxed);
+    return seq;
 }
 
 bool session_has_log(void)
