@@ -1,6 +1,5 @@
 /* The dlsym hook's way for every name but ours. Sanitizers and other preloads call dlsym before
- * any constructor, libc's included, so this file calls nothing of libc and is built uninstrumented.
- */
+ * any constructor, libc's included, so this file calls no libc and is built uninstrumented. */
 #include "entry/entry.h"
 
 static bool same_name(const char *a, const char *b)

@@ -26,8 +26,7 @@ struct account *cards_account(const struct loader *loader, ze_device_handle_t de
 }
 
 /* A stack costs as much as ten small allocations. It is taken for what is large, for what takes the
- * account to a new peak, as every leak does, and for all but the small on a card that is filling.
- */
+ * account to a new peak, as every leak does, and for 1 MiB or more on a card that fills. */
 const struct frames *cards_maker(const struct account *account, size_t size,
                                  const struct frames *quick)
 {

@@ -2,9 +2,7 @@
  * name only the context. All but one take the state lock themselves. */
 #include "live/live.h"
 
-enum {
-    ANSWERS_KEPT = 256
-};
+#define ANSWERS_KEPT 256
 
 /* What the driver says of one size. */
 struct answer {
@@ -33,9 +31,8 @@ void contexts_remove(ze_context_handle_t context)
     state_lock();
     struct context *known = interval_at(&contexts, (uintptr_t)context);
     if (known) {
-        interval_remove(&contexts, &known->handle);
         interval_clear(&known->devices, heap_free);
-        heap_free(known);
+        interval_delete(&contexts, known);
     }
     state_unlock();
 }

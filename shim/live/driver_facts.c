@@ -1,9 +1,7 @@
 /* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
 #include "live/live.h"
 
-enum {
-    MOST_LISTED = 32
-};
+#define MOST_LISTED 32
 
 typedef ze_context_handle_t default_context_function(ze_driver_handle_t driver);
 

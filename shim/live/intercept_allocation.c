@@ -67,28 +67,25 @@ HOT static ze_result_t charge(INTERCEPTION, const struct request *request, void 
     request.result = REAL(loader, name)(__VA_ARGS__);                                              \
     calls_in_flight = outer
 
-ze_result_t intercept_zeMemAllocDevice(INTERCEPTION, ze_context_handle_t context,
-                                       const ze_device_mem_alloc_desc_t *desc, size_t size,
-                                       size_t alignment, ze_device_handle_t device, void **address)
+INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
+          size_t size, size_t alignment, ze_device_handle_t device, void **address)
 {
     struct request request = {CALL_ALLOC_DEVICE, context, device, desc, .size = size};
     SEND_REQUEST(zeMemAllocDevice, context, desc, size, alignment, device, address);
     return charge(loader, caller, &request, address);
 }
 
-ze_result_t intercept_zeMemAllocShared(INTERCEPTION, ze_context_handle_t context,
-                                       const ze_device_mem_alloc_desc_t *desc,
-                                       const ze_host_mem_alloc_desc_t *host_desc, size_t size,
-                                       size_t alignment, ze_device_handle_t device, void **address)
+INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
+          const ze_host_mem_alloc_desc_t *host_desc, size_t size, size_t alignment,
+          ze_device_handle_t device, void **address)
 {
     struct request request = {CALL_ALLOC_SHARED, context, device, desc, .size = size};
     SEND_REQUEST(zeMemAllocShared, context, desc, host_desc, size, alignment, device, address);
     return charge(loader, caller, &request, address);
 }
 
-ze_result_t intercept_zeMemAllocHost(INTERCEPTION, ze_context_handle_t context,
-                                     const ze_host_mem_alloc_desc_t *desc, size_t size,
-                                     size_t alignment, void **address)
+INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
+          size_t size, size_t alignment, void **address)
 {
     struct request request = {CALL_ALLOC_HOST, context, NULL, desc, .size = size};
     SEND_REQUEST(zeMemAllocHost, context, desc, size, alignment, address);
@@ -111,7 +108,7 @@ HOT static bool refund(const void *address)
     return is_mapped;
 }
 
-ze_result_t intercept_zeMemFree(INTERCEPTION, ze_context_handle_t context, void *address)
+INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
     if (!refund(address))
         return REAL(loader, zeMemFree)(context, address);
@@ -120,8 +117,8 @@ ze_result_t intercept_zeMemFree(INTERCEPTION, ze_context_handle_t context, void 
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeMemFreeExt(INTERCEPTION, ze_context_handle_t context,
-                                   const ze_memory_free_ext_desc_t *desc, void *address)
+INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc,
+          void *address)
 {
     if (!refund(address))
         return REAL(loader, zeMemFreeExt)(context, desc, address);
@@ -142,9 +139,8 @@ static void note_residency(const struct loader *loader, ze_device_handle_t devic
     state_unlock();
 }
 
-ze_result_t intercept_zeContextMakeMemoryResident(INTERCEPTION, ze_context_handle_t context,
-                                                  ze_device_handle_t device, void *address,
-                                                  size_t size)
+INTERCEPT(zeContextMakeMemoryResident, ze_context_handle_t context, ze_device_handle_t device,
+          void *address, size_t size)
 {
     struct request request = {CALL_MAKE_RESIDENT, context, device, .size = size};
     const unsigned outer = calls_in_flight;
@@ -159,8 +155,8 @@ ze_result_t intercept_zeContextMakeMemoryResident(INTERCEPTION, ze_context_handl
     return request.result;
 }
 
-ze_result_t intercept_zeContextEvictMemory(INTERCEPTION, ze_context_handle_t context,
-                                           ze_device_handle_t device, void *address, size_t size)
+INTERCEPT(zeContextEvictMemory, ze_context_handle_t context, ze_device_handle_t device,
+          void *address, size_t size)
 {
     const ze_result_t result = inquiry_send_to_each_piece(REAL(loader, zeContextEvictMemory),
                                                           context, device, address, size);

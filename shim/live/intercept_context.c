@@ -10,15 +10,14 @@ static ze_result_t follow(ze_result_t result, const ze_context_handle_t *context
     return result;
 }
 
-ze_result_t intercept_zeContextCreate(INTERCEPTION, ze_driver_handle_t driver,
-                                      const ze_context_desc_t *desc, ze_context_handle_t *context)
+INTERCEPT(zeContextCreate, ze_driver_handle_t driver, const ze_context_desc_t *desc,
+          ze_context_handle_t *context)
 {
     return follow(REAL(loader, zeContextCreate)(driver, desc, context), context, driver, NULL);
 }
 
-ze_result_t intercept_zeContextCreateEx(INTERCEPTION, ze_driver_handle_t driver,
-                                        const ze_context_desc_t *desc, uint32_t device_count,
-                                        ze_device_handle_t *devices, ze_context_handle_t *context)
+INTERCEPT(zeContextCreateEx, ze_driver_handle_t driver, const ze_context_desc_t *desc,
+          uint32_t device_count, ze_device_handle_t *devices, ze_context_handle_t *context)
 {
     const ze_result_t result =
         REAL(loader, zeContextCreateEx)(driver, desc, device_count, devices, context);
@@ -27,7 +26,7 @@ ze_result_t intercept_zeContextCreateEx(INTERCEPTION, ze_driver_handle_t driver,
 }
 
 /* Intel's driver keeps a context's reservations and physical memory, so the ledger does too. */
-ze_result_t intercept_zeContextDestroy(INTERCEPTION, ze_context_handle_t context)
+INTERCEPT(zeContextDestroy, ze_context_handle_t context)
 {
     const int caller_errno = errno;
     /* First, since another thread may be given the same handle before the driver returns. */

@@ -40,8 +40,7 @@ static const void *address_to_ask(const void *address, const struct fixed_map *m
 }
 
 /* Gives the size that the program asked for, if the driver was asked for another; else 0. With
- * `is_shared` the object stays whole from now on. `*is_split` says where it is too late for that.
- */
+ * `is_shared` the object stays whole from now on. `*is_split` says if it is too late. */
 static size_t look_at_object(ze_physical_mem_handle_t handle, bool is_shared, bool *is_split)
 {
     *is_split = false;
@@ -78,27 +77,24 @@ static bool cannot_be_shared(const void *address)
     return is_split || is_in_pieces(&map);
 }
 
-ze_result_t intercept_zeMemGetIpcHandle(INTERCEPTION, ze_context_handle_t context,
-                                        const void *address, ze_ipc_mem_handle_t *handle)
+INTERCEPT(zeMemGetIpcHandle, ze_context_handle_t context, const void *address,
+          ze_ipc_mem_handle_t *handle)
 {
     return cannot_be_shared(address)
                ? refuse_to_share(loader, caller, CALL_IPC_HANDLE, context, address, NULL)
                : REAL(loader, zeMemGetIpcHandle)(context, address, handle);
 }
 
-ze_result_t intercept_zeMemGetIpcHandleWithProperties(INTERCEPTION, ze_context_handle_t context,
-                                                      const void *address, void *next,
-                                                      ze_ipc_mem_handle_t *handle)
+INTERCEPT(zeMemGetIpcHandleWithProperties, ze_context_handle_t context, const void *address,
+          void *next, ze_ipc_mem_handle_t *handle)
 {
     return cannot_be_shared(address)
                ? refuse_to_share(loader, caller, CALL_IPC_HANDLE_WITH, context, address, NULL)
                : REAL(loader, zeMemGetIpcHandleWithProperties)(context, address, next, handle);
 }
 
-ze_result_t intercept_zeMemGetAllocProperties(INTERCEPTION, ze_context_handle_t context,
-                                              const void *address,
-                                              ze_memory_allocation_properties_t *properties,
-                                              ze_device_handle_t *device)
+INTERCEPT(zeMemGetAllocProperties, ze_context_handle_t context, const void *address,
+          ze_memory_allocation_properties_t *properties, ze_device_handle_t *device)
 {
     const struct fixed_map map = fixed_map_at(address);
     if (is_in_pieces(&map) && properties &&
@@ -108,8 +104,8 @@ ze_result_t intercept_zeMemGetAllocProperties(INTERCEPTION, ze_context_handle_t 
                                                  device);
 }
 
-ze_result_t intercept_zeMemGetAddressRange(INTERCEPTION, ze_context_handle_t context,
-                                           const void *address, void **base, size_t *size)
+INTERCEPT(zeMemGetAddressRange, ze_context_handle_t context, const void *address, void **base,
+          size_t *size)
 {
     const struct fixed_map map = fixed_map_at(address);
     const ze_result_t result =
@@ -119,9 +115,8 @@ ze_result_t intercept_zeMemGetAddressRange(INTERCEPTION, ze_context_handle_t con
     return result;
 }
 
-ze_result_t intercept_zePhysicalMemGetProperties(INTERCEPTION, ze_context_handle_t context,
-                                                 ze_physical_mem_handle_t physical,
-                                                 struct _ze_physical_mem_properties_t *properties)
+INTERCEPT(zePhysicalMemGetProperties, ze_context_handle_t context,
+          ze_physical_mem_handle_t physical, struct _ze_physical_mem_properties_t *properties)
 {
     struct physical_properties *members = (void *)properties;
     const bool exports =

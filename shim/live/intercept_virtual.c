@@ -4,9 +4,8 @@
 
 #define RANGE .context = context, .address = (uintptr_t)address, .size = size
 
-ze_result_t intercept_zeVirtualMemQueryPageSize(INTERCEPTION, ze_context_handle_t context,
-                                                ze_device_handle_t device, size_t size,
-                                                size_t *page_size)
+INTERCEPT(zeVirtualMemQueryPageSize, ze_context_handle_t context, ze_device_handle_t device,
+          size_t size, size_t *page_size)
 {
     OBSERVE(.id = CALL_QUERY, .context = context, .device = device, .size = size);
     SEND(zeVirtualMemQueryPageSize, context, device, call->plan.sent_size, page_size);
@@ -14,8 +13,8 @@ ze_result_t intercept_zeVirtualMemQueryPageSize(INTERCEPTION, ze_context_handle_
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeVirtualMemReserve(INTERCEPTION, ze_context_handle_t context,
-                                          const void *hint, size_t size, void **address)
+INTERCEPT(zeVirtualMemReserve, ze_context_handle_t context, const void *hint, size_t size,
+          void **address)
 {
     OBSERVE(.id = CALL_RESERVE, .context = context, .hint = (uintptr_t)hint, .size = size);
     SEND(zeVirtualMemReserve, context, hint, call->plan.sent_size, address);
@@ -35,9 +34,8 @@ static ze_physical_mem_desc_t *resized(ze_physical_mem_desc_t *desc, size_t size
     return copy;
 }
 
-ze_result_t intercept_zePhysicalMemCreate(INTERCEPTION, ze_context_handle_t context,
-                                          ze_device_handle_t device, ze_physical_mem_desc_t *desc,
-                                          ze_physical_mem_handle_t *physical)
+INTERCEPT(zePhysicalMemCreate, ze_context_handle_t context, ze_device_handle_t device,
+          ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *physical)
 {
     const ze_base_desc_t *extension = desc ? desc->pNext : NULL;
     OBSERVE(.id = CALL_CREATE, .context = context, .device = device, .size = desc ? desc->size : 0,
@@ -53,53 +51,45 @@ ze_result_t intercept_zePhysicalMemCreate(INTERCEPTION, ze_context_handle_t cont
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeVirtualMemMap(INTERCEPTION, ze_context_handle_t context,
-                                      const void *address, size_t size,
-                                      ze_physical_mem_handle_t physical, size_t offset,
-                                      ze_memory_access_attribute_t access)
+INTERCEPT(zeVirtualMemMap, ze_context_handle_t context, const void *address, size_t size,
+          ze_physical_mem_handle_t physical, size_t offset, ze_memory_access_attribute_t access)
 {
     OBSERVE(.id = CALL_MAP, RANGE, .physical = physical, .offset = offset, .access = access);
     SEND(zeVirtualMemMap, context, address, call->plan.sent_size, physical, offset, access);
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeVirtualMemUnmap(INTERCEPTION, ze_context_handle_t context,
-                                        const void *address, size_t size)
+INTERCEPT(zeVirtualMemUnmap, ze_context_handle_t context, const void *address, size_t size)
 {
     OBSERVE(.id = CALL_UNMAP, RANGE);
     SEND(zeVirtualMemUnmap, context, address, size);
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeVirtualMemFree(INTERCEPTION, ze_context_handle_t context,
-                                       const void *address, size_t size)
+INTERCEPT(zeVirtualMemFree, ze_context_handle_t context, const void *address, size_t size)
 {
     OBSERVE(.id = CALL_FREE, RANGE);
     SEND(zeVirtualMemFree, context, address, call->plan.sent_size);
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zePhysicalMemDestroy(INTERCEPTION, ze_context_handle_t context,
-                                           ze_physical_mem_handle_t physical)
+INTERCEPT(zePhysicalMemDestroy, ze_context_handle_t context, ze_physical_mem_handle_t physical)
 {
     OBSERVE(.id = CALL_DESTROY, .context = context, .physical = physical);
     SEND(zePhysicalMemDestroy, context, physical);
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeVirtualMemSetAccessAttribute(INTERCEPTION, ze_context_handle_t context,
-                                                     const void *address, size_t size,
-                                                     ze_memory_access_attribute_t access)
+INTERCEPT(zeVirtualMemSetAccessAttribute, ze_context_handle_t context, const void *address,
+          size_t size, ze_memory_access_attribute_t access)
 {
     OBSERVE(.id = CALL_SET_ACCESS, RANGE, .access = access);
     SEND(zeVirtualMemSetAccessAttribute, context, address, size, access);
     return observe_end(&watch);
 }
 
-ze_result_t intercept_zeVirtualMemGetAccessAttribute(INTERCEPTION, ze_context_handle_t context,
-                                                     const void *address, size_t size,
-                                                     ze_memory_access_attribute_t *access,
-                                                     size_t *extent)
+INTERCEPT(zeVirtualMemGetAccessAttribute, ze_context_handle_t context, const void *address,
+          size_t size, ze_memory_access_attribute_t *access, size_t *extent)
 {
     OBSERVE(.id = CALL_GET_ACCESS, RANGE);
     SEND(zeVirtualMemGetAccessAttribute, context, address, size, access, extent);

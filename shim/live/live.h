@@ -80,8 +80,7 @@ struct account *cards_account(const struct loader *loader, ze_device_handle_t de
 const struct frames *cards_maker(const struct account *account, size_t size,
                                  const struct frames *quick);
 
-/* After the account has changed. With `is_urgent` a record is written however recent the last is.
- */
+/* After the account has changed. With `is_urgent` a record is written in any case. */
 void cards_log(struct account *account, bool is_urgent);
 
 /* Writes a last record for each device, and returns the process's totals. Takes the lock itself. */
@@ -94,8 +93,9 @@ struct totals cards_log_all(void);
 #define CALLER __builtin_extract_return_addr(__builtin_return_address(0))
 #define UNPACK(...) __VA_ARGS__
 
+#define INTERCEPT(name, ...) ze_result_t intercept_##name(INTERCEPTION, __VA_ARGS__)
 #define DECLARE(tag, id, name, table, slot, since, parameters, arguments)                          \
-    ze_result_t intercept_##name(INTERCEPTION, UNPACK parameters);
+    INTERCEPT(name, UNPACK parameters);
 WRAPPED_CALLS(DECLARE, )
 #undef DECLARE
 

@@ -33,7 +33,7 @@ static void look_at_account(const struct loader *loader, struct call *call)
     const bool takes_memory = call_is(call->id, ON(CREATE) | ORDINARY_CALLS) && !call->host_memory;
     const struct account *account =
         takes_memory ? cards_account(loader, device)
-                     : accounts_find(&state_core.ledger.accounts, (uintptr_t)device);
+                     : interval_at(&state_core.ledger.accounts, (uintptr_t)device);
     call->device_memory = account ? account->card.size : 0;
     call->max_allocation = account ? account->card.max_allocation : 0;
     if (call->id == CALL_CREATE)
@@ -172,15 +172,13 @@ static void log_account(const struct step *step)
 {
     if (!session_has_log())
         return;
-    enum {
-        MOST_FOR_FINDINGS = 500
-    };
+    const uint64_t most_for_findings = 500;
     state_lock();
     struct account *account =
-        accounts_find(&state_core.ledger.accounts, (uintptr_t)step->call.page_device);
+        interval_at(&state_core.ledger.accounts, (uintptr_t)step->call.page_device);
     const bool has_run_out =
         step->finding_count && step->findings[step->finding_count - 1].card_name;
-    cards_log(account, has_run_out && account && account->logged.count < MOST_FOR_FINDINGS);
+    cards_log(account, has_run_out && account && account->logged.count < most_for_findings);
     state_unlock();
 }
 

@@ -35,8 +35,7 @@ static ze_result_t map_piece(const struct loader *loader, struct step *step, enu
     return result;
 }
 
-/* The body goes first: it is the piece that the driver may refuse, and then nothing has been made.
- */
+/* The body goes first: if the driver refuses that, nothing else has been made yet. */
 static ze_result_t map(const struct loader *loader, struct step *step)
 {
     static const enum piece order[] = {PIECE_BODY, PIECE_HEAD, PIECE_TAIL};

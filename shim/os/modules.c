@@ -40,8 +40,7 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
 }
 
 /* fork leaves dl_iterate_phdr's lock taken for ever, if another thread held it just then. That
- * cannot be seen, so the child of any threaded parent reads the list of modules without the lock.
- */
+ * cannot be seen, so the child of any threaded parent lists the modules without the lock. */
 static bool lock_may_be_stuck;
 
 extern char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
@@ -58,8 +57,7 @@ static int walk(int (*each)(struct dl_phdr_info *, size_t, void *), void *argume
         return dl_iterate_phdr(each, argument);
     int result = 0;
     for (const struct link_map *map = _r_debug.r_map; map && !result; map = map->l_next) {
-        /* A library's ELF header lies at its base. The program comes first, and may have no base.
-         */
+        /* A library's ELF header lies at its base. The program, listed first, may have none. */
         const ElfW(Ehdr) *header = map->l_prev ? (const ElfW(Ehdr) *)map->l_addr : NULL;
         struct dl_phdr_info info = {
             map->l_addr, map->l_name,
@@ -77,19 +75,14 @@ bool modules_can_unwind(void)
            (find_object && module_find_named("libgcc_s.so", &(struct module){0}));
 }
 
-static bool find(struct search search)
-{
-    return walk(visit, &search);
-}
-
 bool module_find(const void *address, struct module *module)
 {
-    return find((struct search){.address = address, .found = module});
+    return walk(visit, &(struct search){.address = address, .found = module});
 }
 
 bool module_find_named(const char *prefix, struct module *module)
 {
-    return find((struct search){.prefix = prefix, .found = module});
+    return walk(visit, &(struct search){.prefix = prefix, .found = module});
 }
 
 static int read_unloads(struct dl_phdr_info *info, size_t info_size, void *count)

@@ -120,9 +120,7 @@ struct label process_host(void);
 
 /* quiet_write.c */
 
-enum {
-    AT_FILE_POSITION = -1
-};
+#define AT_FILE_POSITION (-1)
 
 /* Writes at `offset`, or AT_FILE_POSITION. Returns how much was written; errno says why not all. */
 size_t quiet_write(int file, const char *bytes, size_t length, off_t offset);

@@ -3,7 +3,8 @@
 
 enum {
     SHOWN_PER_RULE = 3,
-    LINE_WIDTH = 100
+    LINE_WIDTH = 100,
+    SCREENFUL = 20
 };
 
 void console_write(const struct text *text)
@@ -106,9 +107,6 @@ static uint64_t seq_when_shown[RULE_COUNT];
 
 void console_recall_findings(uint64_t last_seq)
 {
-    enum {
-        SCREENFUL = 20
-    };
     char bytes[1024];
     struct text names = text_over(bytes, sizeof bytes);
     for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)

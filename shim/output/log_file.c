@@ -19,8 +19,7 @@ static struct {
     const char *indexes;
     struct stat identity;
     /* pwrite leaves a descriptor's position alone, so an improbable position marks it as ours,
-     * and lseek checks that at a fraction of the cost of fstat. 0 for a pipe, a device or a stream.
-     */
+     * and lseek checks that at a fraction of the cost of fstat. 0 unless it is a file of ours. */
     off_t mark;
     off_t length;
     bool may_signal; /* a pipe, or a file under a limit on its size */
@@ -164,8 +163,7 @@ void log_file_open(const char *setting, const char *indexes, bool is_private)
         warn_once(file.path, fault);
     /* Also to a log that could not be opened: the tool must not take that for "no calls". */
     link_from_indexes("");
-    /* A worker that has changed its user may still write where the outermost `zealign run` looks.
-     */
+    /* A worker that has changed its user can still write to the outermost run's index. */
     const char *colon = strrchr(indexes, ':');
     if (fault && *indexes && !open_at(colon ? colon + 1 : indexes))
         link_from_indexes("");

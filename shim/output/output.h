@@ -64,9 +64,7 @@ unsigned log_name_free_number(struct text *scratch, const char *path, unsigned t
 
 /* log_file.c. Hold the output lock. */
 
-enum {
-    LOST_FIELD_WIDTH = 12
-};
+#define LOST_FIELD_WIDTH 12
 
 /* Makes a file of this process's own, and links to it from each of `indexes`: directories with
  * colons between. */
@@ -112,8 +110,7 @@ struct memory_record {
 };
 
 void record_start(const struct start_facts *facts, const struct versions *versions);
-/* `first_call` is given where the log was opened before the first recorded call, and that has come.
- */
+/* `first_call` is given when the first recorded call comes to a log that is open already. */
 void record_drivers(const struct versions *versions, const struct start_facts *first_call);
 void record_site(uint64_t site, const struct frames *stack);
 void record_memory(const struct memory_record *memory);
@@ -127,29 +124,6 @@ void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_byte
 void record_count(enum record_type type, uint64_t site, uint64_t count, uint64_t added_bytes);
 
 void record_end(uint64_t calls, const struct totals *totals);
-
-/* tally.c. Hold the output lock. */
-
-struct tally {
-    struct interval key;
-    uint64_t site; /* its number in the log */
-    uint64_t test; /* a hash of the name of the test that was last logged */
-    unsigned logged_in_full;
-    uint64_t count;
-    uint64_t unwritten_count, unwritten_bytes;
-};
-
-/* The tally with this key, which is made if it is new; NULL without memory. */
-struct tally *tally_for(uint64_t key);
-
-/* Counts one that has no record of its own. A count is written whenever it has doubled, so a
- * process that dies has told at least half. */
-void tally_add(struct tally *tally, uint64_t bytes);
-
-/* Writes what is left. From then on, each is written at once. */
-void tally_finish(void);
-
-void tally_after_fork(void);
 
 /* publish.c */
 

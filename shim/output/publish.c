@@ -3,7 +3,50 @@
 
 static struct start_facts given;
 static struct versions versions;
-static bool log_is_open;
+static bool log_is_open, has_ended;
+
+/* Counts what happens again and again at one call site, so that the log need not repeat it. */
+struct tally {
+    struct interval key;
+    uint64_t site; /* its number in the log */
+    uint64_t test; /* a hash of the name of the test that was last logged */
+    unsigned logged_in_full;
+    uint64_t count, unwritten_count, unwritten_bytes;
+};
+
+static struct interval_tree tallies; /* under the output lock */
+
+/* Without memory for a tally, its events have no site, and each gets a record. */
+static struct tally *tally_for(uint64_t key)
+{
+    static struct tally spare;
+    struct tally *tally = interval_at(&tallies, key);
+    if (!tally && (tally = calloc(1, sizeof *tally))) {
+        interval_insert(&tallies, &tally->key, key, 1);
+        tally->site = tallies.count;
+    }
+    return tally ? tally : memset(&spare, 0, sizeof spare);
+}
+
+static void write_count(struct tally *tally)
+{
+    if (tally->unwritten_count)
+        record_count(RECORD_count, tally->site, tally->unwritten_count, tally->unwritten_bytes);
+    tally->unwritten_count = tally->unwritten_bytes = 0;
+}
+
+/* Whether this is among the first `limit`, which get records of their own. The count of the others
+ * is written whenever it has doubled, so a process that dies has told at least half. */
+static bool gets_record(struct tally *tally, unsigned limit, uint64_t bytes)
+{
+    tally->count++;
+    if (tally->logged_in_full < limit)
+        return ++tally->logged_in_full;
+    tally->unwritten_bytes += bytes;
+    if (2 * ++tally->unwritten_count > tally->count || has_ended)
+        write_count(tally);
+    return false;
+}
 
 void publish_driver(uint32_t version, zel_version_t loader)
 {
@@ -24,7 +67,7 @@ void publish_after_fork(void)
 {
     output_after_fork();
     log_file_after_fork();
-    tally_after_fork();
+    tallies = (struct interval_tree){0}; /* not freed: a signal handler may have forked */
     log_is_open = false;
 }
 
@@ -54,17 +97,18 @@ void publish_memory(const struct memory_record *memory)
 /* The number by which a call's record names its maker, whose stack is logged once. */
 static uint64_t site_of(const struct frames *maker)
 {
-    struct tally *tally = maker ? tally_for((uintptr_t)maker) : NULL;
-    if (tally && !tally->count++)
+    struct tally *tally = tally_for((uintptr_t)maker);
+    if (!tally->count++ && tally->site)
         record_site(tally->site, maker);
-    return tally ? tally->site : 0;
+    return tally->site;
 }
 
 void publish_call(const struct call *call)
 {
     if (given.log[0] && given.record == DETAIL_CALLS) {
         output_lock();
-        record_call(call, &given, call->id == CALL_CREATE ? site_of(call->maker) : 0);
+        record_call(call, &given,
+                    call->id == CALL_CREATE && call->maker ? site_of(call->maker) : 0);
         output_unlock();
     }
     if (given.print == DETAIL_NONE)
@@ -83,22 +127,6 @@ void publish_call(const struct call *call)
         console_call(call);
 }
 
-/* Whether it gets a record of its own. Each test starts afresh, so that the log names them all. */
-static bool logs_in_full(struct tally *tally, const char *test)
-{
-    const uint64_t hash = hash_string(0, test);
-    if (tally->test != hash)
-        tally->logged_in_full = 0;
-    tally->test = hash;
-    if (tally->logged_in_full == FINDINGS_IN_FULL) {
-        tally_add(tally, 0);
-        return false;
-    }
-    tally->logged_in_full++;
-    tally->count++;
-    return true;
-}
-
 void publish_finding(const struct finding *finding, const void *stack)
 {
     static char message_bytes[8192];
@@ -112,7 +140,11 @@ void publish_finding(const struct finding *finding, const void *stack)
     const uint64_t kind =
         hash_number(hash_number(hash_number(0, finding->rule), finding->cause), finding->call);
     struct tally *tally = given.log[0] ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
-    const bool logs = given.log[0] && (!tally || logs_in_full(tally, test.data));
+    if (tally && tally->test != hash_string(0, test.data)) { /* so that the log names every test */
+        tally->test = hash_string(0, test.data);
+        tally->logged_in_full = 0;
+    }
+    const bool logs = tally && gets_record(tally, FINDINGS_IN_FULL, 0);
     const bool prints =
         given.print != DETAIL_NONE && console_has_room(finding->rule, test.data, given.log[0]);
     if (logs || prints) {
@@ -120,22 +152,10 @@ void publish_finding(const struct finding *finding, const void *stack)
         finding_put_message(&message, finding, worded.stack, worded.query_stack);
     }
     if (logs)
-        record_finding(&worded, tally ? tally->site : 0);
+        record_finding(&worded, tally->site);
     if (prints)
         console_finding(&worded, given.log[0], given.index[0] && given.log[0]);
     output_unlock();
-}
-
-/* Whether this is the first at its site, and so needs a record; any other is counted. */
-static bool is_first(struct tally *tally, uint64_t bytes)
-{
-    if (tally && tally->count) {
-        tally_add(tally, bytes);
-        return false;
-    }
-    if (tally)
-        tally->count = 1;
-    return true;
 }
 
 void publish_fix(const struct call *call)
@@ -148,8 +168,8 @@ void publish_fix(const struct call *call)
     output_lock();
     struct tally *tally =
         tally_for(hash_number(hash_number(UINT64_MAX, call->id), (uintptr_t)stack));
-    if (is_first(tally, bytes))
-        record_fix(call, given.fix, bytes, frames, tally ? tally->site : 0);
+    if (gets_record(tally, 1, bytes))
+        record_fix(call, given.fix, bytes, frames, tally->site);
     output_unlock();
 }
 
@@ -159,8 +179,8 @@ void publish_skipped_kernel(void)
         return;
     output_lock();
     struct tally *tally = tally_for(0);
-    if (is_first(tally, 0))
-        record_count(RECORD_kernel, tally ? tally->site : 0, 1, 0);
+    if (gets_record(tally, 1, 0))
+        record_count(RECORD_kernel, tally->site, 1, 0);
     output_unlock();
 }
 
@@ -170,7 +190,9 @@ void publish_end(uint64_t last_seq, const struct totals *totals)
     if (!given.log[0])
         return;
     output_lock();
-    tally_finish();
+    INTERVAL_FOR_ALL (struct tally, tally, &tallies)
+        write_count(tally);
+    has_ended = true;
     record_end(last_seq + 1 - given.first_seq, totals);
     if (log_file_lost())
         console_say("records lost from the log: %" PRIu64, log_file_lost());

@@ -26,6 +26,51 @@ static void check_format(void (*format)(struct text *, const struct report *),
     free(out.data);
 }
 
+/* The tool ends with its reports, but the fuzzer makes thousands. */
+static void free_place(void *node)
+{
+    struct place *place = node;
+    free(place->stack.items);
+    free(place->ranks);
+    free(place);
+}
+
+static void free_group(void *node)
+{
+    struct group *group = node;
+    free(group->picture ? group->picture->maps : NULL);
+    free(group->picture);
+    free(group->query_stack.items);
+    for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
+        free(group->site_stacks[i].items);
+    interval_clear(&group->all_tests, free);
+    free_place(group);
+}
+
+static void report_free(struct report *report)
+{
+    interval_clear(&report->strings, free);
+    interval_clear(&report->named, free);
+    interval_clear(&report->latest_runs, free);
+    interval_clear(&report->fix_tree, free_place);
+    interval_clear(&report->pair_tree, free);
+    interval_clear(&report->group_tree, free_group);
+    for (size_t i = 0; i < MOST_TIMELINES; i++)
+        free(report->timelines[i]);
+    free(report->counts.first_unread);
+    interval_clear(&report->program_tree, free);
+    free(report->programs);
+    free(report->fixes);
+    for (size_t i = 0; i < report->process_count; i++) {
+        for (size_t j = 0; j < report->processes[i].device_count; j++)
+            free(report->processes[i].devices[j].samples);
+        free(report->processes[i].devices);
+    }
+    free(report->processes);
+    free(report->groups);
+    free(report->pairs);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     FILE *stream = size ? fmemopen((void *)(uintptr_t)data, size, "r") : NULL;

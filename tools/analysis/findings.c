@@ -36,9 +36,8 @@ static struct finding finding_from(struct report *report, const struct record *r
         .has_result = VALUE(result) != NULL,
         .result = json_to_result(VALUE(result)),
         .remedy = remedy_from(record)};
-    for (const struct finding_number *number = finding_numbers;
-         number < finding_numbers + finding_number_count; number++)
-        finding_set(&finding, number, json_to_number(record->field[number->field]));
+    for (size_t i = 0; i < FINDING_NUMBER_COUNT; i++)
+        finding.numbers[i] = json_to_number(record->field[finding_numbers[i].field]);
     devices_read_holders(report, record, finding.holders, COUNT_OF(finding.holders));
     if (VALUE(position))
         finding.card_position = report_intern_json(report, VALUE(position));
@@ -112,8 +111,7 @@ void findings_add(struct process *process, const struct record *record)
                                              "a later driver would refuse one of its calls", NULL});
     struct interval *refusal = interval_at(&process->unexplained, NUMBER(seq));
     if (refusal) {
-        interval_remove(&process->unexplained, refusal);
-        free(refusal);
+        interval_delete(&process->unexplained, refusal);
         process->explained++;
     }
 }

@@ -119,8 +119,7 @@ static void end_process(struct ingest *ingest, struct process *process)
     interval_clear(&process->places, free);
     interval_clear(&process->sites, free);
     interval_clear(&process->makers, free_maker);
-    interval_remove(&ingest->processes, &process->pid);
-    free(process);
+    interval_delete(&ingest->processes, process);
     ingest->latest = NULL;
 }
 

@@ -60,8 +60,7 @@ void replay_call(struct process *process, const struct record *record);
 
 void findings_add(struct process *process, const struct record *record);
 
-/* For a refusal that the replay has found. It is reported if the log has no finding for its call.
- */
+/* For a refusal that the replay has found. It is reported if its finding is not in the log. */
 void findings_expect(struct process *process, const struct finding *finding);
 
 /* Adds those and the leak, and gives the process's findings its last remedy. */

@@ -79,6 +79,35 @@ static void note_refusal(struct process *process, const struct step *step)
     findings_expect(process, &finding);
 }
 
+/* `result` is the record's value, which may be a name of a later release. */
+static void count_pair(struct report *report, const struct call *call, const char *result)
+{
+    const bool succeeded = call_succeeded(call);
+    const uint64_t parts[] = {call->size, call->page_size, call->plan.sent_size, call->result};
+    uint64_t key = call->id;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        key = hash_number(hash_number(key, 0), parts[i]);
+
+    /* Failures are let in past the limit, up to twice it: they are what the table is for. */
+    struct pair *pair = interval_at(&report->pair_tree, key);
+    if (!pair && report->pair_tree.count >= (size_t)MOST_PAIRS * (succeeded ? 1 : 2)) {
+        report->calls_past_pairs++;
+        return;
+    }
+    if (!pair) {
+        pair = node_for(&report->pair_tree, key, sizeof *pair, NULL);
+        *pair = (struct pair){pair->key,
+                              call->id,
+                              call->size,
+                              call->page_size,
+                              call->plan.sent_size,
+                              report_intern_json(report, result),
+                              succeeded,
+                              0};
+    }
+    pair->count++;
+}
+
 void replay_call(struct process *process, const struct record *record)
 {
     struct step step;
@@ -96,6 +125,6 @@ void replay_call(struct process *process, const struct record *record)
     usage->held = process->core.ledger.held;
     count_fix(usage, call, NUMBER(added_bytes));
     if (call_is(call->id, ON(QUERY) | MAKING_CALLS))
-        pairs_count(process->report, call, VALUE(result));
+        count_pair(process->report, call, VALUE(result));
     pictures_tick(process, NUMBER(time_ns));
 }

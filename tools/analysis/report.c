@@ -79,9 +79,8 @@ static int by_severity(const void *first, const void *second)
     const struct group *b = *(const struct group *const *)second;
     if (!a->suppressed_by != !b->suppressed_by)
         return a->suppressed_by ? 1 : -1;
-    return a->severity == b->severity                   ? by_order(first, second)
-           : severity_reaches(a->severity, b->severity) ? -1
-                                                        : 1;
+    return a->severity == b->severity ? by_order(first, second)
+                                      : compare_u64(b->severity, a->severity);
 }
 
 static int by_need(const void *first, const void *second)
@@ -168,7 +167,7 @@ void report_conclude(struct report *report, const struct suppressions *suppressi
 
 enum status report_verdict(const struct report *report)
 {
-    if (report->group_count && severity_reaches(report->groups[0]->severity, report->fail_on))
+    if (report->group_count && report->groups[0]->severity >= report->fail_on)
         return STATUS_FINDINGS;
     return report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
 }
@@ -213,48 +212,4 @@ size_t report_count(const struct report *report, enum severity severity)
     for (size_t i = 0; i < report->group_count; i++)
         count += report->groups[i]->severity == severity;
     return count;
-}
-
-static void free_place(void *node)
-{
-    struct place *place = node;
-    free(place->stack.items);
-    free(place->ranks);
-    free(place);
-}
-
-static void free_group(void *node)
-{
-    struct group *group = node;
-    free(group->picture ? group->picture->maps : NULL);
-    free(group->picture);
-    free(group->query_stack.items);
-    for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
-        free(group->site_stacks[i].items);
-    interval_clear(&group->all_tests, free);
-    free_place(group);
-}
-
-void report_free(struct report *report)
-{
-    interval_clear(&report->strings, free);
-    interval_clear(&report->named, free);
-    interval_clear(&report->latest_runs, free);
-    interval_clear(&report->fix_tree, free_place);
-    interval_clear(&report->pair_tree, free);
-    interval_clear(&report->group_tree, free_group);
-    for (size_t i = 0; i < MOST_TIMELINES; i++)
-        free(report->timelines[i]);
-    free(report->counts.first_unread);
-    interval_clear(&report->program_tree, free);
-    free(report->programs);
-    free(report->fixes);
-    for (size_t i = 0; i < report->process_count; i++) {
-        for (size_t j = 0; j < report->processes[i].device_count; j++)
-            free(report->processes[i].devices[j].samples);
-        free(report->processes[i].devices);
-    }
-    free(report->processes);
-    free(report->groups);
-    free(report->pairs);
 }

@@ -241,27 +241,15 @@ bool report_is_complete(const struct report *report);
 /* Whether it is complete, with calls and with no error or warning, suppressed or not. */
 bool report_is_clean(const struct report *report);
 
-/* Whether the logs show that processes ran with the fix, and that none, with it or not, needs it.
- */
+/* Whether some processes ran with the fix, and the logs show that no process needs it. */
 bool report_can_retire_fix(const struct report *report);
 
 /* How many of the findings that stand have this severity. */
 size_t report_count(const struct report *report, enum severity severity);
 
-void report_free(struct report *report);
-
 /* symbols.c */
 
 void symbols_resolve(struct report *report);
-
-/* pairs.c */
-
-/* `result` is the record's value, which may be a name of a later release. */
-void pairs_count(struct report *report, const struct call *call, const char *result);
-
-/* For a table with room for `limit` successes: all failures, and the smallest and largest sizes. */
-bool pairs_shows(const struct report *report, size_t index, size_t limit);
-uint64_t pairs_calls_not_shown(const struct report *report, size_t limit);
 
 /* ingest.c */
 
@@ -283,12 +271,9 @@ void suppressions_read(struct suppressions *suppressions, const char *path);
  * Stacks must have their names by now. */
 void suppressions_apply(const struct suppressions *suppressions, struct report *report);
 
-enum {
-    LASTING_NAMES = 3 /* enough to get past a shared allocator and its helper */
-};
+#define LASTING_NAMES 3 /* enough to get past a shared allocator and its helper */
 
-/* The owner's innermost functions, which outlast a rebuild as addresses do not. Returns how many.
- */
+/* The owner's innermost functions, whose names outlast a rebuild. Returns how many. */
 size_t suppressions_lasting_names(const struct group *group, const char **names);
 
 /* Appends a line that matches the finding in this test, and as little else as it can. False if it

@@ -122,8 +122,7 @@ static bool matches(const struct suppression *suppression, const struct group *g
     return true;
 }
 
-/* A finding is set aside once it has been in every test that met it. Returns whether any matched.
- */
+/* A finding is set aside once every test that met it is matched. Returns whether any is. */
 static bool apply(const struct suppression *suppression, struct report *report, struct group *group)
 {
     bool is_used = false;

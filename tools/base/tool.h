@@ -53,8 +53,7 @@ enum status {
 void complain(const char *format, ...) PRINTF_LIKE(1);
 #define give_up(...) (complain(__VA_ARGS__), exit(STATUS_TROUBLE))
 
-/* As text_printf, for other people's bytes: all but a newline that ends `format` is made visible.
- */
+/* As text_printf, with escape_visible for all but a newline that ends `format`. */
 void put_visible(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
 /* Writes and frees `text`, to stdout if `path` is NULL; gives up if not all of it arrives. */

@@ -84,9 +84,7 @@ static void let_go_of_input_and_output(void)
 static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
                           struct child_streams *streams)
 {
-    enum {
-        SECONDS_TO_END = 5
-    };
+    const unsigned seconds_to_end = 5;
     if (target < 0)
         alarm(streams->seconds);
     for (;;) {
@@ -104,7 +102,7 @@ static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
         if (number == SIGALRM && target < 0) {
             kill(target, streams->was_stopped ? SIGKILL : SIGTERM);
             streams->was_stopped = true;
-            alarm(SECONDS_TO_END);
+            alarm(seconds_to_end);
             continue;
         }
         if (number > 0)

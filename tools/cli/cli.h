@@ -14,9 +14,7 @@ struct option_spec {
     const char *help;
 };
 
-enum {
-    MOST_OPTIONS = 8
-};
+#define MOST_OPTIONS 8
 
 struct arguments {
     /* In the order of the command's options: NULL if not given, "" if given without a value. */

@@ -1,9 +1,7 @@
 /* Reads a subcommand's options, and suggests what a mistyped word may have meant. */
 #include "cli/cli.h"
 
-enum {
-    LONGEST_COMPARED = 40
-};
+#define LONGEST_COMPARED 40
 
 /* Levenshtein's, with a swap of two neighbours as one edit. */
 static size_t distance(const char *a, const char *b)
@@ -65,9 +63,7 @@ enum severity options_fail_on(const char *word)
 }
 
 /* getopt_long gives an option without a short name this value plus its index. */
-enum {
-    LONG_ONLY = 256
-};
+#define LONG_ONLY 256
 
 static int value_of(const struct command *command, size_t index)
 {

@@ -26,9 +26,8 @@ static formatter *choose_format(const char *name, bool to_file)
     static const char *const names[] = {"text", "json", "junit", "github", "html", "suppressions"};
     static formatter *const formatters[] = {format_text,   format_json, format_junit,
                                             format_github, format_html, format_suppressions};
-    formatter *format =
-        formatters[name ? options_choose("format", name, names, COUNT_OF(names)) : 0];
-    return format == format_text && !to_file && wants_colour() ? format_colour_text : format;
+    format_in_colour = !to_file && wants_colour();
+    return formatters[name ? options_choose("format", name, names, COUNT_OF(names)) : 0];
 }
 
 static uint64_t time_from(const char *word)

@@ -135,7 +135,6 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
         complain_of_gaps(&report);
     if (turn + 1 == attempt->mode_count && !trial_best(trial))
         show_failure(trial, output, &report, wait_status, arguments->values[SIM] != NULL);
-    report_free(&report);
     (void)fclose(output);
     scratch_remove();
 }

@@ -2,9 +2,7 @@
 #include "common/contract/version.h"
 #include "format/formats.h"
 
-enum {
-    PAIRS_SHOWN = 200
-};
+#define PAIRS_SHOWN 200
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
@@ -157,29 +155,26 @@ static void put_timelines(struct text *out, struct text *words, const struct rep
     }
 }
 
-static void put_pairs(struct text *out, struct text *words, const struct report *report)
+static void put_pair(struct text *out, const struct pair *pair)
 {
-    if (!report->pair_tree.count)
-        return;
-    text_puts(out, "<h2>Sizes and page sizes</h2><div class='wide'><table>\n<tr><th>Call</th><th "
-                   "class='n'>Size</th>"
-                   "<th class='n'>Page size</th><th class='n'>Sent size</th>"
+    SCRATCH_TEXT(result);
+    text_printf(out,
+                "<tr%s><td>%s</td><td class='n'>%" PRIu64 "</td><td class='n'>%s</td>"
+                "<td class='n'>%s</td><td class='n'>%" PRIu64 "</td>",
+                pair->succeeded ? "" : " class='error'", call_names[pair->call], pair->size,
+                pair->page_size ? SHORT_SIZE(pair->page_size) : "",
+                pair->sent_size != pair->size ? LABEL("%" PRIu64, pair->sent_size) : "",
+                pair->count);
+    escape_visible(&result, pair->succeeded ? "ok" : pair->result);
+    put_between(out, "<td>", &result, "</td></tr>\n");
+}
+
+static void put_pairs(struct text *out, const struct report *report)
+{
+    text_puts(out, "<h2>Sizes and page sizes</h2><div class='wide'><table>\n<tr><th>Call</th>"
+                   "<th class='n'>Size</th><th class='n'>Page size</th><th class='n'>Sent size</th>"
                    "<th class='n'>Count</th><th>Result</th></tr>\n");
-    const uint64_t hidden = pairs_calls_not_shown(report, PAIRS_SHOWN);
-    for (size_t i = 0; i < report->pair_tree.count; i++) {
-        const struct pair *pair = report->pairs[i];
-        if (!pairs_shows(report, i, PAIRS_SHOWN))
-            continue;
-        text_printf(out,
-                    "<tr%s><td>%s</td><td class='n'>%" PRIu64 "</td><td class='n'>%s</td>"
-                    "<td class='n'>%s</td><td class='n'>%" PRIu64 "</td>",
-                    pair->succeeded ? "" : " class='error'", call_names[pair->call], pair->size,
-                    pair->page_size ? SHORT_SIZE(pair->page_size) : "",
-                    pair->sent_size != pair->size ? LABEL("%" PRIu64, pair->sent_size) : "",
-                    pair->count);
-        escape_visible(words, pair->succeeded ? "ok" : pair->result);
-        put_between(out, "<td>", words, "</td></tr>\n");
-    }
+    const uint64_t hidden = put_pair_rows(out, report, PAIRS_SHOWN, put_pair);
     text_puts(out, "</table></div>\n");
     if (hidden)
         text_printf(out, "<p>And %" PRIu64 " calls with other sizes.</p>\n", hidden);
@@ -200,6 +195,7 @@ void format_html(struct text *out, const struct report *report)
     text_puts(out, "<h2>Memory and versions</h2><table class='facts'>\n");
     facts_put(out, report, put_fact);
     text_puts(out, "</table>\n");
-    put_pairs(out, &words, report);
+    if (report->pair_tree.count)
+        put_pairs(out, report);
     text_puts(out, "<p><small>zealign " ZEALIGN_VERSION "</small></p></body></html>\n");
 }

@@ -60,7 +60,7 @@ static struct cases put_findings(struct text *out, const struct report *report)
             const struct group *group = all[next].group;
             phrase_details(&body, group);
             stands |= !group->suppressed_by;
-            fails |= !group->suppressed_by && severity_reaches(group->severity, report->fail_on);
+            fails |= !group->suppressed_by && group->severity >= report->fail_on;
         }
         put_case(out, all[first].name,
                  fails    ? "failure"

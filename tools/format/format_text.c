@@ -6,26 +6,27 @@ enum {
     GROUPS_SUMMARISED = 5
 };
 
-struct palette {
-    const char *severity[SEVERITY_COUNT];
-    const char *good, *strong, *plain;
+bool format_in_colour;
+
+enum tone { /* the first three are the severities */
+    TONE_GOOD = SEVERITY_COUNT,
+    TONE_STRONG,
+    TONE_PLAIN
 };
 
-static const struct palette no_colour = {{"", "", ""}, "", "", ""};
-static const struct palette colour = {{[SEVERITY_NOTE] = "\033[1;36m",
-                                       [SEVERITY_WARNING] = "\033[1;33m",
-                                       [SEVERITY_ERROR] = "\033[1;31m"},
-                                      "\033[1;32m",
-                                      "\033[1m",
-                                      "\033[0m"};
+static const char *colour(unsigned tone)
+{
+    static const char *const codes[] = {"\033[1;36m", "\033[1;33m", "\033[1;31m",
+                                        "\033[1;32m", "\033[1m",    "\033[0m"};
+    return format_in_colour ? codes[tone] : "";
+}
 
 /* The first line of a finding ends its heading. */
-static void put_finding(struct text *out, const struct group *group, const struct palette *palette,
-                        bool with_stacks)
+static void put_finding(struct text *out, const struct group *group, bool with_stacks)
 {
-    text_puts(out, group->suppressed_by ? "suppressed " : palette->severity[group->severity]);
+    text_puts(out, group->suppressed_by ? "suppressed " : colour(group->severity));
     put_visible(out, "%s [%s]", severity_names[group->severity], group->rule);
-    text_printf(out, "%s ", palette->plain);
+    text_printf(out, "%s ", colour(TONE_PLAIN));
     phrase_occurrences(out, group);
     SCRATCH_TEXT(lines);
     phrase_explanation(&lines, group);
@@ -36,61 +37,43 @@ static void put_finding(struct text *out, const struct group *group, const struc
     put_indented(out, "  ", lines.data + length + 1);
 }
 
-static void put_pairs(struct text *out, const struct report *report, const struct palette *palette)
+static void put_pair(struct text *out, const struct pair *pair)
 {
-    if (!report->pair_tree.count)
-        return;
-    text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", palette->strong, "call", "size",
-                "page size", "sent size", "count", "result", palette->plain);
-    const uint64_t hidden = pairs_calls_not_shown(report, PAIRS_SHOWN);
-    for (size_t i = 0; i < report->pair_tree.count; i++) {
-        const struct pair *pair = report->pairs[i];
-        if (!pairs_shows(report, i, PAIRS_SHOWN))
-            continue;
-        text_printf(out, "%-26s %15" PRIu64 " %10s %15s %8" PRIu64 "  %s", call_names[pair->call],
-                    pair->size, pair->page_size ? SHORT_SIZE(pair->page_size) : "-",
-                    pair->sent_size != pair->size ? LABEL("%" PRIu64, pair->sent_size) : "-",
-                    pair->count, pair->succeeded ? "" : palette->severity[SEVERITY_ERROR]);
-        escape_visible(out, pair->succeeded ? "ok" : pair->result);
-        text_printf(out, "%s\n", pair->succeeded ? "" : palette->plain);
-    }
-    if (hidden)
-        text_printf(out, "and %" PRIu64 " calls with other sizes; --format json lists more\n",
-                    hidden);
+    text_printf(out, "%-26s %15" PRIu64 " %10s %15s %8" PRIu64 "  %s", call_names[pair->call],
+                pair->size, pair->page_size ? SHORT_SIZE(pair->page_size) : "-",
+                pair->sent_size != pair->size ? LABEL("%" PRIu64, pair->sent_size) : "-",
+                pair->count, pair->succeeded ? "" : colour(SEVERITY_ERROR));
+    escape_visible(out, pair->succeeded ? "ok" : pair->result);
+    text_printf(out, "%s\n", pair->succeeded ? "" : colour(TONE_PLAIN));
 }
 
-static void put_report(struct text *out, const struct report *report, const struct palette *palette)
+void format_text(struct text *out, const struct report *report)
 {
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++) {
-        put_finding(out, report->groups[i], palette, true);
+        put_finding(out, report->groups[i], true);
         text_putc(out, '\n');
     }
     facts_put(out, report, fact_as_line);
-    put_pairs(out, report, palette);
+    if (report->pair_tree.count)
+        text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", colour(TONE_STRONG), "call",
+                    "size", "page size", "sent size", "count", "result", colour(TONE_PLAIN));
+    const uint64_t hidden = put_pair_rows(out, report, PAIRS_SHOWN, put_pair);
+    if (hidden)
+        text_printf(out, "and %" PRIu64 " calls with other sizes; --format json lists more\n",
+                    hidden);
 
     const enum status status = report_status(report);
     text_puts(out, out->length ? "\n" : "");
     phrase_unused_suppressions(out, report);
     phrase_caveats(out, report);
-    text_printf(
-        out, "%szealign: ",
-        report_is_clean(report)
-            ? palette->good
-            : palette->severity[status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR]);
+    text_printf(out, "%szealign: ",
+                report_is_clean(report)
+                    ? colour(TONE_GOOD)
+                    : colour(status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR));
     phrase_verdict(out, report);
-    text_printf(out, "%s\n", palette->plain);
+    text_printf(out, "%s\n", colour(TONE_PLAIN));
     if (status == STATUS_NO_CALLS)
         phrase_why_no_calls(out);
-}
-
-void format_text(struct text *out, const struct report *report)
-{
-    put_report(out, report, &no_colour);
-}
-
-void format_colour_text(struct text *out, const struct report *report)
-{
-    put_report(out, report, &colour);
 }
 
 /* It stands alone, since a test runner may have swallowed what the library itself printed. */
@@ -108,13 +91,12 @@ void format_summary(struct text *out, const struct report *report)
 
     SCRATCH_TEXT(body);
     const enum severity least = report->fail_on == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
-    for (size_t i = 0;
-         i < report->group_count && severity_reaches(report->groups[i]->severity, least); i++) {
+    for (size_t i = 0; i < report->group_count && report->groups[i]->severity >= least; i++) {
         if (i == GROUPS_SUMMARISED) {
             text_puts(&body, "and more: keep the logs with --log DIR, then `zealign report DIR`\n");
             break;
         }
-        put_finding(&body, report->groups[i], &no_colour, false);
+        put_finding(&body, report->groups[i], false);
     }
     for (size_t i = 0; i < min_u64(report->suppressed_count, GROUPS_SUMMARISED); i++)
         phrase_suppressed(&body, report->suppressed[i]);

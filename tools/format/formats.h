@@ -3,8 +3,8 @@
 
 #include "analysis/report.h"
 
+extern bool format_in_colour; /* for format_text */
 void format_text(struct text *out, const struct report *report);
-void format_colour_text(struct text *out, const struct report *report);
 void format_json(struct text *out, const struct report *report);
 void format_junit(struct text *out, const struct report *report);
 void format_github(struct text *out, const struct report *report);
@@ -72,6 +72,12 @@ struct label count_label(uint64_t count, const char *noun);
 
 /* Appends `lines`, with `indent` before each. */
 void put_indented(struct text *text, const char *indent, const char *lines);
+
+/* A table with room for `limit` successes: all failures, and the smallest and largest sizes.
+ * Returns how many calls it has left out. */
+typedef void pair_writer(struct text *text, const struct pair *pair);
+uint64_t put_pair_rows(struct text *text, const struct report *report, size_t limit,
+                       pair_writer *write);
 
 /* Escapes for XML and HTML, in content and in attributes. */
 void put_markup(struct text *text, const char *string);

@@ -239,3 +239,17 @@ void put_markup(struct text *text, const char *string)
             text_putc(text, *string);
     }
 }
+
+uint64_t put_pair_rows(struct text *text, const struct report *report, size_t limit,
+                       pair_writer *write)
+{
+    const size_t count = report->pair_tree.count;
+    uint64_t left_out = report->calls_past_pairs;
+    for (size_t i = 0; i < count; i++) {
+        if (!report->pairs[i]->succeeded || i < limit / 2 || count - i <= limit / 2)
+            write(text, report->pairs[i]);
+        else
+            left_out += report->pairs[i]->count;
+    }
+    return left_out;
+}

@@ -37,8 +37,7 @@ static const struct trial_run *run_in(const struct trial *trial, enum fix_mode m
     return NULL;
 }
 
-/* The peaks of a threaded program differ from run to run, so those within a tenth of the least tie.
- */
+/* A threaded program's peaks differ between runs, so those within a tenth of the least tie. */
 const struct trial_run *trial_best(const struct trial *trial)
 {
     static const enum fix_mode preferred[] = {FIX_OFF, FIX_FIT, FIX_GROW, FIX_QUERY, FIX_AUTO};

@@ -1,9 +1,7 @@
 /* Reads JSON in place: one pass checks an object and notes where the log's fields lie in it. */
 #include "log/log.h"
 
-enum {
-    KEY_SLOTS = 256
-};
+#define KEY_SLOTS 256
 
 static bool is_digit(char letter)
 {

@@ -9,9 +9,7 @@
 
 /* lines.c */
 
-enum {
-    LINE_LIMIT = 1 << 20
-};
+#define LINE_LIMIT (1 << 20)
 
 /* Set `stream`, and zero the rest. */
 struct lines {
@@ -35,9 +33,7 @@ void lines_close(struct lines *lines);
 
 /* json_in.c */
 
-enum {
-    JSON_MAX_DEPTH = 32
-};
+#define JSON_MAX_DEPTH 32
 
 /* The first character of each field's value, or NULL. The text must outlive the record. */
 struct record {

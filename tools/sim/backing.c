@@ -57,22 +57,16 @@ static bool arena_extend(struct arena *arena, size_t size)
     return true;
 }
 
-static void leave_common(void)
+void backing_leave_common(void)
 {
     arena_leave(common);
     common = NULL;
 }
 
-/* Parent and child would otherwise hand out, and punch out, the same offsets. */
-void backing_after_fork(void)
-{
-    leave_common();
-}
-
 bool backing_create(struct backing *backing, size_t size, bool exportable)
 {
     if (common && !is_intact(common))
-        leave_common();
+        backing_leave_common();
     struct arena *arena = exportable ? NULL : common;
     if (!arena && !(arena = arena_over(memfd_create("zealign-sim", MFD_CLOEXEC), exportable)))
         return false;

@@ -143,7 +143,7 @@ static ze_result_t get_root(ze_device_handle_t device, ze_device_handle_t *root)
 ENTRY(ze_device, GetStatus, ze_device_handle_t device)
 {
     sim_lock();
-    return sim_unlock(sim_device_status());
+    return sim_unlock(sim_device_status);
 }
 
 ENTRY(ze_device, GetGlobalTimestamps, ze_device_handle_t device, uint64_t *host,
@@ -164,11 +164,8 @@ ENTRY(zes_device, GetProperties, zes_device_handle_t device, zes_device_properti
     return ze_device_GetProperties(device, &properties->core);
 }
 
-ENTRY(zes_device, PciGetProperties, zes_device_handle_t device, zes_pci_properties_t *properties)
-{
-    SET(properties, .address = {.bus = 3}, .maxSpeed = {-1, -1, -1});
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(zes_device, PciGetProperties, zes_pci_properties_t, .address = {.bus = 3},
+           .maxSpeed = {-1, -1, -1})
 
 static ze_result_t find_by_uuid(zes_driver_handle_t driver, ze_device_uuid_t uuid,
                                 zes_device_handle_t *device, ze_bool_t *is_sub_device,
@@ -201,7 +198,7 @@ ENTRY(zes_memory, GetState, zes_mem_handle_t module, zes_mem_state_t *state)
 {
     const uint64_t size = profile->memory / parts_of_card((ze_device_handle_t)module);
     sim_lock();
-    SET(state, .health = ZES_MEM_HEALTH_OK, .free = subtract_to_zero(size, physical_device_bytes()),
+    SET(state, .health = ZES_MEM_HEALTH_OK, .free = subtract_to_zero(size, device_bytes),
         .size = size);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }

@@ -12,7 +12,7 @@ static void unlock_in_parent(void)
 
 static void unlock_in_child(void)
 {
-    backing_after_fork();
+    backing_leave_common();
     sim_unlock(ZE_RESULT_SUCCESS);
 }
 

@@ -104,7 +104,7 @@ ze_result_t engine_submit(struct stream *stream, const struct command *commands,
         if (!commands_add(&stream->pending, &commands[i]))
             return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     run_all_that_can();
-    return sim_device_status();
+    return sim_device_status;
 }
 
 void engine_set(struct signal *signal)

@@ -3,7 +3,7 @@
 
 struct sim_state sim_state;
 static struct interval_tree physicals;
-static uint64_t device_bytes;
+uint64_t device_bytes;
 static uint64_t failing_call;
 static ze_result_t failure;
 
@@ -27,23 +27,6 @@ bool size_fits_its_page(size_t size)
 {
     const size_t page = profile_page_size(size);
     return size >= page && (size % page == 0 || (release_has(ROUNDING_BUG) && !(size & page)));
-}
-
-uint64_t physical_device_bytes(void)
-{
-    return device_bytes;
-}
-
-bool physical_take(uint64_t size)
-{
-    const bool fits = size <= profile->memory - device_bytes;
-    device_bytes += fits ? size : 0;
-    return fits;
-}
-
-void physical_give_back(uint64_t size)
-{
-    device_bytes -= size;
 }
 
 struct physical *physical_find(ze_physical_mem_handle_t handle)

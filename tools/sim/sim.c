@@ -9,7 +9,7 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static _Thread_local volatile sig_atomic_t depth;
-static bool device_is_lost;
+ze_result_t sim_device_status;
 
 void sim_lock(void)
 {
@@ -36,10 +36,10 @@ ze_result_t sim_wait(const bool *done, uint64_t timeout_ns)
 {
     const uint64_t deadline = min_u64(add_saturating(sim_clock_ns(), timeout_ns), INT64_MAX);
     const struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
-    while (!*done && !device_is_lost)
+    while (!*done && !sim_device_status)
         if (timeout_ns == 0 || pthread_cond_timedwait(&progress, &mutex, &until) == ETIMEDOUT)
             return ZE_RESULT_NOT_READY;
-    return sim_device_status();
+    return sim_device_status;
 }
 
 void sim_wake(void)
@@ -54,15 +54,10 @@ void sim_say(const char *message)
 
 void sim_lose_device(const char *reason)
 {
-    if (!device_is_lost)
-        (void)fprintf(stderr, "zealign simulator: the device is lost: %s\n", reason);
-    device_is_lost = true;
+    if (!sim_device_status)
+        sim_say(LABEL("the device is lost: %s", reason));
+    sim_device_status = ZE_RESULT_ERROR_DEVICE_LOST;
     sim_wake();
-}
-
-ze_result_t sim_device_status(void)
-{
-    return device_is_lost ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
 }
 
 uint32_t sim_list(uint32_t *count, const void *items, uint32_t available)

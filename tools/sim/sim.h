@@ -35,7 +35,9 @@ bool backing_open(struct backing *backing, const ze_ipc_mem_handle_t *handle);
 void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address);
 void backing_release(struct backing *backing);
 
-void backing_after_fork(void);
+/* After a fork, since parent and child would otherwise hand out, and punch out, the same offsets.
+ */
+void backing_leave_common(void);
 
 /* Address space that holds nothing, at `address` or anywhere for NULL. NULL on failure. */
 void *backing_map_nothing(void *address, size_t size);
@@ -63,8 +65,7 @@ void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
     ALSO(table, slot, table##_##slot)                                                              \
     static ze_result_t table##_##slot(__VA_ARGS__)
 
-/* A slot that is served by another's function, whose parameters differ only in the handle's type.
- */
+/* A slot that another's function serves, as their parameters differ only in a handle's type. */
 #define ALSO(table, slot, function)                                                                \
     ENTER(slot, table, offsetof(table##_dditable_t, pfn##slot), 0, function)
 /* A slot whose call has nothing to do here. */
@@ -94,7 +95,7 @@ void sim_say(const char *message);
 
 /* From then on, submitting or waiting gives DEVICE_LOST. Hold the lock. */
 void sim_lose_device(const char *reason);
-ze_result_t sim_device_status(void);
+extern ze_result_t sim_device_status;
 
 uint64_t sim_clock_ns(void);
 
@@ -123,11 +124,8 @@ bool virtual_lose_memory(const void *address);
 /* `device` may be NULL. */
 uint64_t device_largest_allocation(ze_device_handle_t device);
 
-/* Hold the lock for these two. */
-uint64_t physical_device_bytes(void);
-void kernels_skip_one(void);
-
 void kernels_start(void);
+void kernels_skip_one(void); /* hold the lock */
 
 sim_inspect_function virtual_inspect;
 sim_fail_function sim_fail;
@@ -144,14 +142,10 @@ struct physical {
 };
 
 extern struct sim_state sim_state;
+extern uint64_t device_bytes; /* that physical objects and ordinary allocations hold of the card */
 
-/* Takes the lock, and counts a virtual memory call. Returns the failure that a test has asked for.
- */
+/* Takes the lock, and counts a virtual memory call. Returns any failure that a test wants. */
 ze_result_t sim_receive(const void *address, size_t size);
-
-/* Takes device memory, or gives it back. False if there is not so much. */
-bool physical_take(uint64_t size);
-void physical_give_back(uint64_t size);
 
 bool size_fits_its_page(size_t size);
 

@@ -64,11 +64,13 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
         .type = type, .device = device, .mapping = mapping, .mapping_size = size + alignment};
     sim_lock();
     /* Shared memory can move to the host, and so never fills the card. */
-    if (type == ZE_MEMORY_TYPE_DEVICE && !physical_take(allocation->taken = size)) {
+    allocation->taken = type == ZE_MEMORY_TYPE_DEVICE ? size : 0;
+    if (allocation->taken > profile->memory - device_bytes) {
         munmap(mapping, allocation->mapping_size);
         free(allocation);
         return sim_unlock(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     }
+    device_bytes += allocation->taken;
     *address = (void *)round_up((uintptr_t)mapping, alignment);
     interval_insert(&allocations, &allocation->range, (uintptr_t)*address, size);
     return sim_unlock(ZE_RESULT_SUCCESS);
@@ -101,7 +103,7 @@ ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     interval_remove(&allocations, &allocation->range);
-    physical_give_back(allocation->taken);
+    device_bytes -= allocation->taken;
     munmap(allocation->mapping, allocation->mapping_size);
     if (allocation->backing.arena)
         backing_release(&allocation->backing);

@@ -69,14 +69,12 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
     return value > UINT64_MAX - missing ? 0 : value + missing;
 }
 
-/* heap.c */
-
-/* Zeroed, or NULL. */
-void *heap_allocate(size_t size);
+/* Memory for the trees and the ledger. The tool and the simulator take it from malloc. The library
+ * allocates under a lock, and a host can replace malloc, so it has os/kernel_heap.c. */
+void *heap_allocate(size_t size); /* zeroed, or NULL */
 void heap_free(void *memory);
 
-/* build_id.c */
-
+/* A GNU build id, by which the tool knows that a binary is the one that ran. */
 struct build_id {
     char hex[41]; /* the first 20 bytes; empty when there is none */
 };

@@ -124,6 +124,12 @@ void interval_remove(struct interval_tree *tree, struct interval *node)
     tree->count--;
 }
 
+void interval_delete(struct interval_tree *tree, void *node)
+{
+    interval_remove(tree, node);
+    heap_free(node);
+}
+
 static struct interval *search(struct interval *node, const struct interval *after, uint64_t start,
                                uint64_t end)
 {

@@ -26,6 +26,7 @@ struct interval_tree {
 void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t start,
                      uint64_t length);
 void interval_remove(struct interval_tree *tree, struct interval *node);
+void interval_delete(struct interval_tree *tree, void *node); /* and gives it to heap_free */
 
 /* A node that starts exactly at `start`. */
 static inline void *interval_at(const struct interval_tree *tree, uint64_t start)

@@ -74,9 +74,7 @@ struct label label_of_exact_size(uint64_t size);
 
 /* escape.c */
 
-enum {
-    UTF8_INVALID = 0x110000
-};
+#define UTF8_INVALID 0x110000
 
 /* Consumes one character, or one byte of a malformed sequence, for which it gives UTF8_INVALID. */
 uint32_t utf8_next(const char **cursor);

@@ -1,11 +1,8 @@
 /* The names of calls, results and versions, and their reading. */
 #include "common/contract/calls.h"
 
-const char *const call_names[CALL_COUNT] = {
-#define X(tag, id, name, ...) [CALL_##id] = #name,
-    WRAPPED_CALLS(X, )
-#undef X
-};
+#define NAME_OF_CALL(tag, id, name, ...) [CALL_##id] = #name,
+const char *const call_names[CALL_COUNT] = {WRAPPED_CALLS(NAME_OF_CALL, )};
 
 /* clang-format off */
 #define NAMED(suffix) {ZE_RESULT_##suffix, "ZE_RESULT_" #suffix}

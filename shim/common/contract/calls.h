@@ -16,7 +16,7 @@ struct physical_properties {
 
 /* One row for each call: X(tag, id, name, table, slot, since, parameters, arguments). `tag` is
  * passed through. The loader's zeGet<table>ProcAddrTable has the call at `slot`, from version
- * 1.<since> of the API on. shim/live has a function intercept_<name> for each row. */
+ * 1.<since> of the API on. shim/live has an INTERCEPT function for each row. */
 /* clang-format off */
 #define WRAPPED_CALLS(X, tag)                                                                      \
     X(tag, QUERY, zeVirtualMemQueryPageSize, VirtualMem, SLOT(virtual_mem, QueryPageSize), 0,      \

@@ -58,8 +58,6 @@ extern const char *const field_names[FIELD_COUNT];
 
 #define KEY(name) (field_names[FIELD_##name])
 
-/* log_path.c */
-
 /* Makes each directory that `path` names before a slash. Returns the first error, or 0. */
 int log_path_make_directories(char *path, bool is_private);
 

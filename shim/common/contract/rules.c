@@ -1,11 +1,8 @@
 /* The table of rules, and its look-ups. */
 #include "common/contract/rules.h"
 
-const struct rule rules[RULE_COUNT] = {
-#define X(id, name, severity, summary) [RULE_##id] = {name, SEVERITY_##severity, summary},
-    RULES(X)
-#undef X
-};
+#define ROW(id, name, severity, summary) [RULE_##id] = {name, SEVERITY_##severity, summary},
+const struct rule rules[RULE_COUNT] = {RULES(ROW)};
 
 const char *const severity_names[SEVERITY_COUNT] = {
     [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};
@@ -16,11 +13,6 @@ enum rule_id rule_named(const char *name)
     while (id < RULE_COUNT && strcmp(rules[id].name, name) != 0)
         id++;
     return id;
-}
-
-bool severity_reaches(enum severity severity, enum severity least)
-{
-    return severity == least || severity == SEVERITY_ERROR || least == SEVERITY_NOTE;
 }
 
 const char *rule_family(const char *name)

@@ -53,6 +53,7 @@ enum rule_id {
     RULE_COUNT
 };
 
+/* From the mildest to the worst. */
 enum severity {
     SEVERITY_NOTE,
     SEVERITY_WARNING,
@@ -76,6 +77,3 @@ enum rule_id rule_named(const char *name);
  * depend on the order of a suite's tests. This gives those one name, and any other rule its own. */
 #define RULE_FAMILY "misaligned"
 const char *rule_family(const char *name);
-
-/* Whether `severity` is `least` or worse. */
-bool severity_reaches(enum severity severity, enum severity least);

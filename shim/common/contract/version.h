@@ -1,5 +1,4 @@
-/* The release's number, and the names of the files and variables that its parts find each other by.
- */
+/* The release's number, and the names by which its parts find each other. */
 #pragma once
 
 #define ZEALIGN_VERSION "1.2.0"

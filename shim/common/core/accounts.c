@@ -10,17 +10,6 @@ struct account *accounts_open(struct interval_tree *accounts, uint64_t key)
     return account;
 }
 
-static void free_account(void *account)
-{
-    interval_clear(&((struct account *)account)->sites, heap_free);
-    heap_free(account);
-}
-
-void accounts_clear(struct interval_tree *accounts)
-{
-    interval_clear(accounts, free_account);
-}
-
 /* A site notes its bytes when it first changes after a peak, so that a peak need visit none. */
 static uint64_t bytes_at_peak(const struct account *account, const struct site *site)
 {

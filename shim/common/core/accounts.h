@@ -61,15 +61,8 @@ static inline uint64_t accounts_key(const struct call *call, bool on_host)
                                       : (uintptr_t)call->device;
 }
 
-/* NULL if nothing has drawn on it yet. */
-static inline struct account *accounts_find(const struct interval_tree *accounts, uint64_t key)
-{
-    return interval_at(accounts, key);
-}
-
-/* Makes it if it is new. NULL without memory. */
+/* The account with this key, which is made if it is new. NULL without memory. */
 struct account *accounts_open(struct interval_tree *accounts, uint64_t key);
-void accounts_clear(struct interval_tree *accounts);
 
 /* For a new object, of which the caller asked for `size` and the driver holds `bytes`. */
 struct charge account_charge(struct account *account, const struct frames *maker, uint64_t bytes,

@@ -40,7 +40,7 @@ static bool one_object_can_help(const struct step *step, const struct finding *f
 static struct account account_of(const struct step *step)
 {
     const struct account *account =
-        accounts_find(&step->core->ledger.accounts, (uintptr_t)step->call.page_device);
+        interval_at(&step->core->ledger.accounts, (uintptr_t)step->call.page_device);
     return account ? *account : (struct account){0};
 }
 

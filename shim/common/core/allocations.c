@@ -42,8 +42,7 @@ struct account *allocations_remove(struct ledger *ledger, uintptr_t address)
         set_borrowers(ledger, allocation, 0);
     account->shared -= allocation->is_shared ? allocation->charge.bytes : 0;
     account_refund(&allocation->charge);
-    interval_remove(&ledger->allocations, &allocation->range);
-    heap_free(allocation);
+    interval_delete(&ledger->allocations, allocation);
     return account;
 }
 

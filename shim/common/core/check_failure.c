@@ -12,7 +12,7 @@ static bool is_on_host(const struct step *step)
 
 static struct account *account_of(const struct step *step)
 {
-    return accounts_find(&step->core->ledger.accounts, accounts_key(&step->call, is_on_host(step)));
+    return interval_at(&step->core->ledger.accounts, accounts_key(&step->call, is_on_host(step)));
 }
 
 static bool ran_out(const struct step *step)

@@ -160,5 +160,6 @@ bool core_find_leak(const struct core *core, struct finding *finding)
 void core_clear(struct core *core)
 {
     ledger_clear(&core->ledger);
-    queries_clear(&core->queries);
+    interval_clear(&core->queries.devices, heap_free);
+    interval_clear(&core->queries.illegal_sizes, heap_free);
 }

@@ -18,9 +18,7 @@ struct core {
     bool told_of_risk;
 };
 
-enum {
-    MOST_FINDINGS = 8 /* more than the checks can give one call */
-};
+#define MOST_FINDINGS 8 /* more than the checks can give one call */
 
 /* One call on its way through the core. The owner fills in `call`, and need not clear the rest. */
 struct step {

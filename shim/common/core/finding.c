@@ -1,25 +1,8 @@
 /* Makes findings from the facts of a call. */
 #include "common/core/parts.h"
 
-const struct finding_number finding_numbers[] = {
-#define X(name, kind) {FIELD_##name, NUMBER_##kind, offsetof(struct finding, name)},
-    FINDING_NUMBERS(X)
-#undef X
-};
-
-const size_t finding_number_count = COUNT_OF(finding_numbers);
-
-uint64_t finding_get(const struct finding *finding, const struct finding_number *number)
-{
-    uint64_t value;
-    memcpy(&value, (const char *)finding + number->offset, sizeof value);
-    return value;
-}
-
-void finding_set(struct finding *finding, const struct finding_number *number, uint64_t value)
-{
-    memcpy((char *)finding + number->offset, &value, sizeof value);
-}
+#define DESCRIBE(name, kind) {FIELD_##name, NUMBER_##kind},
+const struct finding_number finding_numbers[FINDING_NUMBER_COUNT] = {FINDING_NUMBERS(DESCRIBE)};
 
 struct finding *finding_add(struct step *step, enum rule_id rule, enum cause cause)
 {

@@ -27,6 +27,8 @@ enum number_kind {
     X(driver_build, BUILD) X(refusing_build, BUILD) X(device_memory, SIZE)                         \
     X(max_allocation, SIZE) X(added_bytes, SIZE) X(borrowed, SIZE) X(without_holder, SIZE)
 /* clang-format on */
+#define AS_MEMBER(name, kind) uint64_t name;
+#define FINDING_NUMBER_COUNT (sizeof(struct {FINDING_NUMBERS(AS_MEMBER)}) / sizeof(uint64_t))
 
 struct remedy {
     enum advice advice; /* ADVICE_NONE for a rule that no fix has to do with */
@@ -37,15 +39,17 @@ struct remedy {
 struct finding {
     enum rule_id rule;
     enum severity severity;
-    bool is_unproven; /* the driver accepted the call, and is not one that is known to mishandle it
-                       */
+    bool is_unproven; /* an unknown driver accepted the call */
     enum cause cause;
     enum call_id call;
     bool has_result; /* false for a finding that comes before the driver */
     ze_result_t result;
-#define X(name, kind) uint64_t name;
-    FINDING_NUMBERS(X)
-#undef X
+    union {
+        struct {
+            FINDING_NUMBERS(AS_MEMBER)
+        };
+        uint64_t numbers[FINDING_NUMBER_COUNT];
+    };
     const char *card_name, *card_position; /* NULL where no device's account is involved */
     struct holder holders[3];              /* of most memory, largest first */
     struct share sites[3];
@@ -53,18 +57,11 @@ struct finding {
     const void *query_stack; /* the id that came with the query */
 };
 
-/* The numbers by key, for the log's writer, its reader and the sentences. */
-struct finding_number {
+/* Describes each of `numbers`, for the log's writer, its reader and the sentences. */
+extern const struct finding_number {
     enum field field;
     enum number_kind kind;
-    size_t offset;
-};
-
-extern const struct finding_number finding_numbers[];
-extern const size_t finding_number_count;
-
-uint64_t finding_get(const struct finding *finding, const struct finding_number *number);
-void finding_set(struct finding *finding, const struct finding_number *number, uint64_t value);
+} finding_numbers[FINDING_NUMBER_COUNT];
 
 /* wording.c */
 

@@ -54,11 +54,10 @@ static bool always_has(const struct finding *finding, enum field field)
 
 void finding_put_json(struct text *text, const struct finding *finding)
 {
-    for (const struct finding_number *number = finding_numbers;
-         number < finding_numbers + finding_number_count; number++)
-        if (finding_get(finding, number) || always_has(finding, number->field))
-            (number->kind == NUMBER_ADDRESS ? json_hex : json_number)(
-                text, field_names[number->field], finding_get(finding, number));
+    for (size_t i = 0; i < FINDING_NUMBER_COUNT; i++)
+        if (finding->numbers[i] || always_has(finding, finding_numbers[i].field))
+            (finding_numbers[i].kind == NUMBER_ADDRESS ? json_hex : json_number)(
+                text, field_names[finding_numbers[i].field], finding->numbers[i]);
     if (finding->has_result)
         json_word(text, KEY(result), RESULT_NAME(finding->result));
     if (finding->card_name)

@@ -52,8 +52,7 @@ struct ledger_entry *ledger_physical(const struct ledger *ledger, ze_physical_me
     return interval_at(&ledger->physicals, (uintptr_t)handle);
 }
 
-/* Two may hold an address: one whose Free has yet to return, or one with a hole. The newest wins.
- */
+/* The newest wins: an older one there has a hole, or a Free that has yet to return. */
 struct ledger_entry *ledger_reservation_at(const struct ledger *ledger, struct span span)
 {
     struct ledger_entry *newest = NULL;
@@ -73,10 +72,8 @@ static void count_spare(struct ledger *ledger, size_t size, int change)
 {
     struct spare_count *spare =
         interval_find_or_add(&ledger->spare_reservations, size, sizeof *spare);
-    if (spare && (spare->count += change) == 0) {
-        interval_remove(&ledger->spare_reservations, &spare->size);
-        heap_free(spare);
-    }
+    if (spare && (spare->count += change) == 0)
+        interval_delete(&ledger->spare_reservations, spare);
 }
 
 static void count_if_spare(struct ledger *ledger, const struct ledger_entry *reservation,
@@ -193,12 +190,6 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const str
     }
 }
 
-static void remove_entry(struct interval_tree *tree, struct ledger_entry *entry)
-{
-    interval_remove(tree, &entry->range);
-    heap_free(entry);
-}
-
 void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map)
 {
     struct ledger_entry *reservation = map->map.reservation;
@@ -209,7 +200,7 @@ void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map)
     }
     if (map->map.is_fixed)
         interval_remove(&ledger->fixed_maps, &map->map.fixed_range);
-    remove_entry(&reservation->reservation.maps, map);
+    interval_delete(&reservation->reservation.maps, map);
     count_if_spare(ledger, reservation, 1);
 }
 
@@ -222,7 +213,7 @@ void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reser
     ledger->held.reservations--;
     ledger->held.reserved_bytes -= reservation->extent.sent_size;
     account_refund(&reservation->reservation.charge);
-    remove_entry(&ledger->reservations, reservation);
+    interval_delete(&ledger->reservations, reservation);
 }
 
 void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical)
@@ -237,7 +228,7 @@ void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical
     ledger->held.physical_bytes -= physical->physical.charge.bytes;
     ledger->held.physical_padding -= physical->physical.charge.padding;
     account_refund(&physical->physical.charge);
-    remove_entry(&ledger->physicals, physical);
+    interval_delete(&ledger->physicals, physical);
 }
 
 void ledger_note_ending(struct ledger *ledger, struct ending ending)
@@ -263,7 +254,9 @@ void ledger_clear(struct ledger *ledger)
         ledger_remove_reservation(ledger, entry);
     interval_clear(&ledger->physicals, heap_free);
     interval_clear(&ledger->allocations, heap_free);
-    accounts_clear(&ledger->accounts);
+    INTERVAL_FOR_ALL (struct account, account, &ledger->accounts)
+        interval_clear(&account->sites, heap_free);
+    interval_clear(&ledger->accounts, heap_free);
     interval_clear(&ledger->spare_reservations, heap_free);
     *ledger = (struct ledger){0};
 }

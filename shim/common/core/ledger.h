@@ -135,8 +135,7 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry, const str
 /* Charges an object for more memory, made for its pieces. Returns how much of it lies unused. */
 size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physical, size_t bytes);
 
-/* A reservation takes its maps with it. Those of a physical object stay, as they do in the driver.
- */
+/* A reservation takes its maps with it. Those of an object stay, as they do in the driver. */
 void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reservation);
 void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical);
 void ledger_remove_map(struct ledger *ledger, struct ledger_entry *map);

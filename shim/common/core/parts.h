@@ -32,8 +32,7 @@ static inline uintptr_t fix_cut_address(const struct call *call)
                : 0;
 }
 
-/* What the fix has added to the object of a call that passed or, for a query, to its async_malloc.
- */
+/* What the fix has added to the object of a call that passed, or to a query's async_malloc. */
 size_t fix_added_bytes(const struct call *call);
 
 /* Whether the fix has got a call through, or changed what the program is told. Growing a Reserve
@@ -85,8 +84,7 @@ COLD struct finding *finding_add(struct step *step, enum rule_id rule, enum caus
 COLD struct finding *finding_add_conflict(struct step *step, enum rule_id rule, enum cause cause,
                                           const struct extent *object);
 
-/* The same, for a size, address or offset that does not fit `page_size`, with the query to blame.
- */
+/* The same, for a size, address or offset that misses `page_size`, with the query to blame. */
 COLD struct finding *finding_add_misfit(struct step *step, enum rule_id rule, enum cause cause,
                                         uint64_t value, size_t page_size);
 

@@ -48,14 +48,6 @@ bool queries_want_stack(const struct queries *queries, const struct call *query)
            adds_to(interval_at(&queries->devices, (uintptr_t)query->device), query);
 }
 
-static void remember_illegal_size(struct queries *queries, size_t size,
-                                  const struct past_query *query)
-{
-    struct illegal_size *entry = interval_find_or_add(&queries->illegal_sizes, size, sizeof *entry);
-    if (entry)
-        entry->query = *query;
-}
-
 void queries_remember(struct queries *queries, const struct call *query)
 {
     struct device_queries *known =
@@ -74,8 +66,12 @@ void queries_remember(struct queries *queries, const struct call *query)
         known->other = past;
         known->others_kept += past.stack != NULL;
     }
-    if (leads_to_illegal_size(query))
-        remember_illegal_size(queries, call_judged_size(query), &past);
+    struct illegal_size *entry =
+        leads_to_illegal_size(query)
+            ? interval_find_or_add(&queries->illegal_sizes, call_judged_size(query), sizeof *entry)
+            : NULL;
+    if (entry)
+        entry->query = past;
 }
 
 /* Keeps the likelier of two: a 1-byte query before another, and then the later. */
@@ -117,10 +113,4 @@ struct past_query queries_last_one_byte(const struct queries *queries)
         if (known->one_byte.seq > last.seq)
             last = known->one_byte;
     return last;
-}
-
-void queries_clear(struct queries *queries)
-{
-    interval_clear(&queries->devices, heap_free);
-    interval_clear(&queries->illegal_sizes, heap_free);
 }

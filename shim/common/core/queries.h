@@ -31,5 +31,3 @@ struct past_query queries_blame(const struct queries *queries, const struct call
                                 uint64_t value, size_t page_size);
 
 struct past_query queries_last_one_byte(const struct queries *queries);
-
-void queries_clear(struct queries *queries);

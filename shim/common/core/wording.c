@@ -159,11 +159,10 @@ static void put_named(const struct wording *wording, const char *at)
     } else if (is_name(at, "for_good")) {
         put_label(text, "For good:");
     }
-    for (size_t i = 0; i < finding_number_count; i++) {
+    for (size_t i = 0; i < FINDING_NUMBER_COUNT; i++) {
         const char *name = field_names[finding_numbers[i].field];
         if (is_name(at, name))
-            put_number(text, finding_numbers[i].kind, at[strlen(name)],
-                       finding_get(finding, &finding_numbers[i]));
+            put_number(text, finding_numbers[i].kind, at[strlen(name)], finding->numbers[i]);
     }
 }
 

@@ -1,7 +1,17 @@
-/* GNU build ids, by which the tool knows that a binary is the one that ran. */
+/* The heap for all but the library, and the reading of build ids. */
 #include "common/base/basics.h"
 
 #include <elf.h>
+
+__attribute__((weak)) void *heap_allocate(size_t size)
+{
+    return calloc(1, size);
+}
+
+__attribute__((weak)) void heap_free(void *memory)
+{
+    free(memory);
+}
 
 void build_id_find(const unsigned char *notes, size_t size, size_t alignment, struct build_id *id)
 {
