@@ -12,14 +12,14 @@ enum library {
     LIBRARY_SYCL
 };
 
-struct symbol_facts {
+struct symbol_info {
     const char *name;
     enum library library;
     bool is_wrapped;
     bool is_recent; /* a loader that is in good order may lack it */
 };
 
-extern const struct symbol_facts symbols[SYMBOL_COUNT];
+extern const struct symbol_info symbols[SYMBOL_COUNT];
 
 /* NULL for a wrapper of ours, or of a second copy of this library. Leaves nothing in dlerror. */
 void *lookup_real(void *handle, enum symbol symbol);

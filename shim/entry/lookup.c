@@ -8,7 +8,7 @@
 #define OF_SYCL(tag, name, size) [SYMBOL_##name] = {NAME_##name, LIBRARY_SYCL, true, false},
 
 /* clang-format off */
-const struct symbol_facts symbols[SYMBOL_COUNT] = {
+const struct symbol_info symbols[SYMBOL_COUNT] = {
     WRAPPED_CALLS(CALL, ) TABLE_GETTERS(WRAPPED, ) HELPER_SYMBOLS(HELPER) ASYNC_MALLOCS(OF_SYCL, )};
 /* clang-format on */
 

@@ -9,7 +9,7 @@ COLD static void describe(const struct loader *loader, struct account *account,
 {
     KEEP_ERRNO;
     state_unlock();
-    const struct card card = driver_facts_card(loader, device);
+    const struct card card = ask_card(loader, device);
     state_lock();
     if (!account->has_card)
         account->card = card;
@@ -44,19 +44,17 @@ const struct frames *cards_maker(const struct account *account, size_t size,
 COLD static void write_record(struct account *account, uint64_t now)
 {
     KEEP_ERRNO;
-    struct memory_record record = {.device = account->key.start,
-                                   .card = &account->card,
-                                   .bytes = account->bytes,
-                                   .peak = account->peak,
-                                   .borrowed = account->borrowed,
-                                   .totals = state_core.ledger.totals,
-                                   .allocations = state_core.ledger.allocations_made};
-    account_largest_holders(account, true, record.holders, COUNT_OF(record.holders));
+    const struct account copy = *account;
+    const struct totals totals = state_core.ledger.totals;
+    const uint64_t allocations = state_core.ledger.allocations_made;
+    struct holder holders[HOLDERS_LOGGED] = {0};
+    account_largest_holders(account, true, holders, COUNT_OF(holders));
     account->logged = (__typeof__(account->logged)){account->bytes, account->peak, now,
                                                     account->logged.count + 1};
     state_unlock();
     session_begin_log();
-    publish_memory(&record);
+    if (setup.log[0]) /* the settings have just been read again */
+        record_memory(&copy, holders, &totals, allocations);
     state_lock();
 }
 
@@ -64,14 +62,13 @@ COLD static void write_record(struct account *account, uint64_t now)
  * too, at a pace that halves every 32 records, so that a long job's log stays short. */
 void cards_log(struct account *account, bool is_urgent)
 {
-    if (!account || !account->has_card || !session_has_log())
+    if (!account || !account->has_card || !setup.log[0])
         return;
-    const uint64_t step = max_u64(account->logged.peak / 16, account->logged.count ? MIB : 0);
-    const bool has_peaked = is_urgent || account->peak - account->logged.peak > step;
-    if (!has_peaked && (max_u64(account->bytes, account->logged.bytes) -
-                                min_u64(account->bytes, account->logged.bytes) <=
-                            step ||
-                        !publish_logs_calls()))
+    const uint64_t notable = max_u64(account->logged.peak / 16, account->logged.count ? MIB : 0);
+    const bool has_peaked = is_urgent || account->peak - account->logged.peak > notable;
+    const uint64_t change = max_u64(account->bytes, account->logged.bytes) -
+                            min_u64(account->bytes, account->logged.bytes);
+    if (!has_peaked && (change <= notable || setup.record != DETAIL_CALLS))
         return;
     const uint64_t now = process_time_ns();
     if (has_peaked || now - account->logged.time_ns >=

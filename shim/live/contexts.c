@@ -4,7 +4,7 @@
 
 #define ANSWERS_KEPT 256
 
-/* What the driver says of one size. */
+/* What the driver says of one size, as in struct call. */
 struct answer {
     size_t size, page_size, legal_size, legal_page;
 };
@@ -56,7 +56,7 @@ ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handl
     const struct context *known = interval_at(&contexts, (uintptr_t)context);
     ze_driver_handle_t driver = known ? known->driver : NULL;
     state_unlock();
-    return driver ? driver : driver_facts_find(loader, context, device);
+    return driver ? driver : ask_for_driver(loader, context, device);
 }
 
 static ze_device_handle_t device_of(ze_physical_mem_handle_t handle)
@@ -68,13 +68,6 @@ static ze_device_handle_t device_of(ze_physical_mem_handle_t handle)
 static struct answer *slot_for(struct device *device, size_t size)
 {
     return &device->answers[hash_number(0, size) % ANSWERS_KEPT];
-}
-
-static void take_answer(struct call *call, const struct answer *answer)
-{
-    call->page_size = answer->page_size;
-    call->legal_size = answer->legal_size;
-    call->legal_page = answer->legal_page;
 }
 
 static bool needs_answer(const struct call *call)
@@ -108,11 +101,13 @@ static bool recall(struct call *call, ze_device_handle_t *handle)
     const struct answer *answer = slot_for(device, call_judged_size(call));
     if (!answer->page_size || answer->size != call_judged_size(call) || call->offset)
         return false;
-    take_answer(call, answer);
+    call->page_size = answer->page_size;
+    call->legal_size = answer->legal_size;
+    call->legal_page = answer->legal_page;
     return true;
 }
 
-static void remember(const struct call *call, const struct answer *answer)
+static void remember(const struct call *call, size_t size)
 {
     state_lock();
     struct context *context =
@@ -125,7 +120,8 @@ static void remember(const struct call *call, const struct answer *answer)
         context->usual_device = call->page_device;
         context->driver_version = call->driver_version;
         device->pages = call->pages;
-        *slot_for(device, answer->size) = *answer;
+        *slot_for(device, size) =
+            (struct answer){size, call->page_size, call->legal_size, call->legal_page};
     }
     state_unlock();
 }
@@ -134,8 +130,8 @@ COLD static void ask(const struct loader *loader, struct call *call, ze_device_h
 {
     if (!call->pages.small) {
         ze_driver_handle_t driver = contexts_driver(loader, call->context, device);
-        call->driver_version = driver_facts_version(loader, driver);
-        device = device ? device : driver_facts_first_device(loader, driver);
+        call->driver_version = ask_version(loader, driver);
+        device = device ? device : ask_first_device(loader, driver);
     }
     const struct page_source source = {REAL(loader, zeVirtualMemQueryPageSize), call->context,
                                        device};
@@ -145,17 +141,16 @@ COLD static void ask(const struct loader *loader, struct call *call, ze_device_h
         return;
 
     call->page_device = device;
-    struct answer answer = {.size = call_judged_size(call)};
+    const size_t size = call_judged_size(call);
     if (needs_answer(call)) {
-        answer.page_size = pages_size_for(&source, answer.size);
-        const bool fits = answer.size && is_multiple(answer.size, answer.page_size);
-        answer.legal_size = fits ? answer.size : pages_legal_size(&source, answer.size);
-        answer.legal_page = fits ? answer.page_size : pages_size_for(&source, answer.legal_size);
+        call->page_size = pages_size_for(&source, size);
+        const bool fits = size && is_multiple(size, call->page_size);
+        call->legal_size = fits ? size : pages_legal_size(&source, size);
+        call->legal_page = fits ? call->page_size : pages_size_for(&source, call->legal_size);
     }
-    take_answer(call, &answer);
     if (call->offset)
         call->offset_page = pages_size_for(&source, call->offset);
-    remember(call, &answer);
+    remember(call, size);
 }
 
 void contexts_describe(const struct loader *loader, struct call *call)

@@ -34,7 +34,6 @@ void session_begin_call(const struct loader *loader, const struct call *call);
 uint64_t session_number_call(void); /* hold the state lock */
 
 /* For the accounts, which are logged even in a process that makes no recorded call. */
-bool session_has_log(void);
 void session_begin_log(void);
 
 /* contexts.c */
@@ -44,7 +43,7 @@ void contexts_add(ze_context_handle_t context, ze_driver_handle_t driver,
                   ze_device_handle_t device);
 void contexts_remove(ze_context_handle_t context);
 
-/* As driver_facts_find, which it needs only for a context that we did not see made. */
+/* As ask_for_driver, which it needs only for a context that we did not see made. */
 ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handle_t context,
                                    ze_device_handle_t device);
 
@@ -52,19 +51,18 @@ ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handl
  * while the driver is asked for what has not been remembered. */
 void contexts_describe(const struct loader *loader, struct call *call);
 
-/* driver_facts.c */
+/* ask.c */
 
 /* The driver of a context that we did not see made, such as a default one. `device` is one that is
  * used with it, or NULL. Gives NULL rather than guess between two drivers. Each driver that it
  * looks at is named in the log. */
-ze_driver_handle_t driver_facts_find(const struct loader *loader, ze_context_handle_t context,
-                                     ze_device_handle_t device);
+ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle_t context,
+                                  ze_device_handle_t device);
 
 /* These give 0 where they get no answer. The first names the driver in the log. */
-uint32_t driver_facts_version(const struct loader *loader, ze_driver_handle_t driver);
-ze_device_handle_t driver_facts_first_device(const struct loader *loader,
-                                             ze_driver_handle_t driver);
-struct card driver_facts_card(const struct loader *loader, ze_device_handle_t device);
+uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
+ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver);
+struct card ask_card(const struct loader *loader, ze_device_handle_t device);
 
 /* cards.c */
 

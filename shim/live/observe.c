@@ -48,7 +48,7 @@ COLD static void check_address(struct call *call)
     state_lock();
 }
 
-static void plan(const struct loader *loader, const void *caller, struct step *step)
+static void prepare(const struct loader *loader, const void *caller, struct step *step)
 {
     struct call *call = &step->call;
     session_begin_call(loader, call);
@@ -126,7 +126,7 @@ HOT void observe_begin(struct watch *watch, const struct loader *loader, const v
     watch->outer_calls = calls_in_flight;
     calls_in_flight |= CALL_BIT(call->id) | ON(QUERY);
     watch->kept_errno = errno;
-    plan(loader, caller, &watch->step);
+    prepare(loader, caller, &watch->step);
 }
 
 bool observe_sends(struct watch *watch)
@@ -170,7 +170,7 @@ COLD static void look(const struct loader *loader, struct call *call, uintptr_t 
 
 static void log_account(const struct step *step)
 {
-    if (!session_has_log())
+    if (!setup.log[0])
         return;
     const uint64_t most_for_findings = 500;
     state_lock();

@@ -20,7 +20,6 @@ static struct {
     atomic_bool begun, has_called;
     bool has_settings; /* a forked child has its parent's */
     _Atomic uint64_t last_seq;
-    struct start_facts facts;
     struct setting_values values;
     /* Kept until the first call: a process that never uses Level Zero must hear nothing from us. */
     struct text warnings;
@@ -42,6 +41,8 @@ static void load(void)
     process_capture();
     session.warnings = text_over(session.warning_bytes, sizeof session.warning_bytes);
     settings_load(&session.values, session.library_path, &session.warnings);
+    setup.log = session.values.of[SETTING_LOG];
+    setup.index = session.values.of[SETTING_INDEX];
     pthread_atfork(state_lock, state_unlock, after_fork_in_child);
 }
 
@@ -85,6 +86,11 @@ __attribute__((destructor)) static void at_exit(void)
     publish_end(session.last_seq, &totals);
 }
 
+static int choose(enum setting_id id, int fallback)
+{
+    return settings_choose(&session.values, id, fallback, &session.warnings);
+}
+
 static void configure(bool is_simulated)
 {
     /* Once more, for a host that sets its variables itself, as Python scripts do. */
@@ -97,19 +103,10 @@ static void configure(bool is_simulated)
     if (is_simulated && settings_name_an_audit(&session.values))
         session.values.of[SETTING_LOG][0] = '\0';
     /* A value that is mistyped errs on the side of privacy. */
-    session.facts.is_private =
-        settings_choose(&session.values, SETTING_PRIVATE,
-                        session.values.of[SETTING_PRIVATE][0] != '\0', &session.warnings);
-    session.facts.log = session.values.of[SETTING_LOG];
-    session.facts.index = session.values.of[SETTING_INDEX];
-    session.facts.print =
-        (enum detail)settings_choose(&session.values, SETTING_PRINT,
-                                     discreet ? DETAIL_FINDINGS : DETAIL_CALLS, &session.warnings);
-    session.facts.record = (enum detail)settings_choose(&session.values, SETTING_RECORD,
-                                                        DETAIL_CALLS, &session.warnings);
-    session.facts.fix =
-        (enum fix_mode)settings_choose(&session.values, SETTING_FIX, FIX_OFF, &session.warnings);
-    state_core.fix = session.facts.fix;
+    setup.is_private = choose(SETTING_PRIVATE, session.values.of[SETTING_PRIVATE][0] != '\0');
+    setup.print = (enum detail)choose(SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS);
+    setup.record = (enum detail)choose(SETTING_RECORD, DETAIL_CALLS);
+    state_core.fix = setup.fix = (enum fix_mode)choose(SETTING_FIX, FIX_OFF);
     console_write(&session.warnings);
     text_cut(&session.warnings, 0);
 }
@@ -126,11 +123,11 @@ COLD static void begin(uint32_t driver_version, bool is_call)
         if (!session.has_settings)
             configure(is_simulated);
         session.has_settings |= is_call;
-        session.facts.is_before_calls = !is_call;
-        session.facts.first_seq = session.last_seq + 1;
-        session.facts.driver_version = driver_version;
-        session.facts.sycl_runtime = has_sycl ? sycl.path : NULL;
-        publish_begin(&session.facts);
+        setup.is_before_calls = !is_call;
+        setup.first_seq = session.last_seq + 1;
+        setup.driver_version = driver_version;
+        setup.sycl_runtime = has_sycl ? sycl.path : NULL;
+        publish_begin();
         session.begun = true;
         session.has_called = is_call;
     }
@@ -140,8 +137,7 @@ COLD static void begin(uint32_t driver_version, bool is_call)
 void session_begin_call(const struct loader *loader, const struct call *call)
 {
     if (!session.has_called)
-        begin(driver_facts_version(loader, contexts_driver(loader, call->context, call->device)),
-              true);
+        begin(ask_version(loader, contexts_driver(loader, call->context, call->device)), true);
 }
 
 uint64_t session_number_call(void)
@@ -149,11 +145,6 @@ uint64_t session_number_call(void)
     const uint64_t seq = session.last_seq + 1;
     atomic_store_explicit(&session.last_seq, seq, memory_order_relaxed);
     return seq;
-}
-
-bool session_has_log(void)
-{
-    return session.values.of[SETTING_LOG][0];
 }
 
 void session_begin_log(void)

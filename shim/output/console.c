@@ -88,7 +88,7 @@ static void put_stack(struct text *text, const char *title, const struct frames 
 }
 
 /* A runner throws away what a passing test printed, so each test gets the allowance anew. */
-bool console_has_room(enum rule_id rule, const char *test, bool has_log)
+bool console_has_room(enum rule_id rule, const char *test)
 {
     static struct {
         uint64_t test, count;
@@ -99,7 +99,7 @@ bool console_has_room(enum rule_id rule, const char *test, bool has_log)
     seen[rule].count = earlier + 1;
     if (earlier == SHOWN_PER_RULE)
         console_say("further %s findings are not shown here; %s", rules[rule].name,
-                    has_log ? "the log counts them all" : "set ZEALIGN_LOG to count them all");
+                    setup.log[0] ? "the log counts them all" : "set ZEALIGN_LOG to count them all");
     return earlier < SHOWN_PER_RULE;
 }
 
@@ -117,8 +117,10 @@ void console_recall_findings(uint64_t last_seq)
         console_say("this process had findings further up: %s", names.data);
 }
 
-void console_finding(const struct worded_finding *worded, bool has_log, bool is_brief)
+void console_finding(const struct worded_finding *worded)
 {
+    /* `zealign run` gives the whole finding at the end. */
+    const bool is_brief = setup.index[0] && setup.log[0];
     if (!is_brief && worded->finding->severity != SEVERITY_NOTE)
         seq_when_shown[worded->finding->rule] = worded->finding->seq;
     const struct rule *rule = &rules[worded->finding->rule];
@@ -132,7 +134,7 @@ void console_finding(const struct worded_finding *worded, bool has_log, bool is_
     }
     text_putc(&text, '\n');
     /* With a log, `zealign report` gives the stacks better, with files and lines. */
-    if (!has_log && worded->finding->severity == SEVERITY_ERROR) {
+    if (!setup.log[0] && worded->finding->severity == SEVERITY_ERROR) {
         put_stack(&text, "Stack", worded->stack);
         put_stack(&text, "Stack of the query", worded->query_stack);
     }

@@ -15,8 +15,7 @@ enum {
 static struct {
     char path[PATH_MAX];
     int descriptor; /* -1 when there is none */
-    bool was_opened, is_private;
-    const char *indexes;
+    bool was_opened;
     struct stat identity;
     /* pwrite leaves a descriptor's position alone, so an improbable position marks it as ours,
      * and lseek checks that at a fraction of the cost of fstat. 0 unless it is a file of ours. */
@@ -25,9 +24,10 @@ static struct {
     bool may_signal; /* a pipe, or a file under a limit on its size */
     bool in_mid_line;
     bool warned;
-    uint64_t records, lost;
-    off_t lost_field; /* where the start record keeps room for that number; 0 if it has none */
+    off_t lost_field; /* where the start record has room to count lost records; else 0 */
 } file = {.descriptor = -1};
+
+uint64_t log_file_records, log_file_lost;
 
 static void warn_once(const char *path, const char *reason)
 {
@@ -93,14 +93,14 @@ static int create(const char *wanted, bool generated)
         struct text path = text_over(file.path, sizeof file.path);
         number = attempt ? log_name_free_number(&path, wanted, number) : 0;
         log_name_number(&path, wanted, number);
-        const mode_t mode = file.is_private ? log_path_private_mode(file.path, false) : 0666;
+        const mode_t mode = setup.is_private ? log_path_private_mode(file.path, false) : 0666;
         /* O_EXCL follows no symbolic link, and never opens another process's log. */
         const int descriptor = generated || number
                                    ? open(file.path, OPEN_FLAGS | O_CREAT | O_EXCL, mode)
                                    : open_as_named(file.path, mode);
         struct stat status;
         /* Whatever the umask, and also for an empty file that was there before. */
-        if (file.is_private && descriptor >= 0 && fstat(descriptor, &status) == 0 &&
+        if (setup.is_private && descriptor >= 0 && fstat(descriptor, &status) == 0 &&
             S_ISREG(status.st_mode))
             fchmod(descriptor, mode);
         if (descriptor >= 0 || errno != EEXIST)
@@ -112,7 +112,7 @@ static int create(const char *wanted, bool generated)
 static void link_from_indexes(const char *suffix)
 {
     static char bytes[PATH_MAX];
-    for (const char *index = file.indexes; *index; index += *index == ':') {
+    for (const char *index = setup.index; *index; index += *index == ':') {
         struct text link = text_over(bytes, sizeof bytes);
         const size_t length = strcspn(index, ":");
         text_printf(&link, "%.*s/%" PRIu64 "-%d%s", (int)length, index, process_time_ns(), getpid(),
@@ -143,7 +143,7 @@ static const char *open_at(const char *setting)
         const char *fault = log_name_expand(setting, &wanted, &generated);
         if (fault)
             return fault;
-        const int error = log_path_make_directories(wanted.data, file.is_private);
+        const int error = log_path_make_directories(wanted.data, setup.is_private);
         descriptor = create(wanted.data, generated);
         if (descriptor < 0 && errno == ENOENT && error)
             errno = error; /* why its folder is missing */
@@ -154,11 +154,10 @@ static const char *open_at(const char *setting)
     return file.descriptor < 0 ? strerror(errno) : NULL;
 }
 
-void log_file_open(const char *setting, const char *indexes, bool is_private)
+void log_file_open(void)
 {
-    file.indexes = indexes;
-    file.is_private = is_private;
-    const char *fault = open_at(setting);
+    const char *indexes = setup.index;
+    const char *fault = open_at(setup.log);
     if (fault)
         warn_once(file.path, fault);
     /* Also to a log that could not be opened: the tool must not take that for "no calls". */
@@ -217,20 +216,19 @@ static bool append_line(const struct text *record)
 /* A log that cannot grow can still be written over, and so own up to what it lacks. */
 static void note_loss(void)
 {
-    if (file.lost++ == 0 && file.was_opened)
+    if (log_file_lost++ == 0 && file.was_opened)
         link_from_indexes(LOST_SUFFIX);
     if (!file.lost_field || !file.mark || fcntl(file.descriptor, F_SETFL, 0) != 0)
         return;
-    char bytes[LOST_FIELD_WIDTH + 1];
-    struct text number = text_over(bytes, sizeof bytes);
-    text_decimal(&number, file.lost);
-    quiet_write(file.descriptor, number.data, number.length, file.lost_field);
+    const struct label number = label_of("%" PRIu64, log_file_lost);
+    quiet_write(file.descriptor, number.chars, strnlen(number.chars, LOST_FIELD_WIDTH),
+                file.lost_field);
     fcntl(file.descriptor, F_SETFL, O_APPEND);
 }
 
 void log_file_write(const struct text *record, size_t lost_field)
 {
-    file.records++;
+    log_file_records++;
     if (!check_descriptor()) {
         note_loss();
     } else if (!append_line(record)) {
@@ -241,16 +239,6 @@ void log_file_write(const struct text *record, size_t lost_field)
     }
 }
 
-uint64_t log_file_next_number(void)
-{
-    return file.records + 1;
-}
-
-uint64_t log_file_lost(void)
-{
-    return file.lost;
-}
-
 void log_file_after_fork(void)
 {
     if (descriptor_is_ours())
@@ -258,5 +246,5 @@ void log_file_after_fork(void)
     file.descriptor = -1;
     file.was_opened = file.in_mid_line = file.warned = false;
     file.length = file.lost_field = 0;
-    file.records = file.lost = 0;
+    log_file_records = log_file_lost = 0;
 }

@@ -1,5 +1,4 @@
-/* What the library writes, to stderr and to its log. Other folders need only publish.c and
- * console_say. */
+/* What the library writes, to stderr and to its log. */
 #pragma once
 
 #include "common/core/finding.h"
@@ -7,6 +6,21 @@
 #include "os/os.h"
 
 #include <level_zero/loader/ze_loader.h>
+
+/* The settings in force, and what a log's first record says. Write it under the output lock. */
+extern struct setup {
+    const char *log, *index;
+    const char *sycl_runtime; /* its path, or NULL */
+    enum fix_mode fix;
+    enum detail print, record;
+    uint32_t driver_version; /* of the first call */
+    bool is_private;
+    bool is_before_calls; /* an allocation or a skipped kernel has opened the log */
+    uint64_t first_seq;   /* above 1 in a forked child, which inherits its parent's ledger */
+    zel_version_t loader; /* these are zero where they would not say */
+    size_t driver_count;
+    uint32_t drivers[8];
+} setup;
 
 /* output_lock.c */
 
@@ -42,9 +56,8 @@ void console_write(const struct text *text);
 COLD void console_call(const struct call *call);
 
 /* Hold the output lock for these two. The first counts the finding against its rule's allowance. */
-bool console_has_room(enum rule_id rule, const char *test, bool has_log);
-/* Under `zealign run`, which gives the whole finding at the end, it `is_brief`. */
-void console_finding(const struct worded_finding *worded, bool has_log, bool is_brief);
+bool console_has_room(enum rule_id rule, const char *test);
+void console_finding(const struct worded_finding *worded);
 
 /* At exit: names the errors and warnings again, if many calls have followed them. */
 void console_recall_findings(uint64_t last_seq);
@@ -66,61 +79,30 @@ unsigned log_name_free_number(struct text *scratch, const char *path, unsigned t
 
 #define LOST_FIELD_WIDTH 12
 
-/* Makes a file of this process's own, and links to it from each of `indexes`: directories with
- * colons between. */
-void log_file_open(const char *setting, const char *indexes, bool is_private);
+extern uint64_t log_file_records, log_file_lost; /* the first includes the second */
+
+/* Makes a file of this process's own, and links to it from each of the setup's indexes. */
+void log_file_open(void);
 
 /* One write, so that the record outlives any death of the process. In the first record,
  * `lost_field` is where a 0 and spaces leave room for the number of lost records; else it is 0. */
 void log_file_write(const struct text *record, size_t lost_field);
-uint64_t log_file_next_number(void);
-uint64_t log_file_lost(void);
-
 void log_file_after_fork(void);
 
 /* record.c */
 
-/* Of the loader and of each driver that has been met; zero where they would not say. */
-struct versions {
-    zel_version_t loader;
-    size_t driver_count;
-    uint32_t drivers[8];
-};
-
-struct start_facts {
-    const char *log, *index;
-    const char *sycl_runtime; /* its path, or NULL */
-    enum fix_mode fix;
-    enum detail print;
-    enum detail record;
-    uint32_t driver_version; /* of the first call */
-    bool is_private;
-    bool is_before_calls; /* an allocation or a skipped kernel has opened the log */
-    uint64_t first_seq;   /* above 1 in a forked child, which inherits its parent's ledger */
-};
-
-/* A device's account at one moment. */
-struct memory_record {
-    uint64_t device;
-    const struct card *card;
-    uint64_t bytes, peak, borrowed;
-    uint64_t allocations; /* that the process has made, on all devices */
-    struct totals totals;
-    struct holder holders[6];
-};
-
-void record_start(const struct start_facts *facts, const struct versions *versions);
-/* `first_call` is given when the first recorded call comes to a log that is open already. */
-void record_drivers(const struct versions *versions, const struct start_facts *first_call);
+void record_start(void);
+void record_drivers(bool marks_first_call); /* that has come to a log that is open already */
 void record_site(uint64_t site, const struct frames *stack);
-void record_memory(const struct memory_record *memory);
-__attribute__((noinline)) void record_call(const struct call *call, const struct start_facts *facts,
-                                           uint64_t site);
+/* `account` is a copy, whose sites are not looked at. `allocations` are those of all devices. */
+void record_memory(const struct account *account, const struct holder *holders,
+                   const struct totals *totals, uint64_t allocations);
+__attribute__((noinline)) void record_call(const struct call *call, uint64_t site);
 void record_finding(const struct worded_finding *worded, uint64_t site);
 
 /* The first of their kind at a site, and then how many more there have been. */
-void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_bytes,
-                const struct frames *stack, uint64_t site);
+void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
+                uint64_t site);
 void record_count(enum record_type type, uint64_t site, uint64_t count, uint64_t added_bytes);
 
 void record_end(uint64_t calls, const struct totals *totals);
@@ -129,7 +111,7 @@ void record_end(uint64_t calls, const struct totals *totals);
 
 /* Opens this process's log, if there is to be one. If it is open already, the first recorded call
  * has come, and that is logged. Hold the output lock. */
-void publish_begin(const struct start_facts *facts);
+void publish_begin(void);
 
 /* Names a driver in the log, once, whether or not that is open yet. */
 void publish_driver(uint32_t version, zel_version_t loader);
@@ -139,8 +121,6 @@ void publish_call(const struct call *call);
 COLD void publish_finding(const struct finding *finding, const void *stack);
 COLD void publish_fix(const struct call *call);
 
-void publish_memory(const struct memory_record *memory);
-bool publish_logs_calls(void);
 void publish_skipped_kernel(void);
 
 void publish_after_fork(void);

@@ -1,8 +1,7 @@
 /* Sends each call and finding to stderr and to the log, as the settings say. */
 #include "output/output.h"
 
-static struct start_facts given;
-static struct versions versions;
+struct setup setup = {.log = "", .index = ""};
 static bool log_is_open, has_ended;
 
 /* Counts what happens again and again at one call site, so that the log need not repeat it. */
@@ -52,13 +51,13 @@ void publish_driver(uint32_t version, zel_version_t loader)
 {
     output_lock();
     size_t i = 0;
-    while (i < versions.driver_count && versions.drivers[i] != version)
+    while (i < setup.driver_count && setup.drivers[i] != version)
         i++;
-    if (i == versions.driver_count && i < COUNT_OF(versions.drivers)) {
-        versions.loader = loader;
-        versions.drivers[versions.driver_count++] = version;
+    if (i == setup.driver_count && i < COUNT_OF(setup.drivers)) {
+        setup.loader = loader;
+        setup.drivers[setup.driver_count++] = version;
         if (log_is_open)
-            record_drivers(&versions, NULL);
+            record_drivers(false);
     }
     output_unlock();
 }
@@ -71,27 +70,15 @@ void publish_after_fork(void)
     log_is_open = false;
 }
 
-void publish_begin(const struct start_facts *facts)
+void publish_begin(void)
 {
-    given = *facts;
     if (log_is_open) {
-        record_drivers(&versions, &given);
-    } else if (given.log[0]) {
-        log_file_open(given.log, given.index, given.is_private);
-        record_start(&given, &versions);
+        record_drivers(true);
+    } else if (setup.log[0]) {
+        log_file_open();
+        record_start();
         log_is_open = true;
     }
-}
-
-bool publish_logs_calls(void)
-{
-    return given.record == DETAIL_CALLS;
-}
-
-void publish_memory(const struct memory_record *memory)
-{
-    if (log_is_open)
-        record_memory(memory);
 }
 
 /* The number by which a call's record names its maker, whose stack is logged once. */
@@ -105,25 +92,24 @@ static uint64_t site_of(const struct frames *maker)
 
 void publish_call(const struct call *call)
 {
-    if (given.log[0] && given.record == DETAIL_CALLS) {
+    if (setup.log[0] && setup.record == DETAIL_CALLS) {
         output_lock();
-        record_call(call, &given,
-                    call->id == CALL_CREATE && call->maker ? site_of(call->maker) : 0);
+        record_call(call, call->id == CALL_CREATE && call->maker ? site_of(call->maker) : 0);
         output_unlock();
     }
-    if (given.print == DETAIL_NONE)
+    if (setup.print == DETAIL_NONE)
         return;
     if (call_is_rewritten(call) || call->created_bytes)
         CONSOLE_SAY_ONCE("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64
                          ", %s: %zu -> %zu%s",
-                         fix_mode_name(given.fix), call->seq, call_names[call->id], call->size,
+                         fix_mode_name(setup.fix), call->seq, call_names[call->id], call->size,
                          call->created_bytes ? (size_t)call->pieces : call->plan.sent_size,
                          call->created_bytes ? " pieces" : "");
     if (call->plan.repairs_range)
         CONSOLE_SAY_ONCE("the grow fix repaired call %" PRIu64 ", %s: this driver unmaps only the "
                          "first map of a range, so the range was sent map by map",
                          call->seq, call_names[call->id]);
-    if (given.print == DETAIL_CALLS)
+    if (setup.print == DETAIL_CALLS)
         console_call(call);
 }
 
@@ -139,14 +125,13 @@ void publish_finding(const struct finding *finding, const void *stack)
     process_put_test(&test);
     const uint64_t kind =
         hash_number(hash_number(hash_number(0, finding->rule), finding->cause), finding->call);
-    struct tally *tally = given.log[0] ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
+    struct tally *tally = setup.log[0] ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
     if (tally && tally->test != hash_string(0, test.data)) { /* so that the log names every test */
         tally->test = hash_string(0, test.data);
         tally->logged_in_full = 0;
     }
     const bool logs = tally && gets_record(tally, FINDINGS_IN_FULL, 0);
-    const bool prints =
-        given.print != DETAIL_NONE && console_has_room(finding->rule, test.data, given.log[0]);
+    const bool prints = setup.print != DETAIL_NONE && console_has_room(finding->rule, test.data);
     if (logs || prints) {
         struct text message = text_over(message_bytes, sizeof message_bytes);
         finding_put_message(&message, finding, worded.stack, worded.query_stack);
@@ -154,13 +139,13 @@ void publish_finding(const struct finding *finding, const void *stack)
     if (logs)
         record_finding(&worded, tally->site);
     if (prints)
-        console_finding(&worded, given.log[0], given.index[0] && given.log[0]);
+        console_finding(&worded);
     output_unlock();
 }
 
 void publish_fix(const struct call *call)
 {
-    if (!given.log[0])
+    if (!setup.log[0])
         return;
     const void *stack = call->stack ? call->stack : stack_here();
     const struct frames *frames = stack_frames(stack);
@@ -169,13 +154,13 @@ void publish_fix(const struct call *call)
     struct tally *tally =
         tally_for(hash_number(hash_number(UINT64_MAX, call->id), (uintptr_t)stack));
     if (gets_record(tally, 1, bytes))
-        record_fix(call, given.fix, bytes, frames, tally->site);
+        record_fix(call, bytes, frames, tally->site);
     output_unlock();
 }
 
 void publish_skipped_kernel(void)
 {
-    if (!given.log[0])
+    if (!setup.log[0])
         return;
     output_lock();
     struct tally *tally = tally_for(0);
@@ -187,14 +172,14 @@ void publish_skipped_kernel(void)
 void publish_end(uint64_t last_seq, const struct totals *totals)
 {
     console_recall_findings(last_seq);
-    if (!given.log[0])
+    if (!setup.log[0])
         return;
     output_lock();
     INTERVAL_FOR_ALL (struct tally, tally, &tallies)
         write_count(tally);
     has_ended = true;
-    record_end(last_seq + 1 - given.first_seq, totals);
-    if (log_file_lost())
-        console_say("records lost from the log: %" PRIu64, log_file_lost());
+    record_end(last_seq + 1 - setup.first_seq, totals);
+    if (log_file_lost)
+        console_say("records lost from the log: %" PRIu64, log_file_lost);
     output_unlock();
 }

@@ -19,11 +19,11 @@ static struct text open_record(enum record_type type)
 /* The first record keeps room for the number of those that will be lost. */
 static void close_record(struct text *text)
 {
-    const bool is_start = log_file_next_number() == 1;
+    const bool is_start = log_file_records == 0;
     json_number(text, KEY(pid), pid);
-    json_number(text, KEY(record), log_file_next_number());
+    json_number(text, KEY(record), log_file_records + 1);
     json_number(text, KEY(time_ns), process_time_ns());
-    (is_start ? json_number : json_optional_number)(text, KEY(lost), log_file_lost());
+    (is_start ? json_number : json_optional_number)(text, KEY(lost), log_file_lost);
     const size_t lost_field = is_start ? text->length - 1 : 0;
     if (is_start)
         text_printf(text, "%*s", LOST_FIELD_WIDTH - 1, "");
@@ -38,40 +38,39 @@ static void put_driver(struct text *text, uint32_t version)
     json_word(text, KEY(driver_version), VERSION_NAME(version));
 }
 
-static void put_versions(struct text *text, const struct versions *versions)
+static void put_versions(struct text *text)
 {
-    const zel_version_t *loader = &versions->loader;
+    const zel_version_t *loader = &setup.loader;
     if (loader->major)
         json_word(text, KEY(loader_version),
                   LABEL("%d.%d.%d", loader->major, loader->minor, loader->patch));
-    JSON_OBJECTS(text, KEY(drivers), i < versions->driver_count,
-                 put_driver(text, versions->drivers[i]));
+    JSON_OBJECTS(text, KEY(drivers), i < setup.driver_count, put_driver(text, setup.drivers[i]));
 }
 
-static void put_settings(struct text *text, const struct start_facts *facts)
+static void put_settings(struct text *text)
 {
-    if (facts->driver_version)
-        json_word(text, KEY(driver_version), VERSION_NAME(facts->driver_version));
+    if (setup.driver_version)
+        json_word(text, KEY(driver_version), VERSION_NAME(setup.driver_version));
     json_open(text, KEY(settings), '{');
     json_word(text, settings[SETTING_PRINT].name,
-              setting_choice_name(SETTING_PRINT, (int)facts->print));
+              setting_choice_name(SETTING_PRINT, (int)setup.print));
     json_word(text, settings[SETTING_RECORD].name,
-              setting_choice_name(SETTING_RECORD, (int)facts->record));
-    json_word(text, settings[SETTING_FIX].name, setting_choice_name(SETTING_FIX, (int)facts->fix));
-    json_string(text, settings[SETTING_LOG].name, facts->log);
+              setting_choice_name(SETTING_RECORD, (int)setup.record));
+    json_word(text, settings[SETTING_FIX].name, setting_choice_name(SETTING_FIX, (int)setup.fix));
+    json_string(text, settings[SETTING_LOG].name, setup.log);
     json_close(text, '}');
 }
 
-void record_drivers(const struct versions *versions, const struct start_facts *first_call)
+void record_drivers(bool marks_first_call)
 {
     struct text text = open_record(RECORD_driver);
-    put_versions(&text, versions);
-    if (first_call)
-        put_settings(&text, first_call);
+    put_versions(&text);
+    if (marks_first_call)
+        put_settings(&text);
     close_record(&text);
 }
 
-void record_start(const struct start_facts *facts, const struct versions *versions)
+void record_start(void)
 {
     static char bytes[PATH_MAX];
     struct text text = open_record(RECORD_start);
@@ -81,28 +80,28 @@ void record_start(const struct start_facts *facts, const struct versions *versio
     json_string(&text, KEY(host), process_host().chars);
     if (process_rank() >= 0)
         json_number(&text, KEY(rank), (uint64_t)process_rank());
-    if (!facts->is_private)
+    if (!setup.is_private)
         process_put_command(&value);
-    json_string(&text, KEY(command), facts->is_private ? process_executable() : value.data);
+    json_string(&text, KEY(command), setup.is_private ? process_executable() : value.data);
     json_string(&text, KEY(executable), process_executable());
     json_number(&text, KEY(uid), getuid());
     json_optional_string(&text, KEY(user), process_user().chars);
     json_optional_string(&text, KEY(job), process_job().chars);
-    json_number(&text, KEY(first_seq), facts->first_seq);
-    if (facts->is_before_calls)
+    json_number(&text, KEY(first_seq), setup.first_seq);
+    if (setup.is_before_calls)
         json_bool(&text, KEY(before_calls), true);
     json_word(&text, KEY(version), ZEALIGN_VERSION);
-    put_versions(&text, versions);
-    if (facts->sycl_runtime) {
+    put_versions(&text);
+    if (setup.sycl_runtime) {
         text_cut(&value, 0);
-        process_put_path(&value, facts->sycl_runtime);
+        process_put_path(&value, setup.sycl_runtime);
         json_string(&text, KEY(sycl_runtime), value.data);
     }
-    put_settings(&text, facts);
+    put_settings(&text);
     close_record(&text);
 }
 
-void record_call(const struct call *call, const struct start_facts *facts, uint64_t site)
+void record_call(const struct call *call, uint64_t site)
 {
     struct text text = open_record(RECORD_call);
     json_number(&text, KEY(seq), call->seq);
@@ -141,7 +140,7 @@ void record_call(const struct call *call, const struct start_facts *facts, uint6
         json_bool(&text, KEY(withheld), true);
     if (call->after_teardown)
         json_bool(&text, KEY(after_teardown), true);
-    if (call->driver_version != facts->driver_version)
+    if (call->driver_version != setup.driver_version)
         json_word(&text, KEY(driver_version), VERSION_NAME(call->driver_version));
     json_optional_number(&text, KEY(site), site);
     if (pid_of_thread != pid) /* the thread is new, or has forked */
@@ -167,19 +166,20 @@ static void put_totals(struct text *text, const struct totals *totals)
     json_optional_number(text, KEY(rewritten_calls), totals->rewritten_calls);
 }
 
-void record_memory(const struct memory_record *memory)
+void record_memory(const struct account *account, const struct holder *holders,
+                   const struct totals *totals, uint64_t allocations)
 {
     struct text text = open_record(RECORD_memory);
-    json_hex(&text, KEY(device), memory->device);
-    json_word(&text, KEY(position), memory->card->position);
-    json_string(&text, KEY(name), memory->card->name);
-    json_number(&text, KEY(size), memory->card->size);
-    json_number(&text, KEY(bytes), memory->bytes);
-    json_number(&text, KEY(peak), memory->peak);
-    json_optional_number(&text, KEY(borrowed), memory->borrowed);
-    json_optional_number(&text, KEY(allocations), memory->allocations);
-    put_totals(&text, &memory->totals);
-    holders_put_json(&text, memory->holders, COUNT_OF(memory->holders), HELD_NOW_AND_AT_PEAK);
+    json_hex(&text, KEY(device), account->key.start);
+    json_word(&text, KEY(position), account->card.position);
+    json_string(&text, KEY(name), account->card.name);
+    json_number(&text, KEY(size), account->card.size);
+    json_number(&text, KEY(bytes), account->bytes);
+    json_number(&text, KEY(peak), account->peak);
+    json_optional_number(&text, KEY(borrowed), account->borrowed);
+    json_optional_number(&text, KEY(allocations), allocations);
+    put_totals(&text, totals);
+    holders_put_json(&text, holders, HOLDERS_LOGGED, HELD_NOW_AND_AT_PEAK);
     close_record(&text);
 }
 
@@ -208,14 +208,14 @@ void record_finding(const struct worded_finding *worded, uint64_t site)
     close_record(&text);
 }
 
-void record_fix(const struct call *call, enum fix_mode mode, uint64_t added_bytes,
-                const struct frames *stack, uint64_t site)
+void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
+                uint64_t site)
 {
     struct text text = open_record(RECORD_fix);
     json_optional_number(&text, KEY(site), site);
     json_number(&text, KEY(count), 1);
     json_word(&text, KEY(mode),
-              fix_mode_name(mode == FIX_FIT          ? mode
+              fix_mode_name(setup.fix == FIX_FIT     ? FIX_FIT
                             : call->id == CALL_QUERY ? FIX_QUERY
                                                      : FIX_GROW));
     json_word(&text, KEY(call), call_names[call->id]);

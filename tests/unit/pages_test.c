@@ -23,15 +23,15 @@ static ze_result_t answer(ze_context_handle_t context, ze_device_handle_t device
 
 TEST(the_step_is_found_wherever_it_is)
 {
-    assert_int_equal(pages_learn(CARD(64 * KIB, 2 * MIB, 2 * MIB, 8 * GIB)).step, 2 * MIB);
-    assert_int_equal(pages_learn(CARD(4 * KIB, 1234567, MIB, 0)).step, 1234567);
-    assert_int_equal(pages_learn(CARD(64 * KIB, 0, 0, 0)).step, 0);
+    assert_int_equal(pages_learn(CARD(64 * KIB, 2 * MIB, 2 * MIB, 8 * GIB)).large_from, 2 * MIB);
+    assert_int_equal(pages_learn(CARD(4 * KIB, 1234567, MIB, 0)).large_from, 1234567);
+    assert_int_equal(pages_learn(CARD(64 * KIB, 0, 0, 0)).large_from, 0);
 }
 
 /* Taking it for the step would round every allocation to 8 GiB. */
 TEST(a_page_for_one_size_alone_is_no_step)
 {
-    assert_int_equal(pages_learn(CARD(64 * KIB, 0, 0, 8 * GIB)).step, 0);
+    assert_int_equal(pages_learn(CARD(64 * KIB, 0, 0, 8 * GIB)).large_from, 0);
 }
 
 TEST(rounding_follows_the_page_of_its_result)

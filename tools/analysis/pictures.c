@@ -12,28 +12,19 @@ void pictures_tick(struct process *process, uint64_t time_ns)
     struct timeline *line = process->timeline;
     if (line->calls == line->stride * TIMELINE_POINTS) {
         /* Full: halve it, keeping the greater of each two so that no peak is lost. */
-        for (size_t i = 0; i < TIMELINE_POINTS / 2; i++) {
-            const struct timeline_point a = line->points[2 * i];
-            const struct timeline_point b = line->points[2 * i + 1];
-            line->points[i] = (struct timeline_point){max_u64(a.reserved, b.reserved),
-                                                      max_u64(a.physical, b.physical)};
-        }
+        for (size_t i = 0; i < TIMELINE_POINTS / 2; i++)
+            for (size_t j = 0; j < 2; j++)
+                line->points[i][j] = max_u64(line->points[2 * i][j], line->points[2 * i + 1][j]);
         line->count = TIMELINE_POINTS / 2;
         line->stride *= 2;
     }
     if (line->calls == 0)
         line->start_ns = time_ns;
     line->end_ns = max_u64(time_ns, line->start_ns);
-    if (line->calls++ % line->stride == 0)
-        line->points[line->count++] = (struct timeline_point){0};
-    struct timeline_point *point = &line->points[line->count - 1];
-    point->reserved = max_u64(point->reserved, process->core.ledger.held.reserved_bytes);
-    point->physical = max_u64(point->physical, process->core.ledger.held.physical_bytes);
-}
-
-static uint64_t peak_of(const struct report *report, const struct timeline *line)
-{
-    return add_saturating(report->processes[line->process].usage.totals.peak_physical, 1);
+    const bool is_new = line->calls++ % line->stride == 0;
+    uint64_t *point = line->points[(line->count += is_new) - 1];
+    point[0] = max_u64(is_new ? 0 : point[0], process->core.ledger.held.reserved_bytes);
+    point[1] = max_u64(is_new ? 0 : point[1], process->core.ledger.held.physical_bytes);
 }
 
 void pictures_end_process(struct process *process)
@@ -42,7 +33,8 @@ void pictures_end_process(struct process *process)
     struct report *report = process->report;
     for (size_t i = 0; line && i < MOST_TIMELINES; i++) {
         struct timeline *kept = report->timelines[i];
-        if (!kept || peak_of(report, line) > peak_of(report, kept)) {
+        if (!kept || report->processes[line->process].usage.totals.peak_physical >
+                         report->processes[kept->process].usage.totals.peak_physical) {
             report->timelines[i] = line;
             line = kept;
         }
@@ -58,6 +50,11 @@ static const struct ledger_entry *empty_reservation_of(const struct ledger *ledg
     return NULL;
 }
 
+static struct bar bar_at(uint64_t offset, uint64_t size, uint64_t sent_size)
+{
+    return (struct bar){offset, add_saturating(offset, size), add_saturating(offset, sent_size)};
+}
+
 void pictures_add_finding(const struct process *process, struct group *group)
 {
     struct report *report = process->report;
@@ -66,28 +63,22 @@ void pictures_add_finding(const struct process *process, struct group *group)
         group->severity == SEVERITY_NOTE || finding->size == 0)
         return;
     const struct ledger *ledger = &process->core.ledger;
-    const struct ledger_entry *holder =
+    const struct ledger_entry *reserved =
         finding->call == CALL_CREATE
             ? empty_reservation_of(ledger, finding->size)
             : ledger_reservation_at(ledger, (struct span){.start = finding->address});
-    if (!holder && finding->legal_size <= finding->size)
+    if (!reserved && finding->legal_size <= finding->size)
         return; /* a lone bar would show nothing */
-    const struct extent reservation = holder ? holder->extent : (struct extent){0};
+    const struct extent reservation = reserved ? reserved->extent : (struct extent){0};
     const uint64_t start = reservation.address;
     struct picture *picture = group->picture = must_allocate(sizeof *picture);
     report->picture_count++;
-    *picture =
-        (struct picture){.address = start,
-                         .size = reservation.size,
-                         .sent_size = reservation.sent_size,
-                         .page_size = finding->page_size,
-                         .request = {start ? subtract_to_zero(finding->address, start) : 0,
-                                     finding->size, max_u64(finding->legal_size, finding->size)}};
-
-    if (!holder)
-        return;
-    picture->maps = must_allocate(holder->reservation.maps.count * sizeof *picture->maps);
-    INTERVAL_FOR_ALL (const struct ledger_entry, map, &holder->reservation.maps)
-        picture->maps[picture->map_count++] =
-            (struct bar){map->extent.address - start, map->extent.size, map->extent.sent_size};
+    *picture = (struct picture){
+        start, reservation.size, reservation.sent_size, finding->page_size,
+        .request = bar_at(start ? subtract_to_zero(finding->address, start) : 0, finding->size,
+                          max_u64(finding->legal_size, finding->size))};
+    if (reserved)
+        INTERVAL_FOR_ALL (const struct ledger_entry, map, &reserved->reservation.maps)
+            APPEND(picture->maps, picture->map_count) =
+                bar_at(map->extent.address - start, map->extent.size, map->extent.sent_size);
 }

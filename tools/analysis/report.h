@@ -25,14 +25,14 @@ struct names {
 };
 
 struct bar {
-    uint64_t offset, size, sent_size;
+    uint64_t offset, end, sent_end; /* from the start of the reservation */
 };
 
 /* A reservation at the moment of a finding. */
 struct picture {
     uint64_t address; /* 0 for a request that had no reservation */
     uint64_t size, sent_size, page_size;
-    struct bar request; /* the finding's; sent_size is what would pass */
+    struct bar request; /* the finding's; it would pass with sent_end */
     struct bar *maps;
     size_t map_count;
 };
@@ -113,7 +113,7 @@ struct usage {
 /* A device's account, as one `memory` record has it. */
 struct sample {
     uint64_t time_ns, bytes;
-    struct holder holders[6];
+    struct holder holders[HOLDERS_LOGGED];
 };
 
 struct device_usage {
@@ -163,17 +163,13 @@ struct program {
     uint64_t peak_added;
 };
 
-struct timeline_point {
-    uint64_t reserved, physical;
-};
-
 struct timeline {
     size_t process;  /* index into the report's processes */
     uint64_t stride; /* calls to a point */
     uint64_t calls;
     size_t count;
     uint64_t start_ns, end_ns;
-    struct timeline_point points[TIMELINE_POINTS];
+    uint64_t points[TIMELINE_POINTS][2]; /* reserved and physical bytes */
 };
 
 /* The lines of suppression files. It starts zeroed. */

@@ -114,12 +114,12 @@ static void resolve_all(struct report *report, const struct interval_tree *addre
 {
     INTERVAL_FOR_ALL (struct address, first, addresses) {
         const struct frame *frame = &first->logged;
-        struct elf_facts facts;
+        struct elf_file elf;
         /* A binary that has been rebuilt since the run would give confident, wrong lines. */
-        if (first->looked_up || !elf_file_read(frame->module, &facts) ||
-            (*frame->build_id && strcmp(frame->build_id, facts.build_id.hex) != 0))
+        if (first->looked_up || !elf_file_read(frame->module, &elf) ||
+            (*frame->build_id && strcmp(frame->build_id, elf.build_id.hex) != 0))
             continue;
-        struct batch batch = {.trusts_names = facts.has_symbol_table};
+        struct batch batch = {.trusts_names = elf.has_symbol_table};
         for (struct address *other = first; other && batch.count < BATCH;
              other = interval_following(addresses, other)) {
             if (other->logged.module == frame->module &&

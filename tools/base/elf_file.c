@@ -8,7 +8,7 @@ static bool read_at(int file, void *buffer, size_t size, uint64_t offset)
     return offset < INT64_MAX && pread(file, buffer, size, (off_t)offset) == (ssize_t)size;
 }
 
-static bool read_facts(int file, struct elf_facts *facts)
+static bool read_headers(int file, struct elf_file *elf)
 {
     Elf64_Ehdr header;
     if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
@@ -21,28 +21,26 @@ static bool read_facts(int file, struct elf_facts *facts)
          i++) {
         unsigned char notes[4096];
         const size_t size = min_u64(segment.p_filesz, sizeof notes);
-        facts->is_dynamic |= segment.p_type == PT_INTERP;
+        elf->is_dynamic |= segment.p_type == PT_INTERP;
         if (segment.p_type == PT_NOTE && read_at(file, notes, size, segment.p_offset))
-            build_id_find(notes, size, segment.p_align, &facts->build_id);
+            build_id_find(notes, size, segment.p_align, &elf->build_id);
     }
     Elf64_Shdr section;
     for (size_t i = 0; i < header.e_shnum &&
                        read_at(file, &section, sizeof section, header.e_shoff + i * sizeof section);
          i++)
-        facts->has_symbol_table |= section.sh_type == SHT_SYMTAB;
+        elf->has_symbol_table |= section.sh_type == SHT_SYMTAB;
     return true;
 }
 
-bool elf_file_read(const char *path, struct elf_facts *facts)
+bool elf_file_read(const char *path, struct elf_file *elf)
 {
-    *facts = (struct elf_facts){0};
+    *elf = (struct elf_file){0};
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const bool is_elf = read_facts(file, facts);
-    close(file);
+    const int file =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    const bool is_elf = file >= 0 && read_headers(file, elf);
+    if (file >= 0)
+        close(file);
     return is_elf;
 }

@@ -15,11 +15,6 @@ void *must_allocate(size_t size)
     return checked(calloc(1, max_u64(size, 1)));
 }
 
-char *must_copy(const char *string)
-{
-    return checked(strdup(string));
-}
-
 char *must_format(const char *format, ...)
 {
     char *string;

@@ -14,8 +14,9 @@
 
 /* Zeroed. */
 void *must_allocate(size_t size) __attribute__((returns_nonnull));
-char *must_copy(const char *string) __attribute__((returns_nonnull));
 char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+#define must_copy(string) must_format("%s", string)
 
 /* Returns `items` with room for one more than `count`; capacity follows from the count. */
 void *must_extend(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
@@ -64,14 +65,14 @@ pid_t fork_with_output(FILE **output);
 
 /* elf_file.c */
 
-struct elf_facts {
+struct elf_file {
     bool is_dynamic; /* it names an interpreter, which is what honours LD_PRELOAD */
     bool has_symbol_table;
     struct build_id build_id;
 };
 
 /* False unless `path` is a regular file in 64-bit ELF. */
-bool elf_file_read(const char *path, struct elf_facts *facts);
+bool elf_file_read(const char *path, struct elf_file *elf);
 
 /* size_word.c */
 

@@ -24,12 +24,9 @@ struct arguments {
 };
 
 struct command {
-    const char *name;
-    const char *summary;
-    const char *operands;
+    const char *name, *summary, *operands, *details;
     bool first_operand_ends_options;
     struct option_spec options[MOST_OPTIONS];
-    const char *details;
     int (*run)(const struct arguments *arguments);
 };
 
@@ -83,6 +80,9 @@ char *environment_apply(bool simulates);
 /* Removed again by scratch_remove, or when the program exits. */
 const char *scratch_create(void);
 void scratch_remove(void);
+
+/* Unless `signal` is 0: says the message, removes the directory, and dies of that signal. */
+void scratch_stop_on(int signal, const char *message);
 
 /* Links to `target` from the directory; returns the link's path, to be freed. */
 char *scratch_link(const char *target, const char *name);

@@ -62,17 +62,22 @@ void level_zero_open_library(void)
 #undef X
 }
 
-/* Adds the devices of `parent`, which is a driver if it has no handle. */
+/* `parent` is a driver if it has no handle. */
+static ze_result_t list_children(const struct gpu *parent, uint32_t *count,
+                                 ze_device_handle_t *handles)
+{
+    return parent->handle ? ZE(zeDeviceGetSubDevices)(parent->handle, count, handles)
+                          : ZE(zeDeviceGet)(parent->driver, count, handles);
+}
+
 static void add_children(struct gpu **gpus, size_t *gpu_count, struct gpu parent)
 {
     ze_device_handle_t handles[MOST_LISTED];
     uint32_t count = 0;
     /* The count is asked first: old drivers fill in as many as they are asked for. */
-    for (int step = 0; step < 2 && (step == 0 || (count = (uint32_t)min_u64(count, MOST_LISTED)));
-         step++)
-        if (parent.handle ? ZE(zeDeviceGetSubDevices)(parent.handle, &count, step ? handles : NULL)
-                          : ZE(zeDeviceGet)(parent.driver, &count, step ? handles : NULL))
-            return;
+    if (list_children(&parent, &count, NULL) || !count || count > MOST_LISTED ||
+        list_children(&parent, &count, handles))
+        return;
     for (uint32_t i = 0; i < count; i++) {
         struct gpu gpu = {parent.driver,
                           parent.driver_version,

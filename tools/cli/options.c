@@ -65,11 +65,6 @@ enum severity options_fail_on(const char *word)
 /* getopt_long gives an option without a short name this value plus its index. */
 #define LONG_ONLY 256
 
-static int value_of(const struct command *command, size_t index)
-{
-    return command->options[index].letter ? command->options[index].letter : LONG_ONLY + (int)index;
-}
-
 static _Noreturn void reject_option(const struct option *table, size_t count, char *word)
 {
     const char *names[MOST_OPTIONS + 1];
@@ -104,8 +99,8 @@ struct arguments options_parse(const struct command *command, int count, char **
     size_t options = 0;
     for (; options < MOST_OPTIONS && command->options[options].name; options++) {
         const struct option_spec *option = &command->options[options];
-        table[options] =
-            (struct option){option->name, option->has_arg, NULL, value_of(command, options)};
+        const int value = option->letter ? option->letter : LONG_ONLY + (int)options;
+        table[options] = (struct option){option->name, option->has_arg, NULL, value};
         if (option->letter)
             text_printf(&letters, "%c:", option->letter);
     }

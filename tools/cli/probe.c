@@ -51,7 +51,7 @@ static void learn_pages(struct survey *survey)
     survey->steps_once = survey->pages.is_steady;
     for (size_t i = 0; i < SIZES_TRIED && survey->steps_once; i++)
         survey->steps_once =
-            pages_size_for(&survey->source, pages.step + i * pages.small) >= pages.large;
+            pages_size_for(&survey->source, pages.large_from + i * pages.small) >= pages.large;
 }
 
 static void put_exposure(struct text *out, const struct survey *survey)
@@ -59,13 +59,13 @@ static void put_exposure(struct text *out, const struct survey *survey)
     const struct pages *pages = &survey->pages;
     text_printf(out, "  Page size for 1 byte, which SYCL's get_mem_granularity hands out: %s\n",
                 SHORT_SIZE(pages->small));
-    if (!pages->step) {
+    if (!pages->large_from) {
         text_puts(out, "  Not exposed to the bug: the page size does not step up.\n");
         return;
     }
     if (survey->steps_once)
         text_printf(out, "  The page size steps up to %s at %s.\n", SHORT_SIZE(pages->large),
-                    EXACT_SIZE(pages->step));
+                    EXACT_SIZE(pages->large_from));
     else
         text_printf(out,
                     "  The page size changes at many sizes, first to %s; ask about each size.\n",
@@ -121,9 +121,9 @@ static void put_device_json(struct text *out, const struct survey *survey)
     json_number(out, "driver_build", driver_build(gpu->driver_version));
     json_number(out, KEY(max_allocation), gpu->properties.maxMemAllocSize);
     json_bool(out, "virtual_memory", pages->small != 0);
-    json_bool(out, "exposed", pages->step != 0);
+    json_bool(out, "exposed", pages->large_from != 0);
     json_optional_number(out, "one_byte_page_size", pages->small);
-    json_optional_number(out, "step_size", survey->steps_once ? pages->step : 0);
+    json_optional_number(out, "step_size", survey->steps_once ? pages->large_from : 0);
     json_optional_number(out, "step_page_size", pages->large);
     JSON_OBJECTS(out, "page_sizes", pages->small && i < survey->size_count,
                  put_size_json(out, &survey->source, survey->sizes[i]));

@@ -60,11 +60,8 @@ static int run(const struct arguments *arguments)
 
     struct report report = {.fail_on = fail_on};
     run_read(&report, index, &arguments->suppressions);
-    if (child_pending_stop()) {
-        complain("interrupted while reading the logs, so there is no verdict");
-        scratch_remove();
-        child_imitate(W_EXITCODE(0, child_pending_stop()));
-    }
+    scratch_stop_on(child_pending_stop(),
+                    "interrupted while reading the logs, so there is no verdict");
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
     const enum status status = report_status(&report);
     scratch_remove();

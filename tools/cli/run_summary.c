@@ -65,9 +65,9 @@ static char *find_program(const char *name)
 static void name_blind_spots(const char *name)
 {
     AUTO_FREE char *program = find_program(name);
-    struct elf_facts facts;
+    struct elf_file elf;
     struct stat status;
-    if (elf_file_read(program, &facts) && !facts.is_dynamic)
+    if (elf_file_read(program, &elf) && !elf.is_dynamic)
         complain("here, %s is statically linked, so LD_PRELOAD does not apply to it", program);
     if (stat(program, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)))
         complain("here, %s is setuid or setgid, so LD_PRELOAD may not apply to it", program);
@@ -109,11 +109,7 @@ void run_summarise(const struct report *report, const char *program, int wait_st
         !report_count(report, SEVERITY_WARNING) && !report->suppressed_count)
         text_puts(&summary, "  The command failed, and no memory call explains it. Copies and "
                             "kernels are not watched.\n");
-    if (needs_reasons) {
-        SCRATCH_TEXT(reasons);
-        phrase_why_no_calls(&reasons);
-        put_indented(&summary, "  ", reasons.data);
-    }
+    put_indented(&summary, "  ", needs_reasons ? why_no_calls : "");
     (void)fputs(summary.data, stderr);
     if (loader_fault)
         complain("unless the program brings its own, %s", loader_fault);

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 
 #include <ftw.h>
+#include <sys/wait.h>
 
 static char *directory;
 
@@ -21,6 +22,15 @@ void scratch_remove(void)
         nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     free(directory);
     directory = NULL;
+}
+
+void scratch_stop_on(int signal, const char *message)
+{
+    if (!signal)
+        return;
+    complain("%s", message);
+    scratch_remove();
+    child_imitate(W_EXITCODE(0, signal));
 }
 
 const char *scratch_create(void)

@@ -83,16 +83,6 @@ static int run_command_once(const struct attempt *attempt, FILE *output, struct 
     return wait_status;
 }
 
-static void stop_if_interrupted(void)
-{
-    const int number = child_interruption();
-    if (!number)
-        return;
-    complain("interrupted, so there is no result");
-    scratch_remove();
-    child_imitate(W_EXITCODE(0, number));
-}
-
 static void show_failure(const struct trial *trial, FILE *output, const struct report *report,
                          int wait_status, bool simulates)
 {
@@ -109,7 +99,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
 {
     const struct arguments *arguments = attempt->arguments;
     const enum fix_mode mode = attempt->modes[turn];
-    stop_if_interrupted();
+    scratch_stop_on(child_interruption(), "interrupted, so there is no result");
     complain("run %zu of %zu: ZEALIGN_FIX=%s on %s",
              (size_t)(trial - attempt->trials) * attempt->mode_count + turn + 1,
              attempt->trial_count * attempt->mode_count, fix_mode_name(mode),
@@ -125,7 +115,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     FILE *output = scratch_open("output");
     struct trial_run run = {.mode = mode};
     const int wait_status = run_command_once(attempt, output, &run);
-    stop_if_interrupted();
+    scratch_stop_on(child_interruption(), "interrupted, so there is no result");
 
     struct report report = {.fail_on = SEVERITY_ERROR};
     run_read(&report, index, &arguments->suppressions);

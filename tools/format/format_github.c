@@ -137,8 +137,7 @@ void format_github(struct text *out, const struct report *report)
     const bool warns_of_gaps = !report_is_complete(report) && status != STATUS_TROUBLE;
     SCRATCH_TEXT(body);
     put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
-    if (status == STATUS_NO_CALLS)
-        phrase_why_no_calls(&body);
+    text_puts(&body, status == STATUS_NO_CALLS ? why_no_calls : "");
     put_remark(out, SEVERITY_ERROR, "saw no calls", &body);
     phrase_caveats(&body, report);
     put_remark(out, warns_of_gaps ? SEVERITY_WARNING : SEVERITY_ERROR, "incomplete log", &body);

@@ -44,6 +44,7 @@ static const char head[] =
     ".missing{fill:none;stroke:var(--error);stroke-dasharray:3 2}"
     ".holder1{fill:#2f6fbd}.holder2{fill:#e8a020}.holder3{fill:#2a9d8f}.holder4{fill:#9b5de5}"
     ".holder5{fill:#b5651d}.holder6{fill:#7cb342}.holder7{fill:var(--line)}\n"
+    ".limit{stroke:var(--ink);stroke-width:1.5;stroke-dasharray:6 3}"
     ".grid{stroke:var(--ink);opacity:.35}.axis{fill:none;stroke:var(--faint)}\n"
     "</style></head><body>\n";
 
@@ -67,8 +68,7 @@ static void put_verdict(struct text *out, struct text *words, const struct repor
     put_between(out, "zealign: ", words, "</h1>\n");
     phrase_unused_suppressions(words, report);
     phrase_caveats(words, report);
-    if (status == STATUS_NO_CALLS)
-        phrase_why_no_calls(words);
+    text_puts(words, status == STATUS_NO_CALLS ? why_no_calls : "");
     if (words->length)
         put_between(out, "<section class='warning'><pre>", words, "</pre></section>\n");
 }

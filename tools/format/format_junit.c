@@ -90,8 +90,7 @@ void format_junit(struct text *out, const struct report *report)
     SCRATCH_TEXT(body);
     phrase_verdict(&body, report);
     text_putc(&body, '\n');
-    if (saw_nothing)
-        phrase_why_no_calls(&body);
+    text_puts(&body, saw_nothing ? why_no_calls : "");
     facts_put(&body, report, fact_as_line);
     phrase_unused_suppressions(&body, report);
     put_case(out, "calls were seen", saw_nothing ? "failure" : "system-out", body.data);

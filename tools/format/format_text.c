@@ -72,8 +72,7 @@ void format_text(struct text *out, const struct report *report)
                     : colour(status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR));
     phrase_verdict(out, report);
     text_printf(out, "%s\n", colour(TONE_PLAIN));
-    if (status == STATUS_NO_CALLS)
-        phrase_why_no_calls(out);
+    text_puts(out, status == STATUS_NO_CALLS ? why_no_calls : "");
 }
 
 /* It stands alone, since a test runner may have swallowed what the library itself printed. */

@@ -60,7 +60,7 @@ void phrase_caveats(struct text *text, const struct report *report);
 /* As lines. */
 void phrase_suppressed(struct text *text, const struct group *group);
 void phrase_unused_suppressions(struct text *text, const struct report *report);
-void phrase_why_no_calls(struct text *text);
+extern const char why_no_calls[];
 
 /* "rank 3, pid 12 on node7: ./app" */
 void phrase_process(struct text *text, const struct process_summary *process);

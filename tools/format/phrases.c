@@ -191,15 +191,12 @@ void phrase_unused_suppressions(struct text *text, const struct report *report)
     put_list(text, "Unused suppression", &report->unused_suppressions);
 }
 
-void phrase_why_no_calls(struct text *text)
-{
-    text_puts(text,
-              "That is not a pass. It may be that:\n"
-              "- the program uses no virtual memory (no async_malloc graph or physical_mem);\n"
-              "- SYCL chose another back end: try ONEAPI_DEVICE_SELECTOR='level_zero:*';\n"
-              "- the program is static or setuid, or something cleared LD_PRELOAD on the way;\n"
-              "- deep binding (UR_ADAPTERS_DEEP_BIND, RTLD_DEEPBIND) takes calls past zealign.\n");
-}
+const char why_no_calls[] =
+    "That is not a pass. It may be that:\n"
+    "- the program uses no virtual memory (no async_malloc graph or physical_mem);\n"
+    "- SYCL chose another back end: try ONEAPI_DEVICE_SELECTOR='level_zero:*';\n"
+    "- the program is static or setuid, or something cleared LD_PRELOAD on the way;\n"
+    "- deep binding (UR_ADAPTERS_DEEP_BIND, RTLD_DEEPBIND) takes calls past zealign.\n";
 
 void phrase_process(struct text *text, const struct process_summary *process)
 {

@@ -21,18 +21,16 @@ static void put_chart(struct text *out, const struct timeline *timeline, bool ph
 {
     uint64_t peak = 0;
     for (size_t i = 0; i < timeline->count; i++)
-        peak =
-            max_u64(peak, physical ? timeline->points[i].physical : timeline->points[i].reserved);
+        peak = max_u64(peak, timeline->points[i][physical]);
     const int bottom = top + CHART_HEIGHT;
-    const double step = (double)(WIDTH - AXIS_WIDTH) / (double)timeline->count;
+    const double width = (double)(WIDTH - AXIS_WIDTH) / (double)timeline->count;
     text_printf(out, "<path class='%s' d='M%d %d", physical ? "map" : "reserved", AXIS_WIDTH,
                 bottom);
-    for (size_t i = 0; i < timeline->count; i++) {
-        const uint64_t bytes =
-            physical ? timeline->points[i].physical : timeline->points[i].reserved;
+    for (size_t i = 0; i < timeline->count; i++)
         text_printf(out, "V%.1fh%.3f",
-                    bottom - CHART_HEIGHT * (double)bytes / (double)max_u64(peak, 1), step);
-    }
+                    bottom - CHART_HEIGHT * (double)timeline->points[i][physical] /
+                                 (double)max_u64(peak, 1),
+                    width);
     text_printf(out, "V%dZ'/><path class='axis' d='M%d %dV%dH%d'/>", bottom, AXIS_WIDTH, top,
                 bottom, WIDTH);
     put_label(out, AXIS_WIDTH - 8, top + 9, "end", SHORT_SIZE(peak));
@@ -49,9 +47,9 @@ void svg_timeline(struct text *out, const struct timeline *timeline)
     put_chart(out, timeline, false, 4);
     put_chart(out, timeline, true, CHART_HEIGHT + 20);
     put_label(out, AXIS_WIDTH, bottom + 16, "start", "first call");
-    text_printf(out, "<text x='%d' y='%d' text-anchor='end'>call %" PRIu64 ", %.1f ms later</text>",
-                WIDTH, bottom + 16, timeline->calls,
-                (double)(timeline->end_ns - timeline->start_ns) / 1e6);
+    put_label(out, WIDTH, bottom + 16, "end",
+              LABEL("call %" PRIu64 ", %.1f ms later", timeline->calls,
+                    (double)(timeline->end_ns - timeline->start_ns) / 1e6));
     text_puts(out, "</svg>");
 }
 
@@ -75,7 +73,7 @@ void svg_device(struct text *out, const struct device_usage *device)
 {
     const int bottom = 2 * CHART_HEIGHT + 8;
     const double scale = 2 * CHART_HEIGHT / (double)max_u64(max_u64(device->size, device->peak), 1);
-    const double step = (double)(WIDTH - AXIS_WIDTH) / (double)device->sample_count;
+    const double width = (double)(WIDTH - AXIS_WIDTH) / (double)device->sample_count;
     text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='Memory by holder'>", WIDTH,
                 bottom + 20);
     for (size_t layers = COUNT_OF(device->last.holders) + 1; layers; layers--) {
@@ -85,11 +83,11 @@ void svg_device(struct text *out, const struct device_usage *device)
         for (size_t i = 0; i < device->sample_count; i++)
             text_printf(out, "V%.1fh%.3f",
                         bottom - scale * (double)stacked_bytes(device, &device->samples[i], layers),
-                        step);
+                        width);
         text_printf(out, "V%dZ'/>", bottom);
     }
     const int limit = bottom - (int)(scale * (double)device->size);
-    text_printf(out, "<path class='axis' d='M%d 8V%dH%d'/><path class='missing' d='M%d %dH%d'/>",
+    text_printf(out, "<path class='axis' d='M%d 8V%dH%d'/><path class='limit' d='M%d %dH%d'/>",
                 AXIS_WIDTH, bottom, WIDTH, AXIS_WIDTH, limit, WIDTH);
     put_label(out, AXIS_WIDTH - 8, limit + 4, "end", SHORT_SIZE(device->size));
     put_label(out, AXIS_WIDTH - 8, bottom, "end", "0");
@@ -97,7 +95,7 @@ void svg_device(struct text *out, const struct device_usage *device)
     while (before < device->sample_count && device->samples[before].time_ns <= device->failure_ns)
         before++;
     if (before) {
-        const double x = AXIS_WIDTH + step * ((double)before - 0.5);
+        const double x = AXIS_WIDTH + width * ((double)before - 0.5);
         text_printf(out, "<rect class='refused' x='%.1f' y='8' width='2' height='%d'/>", x,
                     bottom - 8);
         put_label(out, x, bottom + 16, x > WIDTH / 2.0 ? "end" : "start", "memory ran out");
@@ -129,29 +127,19 @@ static void put_box(struct text *out, const struct strip *strip, const char *kin
                 strip->top + down, shown, height);
 }
 
-static uint64_t end_of(const struct bar *piece)
-{
-    return add_saturating(piece->offset, piece->size);
-}
-
-static uint64_t sent_end_of(const struct bar *piece)
-{
-    return add_saturating(piece->offset, piece->sent_size);
-}
-
 static void put_maps(struct text *out, const struct picture *picture, const struct strip *strip)
 {
     for (size_t i = 0; i < picture->map_count; i++) {
         const struct bar *first = &picture->maps[i];
-        if (sent_end_of(first) <= strip->start || first->offset >= strip->end)
+        if (first->sent_end <= strip->start || first->offset >= strip->end)
             continue;
         /* Maps that start within one pixel are drawn as one, which bounds the page's size. */
         while (i + 1 < picture->map_count && picture->maps[i + 1].offset < strip->end &&
                x_of(strip, picture->maps[i + 1].offset) - x_of(strip, first->offset) < 1)
             i++;
         const struct bar *last = &picture->maps[i];
-        put_box(out, strip, "map", first->offset, end_of(last), 0, BAR_HEIGHT);
-        put_box(out, strip, "padding", end_of(last), sent_end_of(last), 0, BAR_HEIGHT);
+        put_box(out, strip, "map", first->offset, last->end, 0, BAR_HEIGHT);
+        put_box(out, strip, "padding", last->end, last->sent_end, 0, BAR_HEIGHT);
     }
 }
 
@@ -185,30 +173,23 @@ static int put_strip(struct text *out, const struct picture *picture, const stru
     put_maps(out, picture, strip);
 
     const struct bar *request = &picture->request;
-    const bool has_request = request->offset < strip->end && sent_end_of(request) > strip->start;
+    const bool has_request = request->offset < strip->end && request->sent_end > strip->start;
     const int down = picture->size ? BAR_HEIGHT + 3 : 0;
     if (has_request) {
-        put_box(out, strip, "refused", request->offset, end_of(request), down, REQUEST_HEIGHT);
-        put_box(out, strip, "missing", end_of(request), sent_end_of(request), down, REQUEST_HEIGHT);
+        put_box(out, strip, "refused", request->offset, request->end, down, REQUEST_HEIGHT);
+        put_box(out, strip, "missing", request->end, request->sent_end, down, REQUEST_HEIGHT);
     }
     const int height = has_request ? down + REQUEST_HEIGHT : BAR_HEIGHT;
     put_grid(out, picture, strip, height, labelled);
     return height;
 }
 
-/* The offset worth a close-up: where the request leaves the page grid. */
-static uint64_t focus_of(const struct picture *picture)
-{
-    const struct bar *request = &picture->request;
-    return request->sent_size > request->size ? end_of(request) : request->offset;
-}
-
 /* A pool's reservation is mostly empty, and drawn whole it would show nothing. */
 static uint64_t span_of(const struct picture *picture)
 {
-    uint64_t used = sent_end_of(&picture->request);
+    uint64_t used = picture->request.sent_end;
     for (size_t i = 0; i < picture->map_count; i++)
-        used = max_u64(used, sent_end_of(&picture->maps[i]));
+        used = max_u64(used, picture->maps[i].sent_end);
     if (used && used < picture->sent_size / 2)
         return max_u64(round_up(used + used / 16, picture->page_size), used);
     return max_u64(max_u64(used, picture->sent_size), 1);
@@ -238,13 +219,14 @@ void svg_reservation(struct text *out, const struct picture *picture)
     top += 12;
     put_label(&body, 0, top, "start", "0");
     if (rows > 1)
-        text_printf(&body, "<text x='%d' y='%d' text-anchor='middle'>%s a row</text>", WIDTH / 2,
-                    top, SHORT_SIZE(row_span));
+        put_label(&body, WIDTH / 2.0, top, "middle", LABEL("%s a row", SHORT_SIZE(row_span)));
     text_printf(&body, "<text x='%d' y='%d' text-anchor='end'>%s%s</text>", WIDTH, top,
                 SHORT_SIZE(span), span < picture->sent_size ? "; the rest is empty" : "");
     top += 6;
 
-    const uint64_t focus = focus_of(picture);
+    /* The offset worth a close-up is where the request leaves the page grid. */
+    const struct bar *request = &picture->request;
+    const uint64_t focus = request->sent_end > request->end ? request->end : request->offset;
     if (focus && picture->page_size && picture->page_size < UINT64_MAX / 4 &&
         span / picture->page_size > 8)
         put_close_up(&body, picture, focus, &top);

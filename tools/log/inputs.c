@@ -8,17 +8,13 @@ static bool progress_is_shown;
 
 static void show_progress(const struct log_counts *counts)
 {
-    static uint64_t due_ms;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-    if (due_ms && now_ms >= due_ms) {
-        (void)fprintf(stderr, "\rzealign: reading log %" PRIu64 ", %" PRIu64 " records so far",
-                      counts->logs + 1, counts->records);
-        progress_is_shown = true;
-    }
-    if (now_ms >= due_ms)
-        due_ms = now_ms + 250;
+    static time_t shown;
+    const time_t now = time(NULL);
+    if (shown && now != shown)
+        progress_is_shown =
+            fprintf(stderr, "\rzealign: reading log %" PRIu64 ", %" PRIu64 " records so far",
+                    counts->logs + 1, counts->records) > 0;
+    shown = now;
 }
 
 static uint64_t identity_of(const struct stat *status)

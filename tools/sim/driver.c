@@ -5,14 +5,8 @@
 
 static char the_driver;
 
-static void unlock_in_parent(void)
+static void unlock(void)
 {
-    sim_unlock(ZE_RESULT_SUCCESS);
-}
-
-static void unlock_in_child(void)
-{
-    backing_leave_common();
     sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -20,7 +14,8 @@ static void start(void)
 {
     profile_select();
     kernels_start();
-    pthread_atfork(sim_lock, unlock_in_parent, unlock_in_child);
+    pthread_atfork(NULL, NULL, backing_leave_common);
+    pthread_atfork(sim_lock, unlock, unlock);
 }
 
 ENTRY(ze_global, Init, ze_init_flags_t flags)
@@ -117,12 +112,6 @@ ENTRY(ze_context, CreateEx, ze_driver_handle_t driver, const ze_context_desc_t *
     return ze_context_Create(driver, desc, context);
 }
 
-ENTRY(ze_context, Destroy, ze_context_handle_t context)
-{
-    free(context);
-    return ZE_RESULT_SUCCESS;
-}
-
 ENTRY(ze_context, MakeMemoryResident, ze_context_handle_t context, ze_device_handle_t device,
       void *address, size_t size)
 {
@@ -133,3 +122,4 @@ ALSO(ze_context, EvictMemory, ze_context_MakeMemoryResident)
 LATER(ze_driver, GetExtensionFunctionAddress, 1, 6, driver_last_error)
 LATER(zes_driver, EventListenEx, 1, 5, ze_driver_Get)
 AT(zes_global, 0, ze_global_Init)
+ALSO(ze_context, Destroy, sim_free)

@@ -10,12 +10,6 @@ ENTRY(ze_event_pool, Create, ze_context_handle_t context, const ze_event_pool_de
     return sim_made(*pool = calloc(desc->count, sizeof(struct signal)));
 }
 
-ENTRY(ze_event_pool, Destroy, ze_event_pool_handle_t pool)
-{
-    free(pool);
-    return ZE_RESULT_SUCCESS;
-}
-
 ENTRY(ze_event, HostReset, ze_event_handle_t event)
 {
     sim_lock();
@@ -66,7 +60,8 @@ ENTRY(ze_fence, Create, ze_command_queue_handle_t queue, const ze_fence_desc_t *
 }
 
 ACCEPTED(ze_event, Destroy)
-ALSO(ze_fence, Destroy, ze_event_pool_Destroy)
+ALSO(ze_fence, Destroy, sim_free)
 ALSO(ze_fence, HostSynchronize, ze_event_HostSynchronize)
 ALSO(ze_fence, QueryStatus, ze_event_QueryStatus)
 ALSO(ze_fence, Reset, ze_event_HostReset)
+ALSO(ze_event_pool, Destroy, sim_free)

@@ -18,6 +18,12 @@ ze_result_t sim_accept(void)
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t sim_free(void *object)
+{
+    free(object);
+    return ZE_RESULT_SUCCESS;
+}
+
 /* The version says how long the loader's table is. */
 static ze_result_t fill(const char *name, ze_api_version_t version, char *table)
 {

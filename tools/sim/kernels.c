@@ -170,12 +170,6 @@ ENTRY(ze_kernel, Create, ze_module_handle_t handle, const ze_kernel_desc_t *desc
     return sim_made(*created = (ze_kernel_handle_t)kernel);
 }
 
-ENTRY(ze_kernel, Destroy, ze_kernel_handle_t kernel)
-{
-    free(kernel);
-    return ZE_RESULT_SUCCESS;
-}
-
 ENTRY(ze_kernel, GetName, ze_kernel_handle_t kernel, size_t *size, char *name)
 {
     return put_string(((struct kernel *)kernel)->name, size, name);
@@ -207,3 +201,4 @@ ACCEPTED(ze_kernel, SetGroupSize)
 ACCEPTED(ze_kernel, SetIndirectAccess)
 ACCEPTED(ze_kernel, SetCacheConfig)
 ACCEPTED(ze_kernel_exp, SetGlobalOffsetExp)
+ALSO(ze_kernel, Destroy, sim_free)

@@ -35,8 +35,7 @@ bool backing_open(struct backing *backing, const ze_ipc_mem_handle_t *handle);
 void *backing_map(const struct backing *backing, size_t offset, size_t size, void *address);
 void backing_release(struct backing *backing);
 
-/* After a fork, since parent and child would otherwise hand out, and punch out, the same offsets.
- */
+/* After a fork, or parent and child would hand out, and punch out, the same offsets. */
 void backing_leave_common(void);
 
 /* Address space that holds nothing, at `address` or anywhere for NULL. NULL on failure. */
@@ -77,6 +76,7 @@ void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
 #define AT(table, index, function) ENTER(index, table, (index) * sizeof(void *), 0, function)
 
 ze_result_t sim_accept(void);
+ze_result_t sim_free(void *object);
 
 static inline ze_result_t sim_made(const void *object)
 {
@@ -175,15 +175,13 @@ struct command {
     struct signal *signal;
     char *target;
     const char *source;
-    size_t size;
-    size_t pattern_size;
+    size_t size, pattern_size;
     char pattern[128];
 };
 
 struct commands {
     struct command *items;
-    size_t count;
-    size_t capacity;
+    size_t count, capacity;
 };
 
 /* A command queue, or the queue inside an immediate list. */

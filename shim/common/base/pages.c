@@ -43,7 +43,7 @@ struct pages pages_learn(const struct page_source *source)
         else
             low = middle;
     }
-    pages.step = high;
+    pages.large_from = high;
     pages.large = pages_size_for(source, high);
     pages.is_steady = pages.large == last_page;
     return pages;

@@ -23,10 +23,10 @@ size_t pages_legal_size(const struct page_source *source, size_t size);
 
 /* What holds for a device as a whole. All 0 if the driver does not answer. */
 struct pages {
-    size_t small;   /* for 1 byte */
-    size_t step;    /* the first size with a larger page; 0 if pages never step up */
-    size_t large;   /* that page */
-    bool is_steady; /* pages grow no further, so any multiple of `large` fits its own */
+    size_t small;      /* for 1 byte */
+    size_t large_from; /* the first size with a larger page; 0 if pages never step up */
+    size_t large;      /* that page */
+    bool is_steady;    /* pages grow no further, so any multiple of `large` fits its own */
 };
 
 struct pages pages_learn(const struct page_source *source);

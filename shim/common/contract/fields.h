@@ -7,6 +7,7 @@
 
 enum {
     LOG_FORMAT = 1,
+    HOLDERS_LOGGED = 6,  /* in a memory record */
     FINDINGS_IN_FULL = 8 /* at one call site, in one test; later ones are counted */
 };
 

@@ -2,7 +2,7 @@
 #include "common/core/parts.h"
 
 /* Memory for a new object is taken first, so that nothing is grown and then forgotten. */
-static void plan(struct step *step)
+static void make_plan(struct step *step)
 {
     struct ledger *ledger = &step->core->ledger;
     struct call *call = &step->call;
@@ -52,7 +52,7 @@ static void begin(struct core *core, struct step *step)
     call->driver = driver_for(call->driver_version);
     call->wants_host_memory = call->host_memory;
     call->host_memory &= driver_has(call->driver, HOST_MEMORY);
-    plan(step);
+    make_plan(step);
     if (call->id == CALL_FREE && !call->origin_seq)
         call->origin_seq = step->view.reservation.seq;
     if (call->id == CALL_DESTROY && !call->origin_seq)
@@ -78,7 +78,7 @@ bool core_retry(struct step *step, struct cut cut)
     call->plan = (struct plan){
         .sent_size = call->size, .is_retry = true, .needs_head = fix_cut_address(call) != 0};
     step->pieces = (struct pieces){.cut = cut};
-    plan(step);
+    make_plan(step);
     return call_is_rewritten(call) || call->plan.by_pieces || call->plan.withheld;
 }
 

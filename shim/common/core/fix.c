@@ -24,7 +24,7 @@ bool fix_may_retry(enum fix_mode mode, const struct call *call)
 /* A 1-byte query asks about async_malloc's own size, or else about where pages first step up. */
 static void plan_query(struct call *call)
 {
-    const size_t size = call->in_async_malloc ? call->asked_size : call->pages.step;
+    const size_t size = call->in_async_malloc ? call->asked_size : call->pages.large_from;
     if (call->size == 1 && size != 0 && size <= LARGEST_SIZE_TO_ASK)
         call->plan.sent_size = size;
 }

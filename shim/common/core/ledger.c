@@ -22,11 +22,11 @@ struct ledger_entry *ledger_next_reservation(const struct ledger *ledger,
 struct ledger_entry *ledger_next_map(const struct ledger *ledger, const struct ledger_entry *after,
                                      struct span span)
 {
-    const struct ledger_entry *holder =
+    const struct ledger_entry *reserved =
         after ? after->map.reservation : ledger_next_reservation(ledger, NULL, span);
-    for (; holder; holder = ledger_next_reservation(ledger, holder, span), after = NULL) {
+    for (; reserved; reserved = ledger_next_reservation(ledger, reserved, span), after = NULL) {
         struct ledger_entry *map =
-            interval_next(&holder->reservation.maps, after, span.start, span.end);
+            interval_next(&reserved->reservation.maps, after, span.start, span.end);
         if (map)
             return map;
     }

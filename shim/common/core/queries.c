@@ -44,7 +44,7 @@ static bool adds_to(const struct device_queries *known, const struct call *query
 
 bool queries_want_stack(const struct queries *queries, const struct call *query)
 {
-    return query->size < query->pages.step &&
+    return query->size < query->pages.large_from &&
            adds_to(interval_at(&queries->devices, (uintptr_t)query->device), query);
 }
 

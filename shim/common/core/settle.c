@@ -114,9 +114,9 @@ static void settle_unmap(struct ledger *ledger, const struct call *call, const s
 static void settle_access(struct ledger *ledger, const struct call *call, const struct view *view)
 {
     const enum remap remap = view_remap(view, call);
-    struct ledger_entry *holder = ledger_reservation_at(ledger, call_span(call, 1));
-    if (holder)
-        holder->reservation.access = call->access;
+    struct ledger_entry *reserved = ledger_reservation_at(ledger, call_span(call, 1));
+    if (reserved)
+        reserved->reservation.access = call->access;
     if (remap == REMAP_HARMLESS)
         return;
 

@@ -88,16 +88,16 @@ void view_take(struct view *view, const struct ledger *ledger, const struct call
     if (!call_is(call->id, ADDRESSED_CALLS))
         return;
 
-    const struct ledger_entry *holder = reservation_of(ledger, call);
-    if (holder) {
-        view->reservation = holder->extent;
-        view->access = holder->reservation.access;
-        view->reissued_seq = holder->reservation.is_reissued ? holder->extent.seq : 0;
+    const struct ledger_entry *reserved = reservation_of(ledger, call);
+    if (reserved) {
+        view->reservation = reserved->extent;
+        view->access = reserved->reservation.access;
+        view->reissued_seq = reserved->reservation.is_reissued ? reserved->extent.seq : 0;
     }
     if (call->id != CALL_FREE) {
         look_at_range(view, ledger, call);
-    } else if (holder && (view->maps_inside = holder->reservation.maps.count)) {
-        const struct ledger_entry *first = interval_following(&holder->reservation.maps, NULL);
+    } else if (reserved && (view->maps_inside = reserved->reservation.maps.count)) {
+        const struct ledger_entry *first = interval_following(&reserved->reservation.maps, NULL);
         view->overlapped = first->extent;
     }
     if (call->id == CALL_MAP && driver_has(call->driver, BINDS_WHOLE_OBJECT))

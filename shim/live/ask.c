@@ -7,32 +7,14 @@ typedef ze_context_handle_t default_context_function(ze_driver_handle_t driver);
 
 /* Level Zero's two steps to fill an array that has room for MOST_LISTED; gives the count. Old
  * drivers fill in as many as they are asked for, so the count has to be asked first. */
-#define LIST(function, items, count, ...)                                                          \
-    ((count) = 0, (function) && (function)(__VA_ARGS__ & (count), NULL) == ZE_RESULT_SUCCESS &&    \
-                          (count) && (count) <= MOST_LISTED &&                                     \
-                          (function)(__VA_ARGS__ & (count), items) == ZE_RESULT_SUCCESS            \
-                      ? (count)                                                                    \
-                      : 0)
-
-static uint32_t list_drivers(const struct loader *loader, ze_driver_handle_t *drivers)
-{
-    uint32_t count;
-    return LIST(REAL(loader, zeDriverGet), drivers, count, );
-}
-
-static uint32_t list_devices(const struct loader *loader, ze_driver_handle_t driver,
-                             ze_device_handle_t *devices)
-{
-    uint32_t count;
-    return driver ? LIST(REAL(loader, zeDeviceGet), devices, count, driver, ) : 0;
-}
-
-static uint32_t list_parts(const struct loader *loader, ze_device_handle_t card,
-                           ze_device_handle_t *parts)
-{
-    uint32_t count;
-    return LIST(REAL(loader, zeDeviceGetSubDevices), parts, count, card, );
-}
+#define LIST(name, items, ...)                                                                     \
+    __extension__({                                                                                \
+        uint32_t listed = 0;                                                                       \
+        REAL(loader, name) && !REAL(loader, name)(__VA_ARGS__ & listed, NULL) && listed &&         \
+                listed <= MOST_LISTED && !REAL(loader, name)(__VA_ARGS__ & listed, items)          \
+            ? listed                                                                               \
+            : 0;                                                                                   \
+    })
 
 static bool is_behind(const struct loader *loader, ze_driver_handle_t driver,
                       ze_context_handle_t context, ze_device_handle_t device)
@@ -42,21 +24,21 @@ static bool is_behind(const struct loader *loader, ze_driver_handle_t driver,
     if (default_context && default_context(driver) == context)
         return true;
     ze_device_handle_t devices[MOST_LISTED];
-    for (uint32_t i = device ? list_devices(loader, driver, devices) : 0; i--;)
+    for (uint32_t i = device ? LIST(zeDeviceGet, devices, driver, ) : 0; i--;)
         if (devices[i] == device)
             return true;
     return false;
 }
 
-ze_driver_handle_t driver_facts_find(const struct loader *loader, ze_context_handle_t context,
-                                     ze_device_handle_t device)
+ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle_t context,
+                                  ze_device_handle_t device)
 {
     /* Without a context the loader may not be initialised, and is then not safe to ask. */
     ze_driver_handle_t drivers[MOST_LISTED];
-    const uint32_t count = context ? list_drivers(loader, drivers) : 0;
+    const uint32_t count = context ? LIST(zeDriverGet, drivers, ) : 0;
     ze_driver_handle_t found = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        driver_facts_version(loader, drivers[i]);
+        ask_version(loader, drivers[i]);
         if (!found && (count == 1 || is_behind(loader, drivers[i], context, device)))
             found = drivers[i];
     }
@@ -76,7 +58,7 @@ static zel_version_t loader_version(const struct loader *loader)
     return (zel_version_t){0};
 }
 
-uint32_t driver_facts_version(const struct loader *loader, ze_driver_handle_t driver)
+uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver)
 {
     ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
     if (!driver || !REAL(loader, zeDriverGetProperties) ||
@@ -86,10 +68,10 @@ uint32_t driver_facts_version(const struct loader *loader, ze_driver_handle_t dr
     return properties.driverVersion;
 }
 
-ze_device_handle_t driver_facts_first_device(const struct loader *loader, ze_driver_handle_t driver)
+ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver)
 {
     ze_device_handle_t devices[MOST_LISTED];
-    return list_devices(loader, driver, devices) ? devices[0] : NULL;
+    return driver && LIST(zeDeviceGet, devices, driver, ) ? devices[0] : NULL;
 }
 
 static uint64_t memory_of(const struct loader *loader, ze_device_handle_t device)
@@ -113,18 +95,18 @@ static void put_position(const struct loader *loader, ze_device_handle_t device,
     ze_driver_handle_t drivers[MOST_LISTED];
     ze_device_handle_t cards[MOST_LISTED];
     ze_device_handle_t parts[MOST_LISTED];
-    for (uint32_t i = list_drivers(loader, drivers); i--;) {
-        for (uint32_t j = list_devices(loader, drivers[i], cards); j--;) {
+    for (uint32_t i = LIST(zeDriverGet, drivers, ); i--;) {
+        for (uint32_t j = LIST(zeDeviceGet, cards, drivers[i], ); j--;) {
             if (cards[j] == device)
                 text_printf(text, "%u.%u", i, j);
-            for (uint32_t k = list_parts(loader, cards[j], parts); k--;)
+            for (uint32_t k = LIST(zeDeviceGetSubDevices, parts, cards[j], ); k--;)
                 if (parts[k] == device)
                     text_printf(text, "%u.%u.%u", i, j, k);
         }
     }
 }
 
-struct card driver_facts_card(const struct loader *loader, ze_device_handle_t device)
+struct card ask_card(const struct loader *loader, ze_device_handle_t device)
 {
     ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
     if (REAL(loader, zeDeviceGetProperties))
