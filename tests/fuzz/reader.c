@@ -57,7 +57,7 @@ static void report_free(struct report *report)
     interval_clear(&report->group_tree, free_group);
     for (size_t i = 0; i < MOST_TIMELINES; i++)
         free(report->timelines[i]);
-    free(report->counts.first_unread);
+    free(report->sink.counts.first_unread);
     interval_clear(&report->program_tree, free);
     free(report->programs);
     free(report->fixes);
@@ -77,8 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!stream)
         return 0;
     struct report report = {.fail_on = SEVERITY_ERROR, .draws = true};
-    struct ingest ingest = ingest_into(&report);
-    free(read_log(&ingest.sink, stream, "fuzz", NULL).error);
+    free(read_log(ingest_into(&report), stream, "fuzz", NULL).error);
     (void)fclose(stream);
     report_conclude(&report, &(struct suppressions){0});
     check_format(format_text, &report);

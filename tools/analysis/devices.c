@@ -27,9 +27,8 @@ void devices_take(struct process *process, const struct record *record)
     struct device_usage *device = device_of(summary, record);
     if (!device) {
         device = &APPEND(summary->devices, summary->device_count);
-        *device =
-            (struct device_usage){NUMBER(device), report_intern_json(report, VALUE(position)),
-                                  report_intern_json(report, VALUE(name)), .size = NUMBER(size)};
+        *device = (struct device_usage){NUMBER(device), STRING(position), STRING(name),
+                                        .size = NUMBER(size)};
     }
     summary->allocations = max_u64(summary->allocations, NUMBER(allocations));
     struct sample sample = {.time_ns = NUMBER(time_ns), .bytes = NUMBER(bytes)};

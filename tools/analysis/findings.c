@@ -40,9 +40,9 @@ static struct finding finding_from(struct report *report, const struct record *r
         finding.numbers[i] = json_to_number(record->field[finding_numbers[i].field]);
     devices_read_holders(report, record, finding.holders, COUNT_OF(finding.holders));
     if (VALUE(position))
-        finding.card_position = report_intern_json(report, VALUE(position));
+        finding.card_position = STRING(position);
     if (VALUE(position) && VALUE(name))
-        finding.card_name = report_intern_json(report, VALUE(name));
+        finding.card_name = STRING(name);
     return finding;
 }
 
@@ -50,7 +50,7 @@ static void describe_group(struct group *group, const struct process *process,
                            const struct record *record)
 {
     struct report *report = process->report;
-    group->rule = report_intern_json(report, VALUE(rule));
+    group->rule = STRING(rule);
     group->finding = finding_from(report, record, group->rule);
     const struct finding *finding = &group->finding;
     const bool knows_rule = finding->rule != RULE_COUNT;
@@ -59,7 +59,7 @@ static void describe_group(struct group *group, const struct process *process,
         group->severity = knows_rule ? rules[finding->rule].severity : SEVERITY_ERROR;
     if (!knows_rule || finding->cause == CAUSE_COUNT || finding->call == CALL_COUNT ||
         finding->remedy.advice == ADVICE_in_message)
-        group->message = report_intern_json(report, VALUE(message));
+        group->message = STRING(message);
     group->query_stack = report_read_stack(report, record, VALUE(query_stack));
     const char *site = json_first(VALUE(sites));
     for (size_t i = 0; site && i < COUNT_OF(group->site_stacks); i++, site = json_next(site)) {
@@ -99,16 +99,15 @@ void findings_add(struct process *process, const struct record *record)
     add_size(group, NUMBER(size));
     if (group->finding.rule == RULE_OUT_OF_MEMORY || group->finding.rule == RULE_FIX_OUT_OF_MEMORY)
         devices_mark_failure(process, record);
-    add_test(group, report_intern_json(report, VALUE(test)));
+    add_test(group, STRING(test));
 
     const struct remedy remedy = remedy_from(record);
     if (remedy.mode != FIX_OFF)
         process->remedy = remedy;
     if (remedy.mode != FIX_OFF || group->finding.rule == RULE_FIX_REFUSED)
-        process_needs(process, (struct need){NEED_YES, "a call was refused", NULL});
+        process_needs(process, NEED_YES, "a call was refused", NULL);
     if (group->finding.rule == RULE_BREAKS_ON_UPGRADE)
-        process_needs(process, (struct need){NEED_MAYBE,
-                                             "a later driver would refuse one of its calls", NULL});
+        process_needs(process, NEED_MAYBE, "a later driver would refuse one of its calls", NULL);
     struct interval *refusal = interval_at(&process->unexplained, NUMBER(seq));
     if (refusal) {
         interval_delete(&process->unexplained, refusal);

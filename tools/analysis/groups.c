@@ -76,8 +76,7 @@ void groups_take_tally(struct process *process, enum record_type type, const str
                     : json_equals(VALUE(mode), fix_mode_name(FIX_FIT)) ? FIX_FIT
                                                                        : FIX_GROW;
         fix->averted_refusal |= fix->mode != FIX_QUERY || NUMBER(asked_size);
-        process_needs(process,
-                      (struct need){fix->averted_refusal ? NEED_YES : NEED_MAYBE, "", fix});
+        process_needs(process, fix->averted_refusal ? NEED_YES : NEED_MAYBE, "", fix);
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
         process->began_without_call |= NUMBER(record) == 2; /* as release 1.1 shows it */
         process->kernel_site = NUMBER(site);

@@ -61,12 +61,11 @@ static void add_to_program(struct process *process, bool has_fix)
     struct report *report = process->report;
     const struct process_summary *summary = process_summary(process);
     if (!summary->has_start || !summary->has_end || summary->lost)
-        process_needs(process, (struct need){NEED_MAYBE, "a log is incomplete", NULL});
+        process_needs(process, NEED_MAYBE, "a log is incomplete", NULL);
     if (has_fix && !process->records &&
         (!process->logs_calls || summary->usage.totals.rewritten_calls))
-        process_needs(
-            process,
-            (struct need){NEED_MAYBE, "a log of release 1.0 does not say what the fix did", NULL});
+        process_needs(process, NEED_MAYBE, "a log of release 1.0 does not say what the fix did",
+                      NULL);
     struct program *program =
         node_for(&report->program_tree, hash_string(0, summary->executable), sizeof *program, NULL);
     program->path = summary->executable;
@@ -111,7 +110,7 @@ static void sum_up(struct process *process)
     devices_end_process(process);
 }
 
-static void end_process(struct ingest *ingest, struct process *process)
+static void end_process(struct report *report, struct process *process)
 {
     if (!process->is_too_early)
         sum_up(process);
@@ -119,38 +118,37 @@ static void end_process(struct ingest *ingest, struct process *process)
     interval_clear(&process->places, free);
     interval_clear(&process->sites, free);
     interval_clear(&process->makers, free_maker);
-    interval_delete(&ingest->processes, process);
-    ingest->latest = NULL;
+    interval_delete(&report->open_processes, process);
+    report->latest = NULL;
 }
 
-static struct process *begin_process(struct ingest *ingest, const char *log, uint64_t pid,
+static struct process *begin_process(struct report *report, const char *log, uint64_t pid,
                                      bool is_too_early)
 {
-    struct report *report = ingest->report;
-    struct process *process = interval_at(&ingest->processes, pid);
+    struct process *process = interval_at(&report->open_processes, pid);
     if (process)
-        end_process(ingest, process);
-    process = node_for(&ingest->processes, pid, sizeof *process, NULL);
+        end_process(report, process);
+    process = node_for(&report->open_processes, pid, sizeof *process, NULL);
     process->is_too_early = is_too_early;
     report->too_early += is_too_early;
     if (is_too_early)
-        return ingest->latest = process;
+        return report->latest = process;
     process->report = report;
     process->index = report->process_count;
     process->logs_calls = true;
     process->first_seq = 1;
     APPEND(report->processes, report->process_count) = (struct process_summary){
         "", "", "", "", "", "", "", report_intern(report, log), .pid = pid};
-    return ingest->latest = process;
+    return report->latest = process;
 }
 
-static struct process *process_of(struct ingest *ingest, const char *log,
+static struct process *process_of(struct report *report, const char *log,
                                   const struct record *record)
 {
-    if (ingest->latest && (!VALUE(pid) || ingest->latest->pid.start == NUMBER(pid)))
-        return ingest->latest;
-    struct process *process = interval_at(&ingest->processes, NUMBER(pid));
-    return process ? ingest->latest = process : begin_process(ingest, log, NUMBER(pid), false);
+    if (report->latest && (!VALUE(pid) || report->latest->pid.start == NUMBER(pid)))
+        return report->latest;
+    struct process *process = interval_at(&report->open_processes, NUMBER(pid));
+    return process ? report->latest = process : begin_process(report, log, NUMBER(pid), false);
 }
 
 static void take_versions(struct report *report, const struct record *record)
@@ -169,7 +167,7 @@ static void take_settings(struct process *process, const struct record *record)
         report_intern_json(process->report, json_member(given, settings[SETTING_FIX].name));
     process->logs_calls = !json_equals(json_member(given, settings[SETTING_RECORD].name),
                                        setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
-    process->driver_version = json_to_driver_version(VALUE(driver_version));
+    process->driver_version = driver_version_from(json_to_string(VALUE(driver_version)));
     process->began_without_call = false;
 }
 
@@ -182,12 +180,12 @@ static void take_identity(struct report *report, struct process_summary *summary
     const struct passwd *account = has_only_uid ? getpwuid((uid_t)NUMBER(uid)) : NULL;
     AUTO_FREE char *first_word =
         must_format("%.*s", (int)strcspn(summary->command, " "), summary->command);
-    summary->executable = VALUE(executable) ? report_intern_json(report, VALUE(executable))
-                                            : report_intern(report, first_word);
+    summary->executable =
+        VALUE(executable) ? STRING(executable) : report_intern(report, first_word);
     summary->user = has_only_uid ? report_intern(report, account ? account->pw_name
                                                                  : LABEL("%" PRIu64, NUMBER(uid)))
-                                 : report_intern_json(report, VALUE(user));
-    summary->job = report_intern_json(report, VALUE(job));
+                                 : STRING(user);
+    summary->job = STRING(job);
 }
 
 static void take_start(struct process *process, const struct record *record)
@@ -197,9 +195,9 @@ static void take_start(struct process *process, const struct record *record)
     summary->has_start = true;
     summary->has_rank = json_is_number(VALUE(rank));
     summary->rank = NUMBER(rank);
-    summary->host = report_intern_json(report, VALUE(host));
-    summary->command = report_intern_json(report, VALUE(command));
-    summary->sycl_runtime = report_intern_json(report, VALUE(sycl_runtime));
+    summary->host = STRING(host);
+    summary->command = STRING(command);
+    summary->sycl_runtime = STRING(sycl_runtime);
     report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
     process->first_seq = max_u64(NUMBER(first_seq), 1);
     take_identity(report, summary, record);
@@ -213,11 +211,11 @@ static void take_start(struct process *process, const struct record *record)
 static void take(struct log_sink *sink, const char *log, enum record_type type,
                  const struct record *record)
 {
-    struct ingest *ingest = (struct ingest *)sink;
+    struct report *report = (struct report *)sink;
     struct process *process =
         type == RECORD_start
-            ? begin_process(ingest, log, NUMBER(pid), NUMBER(time_ns) < ingest->report->since_ns)
-            : process_of(ingest, log, record);
+            ? begin_process(report, log, NUMBER(pid), NUMBER(time_ns) < report->since_ns)
+            : process_of(report, log, record);
     if (process->is_too_early)
         return;
     struct process_summary *summary = process_summary(process);
@@ -240,7 +238,7 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     } else if (type == RECORD_finding) {
         findings_add(process, record);
     } else if (type == RECORD_driver) {
-        take_versions(ingest->report, record);
+        take_versions(report, record);
         if (VALUE(settings))
             take_settings(process, record);
     } else if (type == RECORD_memory) {
@@ -248,7 +246,7 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     } else if (type == RECORD_site) {
         struct maker *maker = node_for(&process->makers, NUMBER(site), sizeof *maker, NULL);
         if (!maker->stack.count)
-            maker->stack = report_read_stack(ingest->report, record, VALUE(stack));
+            maker->stack = report_read_stack(report, record, VALUE(stack));
     } else if (type == RECORD_end) {
         summary->has_end = true;
         process->declared_calls = NUMBER(calls);
@@ -259,12 +257,13 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
 
 static void end_log(struct log_sink *sink)
 {
-    struct ingest *ingest = (struct ingest *)sink;
-    while (ingest->processes.root)
-        end_process(ingest, (struct process *)ingest->processes.root);
+    struct report *report = (struct report *)sink;
+    while (report->open_processes.root)
+        end_process(report, (struct process *)report->open_processes.root);
 }
 
-struct ingest ingest_into(struct report *report)
+struct log_sink *ingest_into(struct report *report)
 {
-    return (struct ingest){.sink = {take, end_log, &report->counts}, .report = report};
+    report->sink = (struct log_sink){take, end_log, {0}};
+    return &report->sink;
 }

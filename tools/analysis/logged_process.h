@@ -36,10 +36,11 @@ struct process {
 };
 
 /* Notes evidence that the process needs the fix; the strongest stays. */
-static inline void process_needs(struct process *process, struct need need)
+static inline void process_needs(struct process *process, enum need_level level, const char *reason,
+                                 const struct fix_group *fix)
 {
-    if (need.level > process->need.level)
-        process->need = need;
+    if (level > process->need.level)
+        process->need = (struct need){level, reason, fix};
 }
 
 struct maker {

@@ -6,31 +6,31 @@ static struct call call_from(const struct process *process, const struct record 
     const char *version = VALUE(driver_version);
     const uint64_t size = NUMBER(size);
     const struct maker *maker = interval_at(&process->makers, NUMBER(site));
-    return (struct call){
-        .id = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT),
-        .seq = NUMBER(seq),
-        .device = (ze_device_handle_t)NUMBER(device),
-        .physical = (ze_physical_mem_handle_t)NUMBER(physical),
-        .address = NUMBER(address),
-        .size = size,
-        .offset = NUMBER(offset),
-        .access =
-            (ze_memory_access_attribute_t)json_choose(VALUE(access), access_names, ACCESS_COUNT),
-        .driver_version = version ? json_to_driver_version(version) : process->driver_version,
-        .host_memory = json_is_true(VALUE(host_memory)),
-        .in_async_malloc = VALUE(asked_size) != NULL,
-        .asked_size = NUMBER(asked_size),
-        .after_teardown = json_is_true(VALUE(after_teardown)),
-        .page_size = NUMBER(page_size),
-        .result = json_to_result(VALUE(result)),
-        .plan = {.sent_size = NUMBER(sent_size) ? NUMBER(sent_size) : size,
-                 .withheld = json_is_true(VALUE(withheld)),
-                 .by_pieces = VALUE(pieces) != NULL},
-        .has_looked = VALUE(seen_size) != NULL,
-        .seen_size = NUMBER(seen_size),
-        .maker = maker && maker->stack.count ? &maker->stack : NULL,
-        .created_bytes = NUMBER(created_bytes),
-        .origin_seq = NUMBER(origin_seq)};
+    return (struct call){.id = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT),
+                         .seq = NUMBER(seq),
+                         .device = (ze_device_handle_t)NUMBER(device),
+                         .physical = (ze_physical_mem_handle_t)NUMBER(physical),
+                         .address = NUMBER(address),
+                         .size = size,
+                         .offset = NUMBER(offset),
+                         .access = (ze_memory_access_attribute_t)json_choose(
+                             VALUE(access), access_names, ACCESS_COUNT),
+                         .driver_version = version ? driver_version_from(json_to_string(version))
+                                                   : process->driver_version,
+                         .host_memory = json_is_true(VALUE(host_memory)),
+                         .in_async_malloc = VALUE(asked_size) != NULL,
+                         .asked_size = NUMBER(asked_size),
+                         .after_teardown = json_is_true(VALUE(after_teardown)),
+                         .page_size = NUMBER(page_size),
+                         .result = json_to_result(VALUE(result)),
+                         .plan = {.sent_size = NUMBER(sent_size) ? NUMBER(sent_size) : size,
+                                  .withheld = json_is_true(VALUE(withheld)),
+                                  .by_pieces = VALUE(pieces) != NULL},
+                         .has_looked = VALUE(seen_size) != NULL,
+                         .seen_size = NUMBER(seen_size),
+                         .maker = maker && maker->stack.count ? &maker->stack : NULL,
+                         .created_bytes = NUMBER(created_bytes),
+                         .origin_seq = NUMBER(origin_seq)};
 }
 
 static void count_fix(struct usage *usage, const struct call *call, uint64_t added_bytes)

@@ -17,11 +17,6 @@ const char *report_intern(struct report *report, const char *string)
     return kept->chars;
 }
 
-const char *report_intern_json(struct report *report, const char *value)
-{
-    return report_intern(report, json_to_string(value));
-}
-
 void report_add_name(struct report *report, struct names *names, const char *name)
 {
     bool is_new = false;
@@ -143,6 +138,27 @@ static int by_size(const void *first, const void *second)
                               : compare_u64(a->key.start, b->key.start);
 }
 
+static void judge(struct report *report)
+{
+    /* A log may stop anywhere, even in mid-line, because its process did. An empty file with no log
+     * beside it was more likely made for a process that had nothing to write. */
+    const struct log_counts *counts = &report->sink.counts;
+    const bool lacks_evidence = report->certainly_lost || report->without_start ||
+                                counts->unread_logs || counts->damaged_records > counts->cut_ends ||
+                                (counts->empty_logs && counts->logs);
+    const bool fails = report->group_count && report->groups[0]->severity >= report->fail_on;
+    report->verdict = fails ? STATUS_FINDINGS : report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
+    report->status = !fails && lacks_evidence ? STATUS_TROUBLE : report->verdict;
+    report->is_complete = !lacks_evidence && !report->lost_records && !counts->damaged_records &&
+                          !report->without_end && !counts->empty_logs;
+    report->is_clean =
+        report->status == STATUS_CLEAN && report->is_complete &&
+        !report->standing[SEVERITY_WARNING] &&
+        !(report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE);
+    report->can_retire_fix = report->with_fix && report->calls && report->is_complete &&
+                             report->programs[0]->need.level == NEED_NO;
+}
+
 void report_conclude(struct report *report, const struct suppressions *suppressions)
 {
     suppressions_apply(suppressions, report);
@@ -151,6 +167,7 @@ void report_conclude(struct report *report, const struct suppressions *suppressi
             word(report, group);
         list_tests(report, group);
         sort_ranks(&group->at);
+        report->standing[group->severity] += !group->suppressed_by;
         const struct latest_run *run = interval_at(&report->latest_runs, group->last_command);
         group->later_run_ns =
             run && group->last_ns && run->start_ns > group->last_ns ? run->start_ns : 0;
@@ -163,53 +180,5 @@ void report_conclude(struct report *report, const struct suppressions *suppressi
     report->fixes = sorted(&report->fix_tree, by_order);
     report->programs = sorted(&report->program_tree, by_need);
     report->pairs = sorted(&report->pair_tree, by_size);
-}
-
-enum status report_verdict(const struct report *report)
-{
-    if (report->group_count && report->groups[0]->severity >= report->fail_on)
-        return STATUS_FINDINGS;
-    return report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
-}
-
-/* A log may stop anywhere, even in mid-line, because its process did. An empty file with no log
- * beside it was more likely made for a process that had nothing to write. */
-static bool lacks_evidence(const struct report *report)
-{
-    const struct log_counts *counts = &report->counts;
-    return report->certainly_lost || report->without_start || counts->unread_logs ||
-           counts->damaged_records > counts->cut_ends || (counts->empty_logs && counts->logs);
-}
-
-enum status report_status(const struct report *report)
-{
-    const enum status verdict = report_verdict(report);
-    return verdict != STATUS_FINDINGS && lacks_evidence(report) ? STATUS_TROUBLE : verdict;
-}
-
-bool report_is_complete(const struct report *report)
-{
-    return !lacks_evidence(report) && !report->lost_records && !report->counts.damaged_records &&
-           !report->without_end && !report->counts.empty_logs;
-}
-
-bool report_is_clean(const struct report *report)
-{
-    return report_status(report) == STATUS_CLEAN && report_is_complete(report) &&
-           report_count(report, SEVERITY_WARNING) == 0 &&
-           !(report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE);
-}
-
-bool report_can_retire_fix(const struct report *report)
-{
-    return report->with_fix && report->calls && report_is_complete(report) &&
-           report->programs[0]->need.level == NEED_NO;
-}
-
-size_t report_count(const struct report *report, enum severity severity)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->group_count; i++)
-        count += report->groups[i]->severity == severity;
-    return count;
+    judge(report);
 }

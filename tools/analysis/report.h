@@ -179,11 +179,14 @@ struct suppressions {
 };
 
 struct report {
+    struct log_sink sink;
     enum severity fail_on;
     bool draws;        /* keep timelines and pictures */
     uint64_t since_ns; /* processes that started earlier are left out */
 
-    struct log_counts counts;
+    struct interval_tree open_processes; /* by pid, since ranks may share one CI page */
+    struct process *latest;
+
     uint64_t calls, lost_records, without_start, without_end, without_calls;
     uint64_t certainly_lost;      /* of lost_records; the rest may be calls that never returned */
     uint64_t with_fix, too_early; /* processes */
@@ -204,7 +207,15 @@ struct report {
     struct interval_tree strings, named, group_tree, fix_tree, pair_tree, latest_runs, program_tree;
     uint64_t calls_past_pairs;
 
-    /* In the order to show them, once report_conclude has run. */
+    /* The rest is set by report_conclude. */
+    enum status verdict; /* what the records that remain show: never STATUS_TROUBLE */
+    enum status status;  /* the same, unless they pass and the missing ones might not have */
+    bool is_complete;
+    bool is_clean;       /* complete, with calls, and with no error or warning, suppressed or not */
+    bool can_retire_fix; /* some processes ran with the fix, and no process needs it */
+    size_t standing[SEVERITY_COUNT]; /* the findings that are not suppressed */
+
+    /* These are in the order in which to show them. */
     const struct group **groups, **suppressed; /* one array */
     size_t group_count, suppressed_count;
     const struct fix_group **fixes;
@@ -213,7 +224,8 @@ struct report {
 };
 
 const char *report_intern(struct report *report, const char *string);
-const char *report_intern_json(struct report *report, const char *value);
+#define report_intern_json(report, value) report_intern(report, json_to_string(value))
+#define STRING(name) report_intern_json(report, VALUE(name)) /* of the `record` in scope */
 
 /* Does nothing for "". */
 void report_add_name(struct report *report, struct names *names, const char *name);
@@ -228,35 +240,11 @@ struct frames report_read_stack(struct report *report, const struct record *reco
 /* Call once, after the last log and symbols_resolve. */
 void report_conclude(struct report *report, const struct suppressions *suppressions);
 
-/* What the records that remain show: never STATUS_TROUBLE. The status is that too, unless they
- * pass and the missing ones might not have. */
-enum status report_verdict(const struct report *report);
-enum status report_status(const struct report *report);
-bool report_is_complete(const struct report *report);
+/* ingest.c: prepares the report to take records. */
+struct log_sink *ingest_into(struct report *report);
 
-/* Whether it is complete, with calls and with no error or warning, suppressed or not. */
-bool report_is_clean(const struct report *report);
-
-/* Whether some processes ran with the fix, and the logs show that no process needs it. */
-bool report_can_retire_fix(const struct report *report);
-
-/* How many of the findings that stand have this severity. */
-size_t report_count(const struct report *report, enum severity severity);
-
-/* symbols.c */
-
+/* symbols.c: gives the stacks their functions, files and lines. */
 void symbols_resolve(struct report *report);
-
-/* ingest.c */
-
-struct ingest {
-    struct log_sink sink;
-    struct report *report;
-    struct interval_tree processes; /* by pid, since ranks may share one CI page */
-    struct process *latest;
-};
-
-struct ingest ingest_into(struct report *report);
 
 /* suppressions.c */
 

@@ -80,14 +80,6 @@ static void add_place(struct report *report, struct address *address, const char
     address->places[address->count++] = place;
 }
 
-static bool read_line(FILE *stream, char **line, size_t *capacity)
-{
-    if (getline(line, capacity, stream) <= 0)
-        return false;
-    (*line)[strcspn(*line, "\n")] = '\0';
-    return true;
-}
-
 /* Each address is echoed, then followed by a function and a location for each inlined level. */
 static void resolve_batch(struct report *report, const struct batch *batch)
 {
@@ -97,15 +89,16 @@ static void resolve_batch(struct report *report, const struct batch *batch)
         become_addr2line(batch);
     if (child < 0)
         return;
-    AUTO_FREE char *function = NULL;
-    AUTO_FREE char *location = NULL;
-    size_t capacities[2] = {0};
-    for (size_t seen = 0; read_line(output, &function, &capacities[0]);) {
+    struct lines lines = {.stream = output};
+    size_t seen = 0;
+    for (char *line; (line = lines_next(&lines));) {
+        AUTO_FREE char *function = must_copy(line);
         if (starts_with(function, "0x"))
             seen++;
-        else if (read_line(output, &location, &capacities[1]) && seen && seen <= batch->count)
-            add_place(report, batch->addresses[seen - 1], function, location, batch->trusts_names);
+        else if ((line = lines_next(&lines)) && seen && seen <= batch->count)
+            add_place(report, batch->addresses[seen - 1], function, line, batch->trusts_names);
     }
+    lines_close(&lines);
     (void)fclose(output);
     waitpid(child, NULL, 0);
 }

@@ -65,7 +65,7 @@ char *installation_unpacked_loader(void);
 /* Starts from the settings that the library would have had here. */
 void environment_load(void);
 
-const char *environment_get(enum setting_id id);
+extern struct setting_values chosen; /* for the command */
 void environment_set(enum setting_id id, const char *value);
 
 /* Gives up unless logs can be written there. */
@@ -90,7 +90,7 @@ char *scratch_link(const char *target, const char *name);
 /* A new file in the directory, for reading and writing. */
 FILE *scratch_open(const char *name);
 
-void scratch_write_settings(const struct setting_values *values);
+void scratch_write_settings(void);
 
 /* run_summary.c */
 

@@ -1,17 +1,12 @@
 /* Sets up this process's environment so that the commands it starts have the library. */
 #include "cli/cli.h"
 
-static struct setting_values values;
+struct setting_values chosen;
 static struct text other_preloads;
-
-const char *environment_get(enum setting_id id)
-{
-    return values.of[id];
-}
 
 void environment_set(enum setting_id id, const char *value)
 {
-    struct text kept = text_over(values.of[id], sizeof values.of[id]);
+    struct text kept = text_over(chosen.of[id], sizeof chosen.of[id]);
     text_puts(&kept, value);
     if (kept.truncated)
         give_up("the value for %s is too long", settings[id].name);
@@ -50,7 +45,7 @@ static void make_writable_directory(const char *wanted, bool is_private)
 void environment_log_to(const char *directory)
 {
     int is_private = false;
-    setting_parse(SETTING_PRIVATE, values.of[SETTING_PRIVATE], &is_private);
+    setting_parse(SETTING_PRIVATE, chosen.of[SETTING_PRIVATE], &is_private);
     make_writable_directory(directory, is_private);
     set_log(directory, true);
 }
@@ -71,14 +66,14 @@ void environment_load(void)
         else if (*entry)
             text_printf(&other_preloads, "%s:", entry);
     }
-    settings_load(&values, library, &warnings);
+    settings_load(&chosen, library, &warnings);
     if (first_copy && strchr(first_copy, '/') && strcmp(first_copy, library) != 0)
-        settings_load(&values, first_copy, &warnings);
+        settings_load(&chosen, first_copy, &warnings);
     (void)fputs(warnings.data, stderr);
-    if (settings_name_an_audit(&values))
+    if (settings_name_an_audit(&chosen))
         environment_set(SETTING_LOG, "");
-    if (values.of[SETTING_LOG][0])
-        set_log(values.of[SETTING_LOG], false);
+    if (chosen.of[SETTING_LOG][0])
+        set_log(chosen.of[SETTING_LOG], false);
 }
 
 static void link_simulator(void)
@@ -117,18 +112,18 @@ char *environment_apply(bool simulates)
         futimens(alarm_file, (struct timespec[2]){{0}}) != 0)
         give_up("cannot make %s: %s; set TMPDIR", alarm_path, strerror(errno));
     close(alarm_file);
-    const char *outer = values.of[SETTING_INDEX];
+    const char *outer = chosen.of[SETTING_INDEX];
     AUTO_FREE char *indexes = must_format("%s%s%s", index, *outer ? ":" : "", outer);
     environment_set(SETTING_INDEX, indexes);
-    if (!values.of[SETTING_LOG][0])
+    if (!chosen.of[SETTING_LOG][0])
         set_log(index, true);
     if (simulates)
         link_simulator();
 
-    scratch_write_settings(&values);
+    scratch_write_settings();
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (values.of[id][0])
-            setenv(settings[id].name, values.of[id], 1);
+        if (chosen.of[id][0])
+            setenv(settings[id].name, chosen.of[id], 1);
     preload_library();
     return index;
 }

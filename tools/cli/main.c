@@ -16,12 +16,12 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         words[i] = commands[i]->name;
 
-    const size_t chosen = options_choose("command", argv[1], words, COUNT_OF(words));
-    if (chosen < COMMAND_COUNT) {
-        const struct arguments arguments = options_parse(commands[chosen], argc - 1, argv + 1);
-        return commands[chosen]->run(&arguments);
+    const size_t given = options_choose("command", argv[1], words, COUNT_OF(words));
+    if (given < COMMAND_COUNT) {
+        const struct arguments arguments = options_parse(commands[given], argc - 1, argv + 1);
+        return commands[given]->run(&arguments);
     }
-    if (chosen == VERSION) {
+    if (given == VERSION) {
         struct text out = text_growing();
         text_puts(&out, "zealign " ZEALIGN_VERSION "\n");
         write_output(&out, NULL);

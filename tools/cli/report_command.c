@@ -59,8 +59,7 @@ static int report(const struct arguments *arguments)
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
 
-    struct ingest ingest = ingest_into(&merged);
-    struct inputs inputs = {.sink = &ingest.sink, .shows_progress = isatty(STDERR_FILENO)};
+    struct inputs inputs = {.sink = ingest_into(&merged), .shows_progress = isatty(STDERR_FILENO)};
     const char *fault = NULL;
     for (char **path = arguments->operands; *path && !fault; path++)
         fault = inputs_read(&inputs, *path);
@@ -76,7 +75,7 @@ static int report(const struct arguments *arguments)
     struct text out = text_growing();
     format(&out, &merged);
     write_output(&out, output);
-    const enum status status = report_status(&merged);
+    const enum status status = merged.status;
     if (status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
         complain_of_gaps(&merged);
     return (int)status;

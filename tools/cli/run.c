@@ -15,7 +15,7 @@ enum {
 static bool is_on(enum setting_id id)
 {
     int value;
-    return setting_parse(id, environment_get(id), &value) && value;
+    return setting_parse(id, chosen.of[id], &value) && value;
 }
 
 static void choose_settings(const struct arguments *arguments)
@@ -28,7 +28,7 @@ static void choose_settings(const struct arguments *arguments)
     else if (is_on(SETTING_PRIVATE) && is_on(SETTING_FIX)) /* as under the site's module */
         complain("ZEALIGN_FIX=%s is on, as the site or your environment has set it; add --fix=off "
                  "to see what fails without it",
-                 environment_get(SETTING_FIX));
+                 chosen.of[SETTING_FIX]);
     if (given[SIM] && *given[SIM])
         environment_set(SETTING_SIM, options_setting("--sim", SETTING_SIM, given[SIM]));
     if (given[LOG])
@@ -63,7 +63,7 @@ static int run(const struct arguments *arguments)
     scratch_stop_on(child_pending_stop(),
                     "interrupted while reading the logs, so there is no verdict");
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
-    const enum status status = report_status(&report);
+    const enum status status = report.status;
     scratch_remove();
     if (wait_status == 0 && (arguments->values[CHECK] || arguments->values[FAIL_ON]))
         return (int)status;

@@ -28,8 +28,7 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
 
 void run_read(struct report *report, const char *index, const struct suppressions *suppressions)
 {
-    struct ingest ingest = ingest_into(report);
-    struct inputs inputs = {.sink = &ingest.sink, .shows_progress = isatty(STDERR_FILENO)};
+    struct inputs inputs = {.sink = ingest_into(report), .shows_progress = isatty(STDERR_FILENO)};
     AUTO_FREE struct dirent **entries = NULL;
     const int count = scandir(index, &entries, NULL, alphasort);
     if (count < 0)
@@ -96,7 +95,7 @@ void run_summarise(const struct report *report, const char *program, int wait_st
 {
     /* One write, so that the summaries of several ranks do not mix. */
     SCRATCH_TEXT(summary);
-    const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
+    const bool saw_nothing = report->status == STATUS_NO_CALLS;
     AUTO_FREE char *loader_fault =
         saw_nothing && simulates ? level_zero_loader_fault(wait_status != 0) : NULL;
     const bool needs_reasons = saw_nothing && !WIFSIGNALED(wait_status) && !report->allocations &&
@@ -104,9 +103,9 @@ void run_summarise(const struct report *report, const char *program, int wait_st
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
     format_summary(&summary, report);
-    if (wait_status && (report->calls || report->allocations) &&
-        report_status(report) != STATUS_TROUBLE && !report_count(report, SEVERITY_ERROR) &&
-        !report_count(report, SEVERITY_WARNING) && !report->suppressed_count)
+    if (wait_status && (report->calls || report->allocations) && report->status != STATUS_TROUBLE &&
+        !report->standing[SEVERITY_ERROR] && !report->standing[SEVERITY_WARNING] &&
+        !report->suppressed_count)
         text_puts(&summary, "  The command failed, and no memory call explains it. Copies and "
                             "kernels are not watched.\n");
     put_indented(&summary, "  ", needs_reasons ? why_no_calls : "");

@@ -73,14 +73,14 @@ FILE *scratch_open(const char *name)
     return file;
 }
 
-void scratch_write_settings(const struct setting_values *values)
+void scratch_write_settings(void)
 {
     struct text content = text_growing();
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        if (strpbrk(values->of[id], "\r\n"))
+        if (strpbrk(chosen.of[id], "\r\n"))
             give_up("%s cannot hold a line break", settings[id].name);
-        if (values->of[id][0])
-            text_printf(&content, "%s=\"%s\"\n", settings[id].name, values->of[id]);
+        if (chosen.of[id][0])
+            text_printf(&content, "%s=\"%s\"\n", settings[id].name, chosen.of[id]);
     }
     AUTO_FREE char *path = must_format("%s/" SETTINGS_FILE, directory);
     write_output(&content, path);

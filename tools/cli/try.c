@@ -29,7 +29,7 @@ static void choose_drivers(struct attempt *attempt)
         APPEND(attempt->trials, attempt->trial_count) = (struct trial){.name = "installed"};
         return;
     }
-    given = *given ? given : environment_get(SETTING_SIM);
+    given = *given ? given : chosen.of[SETTING_SIM];
     AUTO_FREE char *list =
         must_copy(*given ? given : setting_choice_name(SETTING_SIM, PROFILE_BMG));
     for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));)
@@ -43,14 +43,12 @@ static void choose_modes(struct attempt *attempt)
 {
     const char *given = attempt->arguments->values[FIX];
     AUTO_FREE char *list = must_copy(given ? given : "");
-    unsigned chosen = given ? 0 : UINT_MAX;
-    for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest));) {
-        int mode;
+    unsigned wanted = given ? 0 : UINT_MAX;
+    int mode;
+    for (char *rest = list, *word; (word = strtok_r(rest, ", ", &rest)); wanted |= 1U << mode)
         setting_parse(SETTING_FIX, options_setting("--fix", SETTING_FIX, word), &mode);
-        chosen |= 1U << mode;
-    }
     for (size_t i = 0; i < COUNT_OF(trial_modes); i++)
-        if (chosen & 1U << trial_modes[i])
+        if (wanted & 1U << trial_modes[i])
             attempt->modes[attempt->mode_count++] = trial_modes[i];
     if (attempt->mode_count == 0)
         give_up("--fix=%s names no mode", given);
@@ -121,7 +119,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     run_read(&report, index, &arguments->suppressions);
     trial_add_run(trial, run, &report, !arguments->values[SIM]);
     attempt->saw_calls |= report.calls != 0;
-    if (report_status(&report) == STATUS_TROUBLE)
+    if (report.status == STATUS_TROUBLE)
         complain_of_gaps(&report);
     if (turn + 1 == attempt->mode_count && !trial_best(trial))
         show_failure(trial, output, &report, wait_status, arguments->values[SIM] != NULL);
@@ -153,9 +151,9 @@ static int try(const struct arguments *arguments)
     environment_load();
     choose_drivers(&attempt);
     choose_modes(&attempt);
-    if (*environment_get(SETTING_FIX))
+    if (*chosen.of[SETTING_FIX])
         complain("ZEALIGN_FIX=%s is set, by the site or your environment; these runs set their own",
-                 environment_get(SETTING_FIX));
+                 chosen.of[SETTING_FIX]);
     child_hold_signals();
     complain("the command will run %zu times, once in each fix mode%s%s; Ctrl-C stops",
              attempt.trial_count * attempt.mode_count,

@@ -115,7 +115,7 @@ static void put_audit(struct facts *facts, const struct report *report)
 {
     for (size_t i = 0; report->with_fix && i < report->program_tree.count; i++)
         put_program(facts, report->programs[i]);
-    if (!report_can_retire_fix(report))
+    if (!report->can_retire_fix)
         return;
     text_printf(&facts->value, "%s ran with it, and none needed it. That rests on these logs alone",
                 COUNTED(report->with_fix, "process"));
@@ -127,7 +127,7 @@ static void put_audit(struct facts *facts, const struct report *report)
 
 void facts_put(struct text *out, const struct report *report, fact_writer *write)
 {
-    const struct log_counts *counts = &report->counts;
+    const struct log_counts *counts = &report->sink.counts;
     struct facts facts = {out, write, text_growing()};
     if (report->without_calls < report->process_count)
         put_memory(&facts, report);

@@ -133,8 +133,8 @@ static size_t put_remark(struct text *out, enum severity severity, const char *s
 
 void format_github(struct text *out, const struct report *report)
 {
-    const enum status status = report_status(report);
-    const bool warns_of_gaps = !report_is_complete(report) && status != STATUS_TROUBLE;
+    const enum status status = report->status;
+    const bool warns_of_gaps = !report->is_complete && status != STATUS_TROUBLE;
     SCRATCH_TEXT(body);
     put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
     text_puts(&body, status == STATUS_NO_CALLS ? why_no_calls : "");

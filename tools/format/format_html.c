@@ -59,11 +59,11 @@ static void put_between(struct text *out, const char *before, struct text *words
 
 static void put_verdict(struct text *out, struct text *words, const struct report *report)
 {
-    const enum status status = report_status(report);
+    const enum status status = report->status;
     text_printf(out, "<h1 class='%s'>",
-                status != STATUS_CLEAN    ? "error"
-                : report_is_clean(report) ? "clean"
-                                          : "warning");
+                status != STATUS_CLEAN ? "error"
+                : report->is_clean     ? "clean"
+                                       : "warning");
     phrase_verdict(words, report);
     put_between(out, "zealign: ", words, "</h1>\n");
     phrase_unused_suppressions(words, report);

@@ -141,17 +141,17 @@ static void put_program(struct text *out, const struct program *program)
 
 static void put_gaps(struct text *out, const struct report *report)
 {
-    json_bool(out, "complete", report_is_complete(report));
+    json_bool(out, "complete", report->is_complete);
     json_number(out, "lost_records", report->lost_records);
-    json_number(out, "empty_logs", report->counts.empty_logs);
-    json_number(out, "unread_logs", report->counts.unread_logs);
+    json_number(out, "empty_logs", report->sink.counts.empty_logs);
+    json_number(out, "unread_logs", report->sink.counts.unread_logs);
     json_number(out, "without_start", report->without_start);
     json_number(out, "without_end", report->without_end);
     json_open(out, "skipped", '{');
-    json_number(out, "damaged_records", report->counts.damaged_records);
-    json_number(out, "unknown_records", report->counts.unknown_records);
-    json_number(out, "other_lines", report->counts.other_lines);
-    json_number(out, "files", report->counts.ignored_files);
+    json_number(out, "damaged_records", report->sink.counts.damaged_records);
+    json_number(out, "unknown_records", report->sink.counts.unknown_records);
+    json_number(out, "other_lines", report->sink.counts.other_lines);
+    json_number(out, "files", report->sink.counts.ignored_files);
     json_close(out, '}');
 }
 
@@ -161,10 +161,9 @@ void format_json(struct text *out, const struct report *report)
         [STATUS_CLEAN] = "clean", [STATUS_FINDINGS] = "findings", [STATUS_NO_CALLS] = "no-calls"};
     json_open(out, NULL, '{');
     json_word(out, "verdict",
-              report_verdict(report) == STATUS_CLEAN && !report_is_clean(report)
-                  ? "no-errors"
-                  : verdicts[report_verdict(report)]);
-    json_number(out, "status", report_status(report));
+              report->verdict == STATUS_CLEAN && !report->is_clean ? "no-errors"
+                                                                   : verdicts[report->verdict]);
+    json_number(out, "status", report->status);
     json_number(out, "processes", report->process_count);
     json_number(out, KEY(calls), report->calls);
     json_number(out, KEY(allocations), report->allocations);
@@ -177,7 +176,7 @@ void format_json(struct text *out, const struct report *report)
     JSON_OBJECTS(out, "fixes", i < report->fix_tree.count, put_fix(out, report->fixes[i]));
     JSON_OBJECTS(out, "programs", i < report->program_tree.count,
                  put_program(out, report->programs[i]));
-    json_bool(out, "fix_can_be_retired", report_can_retire_fix(report));
+    json_bool(out, "fix_can_be_retired", report->can_retire_fix);
     put_usage(out, &report->usage,
               report->fullest ? &report->processes[report->fullest - 1] : NULL);
     JSON_OBJECTS(out, KEY(drivers), i < report->drivers.count,

@@ -76,9 +76,9 @@ static struct cases put_findings(struct text *out, const struct report *report)
 
 void format_junit(struct text *out, const struct report *report)
 {
-    const bool saw_nothing = report_status(report) == STATUS_NO_CALLS;
-    const bool is_trouble = report_status(report) == STATUS_TROUBLE;
-    const bool has_gaps = !report_is_complete(report);
+    const bool saw_nothing = report->status == STATUS_NO_CALLS;
+    const bool is_trouble = report->status == STATUS_TROUBLE;
+    const bool has_gaps = !report->is_complete;
     SCRATCH_TEXT(findings);
     const struct cases cases = put_findings(&findings, report);
     text_printf(out,

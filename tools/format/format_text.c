@@ -62,12 +62,12 @@ void format_text(struct text *out, const struct report *report)
         text_printf(out, "and %" PRIu64 " calls with other sizes; --format json lists more\n",
                     hidden);
 
-    const enum status status = report_status(report);
+    const enum status status = report->status;
     text_puts(out, out->length ? "\n" : "");
     phrase_unused_suppressions(out, report);
     phrase_caveats(out, report);
     text_printf(out, "%szealign: ",
-                report_is_clean(report)
+                report->is_clean
                     ? colour(TONE_GOOD)
                     : colour(status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR));
     phrase_verdict(out, report);

@@ -19,7 +19,7 @@ static void put_tallies(struct text *text, const struct report *report, const ch
 {
     static const enum severity shown[] = {SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
-        const size_t count = report_count(report, shown[i]);
+        const size_t count = report->standing[shown[i]];
         if (count) {
             text_printf(text, "%s%s", separator, COUNTED(count, severity_names[shown[i]]));
             separator = ", ";
@@ -32,8 +32,8 @@ static void put_tallies(struct text *text, const struct report *report, const ch
 
 void phrase_verdict(struct text *text, const struct report *report)
 {
-    const enum status verdict = report_verdict(report);
-    const bool is_trouble = report_status(report) == STATUS_TROUBLE;
+    const enum status verdict = report->verdict;
+    const bool is_trouble = report->status == STATUS_TROUBLE;
     text_puts(text, is_trouble ? "no verdict: " : "");
     if (verdict == STATUS_NO_CALLS) {
         text_puts(text, is_trouble            ? "no call could be read"
@@ -41,9 +41,9 @@ void phrase_verdict(struct text *text, const struct report *report)
                                               : "saw no calls, so nothing was checked");
     } else {
         text_puts(text, verdict == STATUS_FINDINGS ? "findings"
-                        : report_is_clean(report)  ? "clean"
+                        : report->is_clean         ? "clean"
                                                    : "no errors");
-        text_puts(text, report_is_complete(report) ? "" : " in an incomplete log");
+        text_puts(text, report->is_complete ? "" : " in an incomplete log");
         put_tallies(text, report, verdict == STATUS_CLEAN ? ", with " : ": ");
         text_printf(text, "; %s in %s", COUNTED(report->calls, "call"),
                     COUNTED(report->process_count, "process"));
@@ -165,13 +165,14 @@ static void put_gap(struct text *text, uint64_t count, const char *noun, const c
 
 void phrase_caveats(struct text *text, const struct report *report)
 {
-    if (report->counts.first_unread)
-        put_visible(text, "Incomplete: %s\n", report->counts.first_unread);
-    put_gap(text, subtract_to_zero(report->counts.unread_logs, 1), "more log", "could not be read");
+    if (report->sink.counts.first_unread)
+        put_visible(text, "Incomplete: %s\n", report->sink.counts.first_unread);
+    put_gap(text, subtract_to_zero(report->sink.counts.unread_logs, 1), "more log",
+            "could not be read");
     put_gap(text, report->lost_records, "record", "lost, which may hide findings");
-    put_gap(text, report->counts.damaged_records, "damaged record",
+    put_gap(text, report->sink.counts.damaged_records, "damaged record",
             "skipped, which may hide findings");
-    put_gap(text, report->counts.empty_logs, "empty log", "(a full disk?)");
+    put_gap(text, report->sink.counts.empty_logs, "empty log", "(a full disk?)");
     put_gap(text, report->without_start, "process", "with no start record");
     put_gap(text, report->without_end, "process",
             "with no end record (still running, killed, ended by _exit or exec, or cut off)");

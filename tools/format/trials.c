@@ -6,9 +6,9 @@ const enum fix_mode trial_modes[] = {FIX_OFF, FIX_GROW, FIX_QUERY, FIX_AUTO, FIX
 void trial_add_run(struct trial *trial, struct trial_run run, const struct report *report,
                    bool takes_name)
 {
-    run.verdict = report_status(report);
-    run.errors = report_count(report, SEVERITY_ERROR);
-    run.warnings = report_count(report, SEVERITY_WARNING);
+    run.verdict = report->status;
+    run.errors = report->standing[SEVERITY_ERROR];
+    run.warnings = report->standing[SEVERITY_WARNING];
     run.peak_physical = report->usage.totals.peak_physical;
     trial->runs[trial->run_count++] = run;
     trial->skipped_kernels = max_u64(trial->skipped_kernels, report->skipped_kernels);

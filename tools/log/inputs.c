@@ -29,7 +29,7 @@ static char *failure_of(const char *path)
 
 void inputs_note_unread(struct inputs *inputs, char *fault)
 {
-    struct log_counts *counts = inputs->sink->counts;
+    struct log_counts *counts = &inputs->sink->counts;
     if (fault && counts->unread_logs++ == 0)
         counts->first_unread = fault;
     else
@@ -54,7 +54,7 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name, 
     } else if (optional &&
                !(reading.is_compressed &&
                  (strstr(base, ".json") || strstr(base, "zealign") || strstr(base, "log")))) {
-        inputs->sink->counts->ignored_files++;
+        inputs->sink->counts.ignored_files++;
         free(reading.error);
         return NULL;
     } else if (!reading.error && reading.other_lines) {
@@ -62,7 +62,7 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name, 
                            "Logs are written where ZEALIGN_LOG or `run --log` says",
                            name);
     } else {
-        inputs->sink->counts->empty_logs += !reading.error;
+        inputs->sink->counts.empty_logs += !reading.error;
     }
     return reading.error;
 }

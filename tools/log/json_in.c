@@ -47,11 +47,6 @@ static const char *skip_number(const char *at)
     return at;
 }
 
-static const char *skip_word(const char *at, const char *word)
-{
-    return starts_with(at, word) ? at + strlen(word) : NULL;
-}
-
 static size_t key_slot(const char *key, size_t length)
 {
     return (length * 31 + (size_t)key[0] * 7 + (size_t)key[length - 1]) % KEY_SLOTS;
@@ -122,21 +117,15 @@ static const char *skip_container(const char *at, int depth, bool *too_deep, str
 
 static const char *skip_value(const char *at, int depth, bool *too_deep)
 {
-    switch (*at) {
-    case '"':
-        return skip_string(at);
-    case '{':
-    case '[':
+    static const char *const words[] = {"true", "false", "null"};
+    if (*at == '{' || *at == '[')
         return skip_container(at, depth, too_deep, NULL);
-    case 't':
-        return skip_word(at, "true");
-    case 'f':
-        return skip_word(at, "false");
-    case 'n':
-        return skip_word(at, "null");
-    default:
-        return skip_number(at);
-    }
+    if (*at == '"' || *at == '-' || is_digit(*at))
+        return *at == '"' ? skip_string(at) : skip_number(at);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (starts_with(at, words[i]))
+            return at + strlen(words[i]);
+    return NULL;
 }
 
 enum json_status json_read_record(const char **cursor, struct record *record)
@@ -153,16 +142,6 @@ enum json_status json_read_record(const char **cursor, struct record *record)
 bool json_is_number(const char *value)
 {
     return value && is_digit(value[*value == '"']);
-}
-
-bool json_is_string(const char *value)
-{
-    return value && *value == '"';
-}
-
-bool json_is_true(const char *value)
-{
-    return value && *value == 't';
 }
 
 /* 16 for anything else. */
@@ -242,11 +221,11 @@ static uint32_t read_escape(const char **cursor)
         return (unsigned char)(known ? meanings[known - letters] : letter);
     }
     const char *after = *cursor;
-    const uint32_t pair = utf16_join(unit, read_unit(&after));
-    if (pair == UTF8_INVALID)
-        return unit == 0 || utf16_is_half(unit) ? 0xfffd : unit;
+    const uint32_t low = read_unit(&after);
+    if (unit >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10) /* no pair of surrogates */
+        return unit == 0 || IS_SURROGATE(unit) ? 0xfffd : unit;
     *cursor = after;
-    return pair;
+    return 0x10000 + ((unit - 0xd800) << 10 | (low - 0xdc00));
 }
 
 const char *json_to_string(const char *value)
@@ -267,11 +246,6 @@ ze_result_t json_to_result(const char *value)
 {
     return json_equals(value, "ZE_RESULT_SUCCESS") ? ZE_RESULT_SUCCESS
                                                    : result_named(json_to_string(value));
-}
-
-uint32_t json_to_driver_version(const char *value)
-{
-    return json_is_string(value) ? driver_version_from(value + 1) : 0;
 }
 
 const char *json_first(const char *array)

@@ -54,8 +54,8 @@ enum json_status json_read_record(const char **cursor, struct record *record);
 /* A number, or a string in hex or decimal. Too large a one gives UINT64_MAX. */
 uint64_t json_to_number(const char *value);
 bool json_is_number(const char *value);
-bool json_is_string(const char *value);
-bool json_is_true(const char *value);
+#define json_is_string(value) ((value) && *(value) == '"')
+#define json_is_true(value) ((value) && *(value) == 't')
 bool json_equals(const char *value, const char *word);
 
 /* A field of the `record` in scope. */
@@ -63,7 +63,6 @@ bool json_equals(const char *value, const char *word);
 #define NUMBER(name) json_to_number(VALUE(name))
 
 ze_result_t json_to_result(const char *value);
-uint32_t json_to_driver_version(const char *value);
 
 /* The index of the word that the value is, or `count`. */
 size_t json_choose(const char *value, const char *const *words, size_t count);
@@ -93,7 +92,7 @@ struct log_sink {
     void (*take)(struct log_sink *sink, const char *log, enum record_type type,
                  const struct record *record);
     void (*end_log)(struct log_sink *sink);
-    struct log_counts *counts;
+    struct log_counts counts;
 };
 
 struct reading {

@@ -114,8 +114,8 @@ static const char *take_object(struct reader *reader, const char *start, uint64_
     if (outcome == OUTCOME_TAKEN || (outcome == OUTCOME_UNKNOWN_TYPE && reader->reading.records))
         sink->take(sink, reader->name, type, &record);
     reader->took_start = type == RECORD_start;
-    sink->counts->records += outcome == OUTCOME_TAKEN;
-    sink->counts->unknown_records += outcome == OUTCOME_UNKNOWN_TYPE;
+    sink->counts.records += outcome == OUTCOME_TAKEN;
+    sink->counts.unknown_records += outcome == OUTCOME_UNKNOWN_TYPE;
     if (outcome == OUTCOME_NEWER_FORMAT)
         fail(reader, line, "this log has a newer format than this zealign reads; upgrade zealign");
     reader->damaged += outcome == OUTCOME_DAMAGED;
@@ -253,7 +253,7 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const char *name,
     for (const char *line; !reader.reading.error && (line = lines_next(&lines));) {
         read_line(&reader, line, lines.number);
         if (progress && lines.number % 8192 == 1)
-            progress(sink->counts);
+            progress(&sink->counts);
     }
     if (lines.error)
         fail(&reader, lines.number, lines.error);
@@ -264,10 +264,10 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const char *name,
     reader.reading.is_compressed = lines.is_compressed;
 
     if (reader.reading.records) {
-        sink->counts->logs++;
-        sink->counts->damaged_records += reader.damaged;
-        sink->counts->cut_ends += reader.cut_ends;
-        sink->counts->other_lines += reader.reading.other_lines;
+        sink->counts.logs++;
+        sink->counts.damaged_records += reader.damaged;
+        sink->counts.cut_ends += reader.cut_ends;
+        sink->counts.other_lines += reader.reading.other_lines;
     } else {
         reader.reading.other_lines += reader.damaged;
     }

@@ -13,13 +13,7 @@ struct ip_version {
     uint32_t version;
 };
 
-/* Calls that only fill in a structure, or a list of one, with the last arguments. */
-#define PROPERTIES(table, slot, type, ...)                                                         \
-    ENTRY(table, slot, ze_device_handle_t device, __typeof__(type) *properties)                    \
-    {                                                                                              \
-        SET(properties, __VA_ARGS__);                                                              \
-        return ZE_RESULT_SUCCESS;                                                                  \
-    }
+/* As PROPERTIES, for a list of one. */
 #define LIST_OF_ONE(slot, type, ...)                                                               \
     ENTRY(ze_device, slot, ze_device_handle_t device, uint32_t *count, __typeof__(type) *items)    \
     {                                                                                              \
@@ -37,9 +31,9 @@ struct ip_version {
 /* A handle is an element: the card, then its sub-devices. */
 static char devices[1 + MOST_SUB_DEVICES];
 
-static uint32_t index_of(ze_device_handle_t device)
+static uint32_t index_of(const void *device)
 {
-    return (uint32_t)((char *)device - devices);
+    return (uint32_t)((const char *)device - devices);
 }
 
 static uint32_t parts_of_card(ze_device_handle_t device)
@@ -186,13 +180,10 @@ ENTRY(zes_device, EnumMemoryModules, zes_device_handle_t device, uint32_t *count
     return ZE_RESULT_SUCCESS;
 }
 
-ENTRY(zes_memory, GetProperties, zes_mem_handle_t module, zes_mem_properties_t *properties)
-{
-    const uint32_t index = index_of((ze_device_handle_t)module);
-    SET(properties, .type = ZES_MEM_TYPE_DDR, .onSubdevice = index != 0,
-        .subdeviceId = index ? index - 1 : 0, .location = ZES_MEM_LOC_DEVICE);
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(zes_memory, GetProperties, zes_mem_properties_t, .type = ZES_MEM_TYPE_DDR,
+           .onSubdevice = index_of(handle) != 0,
+           .subdeviceId = index_of(handle) ? index_of(handle) - 1 : 0,
+           .location = ZES_MEM_LOC_DEVICE)
 
 ENTRY(zes_memory, GetState, zes_mem_handle_t module, zes_mem_state_t *state)
 {

@@ -40,12 +40,8 @@ ENTRY(ze_driver, GetApiVersion, ze_driver_handle_t driver, ze_api_version_t *ver
     return ZE_RESULT_SUCCESS;
 }
 
-ENTRY(ze_driver, GetProperties, ze_driver_handle_t driver, ze_driver_properties_t *properties)
-{
-    properties->uuid = (ze_driver_uuid_t){"zealign sim"};
-    properties->driverVersion = 0x01030000 + profile->driver->build;
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_driver, GetProperties, ze_driver_properties_t, .uuid = {"zealign sim"},
+           .driverVersion = 0x01030000 + profile->driver->build)
 
 ENTRY(ze_driver, GetExtensionProperties, ze_driver_handle_t driver, uint32_t *count,
       ze_driver_extension_properties_t *extensions)
@@ -86,12 +82,8 @@ ENTRY(ze_driver, GetExtensionFunctionAddress, ze_driver_handle_t driver, const c
     return *function ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
-ENTRY(ze_driver, GetIpcProperties, ze_driver_handle_t driver,
-      ze_driver_ipc_properties_t *properties)
-{
-    SET(properties, .flags = ZE_IPC_PROPERTY_FLAG_MEMORY);
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_driver, GetIpcProperties, ze_driver_ipc_properties_t,
+           .flags = ZE_IPC_PROPERTY_FLAG_MEMORY)
 
 static ze_result_t driver_last_error(ze_driver_handle_t driver, const char **description)
 {

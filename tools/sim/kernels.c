@@ -111,11 +111,7 @@ ENTRY(ze_module, Destroy, ze_module_handle_t handle)
     return ZE_RESULT_SUCCESS;
 }
 
-ENTRY(ze_module, GetProperties, ze_module_handle_t module, ze_module_properties_t *properties)
-{
-    properties->flags = 0;
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_module, GetProperties, ze_module_properties_t, .flags = 0)
 
 ENTRY(ze_module, GetGlobalPointer, ze_module_handle_t handle, const char *name, size_t *size,
       void **address)
@@ -175,12 +171,9 @@ ENTRY(ze_kernel, GetName, ze_kernel_handle_t kernel, size_t *size, char *name)
     return put_string(((struct kernel *)kernel)->name, size, name);
 }
 
-ENTRY(ze_kernel, GetProperties, ze_kernel_handle_t kernel, ze_kernel_properties_t *properties)
-{
-    SET(properties, .numKernelArgs = ((struct kernel *)kernel)->arguments, .maxSubgroupSize = 32,
-        .maxNumSubgroups = 64);
-    return ZE_RESULT_SUCCESS;
-}
+PROPERTIES(ze_kernel, GetProperties, ze_kernel_properties_t,
+           .numKernelArgs = ((struct kernel *)handle)->arguments, .maxSubgroupSize = 32,
+           .maxNumSubgroups = 64)
 
 ENTRY(ze_kernel, SuggestGroupSize, ze_kernel_handle_t kernel, uint32_t all_x, uint32_t all_y,
       uint32_t all_z, uint32_t *x, uint32_t *y, uint32_t *z)

@@ -75,6 +75,15 @@ void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
           since, function)
 #define AT(table, index, function) ENTER(index, table, (index) * sizeof(void *), 0, function)
 
+/* A slot whose call only fills in a structure about `handle`, with the last arguments. */
+#define PROPERTIES(table, slot, type, ...)                                                         \
+    static ze_result_t table##_##slot(void *handle, __typeof__(type) *properties)                  \
+    {                                                                                              \
+        SET(properties, __VA_ARGS__);                                                              \
+        return ZE_RESULT_SUCCESS;                                                                  \
+    }                                                                                              \
+    ALSO(table, slot, table##_##slot)
+
 ze_result_t sim_accept(void);
 ze_result_t sim_free(void *object);
 

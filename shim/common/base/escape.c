@@ -17,7 +17,7 @@ uint32_t utf8_next(const char **cursor)
             return UTF8_INVALID;
         code = code << 6 | (bytes[i] & 0x3fU);
     }
-    if (code < smallest[more] || code >= UTF8_INVALID || utf16_is_half(code))
+    if (code < smallest[more] || code >= UTF8_INVALID || IS_SURROGATE(code))
         return UTF8_INVALID;
     *cursor += more;
     return code;
