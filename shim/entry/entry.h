@@ -79,7 +79,7 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
 ze_result_t tables_get_linked(const void *caller, enum symbol getter, ze_api_version_t version,
                               void *table);
 
-/* dlsym.c */
+/* early.c and dlsym_wrapped.c */
 
 struct route {
     dlsym_function *jump; /* with the caller's arguments and return address */

@@ -12,11 +12,8 @@ struct request {
     ze_result_t result;
 };
 
-static bool is_import(const struct request *request)
-{
-    /* Intel's driver has read the chain too, and so has shown that it can be read. */
-    return chain_find(request->desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
-}
+/* Intel's driver has read the chain too, and so has shown that it can be read. */
+#define IS_IMPORT(request) chain_find((request)->desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD)
 
 static bool is_one(const char *variable)
 {
@@ -29,7 +26,7 @@ COLD static void record(INTERCEPTION, const struct request *request)
     const ze_base_desc_t *desc = request->desc;
     const void *relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
     OBSERVE(.id = request->id, .context = request->context, .device = request->device,
-            .size = request->size, .is_import = is_import(request), .is_relaxed = relaxed != NULL,
+            .size = request->size, .is_import = IS_IMPORT(request), .is_relaxed = relaxed != NULL,
             .relaxes_too_late = desc && relaxed && relaxed != desc->pNext,
             .adapter_is_relaxed = is_one("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"),
             .driver_is_relaxed = is_one("NEOReadDebugKeys") && is_one("AllowUnrestrictedSize"));
@@ -42,7 +39,7 @@ HOT static ze_result_t charge(INTERCEPTION, const struct request *request, void 
 {
     bool has_finding = request->result != ZE_RESULT_SUCCESS;
     if (!has_finding && address && !observe_is_nested(request->id, caller) && !state_is_held() &&
-        session_is_active() && !is_import(request)) {
+        session_is_active() && !IS_IMPORT(request)) {
         const struct frames *maker = stack_maker(caller, false);
         state_lock();
         struct account *account = cards_account(loader, request->device);

@@ -9,11 +9,6 @@ static const void *piece_address(const struct cut *cut, uintptr_t start, enum pi
     return (const void *)start;
 }
 
-static ze_result_t first_failure(ze_result_t earlier, ze_result_t later)
-{
-    return earlier != ZE_RESULT_SUCCESS ? earlier : later;
-}
-
 /* Leaves neither an object nor a map behind if it fails. */
 static ze_result_t map_piece(const struct loader *loader, struct step *step, enum piece piece)
 {
@@ -56,9 +51,9 @@ static ze_result_t map(const struct loader *loader, struct step *step)
             call->created_bytes += is_new ? sizes[piece] : 0;
             continue;
         }
+        const void *address = piece_address(&before.cut, call->address, piece);
         if (sizes[piece] && i + 1 < tried)
-            REAL(loader, zeVirtualMemUnmap)
-        (call->context, piece_address(&before.cut, call->address, piece), sizes[piece]);
+            REAL(loader, zeVirtualMemUnmap)(call->context, address, sizes[piece]);
         if (is_new)
             REAL(loader, zePhysicalMemDestroy)(call->context, step->pieces.handles[piece]);
     }
@@ -82,11 +77,11 @@ static ze_result_t set_access(const struct loader *loader, const struct step *st
                               const struct extent *map, const void *address, size_t size)
 {
     const struct call *call = &step->call;
+    ze_pfnVirtualMemSetAccessAttribute_t set = REAL(loader, zeVirtualMemSetAccessAttribute);
     if (call->pieces && driver_has(call->driver, ACCESS_REMAPS) &&
         step->view.access != call->access && !map->has_offset && !map->on_host)
-        REAL(loader, zeVirtualMemSetAccessAttribute)
-    (call->context, address, size, step->view.access);
-    return REAL(loader, zeVirtualMemSetAccessAttribute)(call->context, address, size, call->access);
+        set(call->context, address, size, step->view.access);
+    return set(call->context, address, size, call->access);
 }
 
 /* Sends an Unmap or a SetAccessAttribute for the pieces of one map that lie in `span`. */
@@ -101,10 +96,10 @@ static ze_result_t send_to_map(const struct loader *loader, struct step *step,
         if (!size || (uintptr_t)address < span.start ||
             min_u64((uintptr_t)address + size, extent_end(&map->extent)) > span.end)
             continue;
-        result = first_failure(result,
-                               call->id == CALL_UNMAP
-                                   ? REAL(loader, zeVirtualMemUnmap)(call->context, address, size)
-                                   : set_access(loader, step, &map->extent, address, size));
+        const ze_result_t of_piece =
+            call->id == CALL_UNMAP ? REAL(loader, zeVirtualMemUnmap)(call->context, address, size)
+                                   : set_access(loader, step, &map->extent, address, size);
+        result = result ? result : of_piece;
         call->pieces++;
     }
     return result;
@@ -137,7 +132,7 @@ static ze_result_t send_range(const struct loader *loader, struct step *step)
         if (unmaps && !extent_is_inside(&map.extent, span))
             continue;
         const ze_result_t of_map = send_to_map(loader, step, &map, span);
-        result = first_failure(result, of_map);
+        result = result ? result : of_map;
         if (unmaps && of_map == ZE_RESULT_SUCCESS) {
             state_lock();
             settle_drop_map(&state_core.ledger, call, map.extent.address, map.extent.seq);

@@ -1,5 +1,4 @@
 /* The library's life in one process: loading, the first call, fork and exit. */
-#include "common/contract/version.h"
 #include "live/live.h"
 
 #include <pthread.h>

@@ -69,9 +69,7 @@ void modules_after_fork(void);
 /* Whether `address` lies in this library. */
 bool module_is_ours(const void *address);
 
-/* stack.c */
-
-/* All call into the dynamic linker: hold no lock. */
+/* stack.c. These call into the dynamic linker: hold no lock. */
 
 /* The id of the caller's stack, the same for the same frames, and good for ever. NULL if none can
  * be taken. */
@@ -97,8 +95,9 @@ void process_capture(void);
 /* Appends `path`, made absolute against the directory that the process started in. */
 void process_put_path(struct text *text, const char *path);
 
-const char *process_executable(void);
+extern char process_executable[PATH_MAX];
 void process_put_command(struct text *text);
+
 /* Whether any of these addresses are mapped, and not just reserved. */
 bool process_uses_range(uintptr_t start, uintptr_t end);
 

@@ -9,29 +9,22 @@
 #define DLSYM_VERSION "GLIBC_2.2.5"
 #endif
 
-static _Atomic(dlsym_function *) libc_dlsym;
-static _Atomic(dlsym_function *) next_dlsym;
+static _Atomic(dlsym_function *) libc_dlsym, next_dlsym;
 
 void *lookup_plain(void *handle, const char *name)
 {
-    dlsym_function *function = libc_dlsym;
-    if (!function) {
-        function = AS_FUNCTION(dlsym_function *, dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
-        libc_dlsym = function;
-    }
+    if (!libc_dlsym)
+        libc_dlsym = AS_FUNCTION(dlsym_function *, dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
     /* Volatile forbids a tail call, which would make our caller the origin of RTLD_NEXT. */
-    void *volatile found = function(handle, name);
+    void *volatile found = libc_dlsym(handle, name);
     return found;
 }
 
 dlsym_function *lookup_next_dlsym(void)
 {
-    dlsym_function *function = next_dlsym;
-    if (!function) {
-        function = AS_FUNCTION(dlsym_function *, lookup_plain(RTLD_NEXT, "dlsym"));
-        next_dlsym = function;
-    }
-    return function;
+    if (!next_dlsym)
+        next_dlsym = AS_FUNCTION(dlsym_function *, lookup_plain(RTLD_NEXT, "dlsym"));
+    return next_dlsym;
 }
 
 void *lookup_quietly(void *handle, const char *name)

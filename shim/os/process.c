@@ -6,7 +6,7 @@
 #include <time.h>
 
 static char first_directory[PATH_MAX];
-static char executable[PATH_MAX];
+char process_executable[PATH_MAX];
 static struct stat first_streams[STDERR_FILENO + 1];
 
 void process_capture(void)
@@ -17,8 +17,9 @@ void process_capture(void)
     (void)fstat(STDERR_FILENO, &first_streams[STDERR_FILENO]);
 
     /* Without an interpreter, the kernel ran ld.so itself, and /proc names that. */
-    if (!getauxval(AT_BASE) || readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) {
-        struct text path = text_over(executable, sizeof executable);
+    if (!getauxval(AT_BASE) ||
+        readlink("/proc/self/exe", process_executable, sizeof process_executable - 1) < 0) {
+        struct text path = text_over(process_executable, sizeof process_executable);
         process_put_path(&path, program_invocation_name);
     }
 }
@@ -28,11 +29,6 @@ void process_put_path(struct text *text, const char *path)
     if (path[0] != '/' && first_directory[0])
         text_printf(text, "%s/", first_directory);
     text_puts(text, path);
-}
-
-const char *process_executable(void)
-{
-    return executable;
 }
 
 void process_put_command(struct text *text)

@@ -6,14 +6,6 @@
 #include <signal.h>
 #include <time.h>
 
-static void discard_signal(int number)
-{
-    sigset_t raised;
-    sigemptyset(&raised);
-    sigaddset(&raised, number);
-    sigtimedwait(&raised, NULL, &(struct timespec){0});
-}
-
 size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
 {
     size_t done = 0;
@@ -50,8 +42,9 @@ size_t quiet_write(int file, const char *bytes, size_t length, off_t offset)
     const size_t done = plain_write(file, bytes, length, offset);
     const int error = errno;
     const int raised = error == EPIPE ? SIGPIPE : SIGXFSZ;
+    sigdelset(&quieted, error == EPIPE ? SIGXFSZ : SIGPIPE);
     if ((error == EPIPE || error == EFBIG) && !sigismember(&pending, raised))
-        discard_signal(raised);
+        sigtimedwait(&quieted, NULL, &(struct timespec){0}); /* which discards it */
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = error;
     return done;

@@ -118,7 +118,7 @@ static struct frame name_frame(const void *address, bool with_function)
         return frame;
     char bytes[PATH_MAX];
     struct text path = text_over(bytes, sizeof bytes);
-    process_put_path(&path, module.path[0] ? module.path : process_executable());
+    process_put_path(&path, module.path[0] ? module.path : process_executable);
     frame.module = copy(path.data, path.length);
     frame.build_id = copy(module.build_id.hex, sizeof module.build_id.hex);
     frame.offset -= module.bias;

@@ -1,5 +1,4 @@
 /* The log's records, as JSON. */
-#include "common/contract/version.h"
 #include "output/output.h"
 
 #include <sys/syscall.h>
@@ -82,8 +81,8 @@ void record_start(void)
         json_number(&text, KEY(rank), (uint64_t)process_rank());
     if (!setup.is_private)
         process_put_command(&value);
-    json_string(&text, KEY(command), setup.is_private ? process_executable() : value.data);
-    json_string(&text, KEY(executable), process_executable());
+    json_string(&text, KEY(command), setup.is_private ? process_executable : value.data);
+    json_string(&text, KEY(executable), process_executable);
     json_number(&text, KEY(uid), getuid());
     json_optional_string(&text, KEY(user), process_user().chars);
     json_optional_string(&text, KEY(job), process_job().chars);

@@ -77,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!stream)
         return 0;
     struct report report = {.fail_on = SEVERITY_ERROR, .draws = true};
-    free(read_log(ingest_into(&report), stream, "fuzz", NULL).error);
+    free(read_log(ingest_into(&report), stream, "fuzz").error);
     (void)fclose(stream);
     report_conclude(&report, &(struct suppressions){0});
     check_format(format_text, &report);

@@ -81,7 +81,7 @@ Stack of the query:
 </system-out>
     </testcase>
     <testcase classname="zealign" name="out-of-memory of zeMemAllocDevice in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
-      <failure message="memory or address space ran out, or more is held than the device has, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">memory or address space ran out, or more is held than the device has, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
+      <failure message="memory or address space ran out, or a card is overfull, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">memory or address space ran out, or a card is overfull, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
 What:     Call 10: zeMemAllocDevice of 4294967296 bytes (4 GiB) has passed, but more device
           memory is now held than there is.
 Why:      It may be moved to the host, or a later call may fail, or lose the device.

@@ -35,6 +35,7 @@ void devices_take(struct process *process, const struct record *record)
     devices_read_holders(report, record, sample.holders, COUNT_OF(sample.holders));
     device->borrowed = max_u64(device->borrowed, NUMBER(borrowed));
     if (NUMBER(peak) >= device->peak) { /* with threads, records can be out of order */
+        summary->device_peaks += NUMBER(peak) - device->peak;
         device->peak = NUMBER(peak);
         device->last = sample;
     }
@@ -52,14 +53,6 @@ void devices_mark_failure(struct process *process, const struct record *record)
         process->report->first_to_fail = process->index + 1;
 }
 
-static uint64_t sum_of_peaks(const struct process_summary *summary)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0; i < summary->device_count; i++)
-        sum = add_saturating(sum, summary->devices[i].peak);
-    return sum;
-}
-
 /* Only two processes get a chart, so the others' samples go. */
 void devices_end_process(struct process *process)
 {
@@ -69,7 +62,7 @@ void devices_end_process(struct process *process)
     report->allocations = add_saturating(report->allocations, summary->allocations);
     if (summary->device_count &&
         (!report->fullest ||
-         sum_of_peaks(summary) > sum_of_peaks(&report->processes[report->fullest - 1]))) {
+         summary->device_peaks > report->processes[report->fullest - 1].device_peaks)) {
         loser = report->fullest;
         report->fullest = process->index + 1;
     }

@@ -264,6 +264,6 @@ static void end_log(struct log_sink *sink)
 
 struct log_sink *ingest_into(struct report *report)
 {
-    report->sink = (struct log_sink){take, end_log, {0}};
+    report->sink = (struct log_sink){.take = take, .end_log = end_log};
     return &report->sink;
 }

@@ -134,6 +134,7 @@ struct process_summary {
     bool has_start, has_end;
     struct device_usage *devices;
     size_t device_count;
+    uint64_t device_peaks; /* added up */
     struct usage usage;
 };
 
@@ -192,8 +193,7 @@ struct report {
     uint64_t with_fix, too_early; /* processes */
     struct audience audience;
     uint64_t skipped_kernels, allocations;
-    /* Indexes of processes, plus 1: the one that held most of its devices, and the first to run
-     * out. */
+    /* Indexes of processes, plus 1: the one that held most, and the first to run out of memory. */
     size_t fullest, first_to_fail;
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;

@@ -1,7 +1,6 @@
 /* The subcommands and their options. */
 #pragma once
 
-#include "common/contract/version.h"
 #include "format/formats.h"
 
 #include <getopt.h>

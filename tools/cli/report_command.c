@@ -59,7 +59,7 @@ static int report(const struct arguments *arguments)
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
 
-    struct inputs inputs = {.sink = ingest_into(&merged), .shows_progress = isatty(STDERR_FILENO)};
+    struct inputs inputs = {.sink = ingest_into(&merged)};
     const char *fault = NULL;
     for (char **path = arguments->operands; *path && !fault; path++)
         fault = inputs_read(&inputs, *path);

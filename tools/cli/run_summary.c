@@ -28,7 +28,7 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
 
 void run_read(struct report *report, const char *index, const struct suppressions *suppressions)
 {
-    struct inputs inputs = {.sink = ingest_into(report), .shows_progress = isatty(STDERR_FILENO)};
+    struct inputs inputs = {.sink = ingest_into(report)};
     AUTO_FREE struct dirent **entries = NULL;
     const int count = scandir(index, &entries, NULL, alphasort);
     if (count < 0)

@@ -164,8 +164,10 @@ static int try(const struct arguments *arguments)
             try_mode(&attempt, &attempt.trials[i], turn);
 
     struct text out = text_growing();
-    (arguments->values[JSON] ? format_trials_json : format_trials)(&out, attempt.trials,
-                                                                   attempt.trial_count);
+    if (arguments->values[JSON])
+        format_trials_json(&out, attempt.trials, attempt.trial_count);
+    for (size_t i = 0; !arguments->values[JSON] && i < attempt.trial_count; i++)
+        format_trial(&out, &attempt.trials[i]);
     write_output(&out, NULL);
     return (int)status_of(&attempt);
 }

@@ -39,12 +39,14 @@ static const char *in_workspace(const char *file)
                : file;
 }
 
-/* Empties `body`. */
-static void put_annotation(struct text *out, enum severity severity, const char *subject,
+/* Empties `body`. If it is empty already there is no annotation, and the result is false. */
+static bool put_annotation(struct text *out, enum severity severity, const char *subject,
                            const struct frame *place, struct text *body)
 {
     static const char cut_mark[] = "%0A(cut short; `zealign report` has the rest)";
     const size_t start = out->length;
+    if (body->length == 0)
+        return false;
     text_printf(out, "::%s ", levels[severity]);
     if (place && *place->file) {
         text_puts(out, "file=");
@@ -54,7 +56,7 @@ static void put_annotation(struct text *out, enum severity severity, const char 
     text_puts(out, "title=zealign ");
     put_property(out, subject);
     text_puts(out, "::");
-    if (body->length && body->data[body->length - 1] == '\n')
+    if (body->data[body->length - 1] == '\n')
         text_cut(body, body->length - 1);
     const size_t header_end = out->length;
     put_encoded(out, body->data, "%\n");
@@ -69,6 +71,7 @@ static void put_annotation(struct text *out, enum severity severity, const char 
     }
     text_putc(out, '\n');
     text_cut(body, 0);
+    return true;
 }
 
 /* The line of the call or, for a call from Python, its test's file. That is kept in `file`. */
@@ -121,16 +124,6 @@ static void put_level(struct text *out, const struct report *report, enum severi
     put_annotation(out, severity, "left out", NULL, body);
 }
 
-/* Returns how many annotations it made: none for an empty body. */
-static size_t put_remark(struct text *out, enum severity severity, const char *subject,
-                         struct text *body)
-{
-    if (body->length == 0)
-        return 0;
-    put_annotation(out, severity, subject, NULL, body);
-    return 1;
-}
-
 void format_github(struct text *out, const struct report *report)
 {
     const enum status status = report->status;
@@ -138,14 +131,15 @@ void format_github(struct text *out, const struct report *report)
     SCRATCH_TEXT(body);
     put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
     text_puts(&body, status == STATUS_NO_CALLS ? why_no_calls : "");
-    put_remark(out, SEVERITY_ERROR, "saw no calls", &body);
+    put_annotation(out, SEVERITY_ERROR, "saw no calls", NULL, &body);
     phrase_caveats(&body, report);
-    put_remark(out, warns_of_gaps ? SEVERITY_WARNING : SEVERITY_ERROR, "incomplete log", &body);
+    put_annotation(out, warns_of_gaps ? SEVERITY_WARNING : SEVERITY_ERROR, "incomplete log", NULL,
+                   &body);
     put_level(out, report, SEVERITY_WARNING, MOST_PER_LEVEL - warns_of_gaps, &body);
     for (size_t i = 0; i < report->suppressed_count; i++)
         phrase_suppressed(&body, report->suppressed[i]);
     phrase_unused_suppressions(&body, report);
-    const size_t remarks = put_remark(out, SEVERITY_NOTE, "suppressions", &body);
+    const size_t remarks = put_annotation(out, SEVERITY_NOTE, "suppressions", NULL, &body);
     put_level(out, report, SEVERITY_NOTE, MOST_PER_LEVEL - remarks, &body);
     text_puts(out, "zealign: ");
     phrase_verdict(out, report);

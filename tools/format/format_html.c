@@ -1,5 +1,4 @@
 /* One page with no script and nothing to fetch, so that it can be kept as a CI artefact. */
-#include "common/contract/version.h"
 #include "format/formats.h"
 
 #define PAIRS_SHOWN 200

@@ -111,5 +111,5 @@ void trial_add_run(struct trial *trial, struct trial_run run, const struct repor
 /* The run whose mode to use, or NULL if none passes. */
 const struct trial_run *trial_best(const struct trial *trial);
 
-void format_trials(struct text *out, const struct trial *trials, size_t count);
+void format_trial(struct text *out, const struct trial *trial);
 void format_trials_json(struct text *out, const struct trial *trials, size_t count);

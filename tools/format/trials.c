@@ -52,8 +52,9 @@ const struct trial_run *trial_best(const struct trial *trial)
     return NULL;
 }
 
-static void put_trial(struct text *out, const struct trial *trial)
+void format_trial(struct text *out, const struct trial *trial)
 {
+    text_puts(out, out->length ? "\n" : "");
     const struct trial_run *best = trial_best(trial);
     text_printf(out, "Driver: %s\n  fix    status  errors  warnings  peak memory\n", trial->name);
     for (const struct trial_run *run = trial->runs; run < trial->runs + trial->run_count; run++)
@@ -81,14 +82,6 @@ static void put_trial(struct text *out, const struct trial *trial)
     else
         text_printf(out, "  Of these, %s is best. Whether a fix is needed was not tried.\n",
                     fix_mode_name(best->mode));
-}
-
-void format_trials(struct text *out, const struct trial *trials, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        text_puts(out, i ? "\n" : "");
-        put_trial(out, &trials[i]);
-    }
 }
 
 static void put_run_json(struct text *out, const struct trial_run *run)

@@ -2,20 +2,6 @@
 #include "log/log.h"
 
 #include <dirent.h>
-#include <time.h>
-
-static bool progress_is_shown;
-
-static void show_progress(const struct log_counts *counts)
-{
-    static time_t shown;
-    const time_t now = time(NULL);
-    if (shown && now != shown)
-        progress_is_shown =
-            fprintf(stderr, "\rzealign: reading log %" PRIu64 ", %" PRIu64 " records so far",
-                    counts->logs + 1, counts->records) > 0;
-    shown = now;
-}
 
 static uint64_t identity_of(const struct stat *status)
 {
@@ -46,8 +32,7 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name, 
     if (interval_at(&inputs->already_read, identity_of(&status)))
         return NULL;
 
-    const struct reading reading =
-        read_log(inputs->sink, stream, name, inputs->shows_progress ? show_progress : NULL);
+    const struct reading reading = read_log(inputs->sink, stream, name);
     const char *base = path_base(name);
     if (reading.records) {
         node_for(&inputs->already_read, identity_of(&status), sizeof(struct interval), NULL);
@@ -133,8 +118,7 @@ bool inputs_include(const struct inputs *inputs, const char *path)
 
 void inputs_close(struct inputs *inputs)
 {
-    if (progress_is_shown)
+    if (inputs->sink->has_shown_progress)
         (void)fputs("\r\033[K", stderr);
-    progress_is_shown = false;
     interval_clear(&inputs->already_read, free);
 }

@@ -23,8 +23,7 @@ struct lines {
     size_t undecoded;
     struct text buffer;
     size_t next;
-    bool after_return;
-    bool at_end;
+    bool after_return, at_end;
 };
 
 /* The next line, without its end, valid until the next call. NULL at the end or on an error. */
@@ -93,25 +92,23 @@ struct log_sink {
                  const struct record *record);
     void (*end_log)(struct log_sink *sink);
     struct log_counts counts;
+    int64_t progress_due_ms;
+    bool has_shown_progress; /* on a terminal, in a line that inputs_close erases */
 };
 
 struct reading {
-    uint64_t records;
-    uint64_t other_lines;
+    uint64_t records, other_lines;
     bool is_compressed;
     char *error; /* "NAME:LINE: what is wrong", to be freed; NULL if all was read */
 };
 
-/* `progress` may be NULL. */
-struct reading read_log(struct log_sink *sink, FILE *stream, const char *name,
-                        void (*progress)(const struct log_counts *counts));
+struct reading read_log(struct log_sink *sink, FILE *stream, const char *name);
 
 /* inputs.c */
 
-/* Set `sink` and, if wanted, `shows_progress`; zero the rest. */
+/* Set `sink`, and zero the rest. */
 struct inputs {
     struct log_sink *sink;
-    bool shows_progress;
     struct interval_tree already_read;
 };
 

@@ -2,6 +2,8 @@
  * system's prefixes and other output around them. */
 #include "log/log.h"
 
+#include <time.h>
+
 /* An object that runs over several lines. */
 struct multiline {
     struct text text; /* empty when there is none */
@@ -245,15 +247,28 @@ static void read_line(struct reader *reader, const char *line, uint64_t number)
         reader->reading.other_lines++;
 }
 
-struct reading read_log(struct log_sink *sink, FILE *stream, const char *name,
-                        void (*progress)(const struct log_counts *counts))
+static void show_progress(struct log_sink *sink)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    if (now_ms < sink->progress_due_ms)
+        return;
+    if (sink->progress_due_ms && isatty(STDERR_FILENO))
+        sink->has_shown_progress =
+            fprintf(stderr, "\rzealign: reading log %" PRIu64 ", %" PRIu64 " records so far",
+                    sink->counts.logs + 1, sink->counts.records) > 0;
+    sink->progress_due_ms = now_ms + 250;
+}
+
+struct reading read_log(struct log_sink *sink, FILE *stream, const char *name)
 {
     struct reader reader = {.sink = sink, .multiline.text = text_growing(), .name = name};
     struct lines lines = {.stream = stream};
     for (const char *line; !reader.reading.error && (line = lines_next(&lines));) {
         read_line(&reader, line, lines.number);
-        if (progress && lines.number % 8192 == 1)
-            progress(&sink->counts);
+        if (lines.number % 8192 == 1)
+            show_progress(sink);
     }
     if (lines.error)
         fail(&reader, lines.number, lines.error);

@@ -1,7 +1,7 @@
 .PHONY: install uninstall dist deb
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/.*ZEALIGN_VERSION "\(.*\)"/\1/p' shim/common/contract/version.h)
+VERSION := $(shell sed -n 's/.*ZEALIGN_VERSION "\(.*\)"/\1/p' shim/common/contract/settings.h)
 ARCH = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 MAN_PAGES := $(BUILD)/zealign.1 $(BUILD)/libzealign.7

@@ -73,10 +73,8 @@ static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_me
 ENTRY(ze_physical_mem, Create, ze_context_handle_t context, ze_device_handle_t device,
       ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *handle)
 {
-    if (!desc || !handle)
-        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
-    if (!context || (!device && !(desc->flags & PHYSICAL_MEMORY_ON_HOST)))
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    NEEDS(POINTER, desc && handle);
+    NEEDS(HANDLE, context && (device || (desc->flags & PHYSICAL_MEMORY_ON_HOST)));
     if (!device && !release_has(HAS_HOST_MEMORY)) {
         sim_say("this release has no host memory, and needs a device; Intel's driver crashes here, "
                 "too");
@@ -89,8 +87,7 @@ ENTRY(ze_physical_mem, Create, ze_context_handle_t context, ze_device_handle_t d
 /* Intel's driver says yes to a handle that it does not know, and to one that is still mapped. */
 ENTRY(ze_physical_mem, Destroy, ze_context_handle_t context, ze_physical_mem_handle_t handle)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    NEEDS(HANDLE, context);
     sim_receive(NULL, 0);
     struct physical *physical = physical_find(handle);
     if (physical) {

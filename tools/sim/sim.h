@@ -87,6 +87,11 @@ void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
 ze_result_t sim_accept(void);
 ze_result_t sim_free(void *object);
 
+/* Ends the call as the validation layer would, if its HANDLE or POINTER is missing. */
+#define NEEDS(kind, argument)                                                                      \
+    if (!(argument))                                                                               \
+    return ZE_RESULT_ERROR_INVALID_NULL_##kind
+
 static inline ze_result_t sim_made(const void *object)
 {
     return object ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;

@@ -27,10 +27,8 @@ static struct interval_tree reservations;
 ENTRY(ze_virtual_mem, QueryPageSize, ze_context_handle_t context, ze_device_handle_t device,
       size_t size, size_t *page_size)
 {
-    if (!context || !device)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    if (!page_size)
-        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    NEEDS(HANDLE, context && device);
+    NEEDS(POINTER, page_size);
     *page_size = profile_page_size(size);
     return ZE_RESULT_SUCCESS;
 }
@@ -56,10 +54,8 @@ static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t s
 ENTRY(ze_virtual_mem, Reserve, ze_context_handle_t context, const void *hint, size_t size,
       void **address)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    if (!address)
-        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    NEEDS(HANDLE, context);
+    NEEDS(POINTER, address);
     sim_receive(hint, size);
     const bool by_cpu_pages = release_has(RESERVES_CPU_PAGES);
     if (by_cpu_pages ? size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(size))
@@ -105,15 +101,13 @@ static void remove_map(struct reservation *reservation, struct map *map)
     else if (map->bytes)
         munmap(map->bytes, map->bound);
     physical_drop_map(map->physical);
-    interval_remove(&reservation->maps, &map->range);
     sim_state.maps--;
-    free(map);
+    interval_delete(&reservation->maps, map);
 }
 
 ENTRY(ze_virtual_mem, Free, ze_context_handle_t context, const void *address, size_t size)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    NEEDS(HANDLE, context);
     sim_receive(address, size);
     struct reservation *reservation = interval_at(&reservations, (uintptr_t)address);
     if (!reservation || reservation->asked_size != size)
@@ -122,9 +116,8 @@ ENTRY(ze_virtual_mem, Free, ze_context_handle_t context, const void *address, si
         remove_map(reservation, map);
     if (reservation->host_range)
         munmap(reservation->host_range, reservation->host_size);
-    interval_remove(&reservations, &reservation->range);
     sim_state.reservations--;
-    free(reservation);
+    interval_delete(&reservations, reservation);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -206,8 +199,7 @@ static ze_result_t map_locked(uintptr_t start, size_t size, struct physical *phy
 ENTRY(ze_virtual_mem, Map, ze_context_handle_t context, const void *address, size_t size,
       ze_physical_mem_handle_t handle, size_t offset, ze_memory_access_attribute_t access)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    NEEDS(HANDLE, context);
     const ze_result_t fault = sim_receive(address, size);
     if (fault && (fault != ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY || release_has(UNDOES_FAILED_MAP)))
         return sim_unlock(fault);
@@ -251,8 +243,7 @@ static ze_result_t unmap_locked(uintptr_t start, size_t size)
 
 ENTRY(ze_virtual_mem, Unmap, ze_context_handle_t context, const void *address, size_t size)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    NEEDS(HANDLE, context);
     const ze_result_t fault = sim_receive(address, size);
     const ze_result_t result =
         fault && fault != ZE_RESULT_ERROR_UNKNOWN ? fault : unmap_locked((uintptr_t)address, size);
@@ -262,8 +253,7 @@ ENTRY(ze_virtual_mem, Unmap, ze_context_handle_t context, const void *address, s
 ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const void *address,
       size_t size, ze_memory_access_attribute_t access)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    NEEDS(HANDLE, context);
     const ze_result_t fault = sim_receive(address, size);
     const uintptr_t start = (uintptr_t)address;
     struct reservation *reservation = reservation_around(start, size);
@@ -293,10 +283,8 @@ ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const voi
 ENTRY(ze_virtual_mem, GetAccessAttribute, ze_context_handle_t context, const void *address,
       size_t size, ze_memory_access_attribute_t *access, size_t *extent)
 {
-    if (!context)
-        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-    if (!access || !extent)
-        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    NEEDS(HANDLE, context);
+    NEEDS(POINTER, access && extent);
     sim_receive(address, size);
     const struct reservation *reservation = reservation_around((uintptr_t)address, size);
     if (!reservation)

@@ -1,4 +1,4 @@
-/* Writes compact JSON. `key` is a trusted literal, or NULL for an array's element. */
+/* Writes compact JSON. */
 #include "common/base/text.h"
 
 static void begin_value(struct text *text, const char *key)
@@ -19,11 +19,6 @@ void json_open(struct text *text, const char *key, char bracket)
     text_putc(text, bracket);
 }
 
-void json_close(struct text *text, char bracket)
-{
-    text_putc(text, bracket);
-}
-
 void json_number(struct text *text, const char *key, uint64_t value)
 {
     begin_value(text, key);
@@ -40,7 +35,7 @@ void json_hex(struct text *text, const char *key, uint64_t value)
 {
     json_open(text, key, '"');
     text_hex(text, value);
-    json_close(text, '"');
+    text_putc(text, '"');
 }
 
 void json_bool(struct text *text, const char *key, bool value)
@@ -65,5 +60,5 @@ void json_word(struct text *text, const char *key, const char *value)
 {
     json_open(text, key, '"');
     text_puts(text, value);
-    json_close(text, '"');
+    text_putc(text, '"');
 }

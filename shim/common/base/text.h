@@ -5,12 +5,9 @@
 
 #include <stdarg.h>
 
-/* text.c */
-
 struct text {
     char *data; /* always NUL-terminated */
-    size_t length;
-    size_t capacity;
+    size_t length, capacity;
     bool truncated;
     void (*grow)(struct text *text, size_t capacity);
 };
@@ -45,6 +42,7 @@ static inline void text_putc(struct text *text, char character)
 {
     text_put(text, &character, 1);
 }
+
 void text_decimal(struct text *text, uint64_t value);
 void text_hex(struct text *text, uint64_t value);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
@@ -88,10 +86,10 @@ void escape_json(struct text *text, const char *string);
 
 #define IS_SURROGATE(code) ((code) >= 0xd800 && (code) <= 0xdfff)
 
-/* json_out.c */
+/* json_out.c. A `key` is a trusted literal, or NULL for an element of an array. */
 
 void json_open(struct text *text, const char *key, char bracket);
-void json_close(struct text *text, char bracket);
+#define json_close(text, bracket) text_putc(text, bracket)
 void json_number(struct text *text, const char *key, uint64_t value);
 void json_optional_number(struct text *text, const char *key, uint64_t value); /* left out if 0 */
 void json_hex(struct text *text, const char *key, uint64_t value);

@@ -40,7 +40,7 @@
     X(ALLOCATION_LIMIT, "allocation-limit", WARNING,                                               \
       "an ordinary allocation is larger than the device allows")                                   \
     X(OUT_OF_MEMORY, "out-of-memory", WARNING,                                                     \
-      "memory or address space ran out, or more is held than the device has")                      \
+      "memory or address space ran out, or a card is overfull")                      \
     X(FIX_OUT_OF_MEMORY, "fix-out-of-memory", ERROR, "memory ran out, and the fix may be why")     \
     X(CALL_FAILED, "call-failed", WARNING, "a call failed, and no other rule explains it")         \
     X(LEAK, "leak", NOTE, "memory is still held when the log ends")

@@ -1,9 +1,16 @@
-/* Every setting, as the library, the simulator, the tool and --help know it. */
+/* Every setting, the release's number, and the names by which zealign's parts find each other. */
 #pragma once
 
 #include "common/base/text.h"
 
+#define ZEALIGN_VERSION "1.2.0"
+#define LIBRARY_FILE "libzealign.so"
+#define SIMULATOR_FILE "libzealign_sim.so"
 #define SETTINGS_FILE "zealign.conf"
+#define LOADER_FILE "libze_loader.so.1"
+
+/* The loader's variable that names the drivers to use in place of the installed ones. */
+#define ALT_DRIVERS_VARIABLE "ZE_ENABLE_ALT_DRIVERS"
 
 enum setting_id {
     SETTING_PRINT,

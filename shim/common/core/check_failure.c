@@ -123,10 +123,7 @@ static enum cause limit_cause(const struct call *call)
 }
 
 #define ACCESS_CALLS (ON(SET_ACCESS) | ON(GET_ACCESS))
-#define MEANS(calls, result, cause)                                                                \
-    {                                                                                              \
-        calls, ZE_RESULT_ERROR_##result, CAUSE_##cause                                             \
-    }
+#define MEANS(calls, result, cause) calls, ZE_RESULT_ERROR_##result, CAUSE_##cause
 
 /* From the return paths of intel/compute-runtime's context.cpp, and of the loader and its
  * validation layer. The first row that fits is taken. */
@@ -135,25 +132,25 @@ static const struct {
     ze_result_t result;
     enum cause cause;
 } meanings[] = {
-    MEANS(ON(CREATE) | ALLOC_CALLS, UNSUPPORTED_ENUMERATION, bad_extension),
-    MEANS(ON(CREATE) | ALLOC_CALLS, INVALID_ARGUMENT, bad_extension),
-    MEANS(ALLOC_CALLS, UNSUPPORTED_ALIGNMENT, bad_alignment),
-    MEANS(ON(MAKE_RESIDENT), INVALID_ARGUMENT, not_one_allocation),
-    MEANS(ON(MAP), INVALID_ARGUMENT, map_not_known),
-    MEANS(ON(MAP), OUT_OF_DEVICE_MEMORY, offset_not_bound),
-    MEANS(ON(MAP), OUT_OF_HOST_MEMORY, offset_not_bound),
-    MEANS(ON(MAP), DEVICE_LOST, not_resident),
-    MEANS(ON(MAP), UNKNOWN, not_resident),
-    MEANS(ON(MAP) | ON(SET_ACCESS), INVALID_ENUMERATION, bad_access),
-    MEANS(ON(UNMAP), UNSUPPORTED_SIZE, nothing_to_unmap),
-    MEANS(ON(UNMAP), UNSUPPORTED_ALIGNMENT, nothing_to_unmap),
-    MEANS(ON(UNMAP), UNKNOWN, not_unbound),
-    MEANS(ON(FREE) | ACCESS_CALLS, INVALID_ARGUMENT, not_one_reservation),
-    MEANS(ALL_CALLS, UNSUPPORTED_FEATURE, not_supported),
-    MEANS(ALL_CALLS, UNINITIALIZED, not_initialised),
-    MEANS(ALL_CALLS, INVALID_NULL_HANDLE, null_argument),
-    MEANS(ALL_CALLS, INVALID_NULL_POINTER, null_argument),
-    MEANS(ALL_CALLS, DEVICE_LOST, device_lost),
+    {MEANS(ON(CREATE) | ALLOC_CALLS, UNSUPPORTED_ENUMERATION, bad_extension)},
+    {MEANS(ON(CREATE) | ALLOC_CALLS, INVALID_ARGUMENT, bad_extension)},
+    {MEANS(ALLOC_CALLS, UNSUPPORTED_ALIGNMENT, bad_alignment)},
+    {MEANS(ON(MAKE_RESIDENT), INVALID_ARGUMENT, not_one_allocation)},
+    {MEANS(ON(MAP), INVALID_ARGUMENT, map_not_known)},
+    {MEANS(ON(MAP), OUT_OF_DEVICE_MEMORY, offset_not_bound)},
+    {MEANS(ON(MAP), OUT_OF_HOST_MEMORY, offset_not_bound)},
+    {MEANS(ON(MAP), DEVICE_LOST, not_resident)},
+    {MEANS(ON(MAP), UNKNOWN, not_resident)},
+    {MEANS(ON(MAP) | ON(SET_ACCESS), INVALID_ENUMERATION, bad_access)},
+    {MEANS(ON(UNMAP), UNSUPPORTED_SIZE, nothing_to_unmap)},
+    {MEANS(ON(UNMAP), UNSUPPORTED_ALIGNMENT, nothing_to_unmap)},
+    {MEANS(ON(UNMAP), UNKNOWN, not_unbound)},
+    {MEANS(ON(FREE) | ACCESS_CALLS, INVALID_ARGUMENT, not_one_reservation)},
+    {MEANS(ALL_CALLS, UNSUPPORTED_FEATURE, not_supported)},
+    {MEANS(ALL_CALLS, UNINITIALIZED, not_initialised)},
+    {MEANS(ALL_CALLS, INVALID_NULL_HANDLE, null_argument)},
+    {MEANS(ALL_CALLS, INVALID_NULL_POINTER, null_argument)},
+    {MEANS(ALL_CALLS, DEVICE_LOST, device_lost)},
 };
 
 static enum cause meaning_of(const struct step *step)

@@ -7,7 +7,7 @@ static void make_plan(struct step *step)
     struct ledger *ledger = &step->core->ledger;
     struct call *call = &step->call;
     if (!step->entry && call_is(call->id, MAKING_CALLS))
-        step->entry = ledger_allocate(ledger);
+        ledger->ran_out |= !(step->entry = heap_allocate(sizeof *step->entry));
     view_take(&step->view, ledger, call);
     if (step->core->fix != FIX_OFF)
         fix_plan(step);

@@ -98,13 +98,6 @@ bool ledger_has_reservation_for(const struct ledger *ledger, size_t size)
     return spare && spare->count > 0;
 }
 
-struct ledger_entry *ledger_allocate(struct ledger *ledger)
-{
-    struct ledger_entry *entry = heap_allocate(sizeof *entry);
-    ledger->ran_out |= !entry;
-    return entry;
-}
-
 static void enter(struct interval_tree *tree, struct ledger_entry *entry, const struct call *call,
                   uint64_t start, uint64_t length)
 {

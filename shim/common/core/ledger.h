@@ -123,8 +123,7 @@ bool ledger_has_reservation_for(const struct ledger *ledger, size_t size);
          entry && (entry##_next = next(ledger, entry, span), true); entry = entry##_next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Memory for an object, to be passed to one of the three below, or freed. */
-struct ledger_entry *ledger_allocate(struct ledger *ledger);
+/* Each takes over `entry`, which is from heap_allocate. */
 void ledger_add_reservation(struct ledger *ledger, struct ledger_entry *entry,
                             const struct call *call);
 void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry,

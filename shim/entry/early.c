@@ -1,5 +1,5 @@
-/* The dlsym hook's way for every name but ours. Sanitizers and other preloads call dlsym before
- * any constructor, libc's included, so this file calls no libc and is built uninstrumented. */
+/* What sanitizers and other preloads call before any constructor, libc's included: the dlsym hook's
+ * way for every name but ours, and ASan's options. It calls no libc and is built uninstrumented. */
 #include "entry/entry.h"
 
 static bool same_name(const char *a, const char *b)
@@ -17,4 +17,12 @@ struct route dlsym_route(void *handle, const char *name, const void *caller)
     if (name && same_name(name, "urGetVirtualMemProcAddrTable"))
         dlsym_saw_sycl_adapter();
     return (struct route){.jump = lookup_next_dlsym()};
+}
+
+/* gcc's shared AddressSanitizer refuses to start behind any preload, in case that one replaces
+ * malloc. We do not. */
+EXPORT const char *asan_default_options(void) __asm__("__asan_default_options");
+const char *asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
 }
