@@ -60,13 +60,18 @@ check_hostile_arguments() {
     done
 }
 
+# The JSON report of ./logs, without source lines.
+quick_report() {
+    PATH=/nowhere "$ZEALIGN" report --format json logs || [ $? -le 3 ]
+}
+
 # follow_advice CALLER [COMMAND...]: ./logs has its refusal. Every place names one mode, with which
 # it passes; so it does with the change to its source.
 follow_advice() {
     local advised granularity
-    advised=$(report_of '[.findings[] | select(.severity == "error").fix.mode] | unique[]' logs)
+    read -r granularity advised < <(quick_report | jq -r '[.findings[] | select(.severity == "error")] |
+        [.[0].granularity] + (map(.fix.mode) | unique) | join(" ")')
     same "$(grep -o 'Run with ZEALIGN_FIX=[a-z]*' <<<"$stderr" | sort -u)" "Run with ZEALIGN_FIX=$advised"
-    granularity=$(report_of 'first(.findings[] | select(.severity == "error").granularity)' logs)
     has "$stderr" "Round this pool's sizes and addresses to 2 MiB"
     same "$(ZEALIGN_FIX=$advised ZEALIGN_PRINT=none preloaded "${@:2}" "$T/callers" "$1")" ok
     same "$("${@:2}" "$T/callers" "$1" "$granularity")" ok
@@ -74,20 +79,24 @@ follow_advice() {
 
 # check_callers PROFILE [COMMAND...]: every caller in every fix mode, started through COMMAND.
 check_callers() {
-    local caller mode expected errors
+    local caller mode expected outcome
+    rm -f expected outcomes reports
     while read -r caller; do
         read -ra expected < <(grep -E "^$caller(@$1)? " "$ROOT/tests/callers.txt" | tail -n 1)
         for mode in "${!MODES[@]}"; do
             echo "$caller with ${MODES[mode]}"
             rm -rf logs
-            ZEALIGN_SIM=$1 ZEALIGN_FIX=${MODES[mode]} ZEALIGN_LOG=logs ZEALIGN_RECORD=findings \
-                run --separate-stderr -0 preloaded "${@:2}" "$T/callers" "$caller"
-            errors=$(report_of '[.findings[] | select(.severity != "note" and .size != 263882790666240).rule] |
-                unique | join(",")' logs)
-            same "$output${errors:+:$errors}" "${expected[mode + 1]}"
-            [ "$output" != refused ] || ZEALIGN_SIM=$1 follow_advice "$caller" "${@:2}"
+            outcome=$(ZEALIGN_SIM=$1 ZEALIGN_FIX=${MODES[mode]} ZEALIGN_LOG=logs ZEALIGN_RECORD=findings \
+                preloaded "${@:2}" "$T/callers" "$caller" 2>stderr)
+            echo "$caller with ${MODES[mode]}: $outcome" >>outcomes
+            echo "$caller with ${MODES[mode]}: ${expected[mode + 1]}" >>expected
+            quick_report >>reports
+            [ "$outcome" != refused ] || stderr=$(<stderr) ZEALIGN_SIM=$1 follow_advice "$caller" "${@:2}"
         done
     done < <(grep -o -E '^[a-z-]+ ' "$ROOT/tests/callers.txt")
+    [ -s expected ]
+    jq -r '[.findings[] | select(.severity != "note" and .size != 263882790666240).rule] | unique | join(",")' reports |
+        paste -d: outcomes - | sed 's/:$//' | diff expected -
 }
 
 # check_answers RELEASE [COMMAND...]: play gets what tests/drivers.txt has for that release.
