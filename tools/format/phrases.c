@@ -79,8 +79,8 @@ static void put_list(struct text *text, const char *title, const struct names *n
 
 void phrase_drivers(struct text *text, const struct report *report)
 {
-    static const char unknown[] =
-        " [unknown to zealign, so the faults of 26.31 are only looked for or warned of]";
+    static const char unknown[] = " [unknown to zealign, so the faults of " NEWEST_KNOWN_NAME
+                                  " are only looked for or warned of]";
     for (size_t i = 0; i < report->drivers.count; i++) {
         const uint32_t version = driver_version_from(report->drivers.items[i]);
         text_printf(text, "%s%s%s", i ? ", " : "", driver_name(driver_build(version)).chars,

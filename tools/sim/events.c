@@ -7,7 +7,8 @@ ENTRY(ze_event_pool, Create, ze_context_handle_t context, const ze_event_pool_de
 {
     if (desc->count == 0)
         return ZE_RESULT_ERROR_INVALID_SIZE;
-    return sim_made(*pool = calloc(desc->count, sizeof(struct signal)));
+    struct signal *signals = calloc(desc->count, sizeof *signals);
+    return sim_made(*pool = (ze_event_pool_handle_t)signals);
 }
 
 ENTRY(ze_event, HostReset, ze_event_handle_t event)

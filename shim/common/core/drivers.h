@@ -7,8 +7,9 @@
 /* What Reserve and host memory are counted in, where the driver says so below. */
 #define CPU_PAGE 4096
 
-/* Of the newest release whose source has been read, 26.31. */
+/* Of the newest release whose source has been read. */
 #define NEWEST_KNOWN_BUILD 39395
+#define NEWEST_KNOWN_NAME "26.31"
 
 enum behaviour {
     TWO_PAGE_SIZES = 1 << 0,        /* without it, a size's page is its previous power of two */

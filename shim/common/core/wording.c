@@ -253,8 +253,8 @@ void finding_put_message(struct text *text, const struct finding *finding,
     say(&wording, cause_texts[finding->cause]);
     if (finding->is_unproven) {
         put_label(text, "Note:");
-        say(&wording, "That is what Intel's releases up to 26.31 do. This driver is not known to "
-                      "zealign, and may differ.");
+        say(&wording, "That is what Intel's releases up to " NEWEST_KNOWN_NAME " do. This driver "
+                      "is not known to zealign, and may differ.");
     }
     if (finding->rule == RULE_OUT_OF_MEMORY || finding->rule == RULE_FIX_OUT_OF_MEMORY ||
         finding->card_position)
