@@ -104,7 +104,9 @@ void publish_call(const struct call *call)
                          ", %s: %zu -> %zu%s",
                          fix_mode_name(setup.fix), call->seq, call_names[call->id], call->size,
                          call->created_bytes ? (size_t)call->pieces : call->plan.sent_size,
-                         call->created_bytes ? " pieces" : "");
+                         call->created_bytes                 ? " pieces"
+                         : call->plan.sent_size < call->size ? ", and the rest when it is mapped"
+                                                             : "");
     if (call->plan.repairs_range)
         CONSOLE_SAY_ONCE("the grow fix repaired call %" PRIu64 ", %s: this driver unmaps only the "
                          "first map of a range, so the range was sent map by map",

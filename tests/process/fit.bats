@@ -104,3 +104,8 @@ fit() {
     fit "reserve r 8M; create p 1M; create q 1M; map r+1M 1M p; map r+3M 1M q; unmap r+1M 3M; unmap r+1M 3M; state"
     same "$(outcome)" "state reservations=1 physicals=2 maps=0 bytes=2097152 overlaps=0 rebinds=0"
 }
+
+@test "the announcement says why an object is made smaller than was asked" {
+    ZEALIGN_FIX=fit play "reserve r 64M; create p 7M; map r 7M p"
+    has "$stderr" "zePhysicalMemCreate: 7340032 -> 6291456, and the rest when it is mapped"
+}
