@@ -31,7 +31,7 @@ Stack:
     </testcase>
     <testcase classname="zealign" name="leak">
       <system-out>memory is still held when the log ends
-What:     Still held when the log ends: 16 MiB reserved, 9 MiB of physical memory, and 1 map(s).
+What:     16 MiB reserved, 9 MiB of physical memory, and 1 map(s).
 Why:      Pools do this on purpose, and so does a program that stopped on an error.
 Made by:  7 MiB in 1 object from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
 Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J

@@ -196,9 +196,9 @@
     X(fits_but_refused, FAILED "The driver has some other limit: what it was given fits the "      \
       "page size that it names.")                                                                  \
     X(unforeseen_result, FAILED "Intel's driver is not known to give that result here." NOT_PAGES) \
-    X(still_held, "Still held when the log ends: {held_reserved} reserved, {held_physical} of "    \
-      "physical memory, and {held_maps} map(s).{why}Pools do this on purpose, and so does a "      \
-      "program that stopped on an error.")
+    X(still_held, "{held_reserved} reserved, {held_physical} of physical memory, and "             \
+      "{held_maps} map(s).{why}Pools do this on purpose, and so does a program that stopped on "   \
+      "an error.")
 
 /* X(id, text): why the remedy is what it is. */
 #define ADVICES(X)                                                                                 \
