@@ -82,6 +82,7 @@ void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t
     else
         LIST_INSERT_HEAD(&tree->in_order, node, in_order);
     tree->count++;
+    tree->recent = NULL;
 }
 
 COLD static void *add(struct interval_tree *tree, uint64_t key, size_t size)
@@ -122,6 +123,7 @@ void interval_remove(struct interval_tree *tree, struct interval *node)
     tree->root = remove_below(tree->root, node);
     LIST_REMOVE(node, in_order);
     tree->count--;
+    tree->recent = NULL;
 }
 
 void interval_delete(struct interval_tree *tree, void *node)
@@ -151,7 +153,13 @@ void *interval_next(const struct interval_tree *tree, const void *after, uint64_
     struct interval *lowest = interval_following(tree, after);
     if (start >= end || !lowest || lowest->start >= end)
         return NULL;
-    return lowest->end > start ? lowest : search(tree->root, after, start, end);
+    if (lowest->end > start || after)
+        return lowest->end > start ? lowest : search(tree->root, after, start, end);
+    /* One call looks for its address several times. Remembering changes no answer. */
+    struct interval_tree *cache = (struct interval_tree *)(uintptr_t)tree;
+    if (!tree->recent || tree->recent_start != start)
+        cache->recent = search(tree->root, NULL, cache->recent_start = start, UINT64_MAX);
+    return tree->recent && tree->recent->start < end ? tree->recent : NULL;
 }
 
 void *interval_holding(const struct interval_tree *tree, uint64_t point)

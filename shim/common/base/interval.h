@@ -21,6 +21,8 @@ struct interval_tree {
     struct interval *root;
     LIST_HEAD(, interval) in_order;
     size_t count;
+    struct interval *recent; /* the lowest node that ends beyond `recent_start`, or NULL */
+    uint64_t recent_start;
 };
 
 void interval_insert(struct interval_tree *tree, struct interval *node, uint64_t start,
