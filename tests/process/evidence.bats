@@ -68,9 +68,12 @@ judges() {
 }
 
 @test "the log fills up before the refusal" {
+    # Room for the start record, which names the program and so grows with its path.
+    play "query 2"
+    limit=$(($(head -n 1 logs/* | wc -c) + 200))
     for record in calls findings; do
         rm -rf logs
-        ZEALIGN_RECORD=$record run -2 "$ZEALIGN" run --check --log logs -- "$T/play" "query 2; limit-files 700; cycle 4M 9; $BUG"
+        ZEALIGN_RECORD=$record run -2 "$ZEALIGN" run --check --log logs -- "$T/play" "query 2; limit-files $limit; cycle 4M 9; $BUG"
         has "$output" "no verdict"
         judges 2 "lost, which may hide findings" logs
     done
