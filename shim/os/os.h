@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Puts errno back when the scope ends: the host's must outlast what we do. */
-#define KEEP_ERRNO __attribute__((cleanup(restore_errno))) const int kept_errno = errno
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
 static inline void restore_errno(const int *kept)
 {
     errno = *kept;
