@@ -30,8 +30,11 @@ install: all $(MAN_PAGES)
 uninstall:
 	rm -f $(foreach file,$(INSTALLED),$(call target,$(file)))
 
+# The manual's commands find a package by a pattern, which another version's would match too.
 dist: $(BUILD)/have-level-zero
+	@rm -f $(BUILD)/zealign-*-linux-$(ARCH).tar.gz
 	@MAKE="$(MAKE)" CC="$(CC)" tools/packaging/make-dist $(BUILD) $(VERSION) $(ARCH)
 
 deb: all
+	@rm -f $(BUILD)/zealign_*.deb
 	@MAKE="$(MAKE)" tools/packaging/make-deb $(BUILD) $(VERSION)
