@@ -12,7 +12,8 @@ on_driver() {
     has "$output" "zeMemAllocDevice of 3221225472 bytes (3 GiB) failed"
     has "$output" "Card 0.0, Simulated Arc Pro B60 (driver 26.27), has 24 GiB. This process holds 22 GiB there"
     has "$output" "22 GiB by play"
-    has "$output" "20 GiB in 2 objects from allocate_and at $ROOT/tests/programs/play_memory.c:"
+    squeezed "$output" output
+    [[ $output == *"20 GiB in 2 objects from allocate_and at $ROOT/tests/programs/play_memory.c:"[0-9]* ]]
     has "$output" "2 GiB in 1 object from gpu_create at $ROOT/tests/programs/gpu.c:"
     lacks "$output" "too little"
     same "$(report_of '.findings[0] | [.position, .result, .holders[0].module, .sites[0].count]' logs)" \
@@ -78,7 +79,8 @@ END
 
 @test "a leak names its call sites" {
     play "repeat 20 create p 2M; cycle 64M"
-    has "$("$ZEALIGN" report logs)" "40 MiB in 20 objects from gpu_create at $ROOT/tests/programs/gpu.c:"
+    squeezed "$("$ZEALIGN" report logs)" output
+    [[ $output == *"40 MiB in 20 objects from gpu_create at $ROOT/tests/programs/gpu.c:"[0-9]* ]]
 }
 
 @test "the page charts each card by holder against its size, and marks the failure" {
