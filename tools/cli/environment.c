@@ -44,9 +44,7 @@ static void make_writable_directory(const char *wanted, bool is_private)
 
 void environment_log_to(const char *directory)
 {
-    int is_private = false;
-    setting_parse(SETTING_PRIVATE, chosen.of[SETTING_PRIVATE], &is_private);
-    make_writable_directory(directory, is_private);
+    make_writable_directory(directory, settings_is_on(&chosen, SETTING_PRIVATE));
     set_log(directory, true);
 }
 

@@ -12,20 +12,15 @@ enum {
     SUPPRESS
 };
 
-static bool is_on(enum setting_id id)
-{
-    int value;
-    return setting_parse(id, chosen.of[id], &value) && value;
-}
-
 static void choose_settings(const struct arguments *arguments)
 {
     const char *const *given = arguments->values;
     environment_load();
+    const bool is_under_module = settings_is_on(&chosen, SETTING_PRIVATE);
     if (given[FIX])
         environment_set(SETTING_FIX,
                         options_setting("--fix", SETTING_FIX, *given[FIX] ? given[FIX] : "auto"));
-    else if (is_on(SETTING_PRIVATE) && is_on(SETTING_FIX)) /* as under the site's module */
+    else if (is_under_module && settings_is_on(&chosen, SETTING_FIX))
         complain("ZEALIGN_FIX=%s is on, as the site or your environment has set it; add --fix=off "
                  "to see what fails without it",
                  chosen.of[SETTING_FIX]);
@@ -63,10 +58,9 @@ static int run(const struct arguments *arguments)
     scratch_stop_on(child_pending_stop(),
                     "interrupted while reading the logs, so there is no verdict");
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
-    const enum status status = report.status;
     scratch_remove();
     if (wait_status == 0 && (arguments->values[CHECK] || arguments->values[FAIL_ON]))
-        return (int)status;
+        return (int)report.status;
     child_imitate(wait_status);
 }
 

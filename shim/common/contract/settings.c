@@ -238,12 +238,16 @@ void settings_load(struct setting_values *values, const char *library, struct te
     settings_read_environment(values, warnings);
 }
 
+bool settings_is_on(const struct setting_values *values, enum setting_id id)
+{
+    int value;
+    return setting_parse(id, values->of[id], &value) && value;
+}
+
 bool settings_name_an_audit(const struct setting_values *values)
 {
     const char *own_log = getenv(settings[SETTING_LOG].name);
-    int is_private = false;
-    return setting_parse(SETTING_PRIVATE, values->of[SETTING_PRIVATE], &is_private) && is_private &&
-           !(own_log && *own_log);
+    return settings_is_on(values, SETTING_PRIVATE) && !(own_log && *own_log);
 }
 
 bool deep_binding_is_on(void)

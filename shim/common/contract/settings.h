@@ -78,6 +78,7 @@ void settings_read_text(struct setting_values *values, char *content, const char
                         struct text *warnings);
 int settings_choose(const struct setting_values *values, enum setting_id id, int fallback,
                     struct text *warnings);
+bool settings_is_on(const struct setting_values *values, enum setting_id id); /* not if mistyped */
 
 bool setting_parse(enum setting_id id, const char *word, int *value);
 const char *setting_choice_name(enum setting_id id, int value);
