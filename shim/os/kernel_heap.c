@@ -19,10 +19,9 @@ static void *free_blocks[LARGEST / UNIT + 1]; /* by size; each starts with a poi
 
 static char *map_pages(size_t size)
 {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     const long pages =
         syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-    errno = saved_errno;
     return pages == -1 ? NULL : (char *)pages;
 }
 

@@ -77,8 +77,9 @@ void record_start(void)
     pid = (uint64_t)getpid();
     json_number(&text, KEY(format), LOG_FORMAT);
     json_string(&text, KEY(host), process_host().chars);
-    if (process_rank() >= 0)
-        json_number(&text, KEY(rank), (uint64_t)process_rank());
+    const long rank = process_rank();
+    if (rank >= 0)
+        json_number(&text, KEY(rank), (uint64_t)rank);
     if (!setup.is_private)
         process_put_command(&value);
     json_string(&text, KEY(command), setup.is_private ? process_executable : value.data);

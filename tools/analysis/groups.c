@@ -60,8 +60,9 @@ void *groups_take(struct process *process, struct interval_tree *tree, size_t si
         place->stack = report_read_stack(process->report, record, VALUE(stack));
     }
     groups_count(process, place, 1);
-    site_of(process, record)->place = place;
-    site_of(process, record)->fix = NULL;
+    struct site_number *site = site_of(process, record);
+    site->place = place;
+    site->fix = NULL;
     return place;
 }
 

@@ -75,10 +75,9 @@ static int report(const struct arguments *arguments)
     struct text out = text_growing();
     format(&out, &merged);
     write_output(&out, output);
-    const enum status status = merged.status;
-    if (status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
+    if (merged.status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
         complain_of_gaps(&merged);
-    return (int)status;
+    return (int)merged.status;
 }
 
 const struct command report_command = {

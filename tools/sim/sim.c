@@ -1,4 +1,4 @@
-/* What the simulator's files share. Each fills in its own part of the loader's tables. */
+/* The simulator's lock and clock, and the loss of its device. */
 #include "sim/sim.h"
 
 #include <errno.h>

@@ -102,12 +102,11 @@ ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
     if (!allocation)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
-    interval_remove(&allocations, &allocation->range);
     device_bytes -= allocation->taken;
     munmap(allocation->mapping, allocation->mapping_size);
     if (allocation->backing.arena)
         backing_release(&allocation->backing);
-    free(allocation);
+    interval_delete(&allocations, allocation);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 

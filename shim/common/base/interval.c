@@ -153,8 +153,10 @@ void *interval_next(const struct interval_tree *tree, const void *after, uint64_
     struct interval *lowest = interval_following(tree, after);
     if (start >= end || !lowest || lowest->start >= end)
         return NULL;
-    if (lowest->end > start || after)
-        return lowest->end > start ? lowest : search(tree->root, after, start, end);
+    if (lowest->end > start)
+        return lowest;
+    if (after)
+        return search(tree->root, after, start, end);
     /* One call looks for its address several times. Remembering changes no answer. */
     struct interval_tree *cache = (struct interval_tree *)(uintptr_t)tree;
     if (!tree->recent || tree->recent_start != start)

@@ -76,7 +76,7 @@ struct ledger {
     struct totals totals;
     struct interval_tree reservations, physicals;
     struct interval_tree accounts;
-    struct interval_tree allocations; /* see allocations.h */
+    struct interval_tree allocations; /* see allocations.c */
     uint64_t allocations_made;
     struct interval_tree fixed_maps;
     struct interval_tree
