@@ -34,6 +34,8 @@ const struct setting settings[SETTING_COUNT] = {
                              {"bmg-26.22", PROFILE_BMG_26_22}, {"pvc-25.18", PROFILE_PVC_25_18},
                              {"wsl", PROFILE_WSL}, {"bmg-next", PROFILE_BMG_NEXT}),
                      "the simulator's profile (bmg)"},
+    [SETTING_SIM_KERNELS] = {"ZEALIGN_SIM_KERNELS", CHOICES({"run", true}, {"skip", false}),
+                             "whether the simulator runs kernels on the CPU (run)"},
     [SETTING_SIM_DRIVER] = {"ZEALIGN_SIM_DRIVER", NULL,
                             "a driver for processes that lost the loader's variable (set by run)"},
     [SETTING_INDEX] = {"ZEALIGN_INDEX", NULL,
