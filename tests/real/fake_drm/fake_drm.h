@@ -31,6 +31,7 @@ struct buffer {
     uint64_t offset, size; /* in the node's file; the size is 0 once it is closed */
     char *bytes;           /* NULL until they are needed */
     bool is_local, is_users;
+    bool is_exported; /* its bytes outlive its handle, since an importer may hold them */
 };
 
 struct binding {
@@ -61,6 +62,11 @@ int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uin
 struct buffer *buffer_find(const struct node *node, uint32_t handle);
 char *buffer_bytes(const struct node *node, struct buffer *buffer);
 int buffer_close(struct node *node, uint32_t handle);
+
+/* An importer's engines, on any card and in any process, see the exporter's bytes. The exporter
+ * must still be running at the import. */
+int buffer_export(const struct node *node, uint32_t handle, int *descriptor);
+int buffer_import(struct node *node, int descriptor, uint32_t *handle);
 
 /* Replaces whatever the range lies over, as xe does. NULL unbinds. */
 void bind_range(struct node *node, uint32_t space, uint64_t address, uint64_t size, char *bytes);

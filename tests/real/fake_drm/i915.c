@@ -109,13 +109,47 @@ static int give_offset(const struct node *node, struct drm_i915_gem_mmap_offset 
     return buffer ? 0 : ENOENT;
 }
 
+struct extent {
+    uint64_t start, end;
+};
+
+static int by_start(const void *a, const void *b)
+{
+    return compare_u64(((const struct extent *)a)->start, ((const struct extent *)b)->start);
+}
+
+/* Each object is pinned whole where the list says, so Linux refuses a list in which two overlap. */
+static int check_objects(const struct node *node, const struct drm_i915_gem_exec_object2 *list,
+                         uint32_t count)
+{
+    struct extent *extents = need(calloc(count, sizeof *extents));
+    int error = 0;
+    for (uint32_t i = 0; i < count && !error; i++) {
+        const struct buffer *buffer = buffer_find(node, list[i].handle);
+        if (buffer)
+            extents[i] = (struct extent){list[i].offset, list[i].offset + buffer->size};
+        else
+            error = ENOENT;
+    }
+    qsort(extents, count, sizeof *extents, by_start);
+    for (uint32_t i = 1; i < count && !error; i++) {
+        if (extents[i].start < extents[i - 1].end) {
+            (void)fprintf(stderr, "fake_drm: objects overlap at 0x%" PRIx64 "\n", extents[i].start);
+            error = EINVAL;
+        }
+    }
+    free(extents);
+    return error;
+}
+
 static int execute(struct node *node, const struct drm_i915_gem_execbuffer2 *request)
 {
     const struct drm_i915_gem_exec_object2 *list = POINTER(request->buffers_ptr);
+    const int error = check_objects(node, list, request->buffer_count);
+    if (error)
+        return error;
     for (uint32_t i = 0; i < request->buffer_count; i++) {
         struct buffer *buffer = buffer_find(node, list[i].handle);
-        if (!buffer)
-            return ENOENT;
         bind_range(node, 0, list[i].offset, buffer->size, buffer_bytes(node, buffer));
     }
     const uint32_t batch = request->flags & I915_EXEC_BATCH_FIRST ? 0 : request->buffer_count - 1;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Doubles at each power of two. */
 static void *with_room(void *items, uint32_t count, size_t item_size)
@@ -33,7 +34,7 @@ int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uin
         note_size(size);
     node->buffers = with_room(node->buffers, node->buffer_count, sizeof *node->buffers);
     node->buffers[node->buffer_count] =
-        (struct buffer){node->next_offset, size, users, is_local, users != NULL};
+        (struct buffer){node->next_offset, size, users, is_local, users != NULL, false};
     node->next_offset += size;
     *handle = node->buffer_count++;
     return 0;
@@ -64,11 +65,53 @@ int buffer_close(struct node *node, uint32_t handle)
             node->bindings[i] = node->bindings[--node->binding_count];
     if (buffer->bytes && !buffer->is_users)
         munmap(buffer->bytes, buffer->size);
-    (void)fallocate(node->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->offset,
-                    (off_t)buffer->size);
+    if (!buffer->is_exported)
+        (void)fallocate(node->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                        (off_t)buffer->offset, (off_t)buffer->size);
     node->local_bytes -= buffer->is_local ? buffer->size : 0;
     buffer->size = 0;
     return 0;
+}
+
+/* An exported descriptor is a file as long as the buffer, which starts with where its bytes are. */
+struct origin {
+    char node_path[64];
+    uint64_t offset;
+};
+
+int buffer_export(const struct node *node, uint32_t handle, int *descriptor)
+{
+    struct buffer *buffer = buffer_find(node, handle);
+    if (!buffer)
+        return ENOENT;
+    struct origin origin = {.offset = buffer->offset};
+    (void)snprintf(origin.node_path, sizeof origin.node_path, "/proc/%d/fd/%d", getpid(),
+                   node->file);
+    *descriptor = memfd_create("fake_drm_shared", MFD_CLOEXEC);
+    if (*descriptor < 0)
+        return errno;
+    if (ftruncate(*descriptor, (off_t)buffer->size) != 0 ||
+        pwrite(*descriptor, &origin, sizeof origin, 0) < 0)
+        abort();
+    buffer->is_exported = true;
+    return 0;
+}
+
+int buffer_import(struct node *node, int descriptor, uint32_t *handle)
+{
+    struct origin origin;
+    if (pread(descriptor, &origin, sizeof origin, 0) != sizeof origin)
+        return EBADF;
+    const uint64_t size = (uint64_t)lseek(descriptor, 0, SEEK_END);
+    const int file = openat(AT_FDCWD, origin.node_path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    const int error = buffer_add(node, size, node->card->memory != 0, NULL, handle);
+    if (!error)
+        node->buffers[*handle].bytes =
+            mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)origin.offset);
+    close(file);
+    return error;
 }
 
 /* The driver extends an address's top bit. */

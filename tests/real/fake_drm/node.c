@@ -89,16 +89,6 @@ int fortified_open(const char *path, int flags)
     return open_path(path, flags, 0);
 }
 
-/* Only the size travels with a shared buffer, not its bytes. */
-static int export_buffer(const struct node *node, struct drm_prime_handle *prime)
-{
-    const struct buffer *buffer = buffer_find(node, prime->handle);
-    if (!buffer)
-        return ENOENT;
-    prime->fd = memfd_create("fake_drm_shared", MFD_CLOEXEC);
-    return ftruncate(prime->fd, (off_t)buffer->size) == 0 ? 0 : errno;
-}
-
 static int serve(struct node *node, unsigned request, void *argument)
 {
     struct drm_version *version = argument;
@@ -113,10 +103,9 @@ static int serve(struct node *node, unsigned request, void *argument)
     case DRM_IOCTL_GEM_CLOSE:
         return buffer_close(node, ((const struct drm_gem_close *)argument)->handle);
     case DRM_IOCTL_PRIME_HANDLE_TO_FD:
-        return export_buffer(node, prime);
+        return buffer_export(node, prime->handle, &prime->fd);
     case DRM_IOCTL_PRIME_FD_TO_HANDLE:
-        return buffer_add(node, (uint64_t)lseek(prime->fd, 0, SEEK_END), node->card->memory != 0,
-                          NULL, &prime->handle);
+        return buffer_import(node, prime->fd, &prime->handle);
     default:
         return (node->card->uses_i915 ? i915_ioctl : xe_ioctl)(node, request, argument);
     }

@@ -1,5 +1,6 @@
-/* Walks a batch: it obeys jumps, semaphores and stores, and the copies and fills of the Xe2 and
- * Xe-HPC copy engines. A kernel is marked as finished without being run. */
+/* Walks a batch: it obeys jumps, semaphores and stores, the copies and fills of the Xe2 and
+ * Xe-HPC copy engines, and an Arc A770's copies. A kernel is marked as finished without being run.
+ */
 #include "fake_drm.h"
 
 #include <inttypes.h>
@@ -23,6 +24,7 @@ enum opcode {
     COPY_WORD = 0x2e,
     ATOMIC = 0x2f,
     BATCH_START = 0x31,
+    BLOCK_COPY = 0x41,
     MEMORY_COPY = 0x5a,
     MEMORY_SET = 0x5b,
     COMPUTE_WALKER = 0x7208,
@@ -170,6 +172,21 @@ static void copy_or_fill(const struct streamer *streamer, const uint32_t *words)
     free(row);
 }
 
+/* Of linear surfaces, from their first pixel on. */
+static void copy_block(const struct streamer *streamer, const uint32_t *words)
+{
+    static const uint64_t pixel_sizes[8] = {1, 2, 4, 8, 12, 16};
+    const uint64_t width = bits(words[3], 0, 16) * pixel_sizes[bits(words[0], 19, 3)];
+    const uint64_t source_pitch = bits(words[8], 0, 18) + 1;
+    const uint64_t target_pitch = bits(words[1], 0, 18) + 1;
+    char *row = need(malloc(width));
+    for (uint64_t y = 0; y < bits(words[3], 16, 16); y++)
+        if (!transfer(streamer, wide(words + 9) + y * source_pitch, row, width, false) ||
+            !transfer(streamer, wide(words + 4) + y * target_pitch, row, width, true))
+            break;
+    free(row);
+}
+
 static void finish_kernel(const struct streamer *streamer, const uint32_t *sync)
 {
     enum {
@@ -206,6 +223,8 @@ enum progress streamer_step(struct streamer *streamer, uint64_t *address)
         *address = wide(words + 1) & ~UINT64_C(3);
     } else if (head >> 29 == CLIENT_MEMORY_INTERFACE) {
         move_words(streamer, words, length);
+    } else if (head >> 29 == CLIENT_COPY && bits(head, 22, 7) == BLOCK_COPY) {
+        copy_block(streamer, words);
     } else if (head >> 29 == CLIENT_COPY) {
         copy_or_fill(streamer, words);
     } else if (head >> 16 == PIPE_CONTROL) {
