@@ -31,6 +31,66 @@ bare() {
         "UNSUPPORTED_SIZE SUCCESS SUCCESS 2097152 SUCCESS 65536 SUCCESS 2097152 SUCCESS 2097152"
 }
 
+page_of_4m() {
+    env "$@" "$T/play" "query 4M" | cut -d' ' -f3
+}
+
+@test "the driver's switch needs NEOReadDebugKeys, and its first spelling decides" {
+    local key=AlignLocalMemoryVaTo2MB
+    same "$(page_of_4m $key=0)" 2097152
+    same "$(page_of_4m NEOReadDebugKeys=0 $key=0)" 2097152
+    export NEOReadDebugKeys=1
+    same "$(page_of_4m)" 2097152
+    for prefix in NEO_L0_ NEO_ ""; do
+        same "$(page_of_4m "$prefix$key=0")" 65536
+    done
+    same "$(page_of_4m NEO_L0_$key=1 NEO_$key=0)" 2097152
+    same "$(page_of_4m NEO_$key=0 $key=1)" 65536
+    same "$(page_of_4m SIM_DROPS_KEY=1 $key=0)" 2097152
+}
+
+@test "the driver's config file stands in for the environment" {
+    local key=AlignLocalMemoryVaTo2MB
+    printf '%s = 0 0\n' $key >neo.config
+    same "$(page_of_4m NEOReadDebugKeys=1 $key=0)" 2097152
+    printf ' %s = 0\r\n' $key >>neo.config
+    same "$(page_of_4m NEOReadDebugKeys=1) $(page_of_4m)" "65536 2097152"
+    touch igdrcl.config
+    same "$(page_of_4m NEOReadDebugKeys=1)" 2097152
+}
+
+@test "the switch cures odd sizes, but not 8 GiB on a Max, and one access change loses two maps" {
+    local two="reserve r 4M; create p 2M; create q 1M; map r 2M p; map r+2M 1M q; put r a; set r 3M 2; see r"
+    bare bmg "$two"
+    has "$output" "see a"
+    export NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0
+    for profile in "${PROFILES[@]}"; do
+        bare "$profile" "cycle $ROUNDED"
+        same "$output" "cycle SUCCESS"
+    done
+    bare pvc "query 8G"
+    same "$output" "query SUCCESS 8589934592"
+    ZEALIGN_SIM=bmg run "$T/play" "$two"
+    lacks "$output" "see a"
+}
+
+@test "an ordinary device allocation has a 2 MiB address, but under the switch only if it asks" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <stdio.h>
+static void show(size_t size, size_t alignment) {
+    void *address;
+    MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, size, alignment, gpu.device, &address));
+    printf("%d", (uintptr_t)address % (2 * MIB) == 0);
+}
+int main(void) {
+    gpu_open(0);
+    show(MIB, 0), show(2 * MIB - 1, 0), show(5 * MIB, 0), show(5 * MIB, 2 * MIB);
+}
+END
+    same "$(./app) $(NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 ./app)" "0111 0001"
+}
+
 @test "an unknown profile is named, with the right ones" {
     bare b60 "query 1"
     has "$output" "ZEALIGN_SIM=b60 is not one of bmg, bmg-2025, dg2-2024, pvc, bmg-26.22, pvc-25.18, wsl, bmg-next; using bmg"

@@ -6,6 +6,10 @@
 #define SIM_INSPECT_NAME "zealignSimInspect"
 #define SIM_FAIL_NAME "zealignSimFail"
 
+/* With this variable set, the simulator is a later driver that has dropped the debug key
+ * AlignLocalMemoryVaTo2MB. It still asks for NEOReadDebugKeys. */
+#define SIM_DROPS_KEY_VARIABLE "SIM_DROPS_KEY"
+
 struct sim_state {
     uint64_t reservations;
     uint64_t physicals;

@@ -1,6 +1,7 @@
 /* The cards and releases that can be simulated. */
 #include "sim/profile.h"
 #include "common/contract/settings.h"
+#include "sim/debug_keys.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -56,6 +57,8 @@ size_t profile_page_size(size_t size)
 {
     if (profile->own_page_from && size >= profile->own_page_from && (size & (size - 1)) == 0)
         return size;
+    if (debug_keys_drop_large_page())
+        return SMALL_PAGE;
     const uint64_t rounded = round_up(size, LARGE_PAGE);
     const bool wastes_too_much = profile->limits_waste && rounded && rounded - size > rounded / 10;
     return size >= LARGE_PAGE && !wastes_too_much ? LARGE_PAGE : SMALL_PAGE;

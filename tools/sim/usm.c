@@ -31,6 +31,11 @@ static ze_result_t adopt(struct backing backing, ze_device_handle_t device, void
     return ZE_RESULT_SUCCESS;
 }
 
+static size_t device_alignment(size_t size)
+{
+    return min_u64(profile_page_size(round_up(size, SMALL_PAGE)), LARGE_PAGE);
+}
+
 static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, const void *desc,
                             size_t size, size_t alignment, void **address)
 {
@@ -51,9 +56,11 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
                               ? adopt(backing, device, address)
                               : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     }
-    alignment = max_u64(alignment, SMALL_PAGE);
+    const bool on_device = type == ZE_MEMORY_TYPE_DEVICE;
+    alignment = max_u64(alignment, on_device ? device_alignment(size) : SMALL_PAGE);
+    const size_t mapping_size = size + 3 * alignment;
     struct allocation *allocation = malloc(sizeof *allocation);
-    void *mapping = allocation ? mmap(NULL, size + alignment, PROT_READ | PROT_WRITE,
+    void *mapping = allocation ? mmap(NULL, mapping_size, PROT_READ | PROT_WRITE,
                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
                                : MAP_FAILED;
     if (mapping == MAP_FAILED) {
@@ -61,17 +68,20 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
     *allocation = (struct allocation){
-        .type = type, .device = device, .mapping = mapping, .mapping_size = size + alignment};
+        .type = type, .device = device, .mapping = mapping, .mapping_size = mapping_size};
     sim_lock();
-    /* Shared memory can move to the host, and so never fills the card. */
-    allocation->taken = type == ZE_MEMORY_TYPE_DEVICE ? size : 0;
+    /* Shared memory can move to the host, and so never fills the card. Under WSL2 an alignment
+     * rounds the size. */
+    if (on_device)
+        allocation->taken = profile->limits_waste ? round_up(size, alignment) : size;
     if (allocation->taken > profile->memory - device_bytes) {
         munmap(mapping, allocation->mapping_size);
         free(allocation);
         return sim_unlock(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     }
     device_bytes += allocation->taken;
-    *address = (void *)round_up((uintptr_t)mapping, alignment);
+    /* As aligned as the driver promises and no more, so that luck hides no bug. */
+    *address = (void *)(round_up((uintptr_t)mapping, alignment) | alignment);
     interval_insert(&allocations, &allocation->range, (uintptr_t)*address, size);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
