@@ -1,5 +1,6 @@
 /* Which driver and devices stand behind a context, and what they have answered. Most wrapped calls
  * name only the context. All but one take the state lock themselves. */
+#include "common/base/heap.h"
 #include "live/live.h"
 
 #define ANSWERS_KEPT 256

@@ -1,5 +1,6 @@
 /* The library's heap, straight from the kernel. Hold the state lock. A page holds blocks of one
  * size, which its first word gives; a larger block has pages to itself. */
+#include "common/base/heap.h"
 #include "os/os.h"
 
 #include <sys/mman.h>

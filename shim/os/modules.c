@@ -1,4 +1,5 @@
 /* The program and the shared objects loaded in it. Finding one takes the dynamic linker's lock. */
+#include "common/base/build_id.h"
 #include "os/os.h"
 
 #include <link.h>

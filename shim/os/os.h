@@ -1,6 +1,7 @@
 /* What the library needs of the kernel and the dynamic linker, in forms that suit a guest. */
 #pragma once
 
+#include "common/base/build_id.h"
 #include "common/core/frames.h"
 
 #include <dlfcn.h>

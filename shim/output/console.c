@@ -1,4 +1,5 @@
 /* What a person reads on stderr. */
+#include "common/base/escape.h"
 #include "output/output.h"
 
 enum {

@@ -1,4 +1,5 @@
 /* The log's descriptor, kept safe from a host that knows nothing of it. Hold the output lock. */
+#include "common/contract/log_path.h"
 #include "output/output.h"
 
 #include <sys/file.h>

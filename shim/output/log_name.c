@@ -1,4 +1,5 @@
 /* Turns ZEALIGN_LOG into this process's file name. */
+#include "common/contract/log_path.h"
 #include "output/output.h"
 
 /* Returns the text after the closing brace, or NULL if there is none. */

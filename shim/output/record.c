@@ -1,4 +1,5 @@
 /* The log's records, as JSON. */
+#include "common/base/json_out.h"
 #include "output/output.h"
 
 #include <sys/syscall.h>

@@ -1,5 +1,6 @@
 /* libFuzzer's entry: any bytes go through the reader and every format. */
 #include "analysis/report.h"
+#include "common/base/escape.h"
 #include "common/base/text.h"
 #include "format/formats.h"
 #include "log/log.h"

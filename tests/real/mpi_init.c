@@ -1,6 +1,6 @@
 /* Starts and ends MPICH, which looks for GPUs as it starts. It is opened by name, since it belongs
  * to a newer libc than the one that this is built with. */
-#include "common/base/basics.h"
+#include "common/base/text.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

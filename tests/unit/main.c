@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "common/base/basics.h"
+#include "common/base/text.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 #include "base/tool.h"
+#include "common/base/escape.h"
 #include "common/base/text.h"
 #include "unit.h"
 

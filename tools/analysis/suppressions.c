@@ -1,5 +1,6 @@
 /* Findings that a team has chosen to live with: lines of RULE:PATTERN. */
 #include "analysis/report.h"
+#include "common/base/escape.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,5 +1,6 @@
 /* The few facts that the tool needs from a binary on disk. */
 #include "base/tool.h"
+#include "common/base/build_id.h"
 
 #include <elf.h>
 

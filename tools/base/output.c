@@ -1,5 +1,6 @@
 /* How the tool writes its results, how it complains, and how it ends. */
 #include "base/tool.h"
+#include "common/base/escape.h"
 
 void put_visible(struct text *text, const char *format, ...)
 {

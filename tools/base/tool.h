@@ -1,6 +1,8 @@
 /* What every part of the command uses: memory, output, and the reading of binaries and sizes. */
 #pragma once
 
+#include "common/base/build_id.h"
+#include "common/base/escape.h"
 #include "common/base/interval.h"
 #include "common/base/text.h"
 

@@ -1,5 +1,6 @@
 /* Sets up this process's environment so that the commands it starts have the library. */
 #include "cli/cli.h"
+#include "common/contract/log_path.h"
 
 struct setting_values chosen;
 static struct text other_preloads;

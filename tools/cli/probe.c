@@ -1,5 +1,6 @@
 /* `zealign probe`: each device's page sizes, as text or JSON. */
 #include "cli/level_zero.h"
+#include "common/base/json_out.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,6 @@
 /* What the tool makes of a command that has ended. */
 #include "cli/level_zero.h"
+#include "common/contract/log_path.h"
 
 #include <dirent.h>
 #include <signal.h>

@@ -1,4 +1,5 @@
 /* What a report says beside its findings: memory, versions, and what it skipped. */
+#include "common/base/escape.h"
 #include "format/formats.h"
 
 struct facts {

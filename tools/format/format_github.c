@@ -1,4 +1,5 @@
 /* Workflow commands, which GitHub Actions shows as annotations. */
+#include "common/base/escape.h"
 #include "format/formats.h"
 
 /* What GitHub's runner keeps of one step. */

@@ -1,4 +1,5 @@
 /* One page with no script and nothing to fetch, so that it can be kept as a CI artefact. */
+#include "common/base/escape.h"
 #include "format/formats.h"
 
 #define PAIRS_SHOWN 200

@@ -1,4 +1,5 @@
 /* The report as JSON. Its keys are public: add, never rename. */
+#include "common/base/json_out.h"
 #include "format/formats.h"
 
 static void put_names(struct text *out, const char *key, const struct names *names)

@@ -1,4 +1,5 @@
 /* The report for a terminal, and the shorter summary with which `zealign run` ends. */
+#include "common/base/escape.h"
 #include "format/formats.h"
 
 enum {

@@ -1,5 +1,6 @@
 /* The wording that every format shares. What these append is safe for a terminal; a format with
  * markup escapes it once more. */
+#include "common/base/escape.h"
 #include "format/formats.h"
 
 #include <time.h>

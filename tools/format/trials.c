@@ -1,4 +1,5 @@
 /* What `zealign try` has measured, and its table. */
+#include "common/base/json_out.h"
 #include "format/formats.h"
 
 const enum fix_mode trial_modes[] = {FIX_OFF, FIX_GROW, FIX_QUERY, FIX_AUTO, FIX_FIT};

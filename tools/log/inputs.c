@@ -1,4 +1,5 @@
 /* Reads the files, directories and standard input that a report is made from. */
+#include "common/contract/log_path.h"
 #include "log/log.h"
 
 #include <dirent.h>

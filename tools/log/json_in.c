@@ -1,4 +1,5 @@
 /* Reads JSON in place: one pass checks an object and notes where the log's fields lie in it. */
+#include "common/base/escape.h"
 #include "log/log.h"
 
 #define KEY_SLOTS 256

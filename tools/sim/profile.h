@@ -1,7 +1,7 @@
 /* A card and a release of the driver, as a row of data. */
 #pragma once
 
-#include "common/base/basics.h"
+#include "common/base/text.h"
 
 #include <level_zero/ze_api.h>
 

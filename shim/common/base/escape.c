@@ -1,5 +1,5 @@
-/* Other people's bytes (command lines, paths, names) made safe to show. */
-#include "common/base/text.h"
+/* Reads and writes UTF-8, and escapes it for a terminal and for JSON. */
+#include "common/base/escape.h"
 
 uint32_t utf8_next(const char **cursor)
 {

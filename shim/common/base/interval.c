@@ -1,6 +1,7 @@
 /* An AVL tree in which each node knows the greatest end below it. The nodes are also listed in
  * order, so that a walk seldom has to search from the root again. */
 #include "common/base/interval.h"
+#include "common/base/heap.h"
 
 static bool precedes(const struct interval *a, const struct interval *b)
 {

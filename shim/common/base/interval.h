@@ -4,7 +4,9 @@
  * A node is the first member of its owner, so that a result converts to the owner's type. */
 #pragma once
 
-#include "common/base/basics.h"
+#include "common/base/heap.h"
+#include "common/base/macros.h"
+#include "common/base/numbers.h"
 
 #include <sys/queue.h>
 

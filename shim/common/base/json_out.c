@@ -1,5 +1,6 @@
-/* Writes compact JSON. */
-#include "common/base/text.h"
+/* Puts the commas, keys and values of JSON. */
+#include "common/base/json_out.h"
+#include "common/base/escape.h"
 
 static void begin_value(struct text *text, const char *key)
 {

@@ -1,7 +1,8 @@
 /* What follows from a device's page sizes, learnt only by asking it. */
 #pragma once
 
-#include "common/base/basics.h"
+#include "common/base/macros.h"
+#include "common/base/numbers.h"
 
 #include <level_zero/ze_api.h>
 #include <level_zero/ze_ddi.h>

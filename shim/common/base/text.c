@@ -1,4 +1,4 @@
-/* Text built in the caller's buffer: no stream, and no allocation unless `grow` is set. */
+/* Appends to a text, and makes labels. */
 #include "common/base/text.h"
 
 #include <stdio.h>

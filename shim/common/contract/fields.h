@@ -1,17 +1,12 @@
-/* The log's record types, keys and place, for its writer and its reader. docs/log-format.md has
- * their meaning. They are public: add, never rename. */
+/* The log's record types and keys, for its writer and its reader. docs/log-format.md has their
+ * meaning. They are public: add, never rename. */
 #pragma once
-
-#include <stdbool.h>
-#include <sys/types.h>
 
 enum {
     LOG_FORMAT = 1,
     HOLDERS_LOGGED = 6,  /* in a memory record */
     FINDINGS_IN_FULL = 8 /* at one call site, in one test; later ones are counted */
 };
-
-#define LOG_SUFFIX ".jsonl"
 
 /* clang-format off */
 #define RECORD_TYPES(X)                                                                            \
@@ -58,21 +53,3 @@ extern const char *const record_type_names[RECORD_TYPE_COUNT];
 extern const char *const field_names[FIELD_COUNT];
 
 #define KEY(name) (field_names[FIELD_##name])
-
-/* Makes each directory that `path` names before a slash. Returns the first error, or 0. */
-int log_path_make_directories(char *path, bool is_private);
-
-/* The descriptor that /dev/stderr or its kin names, else -1. Such a log is shared with other
- * output, even where it leads to a regular file. */
-int log_path_descriptor(const char *path);
-
-/* Ends the name of an index's link to a log that has lost records. */
-#define LOST_SUFFIX "-lost"
-
-/* A file in a run's index. A process that cannot leave its link there touches this instead, which
- * takes no room on the disk. */
-#define INDEX_ALARM ".alarm"
-
-/* The mode for a private file or folder that is to be made at `path`: its user's alone, unless the
- * folder above hands its group down, which is how a site lets an auditor read. */
-mode_t log_path_private_mode(char *path, bool is_directory);

@@ -1,5 +1,6 @@
 /* The table of settings, and how they are read from the environment and from their file. */
 #include "common/contract/settings.h"
+#include "common/base/escape.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,6 @@
 /* The ledger's ordinary allocations, those of zeMemAllocDevice and its kin. They are many, so they
  * are only charged to their accounts, and no rule runs on them unless something goes wrong. */
+#include "common/base/heap.h"
 #include "common/core/ledger.h"
 
 struct allocation {

@@ -1,4 +1,5 @@
 /* Takes one call through the fix, the ledger and the rules. */
+#include "common/base/heap.h"
 #include "common/core/parts.h"
 
 /* Memory for a new object is taken first, so that nothing is grown and then forgotten. */

@@ -1,4 +1,5 @@
 /* A finding's fields as JSON, which are the same in the log and in a report. */
+#include "common/base/json_out.h"
 #include "common/core/finding.h"
 
 /* The most that one frame can take once escaped, with its keys. */

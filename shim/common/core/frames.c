@@ -1,5 +1,6 @@
 /* Finds the owner in a stack, and shortens its names for people. */
 #include "common/core/frames.h"
+#include "common/base/escape.h"
 
 static bool lies_in(const struct frame *frame, const char *prefix)
 {

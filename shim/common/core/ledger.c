@@ -1,5 +1,6 @@
 /* Finds, adds and removes the entries of the ledger. */
 #include "common/core/ledger.h"
+#include "common/base/heap.h"
 
 _Static_assert(sizeof(struct ledger_entry) + 2 * sizeof(size_t) <= 256, "the promised footprint");
 

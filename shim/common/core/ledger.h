@@ -1,6 +1,7 @@
 /* The live reservations, physical objects and maps, with the caller's size and the size sent. */
 #pragma once
 
+#include "common/base/heap.h"
 #include "common/core/accounts.h"
 
 /* One object's facts, which may be copied out of the ledger. */

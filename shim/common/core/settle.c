@@ -4,6 +4,7 @@
  * map claims its range before the driver sees it; a new object evicts whatever held its address or
  * handle; and an object is removed by the number of the call that made it, so a late removal cannot
  * take its successor. The same habits let a log be replayed whose records are out of order. */
+#include "common/base/heap.h"
 #include "common/core/parts.h"
 
 void settle_claim(struct step *step)

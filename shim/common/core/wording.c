@@ -1,4 +1,5 @@
 /* The one place where a finding becomes words, for the library and the tool alike. */
+#include "common/base/escape.h"
 #include "common/core/finding.h"
 
 #define NAME(id, text) #id,

@@ -5,7 +5,7 @@
  *   FAKE_BINDABLE  the MiB of the largest that can be bound */
 #pragma once
 
-#include "common/base/basics.h"
+#include "common/base/text.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,17 +1,9 @@
-/* The heap for all but the library, and the reading of build ids. */
-#include "common/base/basics.h"
+/* Reads a build id from ELF notes. */
+#include "common/base/build_id.h"
+#include "common/base/numbers.h"
 
 #include <elf.h>
-
-__attribute__((weak)) void *heap_allocate(size_t size)
-{
-    return calloc(1, size);
-}
-
-__attribute__((weak)) void heap_free(void *memory)
-{
-    free(memory);
-}
+#include <string.h>
 
 void build_id_find(const unsigned char *notes, size_t size, size_t alignment, struct build_id *id)
 {
