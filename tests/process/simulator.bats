@@ -189,3 +189,17 @@ int main(void) {
 END
     run -2 ./app
 }
+
+@test "only under WSL2 has a card an identifier from Windows" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <stdio.h>
+int main(void) {
+    ze_device_luid_ext_properties_t luid = {ZE_STRUCTURE_TYPE_DEVICE_LUID_EXT_PROPERTIES};
+    gpu_open(0);
+    const ze_result_t result = zeDeviceGetProperties(gpu.device, &(ze_device_properties_t){.pNext = &luid});
+    printf("%s %d", result_word(result), luid.luid.id[0]);
+}
+END
+    same "$(ZEALIGN_SIM=wsl ./app), $(./app)" "SUCCESS 1, UNSUPPORTED_FEATURE 0"
+}

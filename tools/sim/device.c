@@ -80,6 +80,13 @@ ENTRY(ze_device, GetProperties, ze_device_handle_t device, ze_device_properties_
     struct ip_version *ip = chain_find(properties->pNext, (ze_structure_type_t)IP_VERSION_TYPE);
     if (ip)
         ip->version = profile->ip_version;
+    /* A locally unique identifier is Windows' name for a card, which only WSL2 has to give. */
+    ze_device_luid_ext_properties_t *luid =
+        chain_find(properties->pNext, ZE_STRUCTURE_TYPE_DEVICE_LUID_EXT_PROPERTIES);
+    if (luid && !profile->is_wsl)
+        return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+    if (luid)
+        SET(luid, .luid = {{1}}, .nodeMask = 1);
     return ZE_RESULT_SUCCESS;
 }
 

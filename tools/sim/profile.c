@@ -60,6 +60,6 @@ size_t profile_page_size(size_t size)
     if (debug_keys_drop_large_page())
         return SMALL_PAGE;
     const uint64_t rounded = round_up(size, LARGE_PAGE);
-    const bool wastes_too_much = profile->limits_waste && rounded && rounded - size > rounded / 10;
+    const bool wastes_too_much = profile->is_wsl && rounded && rounded - size > rounded / 10;
     return size >= LARGE_PAGE && !wastes_too_much ? LARGE_PAGE : SMALL_PAGE;
 }

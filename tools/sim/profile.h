@@ -42,7 +42,7 @@ struct profile {
     uint32_t sub_devices;
     uint32_t cores;
     bool has_high_addresses; /* a range above the host's, for reservations that ask for it */
-    bool limits_waste; /* as under WSL2: the large page only where it wastes at most a tenth */
+    bool is_wsl;             /* the large page is used only where it wastes at most a tenth */
     const struct release *driver;
 };
 

@@ -73,7 +73,7 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
     /* Shared memory can move to the host, and so never fills the card. Under WSL2 an alignment
      * rounds the size. */
     if (on_device)
-        allocation->taken = profile->limits_waste ? round_up(size, alignment) : size;
+        allocation->taken = profile->is_wsl ? round_up(size, alignment) : size;
     if (allocation->taken > profile->memory - device_bytes) {
         munmap(mapping, allocation->mapping_size);
         free(allocation);
