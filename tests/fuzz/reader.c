@@ -1,10 +1,25 @@
 /* libFuzzer's entry: any bytes go through the reader and every format. */
+#include "log/reader.h"
+#include "analysis/conclusion.h"
+#include "analysis/ingest.h"
+#include "analysis/names.h"
+#include "analysis/pictures.h"
+#include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/suppressions.h"
+#include "base/map.h"
+#include "base/memory.h"
 #include "common/base/escape.h"
 #include "common/base/text.h"
-#include "format/formats.h"
-#include "log/log.h"
+#include "format/format_github.h"
+#include "format/format_html.h"
+#include "format/format_json.h"
+#include "format/format_junit.h"
+#include "format/format_suppressions.h"
+#include "format/format_text.h"
+#include "log/json_in.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -33,7 +48,7 @@ static void free_place(void *node)
     struct place *place = node;
     free(place->stack.items);
     free(place->ranks);
-    free(place);
+    names_clear(&place->commands);
 }
 
 static void free_group(void *node)
@@ -44,22 +59,37 @@ static void free_group(void *node)
     free(group->query_stack.items);
     for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
         free(group->site_stacks[i].items);
-    interval_clear(&group->all_tests, free);
+    map_clear(&group->all_tests, NULL);
+    names_clear(&group->tests);
     free_place(group);
+}
+
+static void free_audience(struct audience *audience)
+{
+    names_clear(&audience->users);
+    names_clear(&audience->jobs);
+}
+
+static void free_program(void *program)
+{
+    free_audience(&((struct program *)program)->audience);
 }
 
 static void report_free(struct report *report)
 {
-    interval_clear(&report->strings, free);
-    interval_clear(&report->named, free);
-    interval_clear(&report->latest_runs, free);
-    interval_clear(&report->fix_tree, free_place);
-    interval_clear(&report->pair_tree, free);
-    interval_clear(&report->group_tree, free_group);
+    map_clear(&report->strings, NULL);
+    names_clear(&report->drivers);
+    names_clear(&report->loaders);
+    names_clear(&report->sycl_runtimes);
+    free_audience(&report->audience);
+    map_clear(&report->latest_runs, NULL);
+    map_clear(&report->fix_map, free_place);
+    map_clear(&report->pair_map, NULL);
+    map_clear(&report->group_map, free_group);
     for (size_t i = 0; i < MOST_TIMELINES; i++)
         free(report->timelines[i]);
     free(report->sink.counts.first_unread);
-    interval_clear(&report->program_tree, free);
+    map_clear(&report->program_map, free_program);
     free(report->programs);
     free(report->fixes);
     for (size_t i = 0; i < report->process_count; i++) {

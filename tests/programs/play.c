@@ -10,9 +10,8 @@
  *   repeat TIMES STEP, which prints only its last result
  *   device N                default-context           blocks COUNT, each of one 1-byte answer
  * play_host.c and play_memory.c have the rest. */
+#include "base/size_word.h"
 #include "play.h"
-
-#include "base/tool.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SIZE(index) play_size(words[index])
 

@@ -1,4 +1,4 @@
-#include "log/log.h"
+#include "log/json_in.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "base/tool.h"
+#include "base/size_word.h"
 #include "common/base/escape.h"
 #include "common/base/text.h"
 #include "unit.h"

@@ -1,5 +1,11 @@
-/* What a process held of each device, from its `memory` records. */
+#include "analysis/devices.h"
+
 #include "analysis/logged_process.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "log/json_in.h"
+
+#include <stdlib.h>
 
 void devices_read_holders(struct report *report, const struct record *record,
                           struct holder *holders, size_t count)

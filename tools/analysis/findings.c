@@ -1,10 +1,20 @@
-/* Makes a report's findings from the logged ones, and from what the replay shows. */
+#include "analysis/findings.h"
+
+#include "analysis/devices.h"
+#include "analysis/groups.h"
 #include "analysis/logged_process.h"
+#include "analysis/pictures.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/map.h"
+#include "base/memory.h"
 #include "common/core/parts.h"
+#include "log/json_in.h"
+
+#include <string.h>
 
 /* A refusal that the replay has found. */
 struct unexplained {
-    struct interval seq;
     struct finding finding;
 };
 
@@ -13,16 +23,11 @@ static struct remedy remedy_from(const struct record *record)
     int mode = FIX_OFF;
     const bool is_given = setting_parse(SETTING_FIX, json_to_string(VALUE(remedy)), &mode);
     const size_t advice = json_choose(VALUE(advice), advice_names, ADVICE_COUNT);
-    if (advice != ADVICE_COUNT || !is_given)
-        return (struct remedy){is_given ? (enum advice)advice : ADVICE_NONE, (enum fix_mode)mode,
-                               NUMBER(cost_bytes)};
-    /* Another release wrote this, and has given its reason in the message. */
-    if (json_equals(VALUE(rule), rules[RULE_ONE_BYTE_RISK].name))
-        return (struct remedy){.advice = ADVICE_nothing_failed};
-    const bool creates = json_equals(VALUE(call), call_names[CALL_CREATE]);
-    return (struct remedy){ADVICE_in_message, (enum fix_mode)mode,
-                           mode && creates ? subtract_to_zero(NUMBER(legal_size), NUMBER(size))
-                                           : 0};
+    if (!is_given)
+        return (struct remedy){.advice = ADVICE_NONE};
+    /* Advice that this release does not know has its reason in the logged message. */
+    return (struct remedy){advice == ADVICE_COUNT ? ADVICE_in_message : (enum advice)advice,
+                           (enum fix_mode)mode, NUMBER(cost_bytes)};
 }
 
 static struct finding finding_from(struct report *report, const struct record *record,
@@ -82,19 +87,20 @@ static void add_size(struct group *group, uint64_t size)
 
 static void add_test(struct group *group, const char *name)
 {
-    struct group_test *test = node_for(&group->all_tests, hash_string(0, name), sizeof *test, NULL);
+    struct group_test *test =
+        map_find_or_add(&group->all_tests, string_key(name), sizeof *test, NULL);
     test->name = name;
 }
 
 void findings_add(struct process *process, const struct record *record)
 {
     struct report *report = process->report;
-    struct group *group = groups_take(process, &report->group_tree, sizeof *group, record);
+    struct group *group = groups_take(process, &report->group_map, sizeof *group, record);
     if (!group->rule)
         describe_group(group, process, record);
     if (NUMBER(time_ns) >= group->last_ns) {
         group->last_ns = NUMBER(time_ns);
-        group->last_command = process->command_key;
+        group->last_run = process->run;
     }
     add_size(group, NUMBER(size));
     if (group->finding.rule == RULE_OUT_OF_MEMORY || group->finding.rule == RULE_FIX_OUT_OF_MEMORY)
@@ -108,9 +114,9 @@ void findings_add(struct process *process, const struct record *record)
         process_needs(process, NEED_YES, "a call was refused", NULL);
     if (group->finding.rule == RULE_BREAKS_ON_UPGRADE)
         process_needs(process, NEED_MAYBE, "a later driver would refuse one of its calls", NULL);
-    struct interval *refusal = interval_at(&process->unexplained, NUMBER(seq));
+    struct unexplained *refusal = map_find(&process->unexplained, NUMBER_KEY(NUMBER(seq)));
     if (refusal) {
-        interval_delete(&process->unexplained, refusal);
+        map_remove(&process->unexplained, refusal);
         process->explained++;
     }
 }
@@ -121,7 +127,7 @@ void findings_expect(struct process *process, const struct finding *finding)
     if (process->explained + process->unexplained.count >= FINDINGS_IN_FULL)
         return;
     struct unexplained *refusal =
-        node_for(&process->unexplained, finding->seq, sizeof *refusal, NULL);
+        map_find_or_add(&process->unexplained, NUMBER_KEY(finding->seq), sizeof *refusal, NULL);
     refusal->finding = *finding;
 }
 
@@ -129,8 +135,9 @@ void findings_expect(struct process *process, const struct finding *finding)
 static struct group *add_own(struct process *process, const struct finding *finding)
 {
     bool is_new;
-    struct interval_tree *groups = &process->report->group_tree;
-    struct group *group = node_for(groups, finding->rule, sizeof *group, &is_new);
+    struct map *groups = &process->report->group_map;
+    struct group *group =
+        map_find_or_add(groups, NUMBER_KEY(finding->rule), sizeof *group, &is_new);
     groups_count(process, &group->at, 1);
     add_size(group, finding->size);
     add_test(group, "");
@@ -154,16 +161,15 @@ static struct group *add_own(struct process *process, const struct finding *find
 
 void findings_end_process(struct process *process)
 {
-    INTERVAL_FOR_ALL (const struct interval, counted, &process->places) {
-        const struct place *place = (const struct place *)counted->start;
-        struct group *group = interval_at(&process->report->group_tree, place->key.start);
+    for (const struct counted_place *counted = map_first(&process->places); counted;
+         counted = map_next(counted)) {
+        struct group *group = map_find(&process->report->group_map, map_key_of(counted->place));
         if (group && !group->message && advice_supersedes(&process->remedy, &group->finding.remedy))
             group->finding.remedy = process->remedy;
     }
-    const struct process_summary *summary = process_summary(process);
-    const bool is_whole = process->records && summary->has_end && !summary->lost;
-    INTERVAL_FOR_ALL (const struct unexplained, refusal, &process->unexplained)
-        if (!is_whole)
+    for (const struct unexplained *refusal = map_first(&process->unexplained); refusal;
+         refusal = map_next(refusal))
+        if (!process->is_whole)
             add_own(process, &refusal->finding);
     struct finding leak;
     struct group *leaks = core_find_leak(&process->core, &leak) ? add_own(process, &leak) : NULL;
@@ -172,5 +178,5 @@ void findings_end_process(struct process *process)
         leaks->finding.held_physical += leak.held_physical;
         leaks->finding.held_maps += leak.held_maps;
     }
-    interval_clear(&process->unexplained, free);
+    map_clear(&process->unexplained, NULL);
 }

@@ -1,61 +1,79 @@
-/* Counts what happened in one process with what happened at the same place in the others. */
-#include "analysis/logged_process.h"
+#include "analysis/groups.h"
 
-static uint64_t hash_value(uint64_t hash, const char *value)
+#include "analysis/logged_process.h"
+#include "analysis/names.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "log/json_in.h"
+
+#include <string.h>
+
+static void put_key_part(struct text *key, const char *value)
 {
-    return hash_string(hash, path_base(json_to_string(value)));
+    const char *name = path_base(json_to_string(value));
+    text_put(key, name, strlen(name) + 1);
 }
 
 /* Modules go by name: each node may have its own copy. Without a stack the size has to stand in for
  * the place. */
-static uint64_t key_of(const struct record *record)
+static void put_key(struct text *key, const struct record *record)
 {
     const char *frame = json_first(VALUE(stack));
     const char *const kind[] = {VALUE(rule), VALUE(severity), VALUE(mode), VALUE(call),
                                 VALUE(cause)};
-    uint64_t key = frame ? 1 : NUMBER(size) + 2;
     for (size_t i = 0; i < COUNT_OF(kind); i++)
-        key = hash_value(key, kind[i]);
-    for (; frame; frame = json_next(frame))
-        if (json_member(frame, KEY(module))) /* generated code has no fixed address */
-            key = hash_value(key + json_to_number(json_member(frame, KEY(offset))),
-                             json_member(frame, KEY(module)));
-    return key;
+        put_key_part(key, kind[i]);
+    if (!frame)
+        text_decimal(key, NUMBER(size));
+    for (; frame; frame = json_next(frame)) {
+        if (!json_member(frame, KEY(module))) /* generated code has no fixed address */
+            continue;
+        put_key_part(key, json_member(frame, KEY(module)));
+        text_hex(key, json_to_number(json_member(frame, KEY(offset))));
+        text_putc(key, '/');
+    }
 }
 
 void groups_count(struct process *process, struct place *place, uint64_t count)
 {
     bool is_new;
     const struct process_summary *summary = process_summary(process);
-    node_for(&process->places, (uintptr_t)place, sizeof(struct interval), &is_new);
+    struct counted_place *counted =
+        map_find_or_add(&process->places, NUMBER_KEY((uintptr_t)place), sizeof *counted, &is_new);
+    counted->place = place;
     place->count = add_saturating(place->count, count);
     if (!is_new)
         return;
     place->processes++;
-    report_add_name(process->report, &place->commands, summary->command);
+    names_add(&place->commands, summary->command);
     if (summary->has_rank)
         APPEND(place->ranks, place->rank_count) = summary->rank;
 }
 
 /* What a site's number in the log stands for, so that later counts find it. */
 struct site_number {
-    struct interval key;
     struct place *place;
     struct fix_group *fix;
 };
 
 static struct site_number *site_of(struct process *process, const struct record *record)
 {
-    return node_for(&process->sites, NUMBER(site), sizeof(struct site_number), NULL);
+    return map_find_or_add(&process->sites, NUMBER_KEY(NUMBER(site)), sizeof(struct site_number),
+                           NULL);
 }
 
-void *groups_take(struct process *process, struct interval_tree *tree, size_t size,
+void *groups_take(struct process *process, struct map *places, size_t size,
                   const struct record *record)
 {
     bool is_new;
-    struct place *place = node_for(tree, key_of(record), size, &is_new);
+    SCRATCH_TEXT(key);
+    put_key(&key, record);
+    struct place *place =
+        map_find_or_add(places, (struct key){key.data, key.length}, size, &is_new);
     if (is_new) {
-        place->order = tree->count;
+        place->order = places->count;
         place->call = report_intern_json(process->report, VALUE(call));
         place->stack = report_read_stack(process->report, record, VALUE(stack));
     }
@@ -71,7 +89,7 @@ void groups_take_tally(struct process *process, enum record_type type, const str
     struct report *report = process->report;
     struct site_number *site = site_of(process, record);
     if (type == RECORD_fix) {
-        struct fix_group *fix = groups_take(process, &report->fix_tree, sizeof *fix, record);
+        struct fix_group *fix = groups_take(process, &report->fix_map, sizeof *fix, record);
         site->fix = fix;
         fix->mode = json_equals(VALUE(mode), fix_mode_name(FIX_QUERY)) ? FIX_QUERY
                     : json_equals(VALUE(mode), fix_mode_name(FIX_FIT)) ? FIX_FIT
@@ -79,7 +97,6 @@ void groups_take_tally(struct process *process, enum record_type type, const str
         fix->averted_refusal |= fix->mode != FIX_QUERY || NUMBER(asked_size);
         process_needs(process, fix->averted_refusal ? NEED_YES : NEED_MAYBE, "", fix);
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
-        process->began_without_call |= NUMBER(record) == 2; /* as release 1.1 shows it */
         process->kernel_site = NUMBER(site);
         report->skipped_kernels = add_saturating(report->skipped_kernels, NUMBER(count));
     } else if (site->place) {

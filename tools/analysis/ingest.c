@@ -1,7 +1,22 @@
-/* Sorts records by process, and adds each process to the report when its log ends. */
+#include "analysis/ingest.h"
+
+#include "analysis/devices.h"
+#include "analysis/findings.h"
+#include "analysis/groups.h"
 #include "analysis/logged_process.h"
+#include "analysis/names.h"
+#include "analysis/pictures.h"
+#include "analysis/replay.h"
+#include "analysis/report.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "log/json_in.h"
+#include "log/reader.h"
+#include "log/upgrade.h"
 
 #include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void take_totals(struct totals *kept, struct totals seen)
 {
@@ -25,9 +40,8 @@ static void add_usage(struct usage *total, const struct usage *usage)
     total->rounded_page = max_u64(total->rounded_page, usage->rounded_page);
 }
 
-/* Records are numbered without gaps, so the numbers show what is missing. Release 1.0 numbered only
- * calls, and there a gap may also be a thread that was in a call when its process died. */
-static void count_losses(const struct process *process)
+/* Records are numbered without gaps, so the numbers show what is missing. */
+static void count_losses(const struct process *process, const struct doubts *doubts)
 {
     struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
@@ -36,38 +50,34 @@ static void count_losses(const struct process *process)
     const uint64_t made = max_u64(span, process->declared_calls);
     if (!process->logs_calls)
         summary->calls = max_u64(made, !process->began_without_call);
-    const uint64_t gaps = process->records
-                              ? subtract_to_zero(process->last_record, process->records)
-                              : subtract_to_zero(made, summary->calls);
-    const bool gaps_are_certain = process->records || summary->has_end || !process->has_threads;
-    report->certainly_lost =
-        add_saturating(report->certainly_lost, max_u64(summary->lost, gaps_are_certain ? gaps : 0));
+    const uint64_t gaps =
+        max_u64(subtract_to_zero(process->last_record, process->records), doubts->lost);
     summary->lost = max_u64(summary->lost, gaps);
+    report->certainly_lost = add_saturating(report->certainly_lost, summary->lost);
+    summary->lost = max_u64(summary->lost, doubts->perhaps_lost);
     report->lost_records = add_saturating(report->lost_records, summary->lost);
 }
 
 static void add_to_audience(struct audience *audience, const struct process *process)
 {
     const struct process_summary *summary = process_summary(process);
-    report_add_name(process->report, &audience->users, summary->user);
-    report_add_name(process->report, &audience->jobs, summary->job);
+    names_add(&audience->users, summary->user);
+    names_add(&audience->jobs, summary->job);
     if (process->start_ns && (!audience->first_ns || process->start_ns < audience->first_ns))
         audience->first_ns = process->start_ns;
     audience->last_ns = max_u64(audience->last_ns, process->last_ns);
 }
 
-static void add_to_program(struct process *process, bool has_fix)
+static void add_to_program(struct process *process, const struct doubts *doubts)
 {
     struct report *report = process->report;
     const struct process_summary *summary = process_summary(process);
     if (!summary->has_start || !summary->has_end || summary->lost)
         process_needs(process, NEED_MAYBE, "a log is incomplete", NULL);
-    if (has_fix && !process->records &&
-        (!process->logs_calls || summary->usage.totals.rewritten_calls))
-        process_needs(process, NEED_MAYBE, "a log of release 1.0 does not say what the fix did",
-                      NULL);
-    struct program *program =
-        node_for(&report->program_tree, hash_string(0, summary->executable), sizeof *program, NULL);
+    if (doubts->about_the_fix)
+        process_needs(process, NEED_MAYBE, doubts->about_the_fix, NULL);
+    struct program *program = map_find_or_add(&report->program_map, string_key(summary->executable),
+                                              sizeof *program, NULL);
     program->path = summary->executable;
     program->peak_added = max_u64(program->peak_added, summary->usage.totals.peak_added);
     if (process->need.level > program->need.level)
@@ -79,15 +89,14 @@ static void add_to_program(struct process *process, bool has_fix)
 static void free_maker(void *maker)
 {
     free(((struct maker *)maker)->stack.items);
-    free(maker);
 }
 
-static void sum_up(struct process *process)
+static void sum_up(struct process *process, const struct doubts *doubts)
 {
     struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
     const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
-    count_losses(process);
+    count_losses(process, doubts);
     /* A finding may be all that is left of a call in which the driver aborted. */
     summary->calls = max_u64(summary->calls, process->places.count != 0);
     report->calls = add_saturating(report->calls, summary->calls);
@@ -98,13 +107,12 @@ static void sum_up(struct process *process)
     take_totals(&summary->usage.totals, process->core.ledger.totals);
     take_totals(&summary->usage.totals, (struct totals){.rewritten_calls = process->fixed_calls});
     add_usage(&report->usage, &summary->usage);
-    add_to_program(process, has_fix);
-    if (summary->has_start && summary->has_end && !summary->lost &&
-        process->first_seq == 1) { /* not a fork */
-        struct latest_run *run =
-            node_for(&report->latest_runs, process->command_key, sizeof *run, NULL);
-        run->start_ns = max_u64(run->start_ns, process->start_ns);
-    }
+    add_to_program(process, doubts);
+    const bool is_fork = process->first_seq != 1;
+    const bool has_all_records = summary->has_end && !summary->lost;
+    if (process->run && has_all_records && !is_fork)
+        process->run->start_ns = max_u64(process->run->start_ns, process->start_ns);
+    process->is_whole = has_all_records && !doubts->may_lack_findings;
     findings_end_process(process);
     pictures_end_process(process);
     devices_end_process(process);
@@ -112,23 +120,25 @@ static void sum_up(struct process *process)
 
 static void end_process(struct report *report, struct process *process)
 {
+    const struct doubts doubts = upgrade_finish(&process->upgrade);
     if (!process->is_too_early)
-        sum_up(process);
+        sum_up(process, &doubts);
     core_clear(&process->core);
-    interval_clear(&process->places, free);
-    interval_clear(&process->sites, free);
-    interval_clear(&process->makers, free_maker);
-    interval_delete(&report->open_processes, process);
+    map_clear(&process->places, NULL);
+    map_clear(&process->sites, NULL);
+    map_clear(&process->makers, free_maker);
+    map_remove(&report->open_processes, process);
     report->latest = NULL;
 }
 
 static struct process *begin_process(struct report *report, const char *log, uint64_t pid,
                                      bool is_too_early)
 {
-    struct process *process = interval_at(&report->open_processes, pid);
+    struct process *process = map_find(&report->open_processes, NUMBER_KEY(pid));
     if (process)
         end_process(report, process);
-    process = node_for(&report->open_processes, pid, sizeof *process, NULL);
+    process = map_find_or_add(&report->open_processes, NUMBER_KEY(pid), sizeof *process, NULL);
+    process->pid = pid;
     process->is_too_early = is_too_early;
     report->too_early += is_too_early;
     if (is_too_early)
@@ -145,19 +155,18 @@ static struct process *begin_process(struct report *report, const char *log, uin
 static struct process *process_of(struct report *report, const char *log,
                                   const struct record *record)
 {
-    if (report->latest && (!VALUE(pid) || report->latest->pid.start == NUMBER(pid)))
+    if (report->latest && (!VALUE(pid) || report->latest->pid == NUMBER(pid)))
         return report->latest;
-    struct process *process = interval_at(&report->open_processes, NUMBER(pid));
+    struct process *process = map_find(&report->open_processes, NUMBER_KEY(NUMBER(pid)));
     return process ? report->latest = process : begin_process(report, log, NUMBER(pid), false);
 }
 
 static void take_versions(struct report *report, const struct record *record)
 {
-    report_add_name(report, &report->loaders, json_to_string(VALUE(loader_version)));
-    report_add_name(report, &report->drivers, json_to_string(VALUE(driver_version)));
+    names_add(&report->loaders, json_to_string(VALUE(loader_version)));
+    names_add(&report->drivers, json_to_string(VALUE(driver_version)));
     for (const char *driver = json_first(VALUE(drivers)); driver; driver = json_next(driver))
-        report_add_name(report, &report->drivers,
-                        json_to_string(json_member(driver, KEY(driver_version))));
+        names_add(&report->drivers, json_to_string(json_member(driver, KEY(driver_version))));
 }
 
 static void take_settings(struct process *process, const struct record *record)
@@ -171,17 +180,13 @@ static void take_settings(struct process *process, const struct record *record)
     process->began_without_call = false;
 }
 
-/* A log of an earlier release has only the command. A job that drops its environment has no name
- * for its user. */
+/* A job that drops its environment has no name for its user. */
 static void take_identity(struct report *report, struct process_summary *summary,
                           const struct record *record)
 {
     const bool has_only_uid = VALUE(uid) && !VALUE(user);
     const struct passwd *account = has_only_uid ? getpwuid((uid_t)NUMBER(uid)) : NULL;
-    AUTO_FREE char *first_word =
-        must_format("%.*s", (int)strcspn(summary->command, " "), summary->command);
-    summary->executable =
-        VALUE(executable) ? STRING(executable) : report_intern(report, first_word);
+    summary->executable = STRING(executable);
     summary->user = has_only_uid ? report_intern(report, account ? account->pw_name
                                                                  : LABEL("%" PRIu64, NUMBER(uid)))
                                  : STRING(user);
@@ -198,18 +203,19 @@ static void take_start(struct process *process, const struct record *record)
     summary->host = STRING(host);
     summary->command = STRING(command);
     summary->sycl_runtime = STRING(sycl_runtime);
-    report_add_name(report, &report->sycl_runtimes, summary->sycl_runtime);
+    names_add(&report->sycl_runtimes, summary->sycl_runtime);
     process->first_seq = max_u64(NUMBER(first_seq), 1);
     take_identity(report, summary, record);
     process->start_ns = NUMBER(time_ns);
-    process->command_key = hash_string(summary->rank, summary->command);
+    const uint64_t run_key[] = {summary->rank, (uintptr_t)summary->command};
+    process->run = map_find_or_add(&report->latest_runs, (struct key){run_key, sizeof run_key},
+                                   sizeof *process->run, NULL);
     take_settings(process, record);
     take_versions(report, record);
-    process->began_without_call = json_is_true(VALUE(before_calls));
 }
 
 static void take(struct log_sink *sink, const char *log, enum record_type type,
-                 const struct record *record)
+                 struct record *record)
 {
     struct report *report = (struct report *)sink;
     struct process *process =
@@ -218,6 +224,7 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
             : process_of(report, log, record);
     if (process->is_too_early)
         return;
+    upgrade_record(&process->upgrade, type, record);
     struct process_summary *summary = process_summary(process);
     process->last_ns = max_u64(process->last_ns, NUMBER(time_ns));
     if (type == RECORD_memory || type == RECORD_end)
@@ -232,8 +239,7 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     if (type == RECORD_start) {
         take_start(process, record);
     } else if (type == RECORD_call) {
-        process->has_threads |= summary->calls++ && NUMBER(tid) != process->last_thread;
-        process->last_thread = NUMBER(tid);
+        summary->calls++;
         replay_call(process, record);
     } else if (type == RECORD_finding) {
         findings_add(process, record);
@@ -244,7 +250,8 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     } else if (type == RECORD_memory) {
         devices_take(process, record);
     } else if (type == RECORD_site) {
-        struct maker *maker = node_for(&process->makers, NUMBER(site), sizeof *maker, NULL);
+        struct maker *maker =
+            map_find_or_add(&process->makers, NUMBER_KEY(NUMBER(site)), sizeof *maker, NULL);
         if (!maker->stack.count)
             maker->stack = report_read_stack(report, record, VALUE(stack));
     } else if (type == RECORD_end) {
@@ -253,13 +260,14 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     } else if (type != RECORD_TYPE_COUNT) {
         groups_take_tally(process, type, record);
     }
+    process->began_without_call |= json_is_true(VALUE(before_calls));
 }
 
 static void end_log(struct log_sink *sink)
 {
     struct report *report = (struct report *)sink;
-    while (report->open_processes.root)
-        end_process(report, (struct process *)report->open_processes.root);
+    while (report->open_processes.count)
+        end_process(report, map_first(&report->open_processes));
 }
 
 struct log_sink *ingest_into(struct report *report)

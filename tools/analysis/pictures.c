@@ -1,5 +1,11 @@
-/* Collects what the HTML report draws, within fixed limits. Idle unless the report draws. */
+#include "analysis/pictures.h"
+
 #include "analysis/logged_process.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
 
 void pictures_tick(struct process *process, uint64_t time_ns)
 {

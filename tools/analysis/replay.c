@@ -1,11 +1,19 @@
-/* Plays a process's calls through the core, to know what it held at each moment. */
+#include "analysis/replay.h"
+
+#include "analysis/findings.h"
 #include "analysis/logged_process.h"
+#include "analysis/pictures.h"
+#include "analysis/report.h"
+#include "base/map.h"
+#include "log/json_in.h"
+
+#include <unistd.h>
 
 static struct call call_from(const struct process *process, const struct record *record)
 {
     const char *version = VALUE(driver_version);
     const uint64_t size = NUMBER(size);
-    const struct maker *maker = interval_at(&process->makers, NUMBER(site));
+    const struct maker *maker = map_find(&process->makers, NUMBER_KEY(NUMBER(site)));
     return (struct call){.id = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT),
                          .seq = NUMBER(seq),
                          .device = (ze_device_handle_t)NUMBER(device),
@@ -83,21 +91,19 @@ static void note_refusal(struct process *process, const struct step *step)
 static void count_pair(struct report *report, const struct call *call, const char *result)
 {
     const bool succeeded = call_succeeded(call);
-    const uint64_t parts[] = {call->size, call->page_size, call->plan.sent_size, call->result};
-    uint64_t key = call->id;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = hash_number(hash_number(key, 0), parts[i]);
+    const uint64_t parts[] = {call->id, call->size, call->page_size, call->plan.sent_size,
+                              call->result};
+    const struct key key = {parts, sizeof parts};
 
     /* Failures are let in past the limit, up to twice it: they are what the table is for. */
-    struct pair *pair = interval_at(&report->pair_tree, key);
-    if (!pair && report->pair_tree.count >= (size_t)MOST_PAIRS * (succeeded ? 1 : 2)) {
+    struct pair *pair = map_find(&report->pair_map, key);
+    if (!pair && report->pair_map.count >= (size_t)MOST_PAIRS * (succeeded ? 1 : 2)) {
         report->calls_past_pairs++;
         return;
     }
     if (!pair) {
-        pair = node_for(&report->pair_tree, key, sizeof *pair, NULL);
-        *pair = (struct pair){pair->key,
-                              call->id,
+        pair = map_find_or_add(&report->pair_map, key, sizeof *pair, NULL);
+        *pair = (struct pair){call->id,
                               call->size,
                               call->page_size,
                               call->plan.sent_size,

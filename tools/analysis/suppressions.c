@@ -1,9 +1,19 @@
-/* Findings that a team has chosen to live with: lines of RULE:PATTERN. */
+#include "analysis/suppressions.h"
+
+#include "analysis/names.h"
+#include "analysis/place.h"
 #include "analysis/report.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/output.h"
 #include "common/base/escape.h"
+#include "log/lines.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
 
 #define JOINT " & "
 
@@ -128,7 +138,7 @@ static bool apply(const struct suppression *suppression, struct report *report, 
 {
     bool is_used = false;
     bool stands = false;
-    INTERVAL_FOR_ALL (struct group_test, test, &group->all_tests) {
+    for (struct group_test *test = map_first(&group->all_tests); test; test = map_next(test)) {
         const bool is_match = matches(suppression, group, test->name);
         is_used |= is_match;
         stands |= !(test->is_suppressed |= is_match);
@@ -140,7 +150,7 @@ static bool apply(const struct suppression *suppression, struct report *report, 
 
 /* As Unified Runtime is torn down, its ASan layer frees its shadow range twice, and its MSan layer
  * frees one that is still mapped. */
-bool suppressions_build_in(const struct group *group)
+bool is_builtin_suppression(const struct group *group)
 {
     const struct finding *finding = &group->finding;
     if (finding->cause == CAUSE_free_differs ||
@@ -159,14 +169,14 @@ void suppressions_apply(const struct suppressions *suppressions, struct report *
     for (size_t i = 0; i < suppressions->count; i++) {
         const struct suppression *suppression = &suppressions->items[i];
         bool is_used = false;
-        INTERVAL_FOR_ALL (struct group, group, &report->group_tree)
+        for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
             is_used |=
                 is_of_rule(suppression->rule, group->rule) && apply(suppression, report, group);
         if (!is_used)
-            report_add_name(report, &report->unused_suppressions, suppression->place);
+            names_add(&report->unused_suppressions, suppression->place);
     }
-    INTERVAL_FOR_ALL (struct group, group, &report->group_tree)
-        if (suppressions_build_in(group))
+    for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
+        if (is_builtin_suppression(group))
             group->suppressed_by = "a built-in entry: Intel's device sanitizer does this at exit";
 }
 

@@ -1,7 +1,19 @@
-/* Gives stacks their functions, files and lines, where addr2line and the binaries are at hand. */
-#include "analysis/report.h"
+#include "analysis/symbols.h"
 
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/elf_file.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/subprocess.h"
+#include "log/lines.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     BATCH = 2000,
@@ -11,7 +23,6 @@ enum {
 
 /* One return address, however many stacks hold it. */
 struct address {
-    struct interval key;
     struct frame logged;
     bool looked_up;
     size_t count; /* of places, innermost first, where functions were inlined */
@@ -103,9 +114,9 @@ static void resolve_batch(struct report *report, const struct batch *batch)
     waitpid(child, NULL, 0);
 }
 
-static void resolve_all(struct report *report, const struct interval_tree *addresses)
+static void resolve_all(struct report *report, const struct map *addresses)
 {
-    INTERVAL_FOR_ALL (struct address, first, addresses) {
+    for (struct address *first = map_first(addresses); first; first = map_next(first)) {
         const struct frame *frame = &first->logged;
         struct elf_file elf;
         /* A binary that has been rebuilt since the run would give confident, wrong lines. */
@@ -113,8 +124,7 @@ static void resolve_all(struct report *report, const struct interval_tree *addre
             (*frame->build_id && strcmp(frame->build_id, elf.build_id.hex) != 0))
             continue;
         struct batch batch = {.trusts_names = elf.has_symbol_table};
-        for (struct address *other = first; other && batch.count < BATCH;
-             other = interval_following(addresses, other)) {
+        for (struct address *other = first; other && batch.count < BATCH; other = map_next(other)) {
             if (other->logged.module == frame->module &&
                 other->logged.build_id == frame->build_id) {
                 other->looked_up = true;
@@ -126,16 +136,17 @@ static void resolve_all(struct report *report, const struct interval_tree *addre
     }
 }
 
-static const struct address *address_of(struct interval_tree *addresses, const struct frame *frame)
+static const struct address *address_of(struct map *addresses, const struct frame *frame)
 {
-    const uint64_t key = hash_string(hash_string(frame->offset, frame->module), frame->build_id);
-    struct address *address = node_for(addresses, key, sizeof *address, NULL);
+    const uint64_t key[] = {frame->offset, (uintptr_t)frame->module, (uintptr_t)frame->build_id};
+    struct address *address =
+        map_find_or_add(addresses, (struct key){key, sizeof key}, sizeof *address, NULL);
     address->logged = *frame;
     return address;
 }
 
 /* Each frame becomes its places, or stays as it is where none is known. */
-static void expand(struct interval_tree *addresses, struct frames *stack)
+static void expand(struct map *addresses, struct frames *stack)
 {
     struct frames named = {0};
     for (size_t i = 0; i < stack->count; i++) {
@@ -149,23 +160,23 @@ static void expand(struct interval_tree *addresses, struct frames *stack)
     *stack = named;
 }
 
-static void expand_all(struct report *report, struct interval_tree *addresses)
+static void expand_all(struct report *report, struct map *addresses)
 {
-    INTERVAL_FOR_ALL (struct group, group, &report->group_tree) {
+    for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
         expand(addresses, &group->at.stack);
         expand(addresses, &group->query_stack);
         for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
             expand(addresses, &group->site_stacks[i]);
     }
-    INTERVAL_FOR_ALL (struct place, place, &report->fix_tree)
+    for (struct place *place = map_first(&report->fix_map); place; place = map_next(place))
         expand(addresses, &place->stack);
 }
 
 void symbols_resolve(struct report *report)
 {
-    struct interval_tree addresses = {0};
+    struct map addresses = {0};
     expand_all(report, &addresses); /* which only collects them, as none has a place yet */
     resolve_all(report, &addresses);
     expand_all(report, &addresses);
-    interval_clear(&addresses, free);
+    map_clear(&addresses, NULL);
 }

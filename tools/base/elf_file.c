@@ -1,8 +1,13 @@
-/* The few facts that the tool needs from a binary on disk. */
-#include "base/tool.h"
+#include "base/elf_file.h"
+
 #include "common/base/build_id.h"
 
 #include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static bool read_at(int file, void *buffer, size_t size, uint64_t offset)
 {

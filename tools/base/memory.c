@@ -1,7 +1,12 @@
-/* Allocation for the tool, which ends with status 2 when there is none to be had. */
-#include "base/tool.h"
+#include "base/memory.h"
 
-static void *checked(void *memory)
+#include "base/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *must_have(void *memory)
 {
     if (!memory) {
         (void)fputs("zealign: out of memory\n", stderr);
@@ -12,7 +17,7 @@ static void *checked(void *memory)
 
 void *must_allocate(size_t size)
 {
-    return checked(calloc(1, max_u64(size, 1)));
+    return must_have(calloc(1, max_u64(size, 1)));
 }
 
 char *must_format(const char *format, ...)
@@ -22,14 +27,14 @@ char *must_format(const char *format, ...)
     va_start(arguments, format);
     const int length = vasprintf(&string, format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : string);
+    return must_have(length < 0 ? NULL : string);
 }
 
 void *must_extend(void *items, size_t count, size_t item_size)
 {
     if (items && (count & (count - 1)))
         return items;
-    return checked(realloc(items, max_u64(2 * count, 1) * item_size));
+    return must_have(realloc(items, max_u64(2 * count, 1) * item_size));
 }
 
 void free_pointer_at(const void *variable)
@@ -41,22 +46,13 @@ void free_pointer_at(const void *variable)
 
 static void grow(struct text *text, size_t capacity)
 {
-    text->data = checked(realloc(text->data, capacity));
+    text->data = must_have(realloc(text->data, capacity));
     text->capacity = capacity;
 }
 
 struct text text_growing(void)
 {
     return (struct text){.data = must_allocate(64), .capacity = 64, .grow = grow};
-}
-
-void *node_for(struct interval_tree *tree, uint64_t key, size_t size, bool *is_new)
-{
-    const size_t count = tree->count;
-    void *node = checked(interval_find_or_add(tree, key, size));
-    if (is_new)
-        *is_new = tree->count != count;
-    return node;
 }
 
 int compare_strings(const void *first, const void *second)

@@ -1,6 +1,12 @@
-/* How the tool writes its results, how it complains, and how it ends. */
-#include "base/tool.h"
+#include "base/output.h"
+
+#include "base/memory.h"
 #include "common/base/escape.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 void put_visible(struct text *text, const char *format, ...)
 {
@@ -34,17 +40,4 @@ void write_output(struct text *text, const char *path)
         (path ? fclose(stream) : fflush(stream)) != 0)
         give_up("cannot write %s: %s", path ? path : "to standard output", strerror(errno));
     free(text->data);
-}
-
-pid_t fork_with_output(FILE **output)
-{
-    int ends[2];
-    if (fflush(NULL) != 0 || pipe(ends) != 0)
-        return -1;
-    const pid_t child = (*output = fdopen(ends[0], "r")) ? fork() : -1;
-    if (child == 0)
-        dup2(ends[1], STDOUT_FILENO);
-    if (child != 0 || ends[1] != STDOUT_FILENO)
-        close(ends[1]);
-    return child;
 }

@@ -1,7 +1,9 @@
-/* Sizes as people type them: 191439360, 0x200000, 5M, "1.5 GiB". */
-#include "base/tool.h"
+#include "base/size_word.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 __extension__ typedef unsigned __int128 wide;

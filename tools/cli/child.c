@@ -1,10 +1,15 @@
-/* Runs a command so that, to its caller, it seems to have been run directly. */
-#include "cli/cli.h"
+#include "cli/child.h"
 
+#include "common/base/macros.h"
+
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static struct {
     bool are_held;

@@ -1,6 +1,19 @@
-/* Sets up this process's environment so that the commands it starts have the library. */
-#include "cli/cli.h"
+#include "cli/environment.h"
+
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/installation.h"
+#include "cli/scratch.h"
+#include "common/contract/fields.h"
 #include "common/contract/log_path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 struct setting_values chosen;
 static struct text other_preloads;

@@ -1,5 +1,13 @@
 /* What the self-test's processes ask of the driver. */
+#include "cli/exercises.h"
+
+#include "base/memory.h"
+#include "base/size_word.h"
 #include "cli/level_zero.h"
+#include "common/core/drivers.h"
+
+#include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_HELD = 64 << 20,

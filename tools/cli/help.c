@@ -1,5 +1,10 @@
-/* --help, from the same declarations that the programs act on. */
-#include "cli/cli.h"
+#include "cli/help.h"
+
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/command.h"
+
+#include <getopt.h>
 
 static void put_option(struct text *out, const struct option_spec *option)
 {

@@ -1,7 +1,14 @@
 /* Finds the files that came with this program, in the build tree or a movable installed one. */
-#include "cli/cli.h"
+#include "cli/installation.h"
 
+#include "base/memory.h"
+#include "base/output.h"
+#include "common/contract/settings.h"
+
+#include <errno.h>
 #include <glob.h>
+#include <stdlib.h>
+#include <string.h>
 
 static char *own_directory(void)
 {

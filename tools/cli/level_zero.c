@@ -1,7 +1,14 @@
 /* Opens the loader, the simulator or the library, and takes their functions. */
 #include "cli/level_zero.h"
 
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/installation.h"
+#include "common/contract/calls.h"
+#include "common/contract/settings.h"
+
 #include <dlfcn.h>
+#include <level_zero/ze_ddi.h>
 
 #define MOST_LISTED 256
 

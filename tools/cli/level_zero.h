@@ -1,7 +1,7 @@
 /* The tool's own way to Level Zero. It is opened only for `probe`, so the tool runs without it. */
 #pragma once
 
-#include "cli/cli.h"
+#include "common/contract/calls.h"
 
 /* X(name, its table, that table's type, its place there) */
 /* clang-format off */

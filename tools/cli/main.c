@@ -1,5 +1,13 @@
 /* The tool's entry: it picks the subcommand. */
-#include "cli/cli.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/options.h"
+#include "cli/probe.h"
+#include "cli/report_command.h"
+#include "cli/run.h"
+#include "cli/try.h"
 
 static const struct command *const commands[] = {&run_command, &try_command, &report_command,
                                                  &probe_command};

@@ -1,5 +1,14 @@
-/* Reads a subcommand's options, and suggests what a mistyped word may have meant. */
-#include "cli/cli.h"
+#include "cli/options.h"
+
+#include "analysis/suppressions.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/help.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define LONGEST_COMPARED 40
 

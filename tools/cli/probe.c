@@ -1,8 +1,21 @@
 /* `zealign probe`: each device's page sizes, as text or JSON. */
+#include "cli/probe.h"
+
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/size_word.h"
+#include "cli/command.h"
+#include "cli/installation.h"
 #include "cli/level_zero.h"
+#include "cli/options.h"
+#include "cli/self_test.h"
 #include "common/base/json_out.h"
+#include "common/contract/fields.h"
+#include "common/core/drivers.h"
 
 #include <ctype.h>
+#include <getopt.h>
+#include <stdlib.h>
 
 enum {
     JSON,

@@ -1,7 +1,28 @@
-/* `zealign report`: reads logs, and writes one report in the format asked for. */
-#include "cli/cli.h"
+#include "cli/report_command.h"
 
+#include "analysis/conclusion.h"
+#include "analysis/ingest.h"
+#include "analysis/report.h"
+#include "analysis/symbols.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/run_summary.h"
+#include "format/format_github.h"
+#include "format/format_html.h"
+#include "format/format_json.h"
+#include "format/format_junit.h"
+#include "format/format_suppressions.h"
+#include "format/format_text.h"
+#include "log/inputs.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     FORMAT,

@@ -1,6 +1,18 @@
-/* `zealign run`: runs a command under the library, and sums up its logs. */
-#include "cli/cli.h"
+#include "cli/run.h"
 
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/environment.h"
+#include "cli/options.h"
+#include "cli/run_summary.h"
+#include "cli/scratch.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <string.h>
 #include <sys/wait.h>
 
 enum {

@@ -1,17 +1,36 @@
-/* What the tool makes of a command that has ended. */
+#include "cli/run_summary.h"
+
+#include "analysis/conclusion.h"
+#include "analysis/ingest.h"
+#include "analysis/report.h"
+#include "analysis/suppressions.h"
+#include "analysis/symbols.h"
+#include "base/elf_file.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
+#include "cli/child.h"
 #include "cli/level_zero.h"
 #include "common/contract/log_path.h"
+#include "format/format_text.h"
+#include "format/phrases.h"
+#include "log/inputs.h"
 
 #include <dirent.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* Returns what is wrong, or NULL. */
 static char *read_linked_log(struct inputs *inputs, const char *link)
 {
     char log[PATH_MAX] = "";
     struct stat status;
-    bool is_new;
     if (strcmp(path_base(link), INDEX_ALARM) == 0 && stat(link, &status) == 0 && status.st_mtime)
         return must_format("a process could not list its log in %.*s (a full disk?)",
                            (int)(path_base(link) - link), link);
@@ -22,7 +41,7 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
     if (stat(log, &status) != 0 || !S_ISREG(status.st_mode) || log_path_descriptor(log) >= 0)
         return must_format("calls were made, but their log %s cannot be read back", log);
     /* No process takes the name of a log that exists. */
-    node_for(&inputs->already_read, hash_string(0, log), sizeof(struct interval), &is_new);
+    const bool is_new = map_add_key(&inputs->already_read, string_key(log));
     return is_new ? inputs_read(inputs, log)
                   : must_format("two processes wrote %s, so the first one's log was removed", log);
 }

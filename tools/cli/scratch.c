@@ -1,11 +1,18 @@
-/* The directory that carries one run's settings to its children.
- *
- * It holds a link to the library, which gives LD_PRELOAD a path without spaces, and a settings
- * file beside that link, which reaches children whose environment keeps only LD_PRELOAD. */
-#include "cli/cli.h"
+#include "cli/scratch.h"
 
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/child.h"
+#include "cli/environment.h"
+
+#include <errno.h>
 #include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static char *directory;
 

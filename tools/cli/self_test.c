@@ -1,9 +1,22 @@
 /* `probe --self-test`: checks the bug, each fix, and what zealign believes of the driver. */
-#include "cli/cli.h"
+#include "cli/self_test.h"
 
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
+#include "base/subprocess.h"
+#include "cli/exercises.h"
+#include "common/contract/settings.h"
+#include "common/core/drivers.h"
+
+#include <errno.h>
 #include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* What the releases that have been run answered: scripts, each followed by its indented answers. */
 extern const char known_answers[] __attribute__((visibility("hidden")));

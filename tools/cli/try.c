@@ -1,7 +1,24 @@
-/* `zealign try`: runs a command once in each fix mode. */
-#include "cli/cli.h"
+#include "cli/try.h"
 
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/environment.h"
+#include "cli/options.h"
+#include "cli/run_summary.h"
+#include "cli/scratch.h"
+#include "format/trials.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     SIM,

@@ -1,6 +1,16 @@
-/* What a report says beside its findings: memory, versions, and what it skipped. */
+#include "format/facts.h"
+
+#include "analysis/devices.h"
+#include "analysis/names.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/output.h"
 #include "common/base/escape.h"
-#include "format/formats.h"
+#include "format/phrases.h"
+#include "log/reader.h"
+
+#include <stdlib.h>
 
 struct facts {
     struct text *out;
@@ -114,7 +124,7 @@ static void put_program(struct facts *facts, const struct program *program)
 
 static void put_audit(struct facts *facts, const struct report *report)
 {
-    for (size_t i = 0; report->with_fix && i < report->program_tree.count; i++)
+    for (size_t i = 0; report->with_fix && i < report->program_map.count; i++)
         put_program(facts, report->programs[i]);
     if (!report->can_retire_fix)
         return;

@@ -1,6 +1,15 @@
-/* Workflow commands, which GitHub Actions shows as annotations. */
+#include "format/format_github.h"
+
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/status.h"
 #include "common/base/escape.h"
-#include "format/formats.h"
+#include "format/phrases.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* What GitHub's runner keeps of one step. */
 enum {
@@ -92,19 +101,16 @@ static struct frame place_of(const struct group *group, struct text *file)
 static void put_level(struct text *out, const struct report *report, enum severity severity,
                       size_t room, struct text *body)
 {
-    struct interval_tree places = {0};
+    struct map places = {0};
     SCRATCH_TEXT(file);
     const struct group *firsts[MOST_PER_LEVEL] = {0};
     for (size_t i = 0; i < report->group_count; i++) {
         const struct group *group = report->groups[i];
         const struct frame place = place_of(group, &file);
-        bool is_new = false;
-        if (group->severity == severity)
-            node_for(&places,
-                     *place.file ? hash_string(hash_string(place.line, place.file),
-                                               rule_family(group->rule))
-                                 : i,
-                     sizeof(struct interval), &is_new);
+        AUTO_FREE char *key = *place.file ? must_format("%s:%" PRIu64 ":%s", place.file, place.line,
+                                                        rule_family(group->rule))
+                                          : must_format("%zu", i);
+        const bool is_new = group->severity == severity && map_add_key(&places, string_key(key));
         if (is_new && places.count <= room)
             firsts[places.count - 1] = group;
     }
@@ -115,7 +121,7 @@ static void put_level(struct text *out, const struct report *report, enum severi
         phrase_details(body, firsts[i]);
         put_annotation(out, severity, firsts[i]->rule, &place, body);
     }
-    interval_clear(&places, free);
+    map_clear(&places, NULL);
     if (shown == count)
         return;
     text_printf(body,

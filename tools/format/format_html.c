@@ -1,6 +1,16 @@
-/* One page with no script and nothing to fetch, so that it can be kept as a CI artefact. */
+#include "format/format_html.h"
+
+#include "analysis/devices.h"
+#include "analysis/pictures.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
 #include "common/base/escape.h"
-#include "format/formats.h"
+#include "format/facts.h"
+#include "format/phrases.h"
+#include "format/svg.h"
 
 #define PAIRS_SHOWN 200
 
@@ -195,7 +205,7 @@ void format_html(struct text *out, const struct report *report)
     text_puts(out, "<h2>Memory and versions</h2><table class='facts'>\n");
     facts_put(out, report, put_fact);
     text_puts(out, "</table>\n");
-    if (report->pair_tree.count)
+    if (report->pair_map.count)
         put_pairs(out, report);
     text_puts(out, "<p><small>zealign " ZEALIGN_VERSION "</small></p></body></html>\n");
 }

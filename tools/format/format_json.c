@@ -1,6 +1,13 @@
-/* The report as JSON. Its keys are public: add, never rename. */
+#include "format/format_json.h"
+
+#include "analysis/devices.h"
+#include "analysis/names.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/status.h"
 #include "common/base/json_out.h"
-#include "format/formats.h"
+#include "format/phrases.h"
 
 static void put_names(struct text *out, const char *key, const struct names *names)
 {
@@ -174,8 +181,8 @@ void format_json(struct text *out, const struct report *report)
     JSON_OBJECTS(out, "suppressed", i < report->suppressed_count,
                  put_group(out, report->suppressed[i]));
     put_names(out, "unused_suppressions", &report->unused_suppressions);
-    JSON_OBJECTS(out, "fixes", i < report->fix_tree.count, put_fix(out, report->fixes[i]));
-    JSON_OBJECTS(out, "programs", i < report->program_tree.count,
+    JSON_OBJECTS(out, "fixes", i < report->fix_map.count, put_fix(out, report->fixes[i]));
+    JSON_OBJECTS(out, "programs", i < report->program_map.count,
                  put_program(out, report->programs[i]));
     json_bool(out, "fix_can_be_retired", report->can_retire_fix);
     put_usage(out, &report->usage,
@@ -185,7 +192,7 @@ void format_json(struct text *out, const struct report *report)
     put_names(out, "driver_versions", &report->drivers);
     put_names(out, "loader_versions", &report->loaders);
     put_names(out, "sycl_runtimes", &report->sycl_runtimes);
-    JSON_OBJECTS(out, "pairs", i < report->pair_tree.count, put_pair(out, report->pairs[i]));
+    JSON_OBJECTS(out, "pairs", i < report->pair_map.count, put_pair(out, report->pairs[i]));
     json_number(out, "calls_not_in_pairs", report->calls_past_pairs);
     JSON_OBJECTS(out, "process_list", i < report->process_count,
                  put_process(out, &report->processes[i]));

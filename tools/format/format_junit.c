@@ -1,5 +1,16 @@
-/* A test case for each finding, one for having seen calls, and one for the logs being whole. */
-#include "format/formats.h"
+#include "format/format_junit.h"
+
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "analysis/suppressions.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
+#include "format/facts.h"
+#include "format/phrases.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* `element` is "failure", "skipped" or "system-out". */
 static void put_case(struct text *out, const char *name, const char *element, const char *body)

@@ -1,5 +1,14 @@
-/* A baseline: a suppression for each finding of today, so that only new ones fail. */
-#include "format/formats.h"
+#include "format/format_suppressions.h"
+
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "analysis/suppressions.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/output.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 void format_suppressions(struct text *out, const struct report *report)
 {
@@ -8,10 +17,11 @@ void format_suppressions(struct text *out, const struct report *report)
     bool is_narrow = true;
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++) {
         const struct group *group = report->groups[i];
-        if (suppressions_build_in(group) || group->finding.rule == RULE_COUNT ||
+        if (is_builtin_suppression(group) || group->finding.rule == RULE_COUNT ||
             (group->severity == SEVERITY_NOTE && report->fail_on != SEVERITY_NOTE))
             continue;
-        INTERVAL_FOR_ALL (const struct group_test, test, &group->all_tests) {
+        for (const struct group_test *test = map_first(&group->all_tests); test;
+             test = map_next(test)) {
             struct text line = text_growing();
             is_narrow &= suppressions_put_line(&line, group, test->name);
             APPEND(lines, count) = line.data;

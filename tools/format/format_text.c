@@ -1,6 +1,15 @@
-/* The report for a terminal, and the shorter summary with which `zealign run` ends. */
+#include "format/format_text.h"
+
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
 #include "common/base/escape.h"
-#include "format/formats.h"
+#include "format/facts.h"
+#include "format/phrases.h"
+
+#include <string.h>
 
 enum {
     PAIRS_SHOWN = 40,
@@ -55,7 +64,7 @@ void format_text(struct text *out, const struct report *report)
         text_putc(out, '\n');
     }
     facts_put(out, report, fact_as_line);
-    if (report->pair_tree.count)
+    if (report->pair_map.count)
         text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", colour(TONE_STRONG), "call",
                     "size", "page size", "sent size", "count", "result", colour(TONE_PLAIN));
     const uint64_t hidden = put_pair_rows(out, report, PAIRS_SHOWN, put_pair);

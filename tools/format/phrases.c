@@ -1,8 +1,14 @@
-/* The wording that every format shares. What these append is safe for a terminal; a format with
- * markup escapes it once more. */
-#include "common/base/escape.h"
-#include "format/formats.h"
+#include "format/phrases.h"
 
+#include "analysis/names.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/status.h"
+#include "common/base/escape.h"
+
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -242,7 +248,7 @@ void put_markup(struct text *text, const char *string)
 uint64_t put_pair_rows(struct text *text, const struct report *report, size_t limit,
                        pair_writer *write)
 {
-    const size_t count = report->pair_tree.count;
+    const size_t count = report->pair_map.count;
     uint64_t left_out = report->calls_past_pairs;
     for (size_t i = 0; i < count; i++) {
         if (!report->pairs[i]->succeeded || i < limit / 2 || count - i <= limit / 2)

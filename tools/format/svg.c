@@ -1,5 +1,8 @@
-/* The HTML report's drawings. They hold numbers and our own words only; colours are classes. */
-#include "format/formats.h"
+#include "format/svg.h"
+
+#include "analysis/devices.h"
+#include "analysis/pictures.h"
+#include "base/memory.h"
 
 enum {
     WIDTH = 960,

@@ -1,6 +1,10 @@
-/* What `zealign try` has measured, and its table. */
+#include "format/trials.h"
+
+#include "analysis/report.h"
+#include "base/memory.h"
+#include "base/status.h"
 #include "common/base/json_out.h"
-#include "format/formats.h"
+#include "format/phrases.h"
 
 const enum fix_mode trial_modes[] = {FIX_OFF, FIX_GROW, FIX_QUERY, FIX_AUTO, FIX_FIT};
 

@@ -1,13 +1,19 @@
-/* Reads the files, directories and standard input that a report is made from. */
+#include "log/inputs.h"
+
+#include "base/map.h"
+#include "base/memory.h"
 #include "common/contract/log_path.h"
-#include "log/log.h"
+#include "log/reader.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
-static uint64_t identity_of(const struct stat *status)
-{
-    return hash_number(hash_number(0, status->st_dev), status->st_ino);
-}
+#define IDENTITY_KEY(status)                                                                       \
+    ((struct key){(uint64_t[]){(status)->st_dev, (status)->st_ino}, 2 * sizeof(uint64_t)})
 
 static char *failure_of(const char *path)
 {
@@ -30,13 +36,13 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name, 
     struct stat status;
     if (fstat(fileno(stream), &status) != 0)
         return failure_of(name);
-    if (interval_at(&inputs->already_read, identity_of(&status)))
+    if (map_find(&inputs->already_read, IDENTITY_KEY(&status)))
         return NULL;
 
     const struct reading reading = read_log(inputs->sink, stream, name);
     const char *base = path_base(name);
     if (reading.records) {
-        node_for(&inputs->already_read, identity_of(&status), sizeof(struct interval), NULL);
+        map_add_key(&inputs->already_read, IDENTITY_KEY(&status));
     } else if (optional &&
                !(reading.is_compressed &&
                  (strstr(base, ".json") || strstr(base, "zealign") || strstr(base, "log")))) {
@@ -85,8 +91,8 @@ static int is_visible(const struct dirent *entry)
 
 static char *read_directory(struct inputs *inputs, const char *directory, const struct stat *status)
 {
-    bool is_new; /* links can form a loop */
-    node_for(&inputs->already_read, identity_of(status), sizeof(struct interval), &is_new);
+    /* Links can form a loop. */
+    const bool is_new = map_add_key(&inputs->already_read, IDENTITY_KEY(status));
     AUTO_FREE struct dirent **entries = NULL;
     const int count = is_new ? scandir(directory, &entries, is_visible, versionsort) : 0;
     if (count < 0)
@@ -114,12 +120,12 @@ bool inputs_include(const struct inputs *inputs, const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           interval_at(&inputs->already_read, identity_of(&status));
+           map_find(&inputs->already_read, IDENTITY_KEY(&status));
 }
 
 void inputs_close(struct inputs *inputs)
 {
     if (inputs->sink->has_shown_progress)
         (void)fputs("\r\033[K", stderr);
-    interval_clear(&inputs->already_read, free);
+    map_clear(&inputs->already_read, NULL);
 }

@@ -1,6 +1,9 @@
-/* Reads JSON in place: one pass checks an object and notes where the log's fields lie in it. */
+#include "log/json_in.h"
+
+#include "base/memory.h"
 #include "common/base/escape.h"
-#include "log/log.h"
+
+#include <string.h>
 
 #define KEY_SLOTS 256
 

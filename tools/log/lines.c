@@ -1,5 +1,10 @@
-/* A stream as lines of UTF-8, whatever its line ends, byte-order mark or UTF-16 encoding. */
-#include "log/log.h"
+#include "log/lines.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void look_at_start(struct lines *lines, const unsigned char *bytes, size_t length)
 {

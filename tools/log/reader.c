@@ -1,8 +1,14 @@
-/* Finds the records in a log as people bring it: cut off, joined, re-indented, or with a CI
- * system's prefixes and other output around them. */
-#include "log/log.h"
+#include "log/reader.h"
 
+#include "base/memory.h"
+#include "log/json_in.h"
+#include "log/lines.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 /* An object that runs over several lines. */
 struct multiline {

@@ -1,0 +1,143 @@
+#include "analysis/conclusion.h"
+
+#include "analysis/names.h"
+#include "analysis/place.h"
+#include "analysis/report.h"
+#include "analysis/suppressions.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "log/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int by_value(const void *a, const void *b)
+{
+    return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static int by_order(const void *a, const void *b)
+{
+    return compare_u64((*(const struct place *const *)a)->order,
+                       (*(const struct place *const *)b)->order);
+}
+
+static int by_severity(const void *first, const void *second)
+{
+    const struct group *a = *(const struct group *const *)first;
+    const struct group *b = *(const struct group *const *)second;
+    if (!a->suppressed_by != !b->suppressed_by)
+        return a->suppressed_by ? 1 : -1;
+    return a->severity == b->severity ? by_order(first, second)
+                                      : compare_u64(b->severity, a->severity);
+}
+
+static int by_need(const void *first, const void *second)
+{
+    const struct program *a = *(const struct program *const *)first;
+    const struct program *b = *(const struct program *const *)second;
+    return a->need.level != b->need.level ? compare_u64(b->need.level, a->need.level)
+                                          : strcmp(a->path, b->path);
+}
+
+static void sort_ranks(struct place *place)
+{
+    if (!place->ranks)
+        return;
+    qsort(place->ranks, place->rank_count, sizeof *place->ranks, by_value);
+    size_t kept = 0;
+    for (size_t i = 0; i < place->rank_count; i++)
+        if (kept == 0 || place->ranks[kept - 1] != place->ranks[i])
+            place->ranks[kept++] = place->ranks[i];
+    place->rank_count = kept;
+}
+
+static void write_message(struct report *report, struct group *group)
+{
+    SCRATCH_TEXT(message);
+    finding_put_message(&message, &group->finding, &group->at.stack, &group->query_stack);
+    if (group->is_rebuilt)
+        text_puts(&message, "\nNote:     The finding's own record is missing, and with it the "
+                            "stacks and the remedy.");
+    group->message = report_intern(report, message.data);
+}
+
+static void list_tests(struct group *group)
+{
+    for (const struct group_test *test = map_first(&group->all_tests); test; test = map_next(test))
+        if (!test->is_suppressed || group->suppressed_by)
+            names_add(&group->tests, test->name);
+    qsort(group->tests.items, group->tests.count, sizeof *group->tests.items, compare_strings);
+}
+
+/* The map's values, as a new array of pointers. */
+static void *sorted(const struct map *map, int (*compare)(const void *, const void *))
+{
+    const void **values = must_allocate(map->count * sizeof *values);
+    size_t count = 0;
+    for (const void *value = map_first(map); value; value = map_next(value))
+        values[count++] = value;
+    qsort(values, count, sizeof *values, compare);
+    return values;
+}
+
+static int by_size(const void *first, const void *second)
+{
+    const struct pair *a = *(const struct pair *const *)first;
+    const struct pair *b = *(const struct pair *const *)second;
+    if (a->size != b->size)
+        return compare_u64(a->size, b->size);
+    /* Of one size, the calls come as an allocation makes them. */
+    if (a->call != b->call)
+        return compare_u64(a->call, b->call);
+    if (a->sent_size != b->sent_size)
+        return compare_u64(b->sent_size, a->sent_size);
+    return a->page_size != b->page_size ? compare_u64(a->page_size, b->page_size)
+                                        : strcmp(a->result, b->result);
+}
+
+static void judge(struct report *report)
+{
+    /* A log may stop anywhere, even in mid-line, because its process did. An empty file with no log
+     * beside it was more likely made for a process that had nothing to write. */
+    const struct log_counts *counts = &report->sink.counts;
+    const bool lacks_evidence = report->certainly_lost || report->without_start ||
+                                counts->unread_logs || counts->damaged_records > counts->cut_ends ||
+                                (counts->empty_logs && counts->logs);
+    const bool fails = report->group_count && report->groups[0]->severity >= report->fail_on;
+    report->verdict = fails ? STATUS_FINDINGS : report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
+    report->status = !fails && lacks_evidence ? STATUS_TROUBLE : report->verdict;
+    report->is_complete = !lacks_evidence && !report->lost_records && !counts->damaged_records &&
+                          !report->without_end && !counts->empty_logs;
+    report->is_clean =
+        report->status == STATUS_CLEAN && report->is_complete &&
+        !report->standing[SEVERITY_WARNING] &&
+        !(report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE);
+    report->can_retire_fix = report->with_fix && report->calls && report->is_complete &&
+                             report->programs[0]->need.level == NEED_NO;
+}
+
+void report_conclude(struct report *report, const struct suppressions *suppressions)
+{
+    suppressions_apply(suppressions, report);
+    for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
+        if (!group->message)
+            write_message(report, group);
+        list_tests(group);
+        sort_ranks(&group->at);
+        report->standing[group->severity] += !group->suppressed_by;
+        const struct latest_run *run = group->last_run;
+        group->later_run_ns =
+            run && group->last_ns && run->start_ns > group->last_ns ? run->start_ns : 0;
+        (*(group->suppressed_by ? &report->suppressed_count : &report->group_count))++;
+    }
+    report->groups = sorted(&report->group_map, by_severity);
+    report->suppressed = report->groups + report->group_count;
+    for (struct place *place = map_first(&report->fix_map); place; place = map_next(place))
+        sort_ranks(place);
+    report->fixes = sorted(&report->fix_map, by_order);
+    report->programs = sorted(&report->program_map, by_need);
+    report->pairs = sorted(&report->pair_map, by_size);
+    judge(report);
+}

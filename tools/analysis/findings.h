@@ -1,0 +1,16 @@
+/* Makes a report's findings from the logged ones, and from what the replay shows. */
+#pragma once
+
+#include "analysis/logged_process.h"
+#include "common/core/finding.h"
+#include "log/json_in.h"
+
+/* Takes a `finding` record. */
+void findings_add(struct process *process, const struct record *record);
+
+/* For a refusal that the replay has found. It is reported if its finding is not in the log. */
+void findings_expect(struct process *process, const struct finding *finding);
+
+/* Adds the expected findings that never came, and the leak. Where the process came to need a
+ * stronger mode, its earlier findings get that remedy too. */
+void findings_end_process(struct process *process);

@@ -1,0 +1,43 @@
+/* Collects what the HTML report draws, within fixed limits. Idle unless the report draws. */
+#pragma once
+
+#include "common/base/numbers.h"
+
+enum {
+    MOST_PICTURES = 40,
+    MOST_TIMELINES = 4,
+    TIMELINE_POINTS = 480
+};
+
+struct bar {
+    uint64_t offset, end, sent_end; /* from the start of the reservation */
+};
+
+/* A reservation at the moment of a finding. */
+struct picture {
+    uint64_t address; /* 0 for a request that had no reservation */
+    uint64_t size, sent_size, page_size;
+    struct bar request; /* the finding's; it would pass with sent_end */
+    struct bar *maps;
+    size_t map_count;
+};
+
+struct timeline {
+    size_t process;  /* index into the report's processes */
+    uint64_t stride; /* calls to a point */
+    uint64_t calls;
+    size_t count;
+    uint64_t start_ns, end_ns;
+    uint64_t points[TIMELINE_POINTS][2]; /* reserved and physical bytes */
+};
+
+struct group;
+struct process;
+
+/* After each call. */
+void pictures_tick(struct process *process, uint64_t time_ns);
+
+/* Draws the reservation that a new group's first finding is about. */
+void pictures_add_finding(const struct process *process, struct group *group);
+
+void pictures_end_process(struct process *process);

@@ -1,0 +1,62 @@
+/* What happened at one place in the code, in any number of processes: a finding, or an act of the
+ * fix. */
+#pragma once
+
+#include "analysis/names.h"
+#include "base/map.h"
+#include "common/contract/rules.h"
+#include "common/contract/settings.h"
+#include "common/core/finding.h"
+
+#define SIZES_PER_GROUP 8
+
+/* A test in which a finding occurred. Its name is "" for the occurrences outside of any. */
+struct group_test {
+    const char *name;
+    bool is_suppressed;
+};
+
+/* One place in the code, and how often and in which processes something happened there. */
+struct place {
+    uint64_t order, count, processes;
+    uint64_t *ranks;
+    size_t rank_count;
+    struct names commands;
+    const char *call;
+    struct frames stack;
+};
+
+/* What the fix has done at one place. */
+struct fix_group {
+    struct place at;
+    enum fix_mode mode;
+    uint64_t added_bytes;
+    bool averted_refusal; /* for certain; a raised page-size answer leaves no proof */
+};
+
+/* One finding at one place. */
+struct group {
+    struct place at;
+    const char *rule;
+    enum severity severity;
+    uint64_t sizes[SIZES_PER_GROUP];
+    size_t size_count;
+    struct names tests;
+    bool is_rebuilt;      /* its own record is missing, so it was made from its call's */
+    struct map all_tests; /* of struct group_test; `tests` leaves out the suppressed ones */
+    uint64_t last_ns;     /* when it last occurred */
+    const struct latest_run *last_run; /* of the command in which it did */
+    uint64_t later_run_ns;     /* when that command last started, if that was after; else 0 */
+    const char *suppressed_by; /* "FILE:LINE", or why it is built in; else NULL */
+
+    /* Of its first occurrence. A log of another release may hold a rule, cause or call that is
+     * unknown here, and so _COUNT; its own message is then kept. */
+    struct finding finding;
+    const char *message;
+    struct frames query_stack;
+    struct frames site_stacks[3]; /* of the finding's sites */
+    struct picture *picture;
+};
+
+/* The file name of the module that made the call; "" without a stack. */
+const char *place_owner(const struct place *place);

@@ -1,0 +1,7 @@
+/* Gives stacks their functions, files and lines, where addr2line and the binaries are at hand. */
+#pragma once
+
+#include "analysis/report.h"
+
+/* Call once, after the last log. */
+void symbols_resolve(struct report *report);

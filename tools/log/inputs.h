@@ -1,0 +1,23 @@
+/* Reads the files, directories and standard input that a report is made from, each only once. */
+#pragma once
+
+#include "base/map.h"
+#include "log/reader.h"
+
+/* Set `sink`, and zero the rest. */
+struct inputs {
+    struct log_sink *sink;
+    struct map already_read; /* by device and inode */
+};
+
+/* `path` may be "-". Returns why it cannot be read, to be freed, or NULL. What is wrong inside a
+ * directory is noted instead, and the rest of it is read. */
+char *inputs_read(struct inputs *inputs, const char *path);
+
+/* Counts a log whose evidence is missing. It takes over `fault`, and does nothing for NULL. */
+void inputs_note_unread(struct inputs *inputs, char *fault);
+
+/* Whether `path` is one of the logs that have been read. */
+bool inputs_include(const struct inputs *inputs, const char *path);
+
+void inputs_close(struct inputs *inputs);

@@ -1,0 +1,35 @@
+/* Finds the records in a log as people bring it: cut off, joined, re-indented, or with a CI
+ * system's prefixes and other output around them. */
+#pragma once
+
+#include "common/contract/fields.h"
+#include "log/json_in.h"
+
+#include <stdio.h>
+
+struct log_counts {
+    uint64_t logs, records;
+    uint64_t damaged_records, unknown_records, other_lines, ignored_files, empty_logs;
+    uint64_t cut_ends; /* the damaged records that were the last of their log */
+    uint64_t unread_logs;
+    char *first_unread; /* "NAME: why", for the owner to free */
+};
+
+/* Where records go. A sink is the first member of its owner. A record of a type that only a later
+ * release knows comes as RECORD_TYPE_COUNT. */
+struct log_sink {
+    void (*take)(struct log_sink *sink, const char *log, enum record_type type,
+                 struct record *record);
+    void (*end_log)(struct log_sink *sink);
+    struct log_counts counts;
+    int64_t progress_due_ms;
+    bool has_shown_progress; /* on a terminal, in a line that inputs_close erases */
+};
+
+struct reading {
+    uint64_t records, other_lines;
+    bool is_compressed;
+    char *error; /* "NAME:LINE: what is wrong", to be freed; NULL if all was read */
+};
+
+struct reading read_log(struct log_sink *sink, FILE *stream, const char *name);

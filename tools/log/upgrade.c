@@ -1,0 +1,108 @@
+#include "log/upgrade.h"
+
+#include "base/memory.h"
+#include "common/base/escape.h"
+#include "common/contract/rules.h"
+#include "common/contract/settings.h"
+#include "common/core/finding.h"
+#include "log/json_in.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void set_string(struct upgrade *upgrade, struct record *record, enum field field,
+                       const char *string)
+{
+    struct text json = text_growing();
+    escape_json(&json, string);
+    free(upgrade->made[field]);
+    record->field[field] = upgrade->made[field] = json.data;
+}
+
+static void set_number(struct upgrade *upgrade, struct record *record, enum field field,
+                       uint64_t number)
+{
+    free(upgrade->made[field]);
+    record->field[field] = upgrade->made[field] = must_format("%" PRIu64, number);
+}
+
+/* Before 1.2, only the command named the program. */
+static void name_executable(struct upgrade *upgrade, struct record *record)
+{
+    const char *command = json_to_string(VALUE(command));
+    AUTO_FREE char *first_word = must_format("%.*s", (int)strcspn(command, " "), command);
+    if (!VALUE(executable))
+        set_string(upgrade, record, FIELD_executable, first_word);
+}
+
+/* Release 1.0 gave the reason for a remedy only in the message, and no cost. */
+static void complete_remedy(struct upgrade *upgrade, struct record *record)
+{
+    if (!VALUE(remedy) || VALUE(advice))
+        return;
+    if (json_equals(VALUE(rule), rules[RULE_ONE_BYTE_RISK].name)) {
+        set_string(upgrade, record, FIELD_advice, advice_names[ADVICE_nothing_failed]);
+        set_string(upgrade, record, FIELD_remedy, fix_mode_name(FIX_OFF));
+    } else if (json_equals(VALUE(call), call_names[CALL_CREATE]) &&
+               !json_equals(VALUE(remedy), fix_mode_name(FIX_OFF))) {
+        set_number(upgrade, record, FIELD_cost_bytes,
+                   subtract_to_zero(NUMBER(legal_size), NUMBER(size)));
+    }
+}
+
+/* Release 1.0 numbered its calls and not its records, so only a missing call shows a loss. */
+static void follow_calls(struct upgrade *upgrade, enum record_type type,
+                         const struct record *record)
+{
+    if (type == RECORD_start) {
+        const char *fix = json_member(VALUE(settings), settings[SETTING_FIX].name);
+        upgrade->has_fix = fix && !json_equals(fix, fix_mode_name(FIX_OFF));
+        upgrade->omits_calls =
+            json_equals(json_member(VALUE(settings), settings[SETTING_RECORD].name),
+                        setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
+        upgrade->calls_before_fork = subtract_to_zero(NUMBER(first_seq), 1);
+    } else if (type == RECORD_call) {
+        upgrade->has_threads |= upgrade->calls && NUMBER(tid) != upgrade->last_thread;
+        upgrade->last_thread = NUMBER(tid);
+        upgrade->last_seq = max_u64(upgrade->last_seq, NUMBER(seq));
+        upgrade->rewrote_a_call |= VALUE(sent_size) || VALUE(withheld);
+        upgrade->calls++;
+    } else if (type == RECORD_end) {
+        upgrade->has_end = true;
+        upgrade->declared_calls = NUMBER(calls);
+        upgrade->rewrote_a_call |= NUMBER(rewritten_calls) != 0;
+    }
+}
+
+void upgrade_record(struct upgrade *upgrade, enum record_type type, struct record *record)
+{
+    upgrade->is_numbered |= VALUE(record) != NULL;
+    if (!upgrade->is_numbered)
+        follow_calls(upgrade, type, record);
+    if (type == RECORD_start)
+        name_executable(upgrade, record);
+    if (type == RECORD_finding)
+        complete_remedy(upgrade, record);
+    /* In 1.1, only its place just after `start` showed that a skipped kernel had opened the log. */
+    if (type == RECORD_kernel && NUMBER(record) == 2)
+        record->field[FIELD_before_calls] = "true";
+}
+
+struct doubts upgrade_finish(struct upgrade *upgrade)
+{
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        free(upgrade->made[i]);
+    if (upgrade->is_numbered)
+        return (struct doubts){0};
+
+    struct doubts doubts = {.may_lack_findings = true};
+    const uint64_t made = max_u64(subtract_to_zero(upgrade->last_seq, upgrade->calls_before_fork),
+                                  upgrade->declared_calls);
+    const uint64_t missing = upgrade->omits_calls ? 0 : subtract_to_zero(made, upgrade->calls);
+    /* A missing call may be that of a thread which was still in it when the process died. */
+    const bool may_have_died_in_call = upgrade->has_threads && !upgrade->has_end;
+    *(may_have_died_in_call ? &doubts.perhaps_lost : &doubts.lost) = missing;
+    if (upgrade->has_fix && (upgrade->omits_calls || upgrade->rewrote_a_call))
+        doubts.about_the_fix = "a log of release 1.0 does not say what the fix did";
+    return doubts;
+}
