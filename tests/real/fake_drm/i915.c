@@ -111,6 +111,7 @@ static int give_offset(const struct node *node, struct drm_i915_gem_mmap_offset 
 
 struct extent {
     uint64_t start, end;
+    uint32_t handle;
 };
 
 static int by_start(const void *a, const void *b)
@@ -127,14 +128,20 @@ static int check_objects(const struct node *node, const struct drm_i915_gem_exec
     for (uint32_t i = 0; i < count && !error; i++) {
         const struct buffer *buffer = buffer_find(node, list[i].handle);
         if (buffer)
-            extents[i] = (struct extent){list[i].offset, list[i].offset + buffer->size};
+            extents[i] =
+                (struct extent){list[i].offset, list[i].offset + buffer->size, list[i].handle};
         else
             error = ENOENT;
     }
     qsort(extents, count, sizeof *extents, by_start);
     for (uint32_t i = 1; i < count && !error; i++) {
-        if (extents[i].start < extents[i - 1].end) {
-            (void)fprintf(stderr, "fake_drm: objects overlap at 0x%" PRIx64 "\n", extents[i].start);
+        /* For a copy engine, the driver lists its command buffer twice. */
+        const bool is_repeated = extents[i].handle == extents[i - 1].handle;
+        if (extents[i].start < extents[i - 1].end && !is_repeated) {
+            (void)fprintf(stderr,
+                          "fake_drm: an object at 0x%" PRIx64 " overlaps that from 0x%" PRIx64
+                          " to 0x%" PRIx64 "\n",
+                          extents[i].start, extents[i - 1].start, extents[i - 1].end);
             error = EINVAL;
         }
     }
