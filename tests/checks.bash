@@ -128,7 +128,7 @@ check_fixes_are_harmless() {
             diff ${IGNORE:+-I "$IGNORE"} off "$mode"
             same "$(logged call 'select((.sent_size or .pieces) and (.call | test("Create|Map|Set"))) | .seq')" ""
         done
-        same "$(grep -v -E "SUCCESS|^state|^see [0a-z${MOVES_NO_BYTES:+?}]|^[0-9]" off)" ""
+        same "$(grep -v -E "SUCCESS|^state|^see [0a-z]|^misalignment 0$|^[0-9]" off)" ""
         [ "$(grep -c '^map' off)" -gt 20 ]
     done
 }

@@ -19,24 +19,27 @@ $(BUILD)/have-test-tools: | $(BUILD)/have-level-zero
 # Programs that use Level Zero
 $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -g -Itests/programs
 LINKED := $(call test_objects,programs/gpu programs/route_linked)
-PLAY := $(call test_objects,programs/play programs/play_host programs/play_memory programs/gpu) \
+PLAY := $(call test_objects,programs/play programs/play_host programs/play_memory programs/play_bytes \
+	programs/play_caller programs/gpu) \
 	$(BUILD)/obj/tools/base/size_word.o
 LINKED_PROGRAMS := $(addprefix $(T)/,callers property packer accepted differential threads engine unwrapped)
 TEST_LINK = $(LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(LINKED_PROGRAMS): $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
 	$(TEST_LINK) $(LOADER_LIBS)
+# Lazy binding would hide how much stack a call takes, and on_load.so calls back by name.
+PLAY_FLAGS := -rdynamic -Wl,-z,now
 $(T)/play: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
-	$(TEST_LINK) $(LOADER_LIBS)
+	$(TEST_LINK) $(PLAY_FLAGS) $(LOADER_LIBS)
 $(T)/play.so: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
 	$(TEST_LINK) -shared $(LOADER_LIBS)
 $(T)/play_opened: $(PLAY) $(call test_objects,programs/route_opened) $(COMMON)
-	$(TEST_LINK)
+	$(TEST_LINK) $(PLAY_FLAGS)
 $(T)/plugin_host: $(call test_objects,programs/plugin_host)
 	$(TEST_LINK)
 $(T)/early_and_late.so: $(call test_objects,programs/early_and_late) $(LINKED) $(COMMON)
 	$(TEST_LINK) -shared $(LOADER_LIBS)
-$(T)/starve.so: $(call test_objects,programs/starve)
+$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
 	$(TEST_LINK) -shared
 
 # Programs that need only libc, so that they can be built for another architecture
@@ -71,7 +74,7 @@ $(T)/unit: $(UNIT_OBJECTS) $(call objects,shim/output/log_name.c \
 	$(TEST_LINK) -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lcmocka
 
 test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROGRAMS) $(addprefix $(T)/,unit \
-	play play.so play_opened plugin_host early_and_late.so starve.so)
+	play play.so play_opened plugin_host early_and_late.so starve.so on_load.so other_getenv.so)
 
 # The same sources under other flags. Where the compiler cannot do it, those tests are skipped.
 VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -118,6 +121,8 @@ $(REAL)/graph-2026.2.1: tests/real/sycl/graph.cpp
 	$(call sycl_compile,2026.2.1)
 $(REAL)/hog-%: tests/real/sycl/hog.cpp
 	$(call sycl_compile,$*)
+$(REAL)/plugin_race: tests/real/sycl/plugin_race.cpp
+	$(call sycl_compile,2025.3.2) -Itests/programs -rdynamic -pthread -ldl
 $(REAL)/mpi_init: tests/real/mpi_init.c
 	$(TEST_C) $< -ldl -o $@
 $(REAL)/graph: tests/real/sycl/graph.cpp
@@ -130,7 +135,8 @@ $(REAL)/kernels: tests/real/icpx/kernels.cpp
 	$(ICPX)
 real-programs: $(if $(wildcard $(REAL)/icpx/.complete),$(REAL)/kernels)
 real-programs: $(REAL)/old_graph_pool.so $(addprefix $(REAL)/granularity-,$(RUNTIMES)) \
-	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so $(REAL)/hog-2025.3.2) \
+	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so $(REAL)/hog-2025.3.2 \
+		$(REAL)/plugin_race) \
 	$(if $(filter 2026.2.1,$(RUNTIMES)),$(REAL)/graph-2026.2.1 $(REAL)/hog-2026.2.1) $(REAL)/mpi_init \
 	$(if $(wildcard $(REAL)/driver-current/build),$(REAL)/fake_drm.so)
 

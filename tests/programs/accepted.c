@@ -22,6 +22,7 @@ static struct object {
 } objects[OBJECTS];
 
 static uint64_t seed;
+static bool moves_bytes;
 
 #define RANGE(range) ((int)('R' + ((range)-ranges)))
 #define OBJECT(object) ((int)('a' + ((object)-objects)))
@@ -78,7 +79,9 @@ static void map(struct object *object, const struct range *range)
     printf("map %c+%zu %zu %c;", RANGE(range), offset, object->size, OBJECT(object));
     object->range = range;
     object->offset = offset;
-    printf("see %c+%zu;put %c+%zu %c;", RANGE(range), offset, RANGE(range), offset, OBJECT(object));
+    if (moves_bytes)
+        printf("see %c+%zu;put %c+%zu %c;", RANGE(range), offset, RANGE(range), offset,
+               OBJECT(object));
 }
 
 /* The second 2 MiB of an object. Older drivers drop the offset. */
@@ -101,12 +104,29 @@ static void set_and_free(struct range *range)
     empty_and_free(range);
 }
 
+static void print_reserve(const struct range *range)
+{
+    printf("reserve %c %zu;query %zu;", RANGE(range), range->size, range->size);
+    if (gpu_page_size(range->size) >= LARGE_PAGE)
+        printf("misalignment %c;", RANGE(range));
+}
+
+/* A smaller one may come from a pool, at any address. */
+static void allocate(void)
+{
+    const size_t size = pick_size(9 * MIB);
+    printf("hold device %zu;", size);
+    if (gpu_page_size(round_up(size, SMALL_PAGE)) >= LARGE_PAGE && size > 2 * LARGE_PAGE)
+        printf("misalignment held;");
+    printf("range held;%s", pick(2) ? "release;" : "");
+}
+
 static void step(struct range *range, struct object *object)
 {
     const uint64_t choice = pick(40);
     if (!range->address) {
         if (passed(gpu_reserve(range->size = pick_size(30 * MIB), &range->address)))
-            printf("reserve %c %zu;", RANGE(range), range->size);
+            print_reserve(range);
     } else if (!object->physical) {
         if (passed(gpu_create(object->size = pick_size(9 * MIB), false, &object->physical)))
             printf("create %c %zu;", OBJECT(object), object->size);
@@ -114,14 +134,17 @@ static void step(struct range *range, struct object *object)
         empty_and_free(range);
     } else if (choice == 1) {
         set_and_free(range);
+    } else if (choice == 2) {
+        allocate();
     } else if (object->range && choice < 10) {
         unmap(object);
     } else if (object->range && choice < 20) {
         for (int access = 2; access; access--)
             printf("set %c+%zu %zu %d;", RANGE(object->range), object->offset, object->size,
                    access);
-        printf("see %c+%zu;range %c+%zu;", RANGE(object->range), object->offset,
-               RANGE(object->range), object->offset);
+        if (moves_bytes)
+            printf("see %c+%zu;", RANGE(object->range), object->offset);
+        printf("range %c+%zu;", RANGE(object->range), object->offset);
     } else if (object->range) {
         printf("get %c+%zu %zu;", RANGE(object->range), object->offset, object->size);
     } else if (choice < 10) {
@@ -138,6 +161,7 @@ static void step(struct range *range, struct object *object)
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 3);
+    moves_bytes = !getenv("MOVES_NO_BYTES");
     gpu_open(0);
     seed = strtoull(argv[1], NULL, 10);
     for (uint64_t left = strtoull(argv[2], NULL, 10); left; left--) {

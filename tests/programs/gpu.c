@@ -24,12 +24,17 @@ ze_context_handle_t gpu_new_context(void)
     return context;
 }
 
+void gpu_load_drivers(void)
+{
+    if (api.zeInit)
+        return;
+    api_connect();
+    MUST(api.zeInit(0));
+}
+
 void gpu_open(uint32_t driver_index)
 {
-    if (!api.zeInit) {
-        api_connect();
-        MUST(api.zeInit(0));
-    }
+    gpu_load_drivers();
     ze_driver_handle_t drivers[4];
     uint32_t count = 0;
     MUST(api.zeDriverGet(&count, NULL));
@@ -85,18 +90,18 @@ ze_result_t gpu_map(const char *address, size_t size, ze_physical_mem_handle_t p
                                ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE);
 }
 
-ze_command_list_handle_t gpu_copy_engine(void)
+ze_command_list_handle_t gpu_copy_engine(ze_device_handle_t device)
 {
     ze_command_queue_group_properties_t groups[8] = {0};
     ze_command_queue_desc_t queue = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
                                      .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
     uint32_t count = COUNT_OF(groups);
     ze_command_list_handle_t list;
-    MUST(api.zeDeviceGetCommandQueueGroupProperties(gpu.device, &count, groups));
+    MUST(api.zeDeviceGetCommandQueueGroupProperties(device, &count, groups));
     while (queue.ordinal + 1 < count &&
            (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
         queue.ordinal++;
-    MUST(api.zeCommandListCreateImmediate(gpu.context, gpu.device, &queue, &list));
+    MUST(api.zeCommandListCreateImmediate(gpu.context, device, &queue, &list));
     return list;
 }
 

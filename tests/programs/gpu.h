@@ -15,6 +15,7 @@
     X(zeDeviceGetCommandQueueGroupProperties, Device, device, pfnGetCommandQueueGroupProperties)   \
     X(zeCommandListCreateImmediate, CommandList, command_list, pfnCreateImmediate)                 \
     X(zeCommandListAppendMemoryCopy, CommandList, command_list, pfnAppendMemoryCopy)               \
+    X(zeCommandListAppendMemoryFill, CommandList, command_list, pfnAppendMemoryFill)               \
     X(zeMemAllocDevice, Mem, mem, pfnAllocDevice)                                                  \
     X(zeMemAllocShared, Mem, mem, pfnAllocShared)                                                  \
     X(zeMemAllocHost, Mem, mem, pfnAllocHost)                                                      \
@@ -23,6 +24,7 @@
     X(zeMemGetAddressRange, Mem, mem, pfnGetAddressRange)                                          \
     X(zeMemGetAllocProperties, Mem, mem, pfnGetAllocProperties)                                    \
     X(zeMemGetIpcHandle, Mem, mem, pfnGetIpcHandle)                                                \
+    X(zeMemOpenIpcHandle, Mem, mem, pfnOpenIpcHandle)                                              \
     X(zeContextMakeMemoryResident, Context, context, pfnMakeMemoryResident)                        \
     X(zeContextEvictMemory, Context, context, pfnEvictMemory)                                      \
     X(zeDeviceGet, Device, device, pfnGet)                                                         \
@@ -70,7 +72,10 @@ enum {
     BUILD_NEXT = 65000 /* the simulator's bmg-next */
 };
 
-/* Connects, and makes a context on the first device of this driver. */
+/* Connects, and has the loader load its drivers, unless that has been done. */
+void gpu_load_drivers(void);
+
+/* The same, and makes a context on the first device of this driver. */
 void gpu_open(uint32_t driver_index);
 ze_context_handle_t gpu_new_context(void);
 struct sim_state gpu_state(void);
@@ -82,7 +87,7 @@ ze_result_t gpu_map(const char *address, size_t size, ze_physical_mem_handle_t p
 
 /* A list whose copies are done when the call returns. Intel's driver copies with a kernel, unless
  * the queue is the copy engine's. */
-ze_command_list_handle_t gpu_copy_engine(void);
+ze_command_list_handle_t gpu_copy_engine(ze_device_handle_t device);
 
 /* Reserve, create, map, unmap, destroy and free; the first failure, if any. */
 ze_result_t gpu_cycle(size_t size);

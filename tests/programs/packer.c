@@ -218,7 +218,7 @@ int main(int argc, char **argv)
     gpu_open(0);
     for (size_t i = 0; i < threads; i++) {
         programs[i] = (struct program){.seed = strtoull(argv[1], NULL, 10) + 1000 * i,
-                                       .list = gpu_copy_engine()};
+                                       .list = gpu_copy_engine(gpu.device)};
         REQUIRE(pthread_create(&ids[i], NULL, play, &programs[i]) == 0);
     }
     for (size_t i = 0; i < threads; i++)

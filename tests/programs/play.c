@@ -9,9 +9,11 @@
  *   reopen                  switch-loader PATH        adapter
  *   repeat TIMES STEP, which prints only its last result
  *   device N                default-context           blocks COUNT, each of one 1-byte answer
- * play_host.c and play_memory.c have the rest. */
-#include "base/size_word.h"
+ *   first STEP, which is played before Level Zero is opened; `first load` only loads the drivers
+ * The other play_*.c have the rest. */
 #include "play.h"
+
+#include "base/size_word.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -26,6 +28,7 @@
 static char *reservations[256];
 static ze_physical_mem_handle_t physicals[256];
 static bool is_silent;
+void *play_held;
 
 uint64_t play_size(const char *word)
 {
@@ -38,6 +41,8 @@ uint64_t play_size(const char *word)
 
 char *play_address(const char *word)
 {
+    if (strcmp(word, "held") == 0)
+        return play_held;
     return (char *)((uintptr_t)reservations[(unsigned char)*word] +
                     (word[1] == '+' ? play_size(word + 2) : 0));
 }
@@ -177,6 +182,12 @@ static void use_driver(char **words)
     gpu_open((uint32_t)SIZE(0));
 }
 
+static void load(char **words)
+{
+    (void)words;
+    gpu_load_drivers();
+}
+
 static void use_sub_device(char **words)
 {
     ze_device_handle_t devices[2];
@@ -273,45 +284,58 @@ static const struct step gpu_steps[] = {
     {"sub-device", use_sub_device}, {"new-context", new_context}, {"state", show_state},
     {"device", use_device}, {"default-context", use_default_context}, {"blocks", blocks},
     {"reopen", reopen}, {"switch-loader", switch_loader}, {"adapter", seek_adapter},
-    {NULL, NULL}};
+    {"load", load}, {NULL, NULL}};
 /* clang-format on */
 
-static const struct step *find_step(const struct step *step, const char *verb)
+static const struct step *find_step(const char *verb)
 {
-    while (step->verb && strcmp(step->verb, verb) != 0)
-        step++;
-    return step;
+    const struct step *const tables[] = {gpu_steps, host_steps, memory_steps, byte_steps,
+                                         caller_steps};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct step *step = tables[i]; step->verb; step++)
+            if (strcmp(step->verb, verb) == 0)
+                return step;
+    return NULL;
 }
 
-static void play_step(char **words)
+void play_step(char **words)
 {
-    REQUIRE(words[0]);
-    const struct step *step = find_step(gpu_steps, words[0]);
-    step = step->verb ? step : find_step(host_steps, words[0]);
-    step = step->verb ? step : find_step(memory_steps, words[0]);
-    REQUIRE(step->verb);
+    REQUIRE(words[0] && find_step(words[0]));
     errno = EDOM;
-    step->play(words + 1);
+    find_step(words[0])->play(words + 1);
+}
+
+static void play_line(char **words)
+{
+    if (strcmp(words[0], "first") == 0) {
+        REQUIRE(!gpu.context);
+        play_step(words + 1);
+        return;
+    }
+    if (!gpu.context)
+        gpu_open(0);
+    const bool repeats = strcmp(words[0], "repeat") == 0;
+    for (uint64_t left = repeats ? SIZE(1) : 1; left; left--) {
+        is_silent = left > 1;
+        play_step(words + (repeats ? 2 : 0));
+    }
 }
 
 int play_main(int argc, char **argv)
 {
     REQUIRE(argc >= 2 && setvbuf(stdout, NULL, _IOLBF, 0) == 0);
-    gpu_open(0);
+    gpu.context = NULL;
     char *script = strdup(argv[1]);
     char *rest = script;
     for (char *line; (line = strsep(&rest, ";"));) {
         char *words[8] = {0};
         for (size_t count = 0; count < 7 && (words[count] = strtok(count ? NULL : line, " \n"));)
             count++;
-        if (!words[0])
-            continue;
-        const bool repeats = strcmp(words[0], "repeat") == 0;
-        for (uint64_t left = repeats ? SIZE(1) : 1; left; left--) {
-            is_silent = left > 1;
-            play_step(words + (repeats ? 2 : 0));
-        }
+        if (words[0])
+            play_line(words);
     }
+    if (!gpu.context)
+        gpu_open(0);
     free(script);
     return 0;
 }

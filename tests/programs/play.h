@@ -7,9 +7,16 @@ struct step {
     void (*play)(char **words); /* the words after the verb, then NULL */
 };
 
-/* What a host program may do to its process; ends with a NULL verb. */
+/* One table for each play_*.c; each ends with a NULL verb. */
 extern const struct step host_steps[];
 extern const struct step memory_steps[];
+extern const struct step byte_steps[];
+extern const struct step caller_steps[];
+
+/* The ordinary allocation that was kept or opened last. Scripts call its address "held". */
+extern void *play_held;
+
+void play_step(char **words);
 
 uint64_t play_size(const char *word);
 char *play_address(const char *word);

@@ -121,6 +121,19 @@ static void set_variable(char **words)
     REQUIRE(words[1] ? setenv(words[0], words[1], 1) == 0 : unsetenv(words[0]) == 0);
 }
 
+static void get_variable(char **words)
+{
+    const char *value = getenv(words[0]);
+    printf("getenv %s\n", value ? value : "(none)");
+}
+
+static void show_environment(char **words)
+{
+    (void)words;
+    for (char **variable = environ; *variable; variable++)
+        puts(*variable);
+}
+
 static void *query_while_cancelled(void *returned)
 {
     pthread_cancel(pthread_self());
@@ -144,6 +157,7 @@ const struct step host_steps[] = {
     {"die", die}, {"chdir", change_directory}, {"take-descriptors", take_descriptors},
     {"limit-files", limit_files}, {"amid-queries", amid_queries}, {"next-descriptor", show_next_descriptor},
     {"fork", fork_and_wait}, {"exec", execute}, {"setenv", set_variable}, {"cancel", cancel},
-    {"fork-in-signals", fork_in_signals}, {"become", become_user},
+    {"fork-in-signals", fork_in_signals}, {"become", become_user}, {"getenv", get_variable},
+    {"environment", show_environment},
     {NULL, NULL}};
 /* clang-format on */

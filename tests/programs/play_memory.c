@@ -1,13 +1,12 @@
-/* The steps in which `play` touches bytes, and makes ordinary allocations.
- *   put ADDRESS LETTER      see ADDRESS               through the copy engine
+/* The steps in which `play` makes ordinary allocations, shares memory, and asks about it.
  *   alloc device|shared|host SIZE [relaxed|second]    and frees it again; `hold` keeps it
- *   release                 what was held last; `resident` and `evict` know that as "held"
- *   squat ADDRESS           import ADDRESS SIZE       of the last export, and maps it there
- *   mem-free ADDRESS [ext]
- *   range ADDRESS           its size, plus how far into it the address lies
- *   size-of p [export]      share ADDRESS|p           export ADDRESS      type ADDRESS
- *   resident ADDRESS SIZE   evict ADDRESS SIZE
- *   fail N RESULT           the simulator's Nth call from now, such as OUT_OF_DEVICE_MEMORY */
+ *   release                 what was held last, whose ADDRESS is "held"
+ *   open ADDRESS [handles]  takes its IPC handle, or zexMemGetIpcHandles', and holds what that
+ * opens misalignment ADDRESS    how far it lies behind a boundary of 2 MiB squat ADDRESS import
+ * ADDRESS SIZE       of the last export, and maps it there mem-free ADDRESS [ext] range ADDRESS its
+ * size, plus how far into it the address lies size-of p [export]      share ADDRESS|p export
+ * ADDRESS      type ADDRESS resident ADDRESS SIZE   evict ADDRESS SIZE fail N RESULT           the
+ * simulator's Nth call from now, such as OUT_OF_DEVICE_MEMORY */
 #include "play.h"
 
 #include "common/contract/calls.h"
@@ -22,39 +21,6 @@ enum {
 };
 
 static const ze_host_mem_alloc_desc_t host_desc = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
-static ze_command_list_handle_t list;
-static char *staging;
-
-static void open_copy_engine(void)
-{
-    if (list)
-        return;
-    list = gpu_copy_engine();
-    MUST(api.zeMemAllocHost(gpu.context, &host_desc, CHUNK, CHUNK, (void **)&staging));
-}
-
-static void put(char **words)
-{
-    open_copy_engine();
-    memset(staging, *words[1], CHUNK);
-    MUST(api.zeCommandListAppendMemoryCopy(list, play_address(words[0]), staging, CHUNK, NULL, 0,
-                                           NULL));
-}
-
-static void see(char **words)
-{
-    open_copy_engine();
-    memset(staging, '?', CHUNK);
-    api.zeCommandListAppendMemoryCopy(list, staging, play_address(words[0]), CHUNK, NULL, 0, NULL);
-    printf("see %c\n", *staging ? *staging : '0');
-}
-
-static void *kept;
-
-static void *address_or_held(const char *word)
-{
-    return strcmp(word, "held") == 0 ? kept : play_address(word);
-}
 
 static void allocate_and(char **words, bool keeps)
 {
@@ -78,7 +44,7 @@ static void allocate_and(char **words, bool keeps)
                                                   gpu.device, &address);
     play_show("alloc", result, 0);
     if (result == ZE_RESULT_SUCCESS && keeps)
-        kept = address;
+        play_held = address;
     else if (result == ZE_RESULT_SUCCESS)
         MUST(api.zeMemFree(gpu.context, address));
 }
@@ -96,7 +62,7 @@ static void hold(char **words)
 static void release(char **words)
 {
     (void)words;
-    MUST(api.zeMemFree(gpu.context, kept));
+    MUST(api.zeMemFree(gpu.context, play_held));
 }
 
 /* Puts memory of the process's own where a heap could land. */
@@ -148,13 +114,51 @@ static void share(char **words)
     play_show("share", api.zeMemGetIpcHandle(gpu.context, memory, &(ze_ipc_mem_handle_t){{0}}), 0);
 }
 
+static void *driver_extension(const char *name)
+{
+    void *function;
+    MUST(api.zeDriverGetExtensionFunctionAddress(gpu.driver, name, &function));
+    return function;
+}
+
+static ze_result_t open_by_handles(const void *address)
+{
+    typedef ze_result_t get_function(ze_context_handle_t, const void *, uint32_t *,
+                                     ze_ipc_mem_handle_t *);
+    typedef ze_result_t open_function(ze_context_handle_t, ze_device_handle_t, uint32_t,
+                                      ze_ipc_mem_handle_t *, ze_ipc_memory_flags_t, void **);
+    get_function *get = AS_FUNCTION(get_function *, driver_extension("zexMemGetIpcHandles"));
+    open_function *open = AS_FUNCTION(open_function *, driver_extension("zexMemOpenIpcHandles"));
+    ze_ipc_mem_handle_t handles[4];
+    uint32_t count = COUNT_OF(handles);
+    const ze_result_t result = get(gpu.context, address, &count, handles);
+    return result ? result : open(gpu.context, gpu.device, count, handles, 0, &play_held);
+}
+
+static ze_result_t open_by_handle(const void *address)
+{
+    ze_ipc_mem_handle_t handle;
+    const ze_result_t result = api.zeMemGetIpcHandle(gpu.context, address, &handle);
+    return result ? result : api.zeMemOpenIpcHandle(gpu.context, gpu.device, handle, 0, &play_held);
+}
+
+static void open_shared(char **words)
+{
+    play_show("open", (words[1] ? open_by_handles : open_by_handle)(play_address(words[0])), 0);
+}
+
+static void misalignment(char **words)
+{
+    printf("misalignment %zu\n", (uintptr_t)play_address(words[0]) % LARGE_PAGE);
+}
+
 static void export(char **words)
 {
     ze_memory_allocation_properties_t properties = {
         .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES, .pNext = &export_request};
-    play_show(
-        "export",
-        api.zeMemGetAllocProperties(gpu.context, address_or_held(words[0]), &properties, NULL), 0);
+    play_show("export",
+              api.zeMemGetAllocProperties(gpu.context, play_address(words[0]), &properties, NULL),
+              0);
 }
 
 static void import(char **words)
@@ -179,7 +183,7 @@ static void type(char **words)
 static void resident(char **words)
 {
     play_show("resident",
-              api.zeContextMakeMemoryResident(gpu.context, gpu.device, address_or_held(words[0]),
+              api.zeContextMakeMemoryResident(gpu.context, gpu.device, play_address(words[0]),
                                               play_size(words[1])),
               0);
 }
@@ -187,23 +191,23 @@ static void resident(char **words)
 static void evict(char **words)
 {
     play_show("evict",
-              api.zeContextEvictMemory(gpu.context, gpu.device, address_or_held(words[0]),
+              api.zeContextEvictMemory(gpu.context, gpu.device, play_address(words[0]),
                                        play_size(words[1])),
               0);
 }
 
 static void fail(char **words)
 {
-    void *function;
     char name[64];
     (void)snprintf(name, sizeof name, "ZE_RESULT_ERROR_%s", words[1]);
-    MUST(api.zeDriverGetExtensionFunctionAddress(gpu.driver, SIM_FAIL_NAME, &function));
-    AS_FUNCTION(sim_fail_function *, function)(play_size(words[0]), result_named(name));
+    sim_fail_function *plan = AS_FUNCTION(sim_fail_function *, driver_extension(SIM_FAIL_NAME));
+    plan(play_size(words[0]), result_named(name));
 }
 
 /* clang-format off */
 const struct step memory_steps[] = {
-    {"put", put}, {"see", see}, {"alloc", allocate}, {"mem-free", free_memory}, {"range", range},
+    {"open", open_shared}, {"misalignment", misalignment},
+    {"alloc", allocate}, {"mem-free", free_memory}, {"range", range},
     {"size-of", size_of}, {"share", share}, {"export", export}, {"resident", resident},
     {"evict", evict}, {"fail", fail}, {"type", type}, {"hold", hold},
     {"release", release}, {"squat", squat}, {"import", import}, {NULL, NULL}};

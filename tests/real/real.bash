@@ -27,7 +27,7 @@ use_driver() {
     needs "$REAL/driver-$1/build"
     export DRIVER=$1
     # Its only card has no copy engine, and the stand-in runs no kernels.
-    if [ "$1" = legacy ]; then export MOVES_NO_BYTES=1; else unset MOVES_NO_BYTES; fi
+    if [ "$1" = legacy ]; then export MOVES_NO_BYTES=1 ON_I915=1; else unset MOVES_NO_BYTES ON_I915; fi
     read -r _ RELEASE PROFILE < <(awk -v build="$(cat "$REAL/driver-$1/build")" '$1 <= build' <<'END' | tail -n 1
 0 22.43 none
 27642 24.35 dg2-2024
