@@ -4,6 +4,7 @@
 #include "gpu.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 typedef void *lookup(void *handle, const char *name);
 
@@ -13,6 +14,12 @@ static inline lookup *libc_dlsym(void)
     lookup *function = AS_FUNCTION(lookup *, dlvsym(libc, "dlsym", "GLIBC_2.34"));
     REQUIRE(function);
     return function;
+}
+
+static inline __typeof__(getenv) *bare_getenv(void)
+{
+    void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    return AS_FUNCTION(__typeof__(getenv) *, libc_dlsym()(libc, "getenv"));
 }
 
 static inline struct api bare_api(void)

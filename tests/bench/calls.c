@@ -1,4 +1,4 @@
-/* bench_calls cycle|allocate|allocate-large|allocate-among-maps BATCH: nanoseconds for one
+/* bench_calls cycle|allocate|allocate-large|allocate-among-maps|getenv BATCH: nanoseconds for one
  * operation through the library, and past it. The two ways take turns, and each figure is the
  * median of many batches. */
 #include "bare.h"
@@ -41,6 +41,26 @@ static void make_maps(size_t count)
     }
 }
 
+static __typeof__(getenv) *volatile look_up;
+
+/* As programs mostly do: for a setting that is not there. */
+static void get_variable(size_t round)
+{
+    static const char *const names[] = {"SYCL_TRACE", "ZE_DEBUG", "OMP_NUM_THREADS", "NEO_CACHE"};
+    REQUIRE(!look_up(names[round % COUNT_OF(names)]));
+}
+
+/* So that the figure does not depend on who runs it: 40 variables, as in a login shell. */
+static void make_environment(void)
+{
+    REQUIRE(clearenv() == 0);
+    for (int i = 0; i < 40; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "%c_VARIABLE_%d", 'A' + i % 26, i);
+        REQUIRE(setenv(name, "value", 1) == 0);
+    }
+}
+
 static double time_batch(void (*operation)(size_t round), size_t size)
 {
     const double start = now_ns();
@@ -59,13 +79,19 @@ int main(int argc, char **argv)
         unit = 64 * MIB;
         kinds = 1;
     }
+    void (*operation)(size_t round) = strcmp(argv[1], "cycle") == 0 ? cycle : allocate;
+    if (strcmp(argv[1], "getenv") == 0) {
+        make_environment();
+        operation = get_variable;
+    }
     const struct api apis[] = {api, bare_api()};
+    __typeof__(getenv) *const getenvs[] = {getenv, bare_getenv()};
     double times[2][BATCHES];
     for (size_t batch = 0; batch < BATCHES; batch++) {
         for (size_t way = 0; way < 2; way++) {
             api = apis[way];
-            times[way][batch] = time_batch(strcmp(argv[1], "cycle") == 0 ? cycle : allocate,
-                                           strtoul(argv[2], NULL, 10));
+            look_up = getenvs[way];
+            times[way][batch] = time_batch(operation, strtoul(argv[2], NULL, 10));
         }
     }
     printf("%.1f %.1f\n", median(times[0], BATCHES), median(times[1], BATCHES));
