@@ -79,6 +79,7 @@ static void report_free(struct report *report)
 {
     map_clear(&report->strings, NULL);
     names_clear(&report->drivers);
+    names_clear(&report->gaps);
     names_clear(&report->loaders);
     names_clear(&report->sycl_runtimes);
     free_audience(&report->audience);

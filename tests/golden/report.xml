@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites>
-  <testsuite name="zealign" tests="6" failures="3" errors="0" skipped="0">
-    <testcase classname="zealign" name="calls were seen">
+<testsuites time="0">
+  <testsuite name="zealign" time="0" tests="6" failures="3" errors="0" skipped="0">
+    <testcase classname="zealign" time="0" name="calls were seen">
       <system-out>findings: 1 error, 2 warnings, 2 notes; 18 calls in 2 processes; 3 ordinary allocations watched
 Peak reserved: 191496192 bytes (182.625 MiB), in the largest process
 Peak physical: 7340032 bytes (7 MiB), in the largest process
@@ -14,7 +14,7 @@ Driver: 26.27 (build 39122)
 Loader: 1.32.0
 </system-out>
     </testcase>
-    <testcase classname="zealign" name="free-while-mapped of zeVirtualMemFree in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
+    <testcase classname="zealign" time="0" name="free-while-mapped of zeVirtualMemFree in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
       <failure message="a reservation is freed with maps in it, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x422d">a reservation is freed with maps in it, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x422d
 What:     Call 8: zeVirtualMemFree of 4194304 bytes (4 MiB) at 0x7fc644400000 ends a reservation
           that still holds the map of 2 MiB at 0x7fc644400000 (call 7).
@@ -29,7 +29,7 @@ Stack:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4603
 </failure>
     </testcase>
-    <testcase classname="zealign" name="leak">
+    <testcase classname="zealign" time="0" name="leak">
       <system-out>memory is still held when the log ends
 What:     16 MiB reserved, 9 MiB of physical memory, and 1 map(s).
 Why:      Pools do this on purpose, and so does a program that stopped on an error.
@@ -38,7 +38,7 @@ Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen 2 times, ranks 0-1.
 </system-out>
     </testcase>
-    <testcase classname="zealign" name="misaligned of zePhysicalMemCreate in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
+    <testcase classname="zealign" time="0" name="misaligned of zePhysicalMemCreate in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
       <failure message="the GPU driver refused 182.625 MiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31">the GPU driver refused 182.625 MiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
 What:     Call 3: zePhysicalMemCreate refused 191496192 bytes (182.625 MiB) with
           ZE_RESULT_ERROR_UNSUPPORTED_SIZE, which SYCL reports as UR_RESULT_ERROR_INVALID_VALUE.
@@ -60,7 +60,7 @@ Stack of the query:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4603
 </failure>
     </testcase>
-    <testcase classname="zealign" name="one-byte-risk of zePhysicalMemCreate in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
+    <testcase classname="zealign" time="0" name="one-byte-risk of zePhysicalMemCreate in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
       <system-out>sizes rest on a 1-byte query, and so far happen to be legal, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
 What:     Call 6: zePhysicalMemCreate took 2097152 bytes (2 MiB), which needs 2 MiB pages and
           fits them. Nothing has failed.
@@ -80,7 +80,7 @@ Stack of the query:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4603
 </system-out>
     </testcase>
-    <testcase classname="zealign" name="out-of-memory of zeMemAllocDevice in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
+    <testcase classname="zealign" time="0" name="out-of-memory of zeMemAllocDevice in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
       <failure message="memory or address space ran out, or a card is overfull, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">memory or address space ran out, or a card is overfull, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
 What:     Call 10: zeMemAllocDevice of 4294967296 bytes (4 GiB) has passed, but more device
           memory is now held than there is.

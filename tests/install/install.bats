@@ -116,7 +116,7 @@ check_module() {
     export MODULEPATH=$PWD/site HOME=$PWD USER=someone
     eval "$("$@" bash load zealign)"
     run -0 "$BUILD/graph_pool"
-    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=grow is rewriting")" "1 1"
+    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=fit is rewriting")" "1 1"
     eval "$("$@" bash unload zealign)"
     same "$(env | grep -E '^(ZEALIGN|LD_PRELOAD=.)')" ""
 

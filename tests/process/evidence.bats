@@ -184,3 +184,52 @@ END
     ZEALIGN_LOG=logs ZEALIGN_RECORD=findings preloaded ./app
     same "$(report_of '.findings[0].owner' logs)" app
 }
+
+@test "a log that is cut inside a refusal, a finding or an act of the fix is no pass" {
+    for record in calls findings; do
+        ZEALIGN_RECORD=$record play "cycle 4M; create p 5M"
+        line=$(grep -n -m 1 UNSUPPORTED_SIZE logs/* | cut -d: -f1)
+        for length in 1 12 60 150; do
+            { head -n $((line - 1)) logs/* && sed -n "${line}p" logs/* | head -c "$length"; } >short
+            judges 2 "1 damaged record" short
+        done
+    done
+}
+
+@test "a run that needed the fix is not called clean, whoever switched it on" {
+    ZEALIGN_FIX=grow run -0 "$ZEALIGN" run --check --log logs -- "$T/play" "cycle 5M"
+    has "$output" "zealign: passes only with the fix"
+    judges 0 "zealign: passes only with the fix" logs
+    same "$(report_of '[.verdict, .needed_fix]' logs)" '["no-errors",true]'
+    run -0 "$ZEALIGN" run --fix --check -- "$T/play" "cycle 5M"
+    has "$output" "zealign: passes only with the fix"
+    run -0 "$ZEALIGN" run --fix --check -- "$T/play" "cycle 4M"
+    has "$output" "zealign: clean"
+}
+
+@test "a log says that its process failed" {
+    run -134 "$ZEALIGN" run --log logs -- "$T/play" "cycle 4M; die abort"
+    same "$(logged outcome '.status, .signal') $(report_of '.process_list[].failed' logs)" "134 6 true"
+    run -0 "$ZEALIGN" run --log passed -- "$T/play" "cycle 4M"
+    same "$(report_of '.process_list[].failed' passed)" false
+}
+
+@test "a run that fails after a skipped kernel has shown nothing" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <dlfcn.h>
+int main(int count, char **words) {
+    gpu_open(0);
+    gpu_cycle(4 * MIB);
+    ((void (*)(const char *, const char *))dlsym(RTLD_DEFAULT, "zealign_on_skipped_kernel"))("sum", "a test");
+    return count > 1;
+}
+END
+    run -0 "$ZEALIGN" run --check --log passed -- ./app
+    run -0 "$ZEALIGN" report passed
+    run -2 "$ZEALIGN" run --check --log failed -- ./app fail
+    has "$output" "failed after the simulator had skipped a kernel"
+    judges 2 "failed after the simulator had skipped a kernel" failed
+    run -1 "$ZEALIGN" run -- ./app fail
+    run -2 "$ZEALIGN" run --check -- sh -c './app; exit 8'
+}

@@ -91,7 +91,7 @@ ci_page() {
         head -c "$length" logs/* >changed
         run "$ZEALIGN" report changed
         case $status in
-        2) has "$output" "not a zealign log" ;;
+        2) grep -E "not a zealign log|no verdict" <<<"$output" ;;
         3) has "$output" "saw no calls" ;;
         *) has "$status $output" "in an incomplete log" ;;
         esac
@@ -150,4 +150,10 @@ refused() {
     { printf "%$((32766 - before - 1))s\n" "" && cat logs/*; } | iconv -f UTF-8 -t UTF-16 >wide
     same "$(od -An -tx2 -j 65534 -N 4 wide)" " d83d de00"
     same "$(report_of '.findings[0].tests[0]' wide)" 😀
+}
+
+@test "endless binary data is refused at once, as a log or as suppressions" {
+    ln -s /dev/urandom changed
+    refused "1: this is binary data"
+    run -2 timeout 20 "$ZEALIGN" report --suppress /dev/urandom "$KEPT"
 }

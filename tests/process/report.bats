@@ -58,9 +58,10 @@ load ../helpers
     PLAY=./app play "$BUG"
     has "$(report_of '.findings[0].stack[0] | .function + " " + .file' logs)" "gpu_create $ROOT/tests/programs/gpu.c"
     run -1 env PATH=/none "$ZEALIGN" report logs
-    has "$output" $'Stack:\n    app+0x'
+    has "$output" "app+0x"
+    lacks "$output" gpu.c
     cp "$T/callers" app
-    same "$(report_of '.findings[0].stack[0].function' logs)" null
+    same "$(report_of '.findings[0].stack[0].file' logs)" null
 }
 
 @test "colour only on a terminal, and not with NO_COLOR" {

@@ -55,12 +55,12 @@ zrun() {
     has "$stderr" "error [one-byte-query] once: the GPU driver refused 182.625 MiB, in gpu_create at"
     has "$stderr" "Run with ZEALIGN_FIX=fit"
     run -0 zrun --sim --check --fix=grow -- "$T/play" "$BUG"
-    has "$output" "zealign: clean; 7 calls in 1 process; the fix rewrote 5"
+    has "$output" "zealign: passes only with the fix; 7 calls in 1 process; the fix rewrote 5"
     run -1 zrun --sim --fail-on note -- "$T/play" "reserve r 2M"
 }
 
 @test "settings and the simulator reach a child that keeps only LD_PRELOAD" {
-    run --separate-stderr -0 zrun --sim=pvc --fix --check --log 'my %logs' -- sh -c \
+    run --separate-stderr -0 zrun --sim=pvc --fix=auto --check --log 'my %logs' -- sh -c \
         'cd / && env -i LD_PRELOAD="$LD_PRELOAD" bash -c "\"\$@\"" sh "$@"' sh "$T/play" "query 1; query 8G"
     same "$output" $'query SUCCESS 2097152\nquery SUCCESS 8589934592'
     same "$(report_of .calls 'my %logs')" 2

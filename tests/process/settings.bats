@@ -35,7 +35,11 @@ load ../helpers
 }
 
 @test "case and spaces do not matter, and the words for on and off work" {
-    for value in " AUTO " 1 on Yes true Query; do
+    for value in 1 on Yes true; do
+        ZEALIGN_FIX=$value play "query 1"
+        same "$(logged start .settings.ZEALIGN_FIX)" fit
+    done
+    for value in " AUTO " Query; do
         ZEALIGN_FIX=$value play "query 1"
         same "$output" "query SUCCESS 2097152"
     done

@@ -97,23 +97,32 @@ static int by_size(const void *first, const void *second)
                                         : strcmp(a->result, b->result);
 }
 
+static bool lacks_evidence(const struct report *report)
+{
+    const struct log_counts *counts = &report->sink.counts;
+    const bool lost_records = report->certainly_lost || report->without_start ||
+                              counts->damaged_records > counts->harmless_cuts;
+    /* An empty file with no log beside it was more likely made for a process with nothing to write.
+     */
+    const bool lost_logs = counts->unread_logs || (counts->empty_logs && counts->logs);
+    return lost_records || lost_logs || report->gaps.total;
+}
+
 static void judge(struct report *report)
 {
-    /* A log may stop anywhere, even in mid-line, because its process did. An empty file with no log
-     * beside it was more likely made for a process that had nothing to write. */
     const struct log_counts *counts = &report->sink.counts;
-    const bool lacks_evidence = report->certainly_lost || report->without_start ||
-                                counts->unread_logs || counts->damaged_records > counts->cut_ends ||
-                                (counts->empty_logs && counts->logs);
     const bool fails = report->group_count && report->groups[0]->severity >= report->fail_on;
     report->verdict = fails ? STATUS_FINDINGS : report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
-    report->status = !fails && lacks_evidence ? STATUS_TROUBLE : report->verdict;
-    report->is_complete = !lacks_evidence && !report->lost_records && !counts->damaged_records &&
-                          !report->without_end && !counts->empty_logs;
-    report->is_clean =
-        report->status == STATUS_CLEAN && report->is_complete &&
-        !report->standing[SEVERITY_WARNING] &&
-        !(report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE);
+    report->status = !fails && lacks_evidence(report) ? STATUS_TROUBLE : report->verdict;
+    report->is_complete = !lacks_evidence(report) && !report->lost_records &&
+                          !counts->damaged_records && !report->without_end && !counts->empty_logs;
+    const bool suppresses_a_fault =
+        report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE;
+    const bool has_remarks =
+        report->standing[SEVERITY_WARNING] || suppresses_a_fault || report->fix_map.count;
+    report->is_clean = report->status == STATUS_CLEAN && report->is_complete && !has_remarks;
+    for (size_t i = 0; i < report->fix_map.count; i++)
+        report->needed_fix |= report->fixes[i]->averted_refusal;
     report->can_retire_fix = report->with_fix && report->calls && report->is_complete &&
                              report->programs[0]->need.level == NEED_NO;
 }

@@ -99,6 +99,7 @@ void groups_take_tally(struct process *process, enum record_type type, const str
     } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
         process->kernel_site = NUMBER(site);
         report->skipped_kernels = add_saturating(report->skipped_kernels, NUMBER(count));
+        process_summary(process)->skipped_kernels += NUMBER(count);
     } else if (site->place) {
         groups_count(process, site->place, NUMBER(count));
     }

@@ -5,6 +5,7 @@
 #include "analysis/groups.h"
 #include "analysis/logged_process.h"
 #include "analysis/names.h"
+#include "analysis/outcome.h"
 #include "analysis/pictures.h"
 #include "analysis/replay.h"
 #include "analysis/report.h"
@@ -91,12 +92,34 @@ static void free_maker(void *maker)
     free(((struct maker *)maker)->stack.items);
 }
 
+/* A test that checks a result fails when its kernel is skipped, and so never reaches what follows.
+ */
+static void judge_ending(struct report *report, struct process_summary *summary)
+{
+    const struct outcome own = summary->own_outcome;
+    const struct outcome command =
+        summary->command_outcome.is_known ? summary->command_outcome : report->command_outcome;
+    summary->has_failed = (own.is_known ? own.status : command.status) != 0;
+    const bool may_have_crashed = !summary->has_end && !command.is_known;
+    if (!summary->skipped_kernels || !(summary->has_failed || command.status || may_have_crashed))
+        return;
+    AUTO_FREE char *gap = must_format(
+        "%s %s after the simulator had skipped a kernel, so it may have stopped short of the bug",
+        summary->command,
+        summary->has_failed ? "failed"
+        : may_have_crashed  ? "died"
+                            : "was part of a run that failed");
+    names_add(&report->gaps, gap);
+    report->failed_after_skip = true;
+}
+
 static void sum_up(struct process *process, const struct doubts *doubts)
 {
     struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
     const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
     count_losses(process, doubts);
+    judge_ending(report, summary);
     /* A finding may be all that is left of a call in which the driver aborted. */
     summary->calls = max_u64(summary->calls, process->places.count != 0);
     report->calls = add_saturating(report->calls, summary->calls);
@@ -257,6 +280,9 @@ static void take(struct log_sink *sink, const char *log, enum record_type type,
     } else if (type == RECORD_end) {
         summary->has_end = true;
         process->declared_calls = NUMBER(calls);
+        summary->own_outcome = outcome_read(record);
+    } else if (type == RECORD_outcome) {
+        summary->command_outcome = outcome_read(record);
     } else if (type != RECORD_TYPE_COUNT) {
         groups_take_tally(process, type, record);
     }

@@ -3,6 +3,7 @@
 
 #include "analysis/devices.h"
 #include "analysis/names.h"
+#include "analysis/outcome.h"
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "base/map.h"
@@ -45,6 +46,9 @@ struct process_summary {
     bool has_rank;
     uint64_t calls, lost, allocations;
     bool has_start, has_end;
+    struct outcome own_outcome, command_outcome;
+    bool has_failed; /* by its own status or, where it left none, by its command's */
+    uint64_t skipped_kernels;
     struct device_usage *devices;
     size_t device_count;
     uint64_t device_peaks; /* added up */
@@ -82,6 +86,8 @@ struct report {
     bool draws;        /* keep timelines and pictures */
     uint64_t since_ns; /* processes that started earlier are left out */
 
+    struct outcome command_outcome; /* for the logs that have none of their own */
+
     struct map open_processes; /* by pid, since ranks may share one CI page */
     struct process *latest;
 
@@ -95,6 +101,8 @@ struct report {
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;
     struct names unused_suppressions;
+    struct names gaps; /* missing evidence that no counter describes, each as a sentence */
+    bool failed_after_skip;
 
     struct process_summary *processes;
     size_t process_count;
@@ -108,8 +116,10 @@ struct report {
     enum status verdict; /* what the records that remain show: never STATUS_TROUBLE */
     enum status status;  /* the same, unless they pass and the missing ones might not have */
     bool is_complete;
-    bool is_clean;       /* complete, with calls, and with no error or warning, suppressed or not */
-    bool can_retire_fix; /* some processes ran with the fix, and no process needs it */
+    bool needed_fix; /* it got a call through that would have been refused */
+    bool is_clean;   /* complete, with calls, no act of the fix, and no error or warning, suppressed
+                        or not */
+    bool can_retire_fix;             /* some processes ran with the fix, and no process needs it */
     size_t standing[SEVERITY_COUNT]; /* the findings that are not suppressed */
 
     /* These are in the order in which to show them. */

@@ -1,8 +1,10 @@
 #include "cli/run.h"
 
+#include "analysis/outcome.h"
 #include "analysis/report.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "base/status.h"
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/environment.h"
@@ -31,7 +33,8 @@ static void choose_settings(const struct arguments *arguments)
     const bool is_under_module = settings_is_on(&chosen, SETTING_PRIVATE);
     if (given[FIX])
         environment_set(SETTING_FIX,
-                        options_setting("--fix", SETTING_FIX, *given[FIX] ? given[FIX] : "auto"));
+                        options_setting("--fix", SETTING_FIX,
+                                        *given[FIX] ? given[FIX] : fix_mode_name(FIX_FIT)));
     else if (is_under_module && settings_is_on(&chosen, SETTING_FIX))
         complain("ZEALIGN_FIX=%s is on, as the site or your environment has set it; add --fix=off "
                  "to see what fails without it",
@@ -65,13 +68,17 @@ static int run(const struct arguments *arguments)
     if (wait_status < 0)
         return explain_failure_to_start(arguments, errno);
 
-    struct report report = {.fail_on = fail_on};
+    struct report report = {.fail_on = fail_on, .command_outcome = outcome_of(wait_status)};
     run_read(&report, index, &arguments->suppressions);
+    run_record_outcome(&report);
     scratch_stop_on(child_pending_stop(),
                     "interrupted while reading the logs, so there is no verdict");
     run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
     scratch_remove();
-    if (wait_status == 0 && (arguments->values[CHECK] || arguments->values[FAIL_ON]))
+    const bool checks = arguments->values[CHECK] || arguments->values[FAIL_ON];
+    const bool failure_shows_nothing =
+        report.failed_after_skip && report.status == STATUS_TROUBLE && !child_interruption();
+    if (checks && (wait_status == 0 || failure_shows_nothing))
         return (int)report.status;
     child_imitate(wait_status);
 }
@@ -82,7 +89,7 @@ const struct command run_command = {
     .operands = "[--] COMMAND...",
     .first_operand_ends_options = true,
     .options = {[FIX] = {"fix", 0, optional_argument, "MODE",
-                         "mend refused calls: fit, grow, query, auto (if no MODE is given) or off"},
+                         "mend refused calls: fit (if no MODE is given), grow, query, auto or off"},
                 [LOG] = {"log", 0, required_argument, "DIR",
                          "keep a log of each process there, for `zealign report`"},
                 [SIM] = SIM_OPTION,

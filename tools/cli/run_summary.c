@@ -2,6 +2,7 @@
 
 #include "analysis/conclusion.h"
 #include "analysis/ingest.h"
+#include "analysis/outcome.h"
 #include "analysis/report.h"
 #include "analysis/suppressions.h"
 #include "analysis/symbols.h"
@@ -64,6 +65,16 @@ void run_read(struct report *report, const char *index, const struct suppression
 
     symbols_resolve(report);
     report_conclude(report, suppressions);
+}
+
+void run_record_outcome(const struct report *report)
+{
+    for (size_t i = 0; i < report->process_count; i++) {
+        const struct process_summary *process = &report->processes[i];
+        const bool is_news = report->command_outcome.status || !process->has_end;
+        if (is_news && !process->command_outcome.is_known)
+            outcome_append(process->log, process->pid, report->command_outcome);
+    }
 }
 
 static char *find_program(const char *name)

@@ -1,5 +1,6 @@
 #include "cli/try.h"
 
+#include "analysis/outcome.h"
 #include "analysis/report.h"
 #include "base/memory.h"
 #include "base/output.h"
@@ -92,7 +93,7 @@ static int run_command_once(const struct attempt *attempt, FILE *output, struct 
     const int wait_status = child_run(command, &streams);
     if (wait_status < 0)
         give_up("cannot run %s: %s", command[0], strerror(errno));
-    run->status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    run->status = outcome_of(wait_status).status;
     run->timed_out = streams.was_stopped || (run->status == status_of_timeout &&
                                              strcmp(path_base(command[0]), "timeout") == 0);
     return wait_status;
@@ -132,7 +133,8 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     const int wait_status = run_command_once(attempt, output, &run);
     scratch_stop_on(child_interruption(), "interrupted, so there is no result");
 
-    struct report report = {.fail_on = SEVERITY_ERROR};
+    struct report report = {.fail_on = SEVERITY_ERROR,
+                            .command_outcome = outcome_of(run.timed_out ? 0 : wait_status)};
     run_read(&report, index, &arguments->suppressions);
     trial_add_run(trial, run, &report, !arguments->values[SIM]);
     attempt->saw_calls |= report.calls != 0;

@@ -129,6 +129,7 @@ static void put_process(struct text *out, const struct process_summary *process)
     json_string(out, "log", process->log);
     json_optional_string(out, KEY(sycl_runtime), process->sycl_runtime);
     json_number(out, KEY(calls), process->calls);
+    json_bool(out, "failed", process->has_failed);
     put_usage(out, &process->usage, process);
 }
 
@@ -155,6 +156,7 @@ static void put_gaps(struct text *out, const struct report *report)
     json_number(out, "unread_logs", report->sink.counts.unread_logs);
     json_number(out, "without_start", report->without_start);
     json_number(out, "without_end", report->without_end);
+    put_names(out, "gaps", &report->gaps);
     json_open(out, "skipped", '{');
     json_number(out, "damaged_records", report->sink.counts.damaged_records);
     json_number(out, "unknown_records", report->sink.counts.unknown_records);
@@ -184,6 +186,7 @@ void format_json(struct text *out, const struct report *report)
     JSON_OBJECTS(out, "fixes", i < report->fix_map.count, put_fix(out, report->fixes[i]));
     JSON_OBJECTS(out, "programs", i < report->program_map.count,
                  put_program(out, report->programs[i]));
+    json_bool(out, "needed_fix", report->needed_fix);
     json_bool(out, "fix_can_be_retired", report->can_retire_fix);
     put_usage(out, &report->usage,
               report->fullest ? &report->processes[report->fullest - 1] : NULL);

@@ -15,7 +15,7 @@
 /* `element` is "failure", "skipped" or "system-out". */
 static void put_case(struct text *out, const char *name, const char *element, const char *body)
 {
-    text_puts(out, "    <testcase classname=\"zealign\" name=\"");
+    text_puts(out, "    <testcase classname=\"zealign\" time=\"0\" name=\"");
     put_markup(out, name);
     text_printf(out, "\">\n      <%s", element);
     if (strcmp(element, "system-out") != 0) {
@@ -93,8 +93,9 @@ void format_junit(struct text *out, const struct report *report)
     SCRATCH_TEXT(findings);
     const struct cases cases = put_findings(&findings, report);
     text_printf(out,
-                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
-                "name=\"zealign\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites time=\"0\">\n  <testsuite "
+                "name=\"zealign\" time=\"0\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
+                "skipped=\"%zu\">\n",
                 cases.tests + 1 + has_gaps, cases.failures + (saw_nothing || is_trouble),
                 cases.skipped + (has_gaps && !is_trouble));
 

@@ -47,9 +47,10 @@ void phrase_verdict(struct text *text, const struct report *report)
                         : report->allocations ? "saw no calls to virtual memory"
                                               : "saw no calls, so nothing was checked");
     } else {
-        text_puts(text, verdict == STATUS_FINDINGS ? "findings"
-                        : report->is_clean         ? "clean"
-                                                   : "no errors");
+        text_puts(text, verdict == STATUS_FINDINGS          ? "findings"
+                        : report->is_clean                  ? "clean"
+                        : report->needed_fix && !is_trouble ? "passes only with the fix"
+                                                            : "no errors");
         text_puts(text, report->is_complete ? "" : " in an incomplete log");
         put_tallies(text, report, verdict == STATUS_CLEAN ? ", with " : ": ");
         text_printf(text, "; %s in %s", COUNTED(report->calls, "call"),
@@ -176,6 +177,9 @@ void phrase_caveats(struct text *text, const struct report *report)
         put_visible(text, "Incomplete: %s\n", report->sink.counts.first_unread);
     put_gap(text, subtract_to_zero(report->sink.counts.unread_logs, 1), "more log",
             "could not be read");
+    for (size_t i = 0; i < min_u64(report->gaps.count, NAMES_SHOWN); i++)
+        put_visible(text, "Incomplete: %s\n", report->gaps.items[i]);
+    put_gap(text, subtract_to_zero(report->gaps.total, NAMES_SHOWN), "more gap", "of these kinds");
     put_gap(text, report->lost_records, "record", "lost, which may hide findings");
     put_gap(text, report->sink.counts.damaged_records, "damaged record",
             "skipped, which may hide findings");

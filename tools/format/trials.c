@@ -68,7 +68,7 @@ void format_trial(struct text *out, const struct trial *trial)
                     run == best                       ? "passes, and is best"
                     : passes(run)                     ? "passes"
                     : run->verdict == STATUS_NO_CALLS ? "saw no calls"
-                    : run->verdict == STATUS_TROUBLE  ? "records are missing"
+                    : run->verdict == STATUS_TROUBLE  ? "no verdict"
                                                       : "fails",
                     run->timed_out ? " (stopped at its time limit)" : "");
     if (trial->skipped_kernels)

@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One byte in eleven of random data is a control code that text does not use. Zeros do not count,
+ * since a crash can leave them in a log. */
+static bool is_binary(const unsigned char *bytes, size_t length)
+{
+    size_t codes = 0;
+    for (size_t i = 0; i < length; i++)
+        codes += bytes[i] < ' ' && !strchr("\b\t\n\f\r\033", bytes[i]);
+    return codes > 8 + length / 20;
+}
+
 static void look_at_start(struct lines *lines, const unsigned char *bytes, size_t length)
 {
     const unsigned mark = length < 2 ? 0 : (unsigned)bytes[0] << 8 | bytes[1];
@@ -23,6 +33,8 @@ static void look_at_start(struct lines *lines, const unsigned char *bytes, size_
     if (lines->is_compressed)
         lines->error = "this file is compressed; unpack it, or pipe it in with `zcat FILE | "
                        "zealign report -`";
+    else if (!lines->is_utf16 && is_binary(bytes, length))
+        lines->error = "this is binary data, not text";
 }
 
 static void fill(struct lines *lines)

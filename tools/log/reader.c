@@ -26,28 +26,16 @@ struct reader {
     struct reading reading;
     struct multiline multiline;
     const char *name;
-    uint64_t damaged, cut_ends;
-    bool ends_in_damage; /* no whole record has followed the latest damaged one */
-    bool took_start;     /* the latest whole one */
+    uint64_t damaged, harmless_cuts;
+    bool is_at_end;
+    bool ends_in_harmless_cut; /* no whole record has followed it */
+    bool took_start;           /* the latest whole record is a `start` */
 };
 
 static void fail(struct reader *reader, uint64_t line, const char *reason)
 {
     if (!reader->reading.error)
         reader->reading.error = must_format("%s:%" PRIu64 ": %s", reader->name, line, reason);
-}
-
-static void note_damage(struct reader *reader, bool is_damaged)
-{
-    reader->damaged += is_damaged;
-    reader->ends_in_damage |= is_damaged;
-}
-
-/* For after a whole record, or at the end. Where logs are joined, a start ends the one before. */
-static void place_damage(struct reader *reader, bool log_has_ended)
-{
-    reader->cut_ends += reader->ends_in_damage && log_has_ended;
-    reader->ends_in_damage = false;
 }
 
 static bool is_blank(const char *text)
@@ -74,21 +62,53 @@ static bool looks_like_ours(const char *text, const char *end)
     return at != NULL;
 }
 
-enum outcome {
-    OUTCOME_TAKEN,
-    OUTCOME_UNKNOWN_TYPE, /* from a later release */
-    OUTCOME_FOREIGN,      /* someone else's JSON */
-    OUTCOME_DAMAGED,
-    OUTCOME_NEWER_FORMAT
+/* Whether enough of a record is left to see that it was no failed call, finding or act of the fix.
+ */
+static bool is_harmless(const char *text, const char *end)
+{
+    static const char *const marks[] = {"\"end\"", "\"memory\"", "\"outcome\"",
+                                        "\"ZE_RESULT_SUCCESS\""};
+    const size_t length = (size_t)(end - text);
+    if (memmem(text, length, "\"finding\"", strlen("\"finding\"")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (memmem(text, length, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
+/* For text that is no whole record; NULL for none. Returns whether it was a damaged one of ours. */
+static bool note_damage(struct reader *reader, const char *text, const char *end)
+{
+    if (!text || !looks_like_ours(text, end))
+        return false;
+    reader->damaged++;
+    reader->ends_in_harmless_cut = is_harmless(text, end);
+    return true;
+}
+
+/* For after a whole record, or at the end. Where logs are joined, a start ends the one before. */
+static void place_damage(struct reader *reader, bool log_has_ended)
+{
+    reader->harmless_cuts += reader->ends_in_harmless_cut && log_has_ended;
+    reader->ends_in_harmless_cut = false;
+}
+
+enum sort {
+    SORT_TAKEN,
+    SORT_UNKNOWN_TYPE, /* from a later release */
+    SORT_FOREIGN,      /* someone else's JSON */
+    SORT_DAMAGED,
+    SORT_NEWER_FORMAT
 };
 
-static enum outcome classify(const struct record *record, enum record_type type)
+static enum sort classify(const struct record *record, enum record_type type)
 {
     if (type == RECORD_start) {
         if (NUMBER(format) > LOG_FORMAT)
-            return OUTCOME_NEWER_FORMAT;
+            return SORT_NEWER_FORMAT;
         if (NUMBER(format) == LOG_FORMAT)
-            return OUTCOME_TAKEN;
+            return SORT_TAKEN;
     }
     if ((type == RECORD_call && json_is_string(VALUE(call)) && json_is_string(VALUE(result))) ||
         (type == RECORD_finding && json_is_string(VALUE(rule))) ||
@@ -97,11 +117,12 @@ static enum outcome classify(const struct record *record, enum record_type type)
          json_is_number(VALUE(count)) && VALUE(record)) ||
         (type == RECORD_site && VALUE(stack) && VALUE(record)) ||
         (type == RECORD_memory && VALUE(peak) && VALUE(record)) ||
+        (type == RECORD_outcome && json_is_number(VALUE(status)) && VALUE(time_ns)) ||
         (type == RECORD_end && json_is_number(VALUE(calls))))
-        return OUTCOME_TAKEN;
+        return SORT_TAKEN;
     if (!json_is_string(VALUE(type)) || (!VALUE(time_ns) && !VALUE(seq)))
-        return OUTCOME_FOREIGN;
-    return type == RECORD_TYPE_COUNT ? OUTCOME_UNKNOWN_TYPE : OUTCOME_DAMAGED;
+        return SORT_FOREIGN;
+    return type == RECORD_TYPE_COUNT ? SORT_UNKNOWN_TYPE : SORT_DAMAGED;
 }
 
 /* Returns the end of the object at `start`, or NULL if there is no whole one. */
@@ -118,17 +139,17 @@ static const char *take_object(struct reader *reader, const char *start, uint64_
     struct log_sink *sink = reader->sink;
     const enum record_type type = (enum record_type)json_choose(
         record.field[FIELD_type], record_type_names, RECORD_TYPE_COUNT);
-    const enum outcome outcome = classify(&record, type);
-    if (outcome == OUTCOME_TAKEN || (outcome == OUTCOME_UNKNOWN_TYPE && reader->reading.records))
+    const enum sort sort = classify(&record, type);
+    if (sort == SORT_TAKEN || (sort == SORT_UNKNOWN_TYPE && reader->reading.records))
         sink->take(sink, reader->name, type, &record);
     reader->took_start = type == RECORD_start;
-    sink->counts.records += outcome == OUTCOME_TAKEN;
-    sink->counts.unknown_records += outcome == OUTCOME_UNKNOWN_TYPE;
-    if (outcome == OUTCOME_NEWER_FORMAT)
+    sink->counts.records += sort == SORT_TAKEN;
+    sink->counts.unknown_records += sort == SORT_UNKNOWN_TYPE;
+    if (sort == SORT_NEWER_FORMAT)
         fail(reader, line, "this log has a newer format than this zealign reads; upgrade zealign");
-    reader->damaged += outcome == OUTCOME_DAMAGED;
-    reader->reading.records += outcome == OUTCOME_TAKEN || outcome == OUTCOME_NEWER_FORMAT;
-    *is_ours |= outcome != OUTCOME_FOREIGN;
+    reader->damaged += sort == SORT_DAMAGED;
+    reader->reading.records += sort == SORT_TAKEN || sort == SORT_NEWER_FORMAT;
+    *is_ours |= sort != SORT_FOREIGN;
     return start;
 }
 
@@ -136,15 +157,16 @@ static void end_multiline(struct reader *reader)
 {
     struct multiline *multiline = &reader->multiline;
     bool is_ours = false;
-    if (!take_object(reader, multiline->text.data, multiline->first_line, &is_ours) &&
-        multiline->line_count > 1 && /* a brace alone may end a line of anyone's source */
-        looks_like_ours(multiline->text.data, multiline->text.data + multiline->text.length)) {
-        note_damage(reader, true);
-    } else if (is_ours) {
+    const char *text = multiline->text.data;
+    const bool is_whole = take_object(reader, text, multiline->first_line, &is_ours);
+    /* A brace alone may end a line of anyone's source, unless it is all of a log's last line. */
+    const bool may_be_ours = multiline->line_count > 1 || (reader->is_at_end && !multiline->column);
+    const bool is_damaged =
+        !is_whole && may_be_ours && note_damage(reader, text, text + multiline->text.length);
+    if (is_ours)
         place_damage(reader, reader->took_start);
-    } else {
+    else if (!is_damaged)
         reader->reading.other_lines += multiline->line_count;
-    }
     text_cut(&multiline->text, 0);
 }
 
@@ -233,7 +255,7 @@ static void read_line(struct reader *reader, const char *line, uint64_t number)
         const bool opens_multiline = is_blank(at + 1);
         const char *end = opens_multiline ? NULL : take_object(reader, at, number, &is_ours);
         if (is_ours || opens_multiline) {
-            note_damage(reader, broken && looks_like_ours(broken, at));
+            note_damage(reader, broken, at);
             broken = NULL;
         } else if (!end) {
             broken = broken ? broken : at;
@@ -248,7 +270,7 @@ static void read_line(struct reader *reader, const char *line, uint64_t number)
         has_ours |= is_ours;
         at = end ? end : at + 1;
     }
-    note_damage(reader, broken && looks_like_ours(broken, broken + strlen(broken)));
+    note_damage(reader, broken, line + strlen(line));
     if (!has_ours && reader->damaged == damaged_before && line[strspn(line, " \t[],")])
         reader->reading.other_lines++;
 }
@@ -278,6 +300,7 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const char *name)
     }
     if (lines.error)
         fail(&reader, lines.number, lines.error);
+    reader.is_at_end = true;
     if (reader.multiline.text.length)
         end_multiline(&reader);
     place_damage(&reader, true);
@@ -287,7 +310,7 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const char *name)
     if (reader.reading.records) {
         sink->counts.logs++;
         sink->counts.damaged_records += reader.damaged;
-        sink->counts.cut_ends += reader.cut_ends;
+        sink->counts.harmless_cuts += reader.harmless_cuts;
         sink->counts.other_lines += reader.reading.other_lines;
     } else {
         reader.reading.other_lines += reader.damaged;

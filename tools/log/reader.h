@@ -10,7 +10,8 @@
 struct log_counts {
     uint64_t logs, records;
     uint64_t damaged_records, unknown_records, other_lines, ignored_files, empty_logs;
-    uint64_t cut_ends; /* the damaged records that were the last of their log */
+    uint64_t
+        harmless_cuts; /* damaged records that end their log, and show that they held no trouble */
     uint64_t unread_logs;
     char *first_unread; /* "NAME: why", for the owner to free */
 };

@@ -10,7 +10,8 @@ enum {
 
 /* clang-format off */
 #define RECORD_TYPES(X)                                                                            \
-    X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end) X(site) X(memory)
+    X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end) X(site) X(memory) \
+    X(outcome)
 
 enum record_type {
 #define X(name) RECORD_##name,
@@ -39,7 +40,9 @@ enum record_type {
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \
-    X(mode) X(count) X(calls) X(rewritten_calls) X(peak_reserved) X(peak_physical) X(peak_added)
+    X(mode) X(count) X(calls) X(rewritten_calls) X(peak_reserved) X(peak_physical) X(peak_added) \
+    /* end and outcome */                                                                          \
+    X(status) X(signal)
 
 enum field {
 #define X(name) FIELD_##name,
