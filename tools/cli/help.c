@@ -40,6 +40,7 @@ void help_for_all(const struct command *const *commands, size_t count)
     for (size_t i = 0; i < count; i++)
         text_printf(&out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     text_puts(&out,
+              "  --library  Show the library's path, for LD_PRELOAD\n"
               "  --version  Show the version\n\nSettings, from the environment or " SETTINGS_FILE
               " beside the library:\n");
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {

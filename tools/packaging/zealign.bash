@@ -9,7 +9,7 @@ _zealign() {
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} joined='' options='' i
     COMPREPLY=()
     if [ "$COMP_CWORD" -eq 1 ]; then
-        _zealign_offer "$word" -W "run try report probe --help --version"
+        _zealign_offer "$word" -W "run try report probe --help --version --library"
         return
     fi
     for ((i = 2; i < COMP_CWORD; i++)); do
