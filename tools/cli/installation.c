@@ -33,7 +33,9 @@ char *installation_library(const char *file)
         found = realpath(candidate, NULL);
     }
     if (!found)
-        give_up("cannot find %s in %s or in %s/../lib", file, directory, directory);
+        give_up("cannot find %s in %s or in %s/../lib. If pip installed zealign, note that "
+                "--target leaves it out; use --prefix",
+                file, directory, directory);
     return found;
 }
 
