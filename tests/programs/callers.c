@@ -1,5 +1,6 @@
 /* callers NAME [GRANULARITY]: uses virtual memory in the pattern of one real caller, and prints the
- * outcome. With GRANULARITY it is that caller with its source mended as a finding advises.
+ * outcome. With GRANULARITY it is that caller with its source mended as a finding advises: each
+ * chunk of that size or more has its size and its address rounded to it.
  * On the simulator each marks its memory, and checks the marks after remapping. */
 #include "gpu.h"
 
@@ -18,9 +19,17 @@ struct buffer {
 
 static size_t mended_granularity;
 
-static size_t granularity_from(size_t answer)
+/* `value` is the size or the offset of a chunk of `size`. */
+static size_t mended(size_t value, size_t size)
 {
-    return mended_granularity ? mended_granularity : answer;
+    return mended_granularity && size >= mended_granularity ? round_up(value, mended_granularity)
+                                                            : value;
+}
+
+static size_t chunk_size(size_t wanted, size_t granule)
+{
+    const size_t size = round_up(wanted, granule);
+    return mended(size, size);
 }
 
 static void finish(const char *outcome)
@@ -84,7 +93,7 @@ static void back_twice(const size_t *sizes, size_t count, bool asks)
 {
     struct buffer buffers[8];
     for (size_t i = 0; i < count; i++) {
-        buffers[i].size = round_up(sizes[i], granularity_from(asks ? gpu_page_size(1) : 1));
+        buffers[i].size = chunk_size(sizes[i], asks ? gpu_page_size(1) : 1);
         attempt(gpu_reserve(buffers[i].size, &buffers[i].address));
     }
     for (int round = 0; round < 2; round++) {
@@ -109,7 +118,7 @@ static void sleep_mode(void)
 
 static void multiplying(void)
 {
-    const size_t answer = granularity_from(gpu_page_size(1));
+    const size_t answer = gpu_page_size(1);
     back_twice((const size_t[]){answer, 44 * answer, 59 * answer}, 3, false);
 }
 
@@ -129,12 +138,13 @@ static void packed_pool(size_t least_granularity, const size_t *sizes)
     ze_context_handle_t temporary = gpu_new_context();
     MUST(zeVirtualMemQueryPageSize(temporary, gpu.device, 1, &granularity));
     MUST(zeContextDestroy(temporary));
-    granularity = max_u64(granularity_from(granularity), least_granularity);
+    granularity = max_u64(granularity, least_granularity);
 
     struct buffer chunks[CHUNKS];
     char *pool = NULL;
     for (size_t i = 0, used = 0; i < CHUNKS; used += chunks[i++].size) {
-        chunks[i].size = round_up(sizes[i], granularity);
+        chunks[i].size = chunk_size(sizes[i], granularity);
+        used = mended(used, chunks[i].size);
         attempt(gpu_create(chunks[i].size, false, &chunks[i].physical));
         if (!pool)
             attempt(gpu_reserve(32 * GIB, &pool));
@@ -168,18 +178,22 @@ static void small_first(void)
 /* Ranges of any number of granules, at any granule of one reservation. */
 static void kv_cache(void)
 {
-    static const size_t places[][2] = {{3, 40}, {0, 3}, {43, 32}, {130, 1}, {131, 97}, {75, 55}};
-    const size_t granule = granularity_from(gpu_page_size(1));
-    struct buffer ranges[COUNT_OF(places)];
+    static const size_t granules[] = {3, 40, 32, 55, 1, 97}; /* by address */
+    static const size_t order[] = {1, 0, 2, 4, 5, 3};
+    const size_t granule = gpu_page_size(1);
+    struct buffer ranges[COUNT_OF(granules)];
     char *cache;
-    attempt(gpu_reserve(256 * granule, &cache));
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        ranges[i] = (struct buffer){cache + places[i][0] * granule, places[i][1] * granule, NULL};
-        back(&ranges[i], i);
+    attempt(gpu_reserve(512 * granule, &cache));
+    for (size_t i = 0, used = 0; i < COUNT_OF(ranges); used += ranges[i++].size) {
+        const size_t size = chunk_size(granules[i] * granule, granule);
+        used = mended(used, size);
+        ranges[i] = (struct buffer){cache + used, size, NULL};
     }
-    for (size_t i = 0; i < COUNT_OF(places); i++)
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        back(&ranges[order[i]], order[i]);
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
         unback(&ranges[i], i);
-    MUST(zeVirtualMemFree(gpu.context, cache, 256 * granule));
+    MUST(zeVirtualMemFree(gpu.context, cache, 512 * granule));
 }
 
 static void segments_of(size_t size, size_t count)
@@ -249,7 +263,7 @@ static int pass_descriptor(int channel, int descriptor)
 
 static struct buffer share(const void *chained)
 {
-    struct buffer buffer = {.size = round_up(5000000, granularity_from(gpu_page_size(1)))};
+    struct buffer buffer = {.size = chunk_size(5000000, gpu_page_size(1))};
     ze_physical_mem_desc_t desc = {ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, chained, 0, buffer.size};
     attempt(zePhysicalMemCreate(gpu.context, gpu.device, &desc, &buffer.physical));
     attempt(gpu_reserve(buffer.size, &buffer.address));

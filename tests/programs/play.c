@@ -5,6 +5,7 @@
  *   map ADDRESS SIZE p [OFFSET]                       unmap ADDRESS SIZE
  *   free ADDRESS SIZE       destroy p                 set ADDRESS SIZE ACCESS    get ADDRESS SIZE
  *   cycle SIZE [TIMES]      pack COUNT SIZE           nulls
+ *   tile ADDRESS COUNT SIZE, which creates so many objects and maps them side by side
  *   driver N                sub-device N              new-context                state
  *   reopen                  switch-loader PATH        adapter
  *   repeat TIMES STEP, which prints only its last result
@@ -152,6 +153,18 @@ static void pack(char **words)
     play_show("pack", ZE_RESULT_SUCCESS, 0);
 }
 
+static void tile(char **words)
+{
+    ze_result_t result = ZE_RESULT_SUCCESS;
+    for (uint64_t i = 0; i < SIZE(1) && result == ZE_RESULT_SUCCESS; i++) {
+        ze_physical_mem_handle_t physical;
+        result = gpu_create(SIZE(2), false, &physical);
+        if (result == ZE_RESULT_SUCCESS)
+            result = gpu_map(play_address(words[0]) + i * SIZE(2), SIZE(2), physical);
+    }
+    play_show("tile", result, 0);
+}
+
 static void nulls(char **words)
 {
     (void)words;
@@ -284,7 +297,7 @@ static const struct step gpu_steps[] = {
     {"sub-device", use_sub_device}, {"new-context", new_context}, {"state", show_state},
     {"device", use_device}, {"default-context", use_default_context}, {"blocks", blocks},
     {"reopen", reopen}, {"switch-loader", switch_loader}, {"adapter", seek_adapter},
-    {"load", load}, {NULL, NULL}};
+    {"load", load}, {"tile", tile}, {NULL, NULL}};
 /* clang-format on */
 
 static const struct step *find_step(const char *verb)

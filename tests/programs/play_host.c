@@ -127,11 +127,21 @@ static void get_variable(char **words)
     printf("getenv %s\n", value ? value : "(none)");
 }
 
+/* Whether it is still the one that the process was started with. */
 static void show_environment(char **words)
 {
     (void)words;
-    for (char **variable = environ; *variable; variable++)
-        puts(*variable);
+    FILE *first = fopen("/proc/self/environ", "re");
+    char **variable = environ;
+    char *original = NULL;
+    size_t capacity = 0;
+    bool is_same = true;
+    REQUIRE(first);
+    while (is_same && getdelim(&original, &capacity, '\0', first) > 0)
+        is_same = *variable && strcmp(*variable++, original) == 0;
+    puts(is_same && !*variable ? "environment unchanged" : "environment changed");
+    free(original);
+    REQUIRE(fclose(first) == 0);
 }
 
 static void *query_while_cancelled(void *returned)
