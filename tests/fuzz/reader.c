@@ -75,6 +75,11 @@ static void free_program(void *program)
     free_audience(&((struct program *)program)->audience);
 }
 
+static void free_signature(void *signature)
+{
+    map_clear(&((struct signature *)signature)->places, NULL);
+}
+
 static void report_free(struct report *report)
 {
     map_clear(&report->strings, NULL);
@@ -84,6 +89,7 @@ static void report_free(struct report *report)
     names_clear(&report->sycl_runtimes);
     free_audience(&report->audience);
     map_clear(&report->latest_runs, NULL);
+    map_clear(&report->signatures, free_signature);
     map_clear(&report->fix_map, free_place);
     map_clear(&report->pair_map, NULL);
     map_clear(&report->group_map, free_group);

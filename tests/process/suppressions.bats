@@ -49,7 +49,7 @@ left() {
     build_app -O0 app.c
     run -1 "$ZEALIGN" run --check --log logs -- ./app
     run -1 "$ZEALIGN" report --format suppressions -o baseline logs
-    same "$(grep -v '^#' baseline)" 'misaligned:^old$'
+    same "$(grep -v '^#' baseline)" 'misaligned = zePhysicalMemCreate < old < main in app'
     sed -i '1s/^/\n\n/' app.c
     build_app -O2 app.c
     run -0 "$ZEALIGN" run --check --suppress baseline -- ./app
@@ -79,6 +79,7 @@ one-byte-qeury:libfoo.so|unknown rule 'one-byte-qeury'
 race*:libfoo.so|unknown rule
 :libfoo.so|unknown rule
 overlap:|the pattern is missing
+overlap=libfoo.so|neither a baseline
 END
     [ ! -e ran ]
     run -2 "$ZEALIGN" report --suppress absent .
@@ -126,11 +127,11 @@ END
     build_app app.c
     run -1 "$ZEALIGN" run --check --log logs -- ./app
     run -1 "$ZEALIGN" report --format suppressions -o baseline logs
-    same "$output$(grep -v '^#' baseline)" 'misaligned:^gpu_create$ & ^old$'
+    same "$output$(grep -v '^#' baseline)" 'misaligned = zePhysicalMemCreate < gpu_create < old < main in app'
     run -1 "$ZEALIGN" run --check --suppress baseline -- ./app more
     strip app
     run -1 "$ZEALIGN" report --format suppressions logs
-    has "$output" 'misaligned:^app$  # wide'
+    has "$output" 'misaligned = zePhysicalMemCreate in app  # wide'
     has "$output" "also hide new findings"
 }
 
@@ -139,7 +140,103 @@ END
     jq -c 'if .type == "finding" then range(1001) as $i | .stack = [{module: "/lib", offset: $i, function: "f\($i)"}]
         else . end | select(.type != "memory" and .type != "site") | del(.record)' logs/* >many.jsonl
     run -1 "$ZEALIGN" report --format suppressions -o baseline many.jsonl
-    same "$(grep -c '^misaligned:^f[0-9]*\$$' baseline)" 1001
+    same "$(grep -c '^misaligned = zePhysicalMemCreate < f[0-9]* in lib$' baseline)" 1001
     echo 'unaligned-size:^f' >known
     run -0 "$ZEALIGN" report --suppress known many.jsonl
+}
+
+# engine BODY: builds ./app, whose engine_init has one known refusal and then does this.
+engine() {
+    printf '%s\n' '#include "gpu.h"' \
+        '#define REFUSED zeVirtualMemReserve(gpu.context, 0, 5000, &(void *){0});' \
+        'static void helper(void) { REFUSED }' 'static void engine_init(void) { REFUSED' "$1 }" \
+        'int main(void) { gpu_open(0); engine_init(); }' >app.c
+    build_app app.c
+}
+
+make_baseline() {
+    rm -rf logs
+    run -1 "$ZEALIGN" run --check --log logs -- ./app
+    run -1 "$ZEALIGN" report --format suppressions -o baseline logs
+}
+
+@test "a baseline hides no new finding in a function that the old one calls, nor in the same one" {
+    needs addr2line
+    engine ""
+    make_baseline
+    for new in "helper();" REFUSED; do
+        engine "$new"
+        run -1 "$ZEALIGN" run --check --suppress baseline -- ./app
+    done
+    make_baseline
+    has "$(cat baseline)" "misaligned x2 = zeVirtualMemReserve < engine_init < main in app"
+    run -0 "$ZEALIGN" run --check --suppress baseline -- ./app
+    engine "helper();"
+    echo 'misaligned:^engine_init$' >typed
+    run -0 "$ZEALIGN" run --check --suppress typed -- ./app
+}
+
+@test "without addr2line or the binary, a baseline gives no verdict, and says why" {
+    needs addr2line
+    engine ""
+    make_baseline
+    run -2 env PATH=/none "$ZEALIGN" run --check --suppress baseline -- ./app
+    has "$output" "addr2line is not installed"
+    lacks "$output" Unused
+    run -2 env PATH=/none "$ZEALIGN" report --format suppressions -o other logs
+    has "$output" "addr2line is not installed"
+    rm app
+    run -2 "$ZEALIGN" report --suppress baseline logs
+    has "$output" "/app is missing, or has been rebuilt"
+}
+
+@test "a baseline that exists is only added to" {
+    play "$TWO"
+    mkdir empty
+    printf '# see ticket 12\r\none-byte-query:play  # theirs\r\noverlap:libfoo.so' >typed
+    cp typed baseline && chmod 640 baseline && ln -s baseline link
+    run -3 "$ZEALIGN" report --format suppressions -o link empty
+    cmp typed baseline
+    for _ in 1 2; do run -1 "$ZEALIGN" report --format suppressions -o link logs; done
+    cmp -n "$(wc -c <typed)" typed baseline
+    same "$(tail -n +4 baseline | cut -d' ' -f1,2) $(grep -c $'\r$' baseline) $(stat -c %a baseline)" "destroy-while-mapped = 4 640"
+    run -0 "$ZEALIGN" report --suppress link logs
+}
+
+@test "a report replaces only a report, and one that fails leaves the old file" {
+    play "$BUG"
+    mv logs/* first.jsonl
+    play "$BUG"
+    echo one-byte-query:play >known
+    echo "my notes" >notes
+    iconv -t UTF-16 <<<overlap:x >wide
+    before=$(cksum known notes wide first.jsonl)
+    for format in text json junit github html suppressions; do
+        run -2 "$ZEALIGN" report --format "$format" --suppress known -o ./known logs
+        for file in notes wide first.jsonl; do run -2 "$ZEALIGN" report --format "$format" -o "$file" logs; done
+    done
+    same "$(cksum known notes wide first.jsonl)" "$before"
+    for format in text json junit github html html; do run -1 "$ZEALIGN" report --format "$format" -o out logs; done
+    before=$(cksum out && ls -A)
+    # shellcheck disable=SC2016 # that shell expands it
+    run -2 sh -c 'ulimit -f 1 && exec "$@"' sh "$ZEALIGN" report --format json -o out logs
+    same "$(cksum out && ls -A)" "$before"
+}
+
+@test "a finding is compared with a few lines of a long baseline, and not with each" {
+    needs addr2line
+    play "create p 5M"
+    printf '%s\n' '#include <stdio.h>' '#include <dlfcn.h>' 'static int calls;' \
+        'int fnmatch(const char *p, const char *s, int f) { calls++;' \
+        'return ((int (*)(const char *, const char *, int))dlsym(RTLD_NEXT, "fnmatch"))(p, s, f); }' \
+        '__attribute__((destructor)) static void tell(void) { if (calls) fprintf(stderr, "%d\n", calls); }' |
+        "$CC" -D_GNU_SOURCE -shared -fPIC -xc - -o count.so -ldl
+    jq -c 'if .type == "finding" then range(2000) as $i | .test = "t\($i)" else . end |
+        select(.type != "memory" and .type != "site") | del(.record)' logs/* >many.jsonl
+    run -1 "$ZEALIGN" report --format suppressions -o generated many.jsonl
+    printf 'misaligned:^gpu_create$ & ^t%s$\n' {0..1999} >of-1.2
+    for file in generated of-1.2; do
+        LD_PRELOAD=$PWD/count.so run --separate-stderr -0 "$ZEALIGN" report --suppress "$file" many.jsonl
+        [ "$stderr" -lt 100000 ]
+    done
 }

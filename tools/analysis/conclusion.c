@@ -3,6 +3,7 @@
 #include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/signature.h"
 #include "analysis/suppressions.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -113,7 +114,12 @@ static void judge(struct report *report)
     const struct log_counts *counts = &report->sink.counts;
     const bool fails = report->group_count && report->groups[0]->severity >= report->fail_on;
     report->verdict = fails ? STATUS_FINDINGS : report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
-    report->status = !fails && lacks_evidence(report) ? STATUS_TROUBLE : report->verdict;
+    bool fails_for_certain = false;
+    for (size_t i = 0; i < report->group_count; i++)
+        fails_for_certain |=
+            report->groups[i]->severity >= report->fail_on && !report->groups[i]->is_in_doubt;
+    report->status =
+        !fails_for_certain && lacks_evidence(report) ? STATUS_TROUBLE : report->verdict;
     report->is_complete = !lacks_evidence(report) && !report->lost_records &&
                           !counts->damaged_records && !report->without_end && !counts->empty_logs;
     const bool suppresses_a_fault =
@@ -129,6 +135,7 @@ static void judge(struct report *report)
 
 void report_conclude(struct report *report, const struct suppressions *suppressions)
 {
+    signatures_assign(report);
     suppressions_apply(suppressions, report);
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
         if (!group->message)

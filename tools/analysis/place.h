@@ -10,9 +10,13 @@
 
 #define SIZES_PER_GROUP 8
 
+struct latest_run;
+struct signature;
+
 /* A test in which a finding occurred. Its name is "" for the occurrences outside of any. */
 struct group_test {
     const char *name;
+    const struct signature *signature;
     bool is_suppressed;
 };
 
@@ -48,6 +52,9 @@ struct group {
     const struct latest_run *last_run; /* of the command in which it did */
     uint64_t later_run_ns;     /* when that command last started, if that was after; else 0 */
     const char *suppressed_by; /* "FILE:LINE", or why it is built in; else NULL */
+
+    const char *why_unnamed; /* why its owner's functions could not be looked up; or NULL */
+    bool is_in_doubt;        /* a suppression might have matched it, had they been */
 
     /* Of its first occurrence. A log of another release may hold a rule, cause or call that is
      * unknown here, and so _COUNT; its own message is then kept. */

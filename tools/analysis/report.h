@@ -103,13 +103,14 @@ struct report {
     struct names unused_suppressions;
     struct names gaps; /* missing evidence that no counter describes, each as a sentence */
     bool failed_after_skip;
+    bool lacks_addr2line;
 
     struct process_summary *processes;
     size_t process_count;
     struct timeline *timelines[MOST_TIMELINES];
     size_t picture_count;
 
-    struct map strings, group_map, fix_map, pair_map, latest_runs, program_map;
+    struct map strings, group_map, fix_map, pair_map, latest_runs, program_map, signatures;
     uint64_t calls_past_pairs;
 
     /* The rest is set by report_conclude. */

@@ -3,6 +3,7 @@
 #include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/signature.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/output.h"
@@ -13,6 +14,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define JOINT " & "
@@ -22,6 +24,14 @@ struct suppression {
     char *rule;      /* for fnmatch, as are the patterns */
     char **patterns; /* all of which must match */
     size_t pattern_count;
+    char *signature; /* which a baseline's line has in place of patterns */
+    uint64_t places; /* how many may share that signature */
+};
+
+/* The indexes of the lines that are filed under one name. */
+struct shelf {
+    size_t *lines;
+    size_t count;
 };
 
 /* Only * is special: C++ names are full of brackets. */
@@ -72,25 +82,73 @@ static bool names_a_rule(const char *glob)
     return false;
 }
 
-static struct suppression parse(char *line, char *place)
+static char *parse_rule(const char *place, char *word)
 {
-    char *colon = strchr(line, ':');
-    if (!colon)
-        give_up("%s: this is not RULE:PATTERN, as in one-byte-query:libfoo.so", place);
-    *colon = '\0';
-    char *rule = to_glob(trimmed(line), true);
+    char *rule = to_glob(trimmed(word), true);
     if (!names_a_rule(rule))
-        give_up("%s: unknown rule '%s'; `zealign --help` lists the rules", place, line);
-    struct suppression suppression = {.place = place, .rule = rule};
-    for (char *pattern = colon + 1, *joint; pattern;
-         pattern = joint ? joint + strlen(JOINT) : NULL) {
+        give_up("%s: unknown rule '%s'; `zealign --help` lists the rules", place, word);
+    return rule;
+}
+
+/* Takes the "x2" off the end of "misaligned x2". */
+static uint64_t take_count(char *rule)
+{
+    char *mark = strrchr(rule, 'x');
+    const bool is_count = mark && mark > rule && isblank((unsigned char)mark[-1]) && mark[1] &&
+                          !mark[1 + strspn(mark + 1, "0123456789")];
+    if (!is_count)
+        return 1;
+    *mark = '\0';
+    return strtoull(mark + 1, NULL, 10);
+}
+
+/* Each parse_ function returns the name to file the line under, to be freed. */
+static char *parse_signature(struct suppression *line, char *rule, char *rest)
+{
+    line->places = take_count(rule = trimmed(rule));
+    line->rule = parse_rule(line->place, rule);
+    for (char *letter = line->rule; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    rest = trimmed(rest);
+    const bool names_a_call = starts_with(rest, "ze") || starts_with(rest, "exit");
+    if (strchr(line->rule, '*') || !names_a_call)
+        give_up("%s: this is neither a baseline's line nor RULE:PATTERN, as in "
+                "one-byte-query:libfoo.so",
+                line->place);
+    line->signature = must_format("%s = %s", rule_family(line->rule), rest);
+    return must_copy(line->signature);
+}
+
+static char *parse_patterns(struct suppression *line, char *rule, char *rest)
+{
+    const char *literal = "^$";
+    line->rule = parse_rule(line->place, rule);
+    for (char *pattern = rest, *joint; pattern; pattern = joint ? joint + strlen(JOINT) : NULL) {
         if ((joint = strstr(pattern, JOINT)))
             *joint = '\0';
         if (!*(pattern = trimmed(pattern)))
-            give_up("%s: the pattern is missing; * matches everything", place);
-        APPEND(suppression.patterns, suppression.pattern_count) = to_glob(pattern, false);
+            give_up("%s: the pattern is missing; * matches everything", line->place);
+        APPEND(line->patterns, line->pattern_count) = to_glob(pattern, false);
+        if (*pattern == '^' && pattern[strlen(pattern) - 1] == '$' && !strchr(pattern, '*'))
+            literal = pattern;
     }
-    return suppression;
+    return must_format("%.*s", (int)strlen(literal) - 2, literal + 1);
+}
+
+static void add_line(struct suppressions *suppressions, char *text, char *place)
+{
+    struct suppression line = {.place = place};
+    char *separator = strpbrk(text, ":=");
+    if (!separator)
+        give_up("%s: this is not RULE:PATTERN, as in one-byte-query:libfoo.so", place);
+    const bool is_signature = *separator == '=';
+    *separator = '\0';
+    AUTO_FREE char *name =
+        (is_signature ? parse_signature : parse_patterns)(&line, text, separator + 1);
+    struct shelf *shelf =
+        map_find_or_add(&suppressions->by_name, string_key(name), sizeof *shelf, NULL);
+    APPEND(shelf->lines, shelf->count) = suppressions->count;
+    APPEND(suppressions->items, suppressions->count) = line;
 }
 
 void suppressions_read(struct suppressions *suppressions, const char *path)
@@ -101,11 +159,11 @@ void suppressions_read(struct suppressions *suppressions, const char *path)
     for (char *line; (line = lines_next(&lines));) {
         if (!*(line = without_comment(trimmed(line))))
             continue;
-        APPEND(suppressions->items, suppressions->count) =
-            parse(line, must_format("%s:%" PRIu64 ": %s", path, lines.number, line));
+        add_line(suppressions, line, must_format("%s:%" PRIu64 ": %s", path, lines.number, line));
     }
     if (lines.error)
         give_up("%s:%" PRIu64 ": %s", path, lines.number, lines.error);
+    APPEND(suppressions->paths, suppressions->path_count) = path;
     (void)fclose(lines.stream);
     lines_close(&lines);
 }
@@ -124,28 +182,64 @@ static bool matches_stack(const char *pattern, const struct frames *stack)
 
 /* Only the stack of the call that failed counts. The query that it is blamed on may be anyone's. */
 static bool matches(const struct suppression *suppression, const struct group *group,
-                    const char *test)
+                    const struct group_test *test)
 {
+    if (suppression->signature)
+        return strcmp(suppression->signature, test->signature->text) == 0 &&
+               test->signature->places.count <= suppression->places;
+    if (!is_of_rule(suppression->rule, group->rule))
+        return false;
     for (size_t i = 0; i < suppression->pattern_count; i++)
-        if (fnmatch(suppression->patterns[i], test, 0) != 0 &&
+        if (fnmatch(suppression->patterns[i], test->name, 0) != 0 &&
             !matches_stack(suppression->patterns[i], &group->at.stack))
             return false;
     return true;
 }
 
-/* A finding is set aside once every test that met it is matched. Returns whether any is. */
-static bool apply(const struct suppression *suppression, struct report *report, struct group *group)
+/* A search for the lines that match one finding in one test. */
+struct search {
+    const struct suppressions *suppressions;
+    const struct group *group;
+    const struct group_test *test;
+    bool *is_used; /* for each line; or NULL */
+    size_t first;  /* SIZE_MAX until one matches */
+};
+
+static void search_shelf(struct search *search, const char *name)
 {
-    bool is_used = false;
-    bool stands = false;
-    for (struct group_test *test = map_first(&group->all_tests); test; test = map_next(test)) {
-        const bool is_match = matches(suppression, group, test->name);
-        is_used |= is_match;
-        stands |= !(test->is_suppressed |= is_match);
+    const struct shelf *shelf = map_find(&search->suppressions->by_name, string_key(name));
+    for (size_t i = 0; shelf && i < shelf->count; i++) {
+        const size_t line = shelf->lines[i];
+        if (!matches(&search->suppressions->items[line], search->group, search->test))
+            continue;
+        search->first = min_u64(search->first, line);
+        if (search->is_used)
+            search->is_used[line] = true;
     }
-    if (!stands && !group->suppressed_by)
-        group->suppressed_by = report_intern(report, suppression->place);
-    return is_used;
+}
+
+static size_t first_match(struct search search)
+{
+    const struct frames *stack = &search.group->at.stack;
+    search.first = SIZE_MAX;
+    search_shelf(&search, "");
+    search_shelf(&search, search.test->name);
+    search_shelf(&search, search.test->signature->text);
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct frame *frame = &stack->items[i];
+        const char *const names[] = {path_base(frame->module), frame->function, frame->file};
+        for (size_t j = 0; j < COUNT_OF(names); j++)
+            if (*names[j])
+                search_shelf(&search, names[j]);
+    }
+    return search.first;
+}
+
+bool suppressions_cover(const struct suppressions *suppressions, const struct group *group,
+                        const struct group_test *test)
+{
+    return first_match((struct search){
+               .suppressions = suppressions, .group = group, .test = test}) != SIZE_MAX;
 }
 
 /* As Unified Runtime is torn down, its ASan layer frees its shadow range twice, and its MSan layer
@@ -164,66 +258,52 @@ bool is_builtin_suppression(const struct group *group)
     return false;
 }
 
+/* A finding is set aside once every test that met it is matched. */
+static void apply_to_group(struct search search, struct report *report, struct group *group)
+{
+    size_t last_needed = 0;
+    search.group = group;
+    for (struct group_test *test = map_first(&group->all_tests); test; test = map_next(test)) {
+        search.test = test;
+        const size_t line = first_match(search);
+        test->is_suppressed = line != SIZE_MAX;
+        last_needed = max_u64(last_needed, line);
+    }
+    if (is_builtin_suppression(group))
+        group->suppressed_by = "a built-in entry: Intel's device sanitizer does this at exit";
+    else if (last_needed < search.suppressions->count)
+        group->suppressed_by = report_intern(report, search.suppressions->items[last_needed].place);
+}
+
+/* Whether a line that has matched nothing may be meant for findings whose functions have no names.
+ */
+static bool cast_doubt(const struct suppression *line, struct report *report)
+{
+    bool has_doubt = false;
+    if (!line->signature && !report->lacks_addr2line)
+        return false;
+    for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
+        const bool fails = !group->suppressed_by && group->severity >= report->fail_on;
+        if (!fails || !group->why_unnamed || !is_of_rule(line->rule, group->rule))
+            continue;
+        has_doubt = true;
+        if (group->is_in_doubt)
+            continue;
+        AUTO_FREE char *gap = must_format("findings cannot be compared with the suppressions: %s",
+                                          group->why_unnamed);
+        names_add(&report->gaps, gap);
+        group->is_in_doubt = true;
+    }
+    return has_doubt;
+}
+
 void suppressions_apply(const struct suppressions *suppressions, struct report *report)
 {
-    for (size_t i = 0; i < suppressions->count; i++) {
-        const struct suppression *suppression = &suppressions->items[i];
-        bool is_used = false;
-        for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
-            is_used |=
-                is_of_rule(suppression->rule, group->rule) && apply(suppression, report, group);
-        if (!is_used)
-            names_add(&report->unused_suppressions, suppression->place);
-    }
+    AUTO_FREE bool *is_used = must_allocate(suppressions->count * sizeof *is_used);
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
-        if (is_builtin_suppression(group))
-            group->suppressed_by = "a built-in entry: Intel's device sanitizer does this at exit";
-}
-
-size_t suppressions_lasting_names(const struct group *group, const char **names)
-{
-    const struct frames *stack = &group->at.stack;
-    size_t count = 0;
-    for (const struct frame *frame = frames_own_place(stack);
-         frame && frame < stack->items + stack->count && count < LASTING_NAMES; frame++) {
-        /* Every stack has main. Python's own frames say nothing, and change as it warms up. */
-        if (strcmp(frame->function, "main") == 0 ||
-            starts_with(path_base(frame->module), "libffi") ||
-            strstr(path_base(frame->module), "python3") || frames_folds(stack, frame))
-            break;
-        if (*frame->function && !starts_with(frame->function, "operator()") &&
-            !frame_is_in_header(frame))
-            names[count++] = frame->function;
-    }
-    return count;
-}
-
-/* Whatever the file's syntax would take for its own becomes a star. */
-static void put_pattern(struct text *text, const char *name, bool is_first)
-{
-    text_puts(text, is_first ? ":^" : JOINT "^");
-    for (const char *at = name, *next = at; *at; at = next) {
-        const uint32_t code = utf8_next(&next);
-        const bool is_plain = code >= ' ' &&
-                              (code < 0x7f || (code > 0xa0 && code != UTF8_INVALID)) &&
-                              !starts_with(at, " #") && !starts_with(at, JOINT);
-        text_put(text, is_plain ? at : "*", is_plain ? (size_t)(next - at) : 1);
-    }
-    text_putc(text, '$');
-}
-
-bool suppressions_put_line(struct text *text, const struct group *group, const char *test)
-{
-    const char *names[LASTING_NAMES];
-    const size_t count = suppressions_lasting_names(group, names);
-    escape_visible(text, rule_family(group->rule));
-    for (size_t i = 0; i < max_u64(count, 1); i++)
-        put_pattern(text, count ? names[i] : place_owner(&group->at), i == 0);
-    if (*test)
-        put_pattern(text, test, false);
-    text_puts(text,
-              count || *test
-                  ? "\n"
-                  : "  # wide: no function and no test is known, so this hides new findings too\n");
-    return count || *test;
+        apply_to_group((struct search){.suppressions = suppressions, .is_used = is_used}, report,
+                       group);
+    for (size_t i = 0; i < suppressions->count; i++)
+        if (!is_used[i] && !cast_doubt(&suppressions->items[i], report))
+            names_add(&report->unused_suppressions, suppressions->items[i].place);
 }

@@ -18,7 +18,8 @@
 enum {
     BATCH = 2000,
     MOST_INLINED = 4,
-    FIXED_ARGUMENTS = 3
+    FIXED_ARGUMENTS = 3,
+    NOT_FOUND = 127
 };
 
 /* One return address, however many stacks hold it. */
@@ -49,7 +50,7 @@ static _Noreturn void become_addr2line(const struct batch *batch)
     unsetenv("DEBUGINFOD_URLS"); /* or it may wait on the network */
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     execvp(arguments[0], arguments);
-    _exit(EXIT_FAILURE);
+    _exit(NOT_FOUND);
 }
 
 /* "/src/build/../t.c" becomes "/src/t.c", by its text alone: the folders may be gone by now. */
@@ -111,7 +112,9 @@ static void resolve_batch(struct report *report, const struct batch *batch)
     }
     lines_close(&lines);
     (void)fclose(output);
-    waitpid(child, NULL, 0);
+    int status = 0;
+    waitpid(child, &status, 0);
+    report->lacks_addr2line |= status == W_EXITCODE(NOT_FOUND, 0);
 }
 
 static void resolve_all(struct report *report, const struct map *addresses)
@@ -172,11 +175,27 @@ static void expand_all(struct report *report, struct map *addresses)
         expand(addresses, &place->stack);
 }
 
+static const char *why_unnamed(struct report *report, struct map *addresses,
+                               const struct group *group)
+{
+    const struct frame *owner = frames_owner(&group->at.stack);
+    if (!owner || !*owner->module)
+        return NULL;
+    if (address_of(addresses, owner)->looked_up)
+        return report->lacks_addr2line ? "addr2line is not installed (it comes with binutils)"
+                                       : NULL;
+    AUTO_FREE char *why =
+        must_format("%s is missing, or has been rebuilt since the run", owner->module);
+    return report_intern(report, why);
+}
+
 void symbols_resolve(struct report *report)
 {
     struct map addresses = {0};
     expand_all(report, &addresses); /* which only collects them, as none has a place yet */
     resolve_all(report, &addresses);
+    for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
+        group->why_unnamed = why_unnamed(report, &addresses, group);
     expand_all(report, &addresses);
     map_clear(&addresses, NULL);
 }

@@ -14,5 +14,6 @@ void complain(const char *format, ...) PRINTF_LIKE(1);
 /* As text_printf, with escape_visible for all but a newline that ends `format`. */
 void put_visible(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
-/* Writes and frees `text`, to stdout if `path` is NULL; gives up if not all of it arrives. */
+/* Writes and frees `text`, to stdout if `path` is NULL; gives up if not all of it arrives. A
+ * regular file is replaced in one step, so a failure leaves the old one. */
 void write_output(struct text *text, const char *path);

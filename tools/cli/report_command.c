@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/report_file.h"
 #include "cli/run_summary.h"
 #include "format/format_github.h"
 #include "format/format_html.h"
@@ -68,6 +69,23 @@ static uint64_t time_from(const char *word)
            1000000000;
 }
 
+static void write_report(const struct report *report, formatter *format, const char *output)
+{
+    if (format == format_suppressions && report->lacks_addr2line)
+        give_up("a baseline needs the names of functions, and addr2line is not installed (it comes "
+                "with binutils)");
+    if (format == format_suppressions && output) {
+        report_file_add_to_baseline(output, report);
+        return;
+    }
+    struct text out = text_growing();
+    format(&out, report);
+    if (output)
+        report_file_replace(output, &out);
+    else
+        write_output(&out, NULL);
+}
+
 static int report(const struct arguments *arguments)
 {
     const char *output = arguments->values[OUTPUT];
@@ -79,6 +97,9 @@ static int report(const struct arguments *arguments)
                             .draws = format == format_html};
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
+
+    for (size_t i = 0; output && i < arguments->suppressions.path_count; i++)
+        report_file_refuse_input(output, arguments->suppressions.paths[i]);
 
     struct inputs inputs = {.sink = ingest_into(&merged)};
     const char *fault = NULL;
@@ -93,9 +114,7 @@ static int report(const struct arguments *arguments)
 
     symbols_resolve(&merged);
     report_conclude(&merged, &arguments->suppressions);
-    struct text out = text_growing();
-    format(&out, &merged);
-    write_output(&out, output);
+    write_report(&merged, format, output);
     if (merged.status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
         complain_of_gaps(&merged);
     return (int)merged.status;

@@ -2,7 +2,7 @@
 
 #include "analysis/place.h"
 #include "analysis/report.h"
-#include "analysis/suppressions.h"
+#include "analysis/signature.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/status.h"
@@ -39,13 +39,13 @@ struct named_group {
 static struct named_group name_of(const struct group *group)
 {
     struct text name = text_growing();
-    const char *functions[LASTING_NAMES];
-    const size_t count = suppressions_lasting_names(group, functions);
+    const struct frame *frames[3]; /* enough to get past a shared allocator and its helper */
+    const size_t count = signature_functions(group, frames, COUNT_OF(frames));
     const char *owner = place_owner(&group->at);
     put_visible(&name, "%s%s%s", rule_family(group->rule), *group->at.call ? " of " : "",
                 group->at.call);
-    for (size_t i = 0; i < count; i++)
-        put_visible(&name, " from %s", functions[i]);
+    for (size_t i = 0; i < count && strcmp(frames[i]->function, "main") != 0; i++)
+        put_visible(&name, " from %s", frames[i]->function);
     put_visible(&name, "%s%s", *owner ? " in " : "", owner);
     return (struct named_group){name.data, group};
 }
