@@ -108,3 +108,19 @@ build_app() {
         "$BUILD"/obj/tests/programs/{gpu,route_linked}.o "$ROOT"/shim/common/{base/{text,escape},contract/calls}.c \
         -L"$DEPS_LIB" -lze_loader -ldl -o app
 }
+
+# start_server BEFORE AFTER: runs C statements under the library, and the second lot at stop_server.
+start_server() {
+    printf '#include "gpu.h"\n#include <stdio.h>\nint main(void) { gpu_open(0); %s puts(""); fflush(0); getchar(); %s }' \
+        "$1" "$2" | build_app -xc - -xnone
+    mkfifo to-server from-server
+    ZEALIGN_LOG=${ZEALIGN_LOG-logs} LD_PRELOAD=$LIB ./app <to-server >from-server 2>server.err 3>&- &
+    SERVER=$!
+    exec 8>to-server
+    read -r _ <from-server
+}
+
+stop_server() {
+    exec 8>&-
+    wait "$SERVER"
+}

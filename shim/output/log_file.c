@@ -66,6 +66,9 @@ static void adopt(int descriptor, bool is_stream)
     const int error = errno;
     close(descriptor);
     fcntl(file.descriptor, F_SETFL, O_APPEND);
+    /* The lock lasts as long as the process, and so tells a reader that more may come. */
+    if (S_ISREG(file.identity.st_mode))
+        flock(file.descriptor, LOCK_EX | LOCK_NB);
     const off_t mark = ((off_t)0x7a << 32) + (off_t)(process_time_ns() & UINT32_MAX);
     if (S_ISREG(file.identity.st_mode) && lseek(file.descriptor, mark, SEEK_SET) == mark)
         file.mark = mark;

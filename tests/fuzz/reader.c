@@ -2,13 +2,13 @@
 #include "log/reader.h"
 #include "analysis/conclusion.h"
 #include "analysis/ingest.h"
-#include "analysis/names.h"
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/suppressions.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "common/base/escape.h"
 #include "common/base/text.h"
 #include "format/format_github.h"
@@ -95,7 +95,7 @@ static void report_free(struct report *report)
     map_clear(&report->group_map, free_group);
     for (size_t i = 0; i < MOST_TIMELINES; i++)
         free(report->timelines[i]);
-    free(report->sink.counts.first_unread);
+    names_clear(&report->sink.counts.unread);
     map_clear(&report->program_map, free_program);
     free(report->programs);
     free(report->fixes);
@@ -115,7 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!stream)
         return 0;
     struct report report = {.fail_on = SEVERITY_ERROR, .draws = true};
-    free(read_log(ingest_into(&report), stream, "fuzz").error);
+    free(read_log(ingest_into(&report), stream, &(struct log_source){.name = "fuzz"}).error);
     (void)fclose(stream);
     report_conclude(&report, &(struct suppressions){0});
     check_format(format_text, &report);

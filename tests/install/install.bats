@@ -1,12 +1,6 @@
 # Each way of installing, used with the checkout out of reach.
 load ../helpers
-
-# away COMMAND...: with an empty file system over the checkout.
-away() {
-    unshare --map-root-user --mount true || skip "needs user namespaces, to hide the checkout"
-    # shellcheck disable=SC2016
-    unshare --map-root-user --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$ROOT" "$@"
-}
+load away
 
 # A program with the bug, and the loader that it needs, as a user would have them.
 bring_program() {

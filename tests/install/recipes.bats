@@ -13,7 +13,7 @@ size_for() {
     for i in {1..200}; do
         echo "add_test(t$i \"$T/play\" \"query 1; cycle $(size_for "$i")\" t$i)"
     done >CTestTestfile.cmake
-    run -1 "$ZEALIGN" run --sim --check -- ctest -j4
+    run -1 "$ZEALIGN" run --sim --check --arguments -- ctest -j4
     has "$output" "Commands (3):"
     same "$(grep -o -E 'M t[0-9]+$' <<<"$output" | sort | xargs)" "M t100 M t199 M t7"
     run -0 "$ZEALIGN" run --sim --check --fix=fit -- ctest -j4
@@ -29,7 +29,7 @@ size_for() {
         echo "RUN: $T/play 'query 1; cycle $(size_for "$i")' t$i" >"suite/t$i.test"
     done
     unset ZE_ENABLE_ALT_DRIVERS
-    run -1 "$ZEALIGN" run --sim --check -- python3 "$lit" suite
+    run -1 "$ZEALIGN" run --sim --check --arguments -- python3 "$lit" suite
     same "$(grep -o -E 'M t[0-9]+$' <<<"$output" | sort | xargs)" "M t100 M t199 M t7"
     run -0 "$ZEALIGN" run --sim --check --fix=fit -- python3 "$lit" suite
 }

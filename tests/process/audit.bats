@@ -19,6 +19,7 @@ need() {
     USER=bob SLURM_JOB_ID=9 SLURM_ARRAY_JOB_ID=8 SLURM_ARRAY_TASK_ID=2 job grow "cycle 4M" a/a.out
     USER=bob PBS_JOBID=5.head job grow "cycle 4M" b/a.out
     job auto llama "$T/callers"
+    sed -i 's/"host":"[^"]*"/"host":"elsewhere"/' site/*
     for format in text junit html; do
         output=$("$ZEALIGN" report --format "$format" site)
         grep -E "Still needs the fix.*/a/a.out; 2 users \(ann, bob\); 2 jobs \(7, 8_2\); from 20.* to 20.*; at most 1.937 MiB added at once; grow for a.out" <<<"$output"
@@ -34,11 +35,13 @@ need() {
     same "$(ZEALIGN_SIM=dg2-2024 need grow "query 1; cycle 5M")" "maybe false"
     same "$(ZEALIGN_SIM=bmg-2025 need grow "reserve r 4M; create p 2M; create q 2M; map r 2M p; map r+2M 2M q; unmap r 4M")" "yes false"
     same "$(need fit "reserve r 8M; create p 2M; map r+1M 2M p")" "yes false"
-    same "$(need grow "cycle 4M; die _exit")" "maybe false"
+    same "$(need grow "cycle 4M; die _exit")" "no true"
+    same "$(need grow "cycle 4M; die kill")" "no true"
+    same "$(need grow "cycle 5M; die kill")" "yes false"
     same "$(need off "$BUG")" "yes false"
     same "$(need off "cycle 4M")" "no false"
     same "$(USER=ann SLURM_JOB_ID=7 need grow "query 1; cycle 4M; reserve r 5M")" "no true"
-    grep -E "retired: 1 process ran with it.*1 user \(ann\); 1 job \(7\); from 20.* to 20.*; driver 26.27" <<<"$("$ZEALIGN" report site)"
+    grep -E "retired: 1 process ran with it.*1 user \($(id -un)\); 1 job \(7\); from 20.* to 20.*; driver 26.27" <<<"$("$ZEALIGN" report site)"
     jq -c 'select(.type != "memory") | del(.record)' site/* >release-1.0
     sed '1s/"lost":0/"lost":1/' site/* >lossy
     for log in release-1.0 lossy; do same "$(report_of .fix_can_be_retired site "$log")" false; done
@@ -99,4 +102,57 @@ need() {
     [ ! -e site ]
     preloaded "$T/play" "cycle 5M"
     same "$(report_of .processes site)" 1
+}
+
+# age DAYS CONDITION: makes those records of ./site's log that much older.
+age() {
+    jq -c "if $2 then .time_ns = ((now - $1 * 86400) | floor | tostring) + \"000000000\" else . end" site/*
+}
+
+@test "a server that started before --since counts while it has records, or lives" {
+    job grow "cycle 4M; cycle 5M"
+    age 60 '.record < 3' >long.jsonl
+    age 70 true >over.jsonl
+    has "$("$ZEALIGN" report --since 30d long.jsonl)" "Still needs the fix"
+    same "$(cat over.jsonl long.jsonl | report_of '[.processes, .programs[0].needs_fix]' --since 30d -)" '[1,"yes"]'
+    same "$(report_of .processes --since 30d over.jsonl)" 0
+
+    mkdir -m 3773 audit
+    ZEALIGN_FIX=grow ZEALIGN_LOG=audit start_server "gpu_cycle(5 * MIB);" ""
+    same "$(report_of '[.status, .programs[0].needs_fix]' --since 2400-01-01 audit)" '[0,"yes"]'
+    stop_server
+    same "$(report_of .processes --since 2400-01-01 audit)" 0
+}
+
+@test "in the audit's folder a log is its owner's, a link is not followed, and junk is named" {
+    [ "$(id -u)" = 0 ] || skip "needs to be root"
+    play "$BUG"
+    mkdir -m 3773 site
+    USER=ann job grow "cycle 4M"
+    ln -s "$PWD"/logs/* site/link.jsonl && ln -s "$PWD/logs" site/folder
+    echo junk >site/junk.jsonl
+    chown -h nobody site/*
+    for operands in site "site/*"; do
+        # shellcheck disable=SC2086
+        run -0 "$ZEALIGN" report $operands
+        has "$output" "site/link.jsonl, owned by nobody, is a link, and is not followed"
+        has "$output" "site/junk.jsonl, owned by nobody, is not a zealign log"
+        has "$output" "The fix can be retired: 1 process ran with it, and none needed it. That rests on these logs alone; 1 user (nobody)"
+    done
+}
+
+@test "whoever keeps the audit from a verdict is named" {
+    job grow "cycle 4M"
+    chmod 3773 site
+    good=$(echo site/*)
+    for damage in 2d '2s/.\{20\}$//' '1s/"format":1/"format":9/' d; do
+        sed "$damage" "$good" >site/bad.jsonl
+        run -2 "$ZEALIGN" report site
+        grep -E "site/bad.jsonl.*owned by $(id -un)" <<<"$output"
+        lacks "$output" retired
+    done
+    rm site/bad.jsonl
+    chmod 3753 site
+    run -2 "$ZEALIGN" report site
+    has "$output" "the members of its group cannot add their logs"
 }

@@ -169,7 +169,7 @@ judges() {
     same "$(report_of '.findings[0] | [.later_run, .stack[0].function]' logs)" '[null,"gpu_create"]'
     app 6
     same "$(report_of '.findings[0] | [.later_run >= .last_seen, .stack[0].function]' logs)" '[true,null]'
-    grep -E 'Last seen at 20[-0-9T:]+Z. A later run of its command, at 20' <<<"$("$ZEALIGN" report logs)"
+    grep -E 'Last seen at 20[-0-9T:]+Z. A later run of its program, at 20' <<<"$("$ZEALIGN" report logs)"
 }
 
 @test "a refusal has its stack after queries from 16,500 call sites" {
@@ -232,4 +232,21 @@ END
     judges 2 "failed after the simulator had skipped a kernel" failed
     run -1 "$ZEALIGN" run -- ./app fail
     run -2 "$ZEALIGN" run --check -- sh -c './app; exit 8'
+}
+
+@test "a worker that is still running is named, whether or not it has made a call yet" {
+    mkfifo go
+    echo 'read -r _ <go' >worker.sh
+    run --separate-stderr -2 "$ZEALIGN" run --check -- sh -c '"$1" "cycle 4M"; sh worker.sh --token=secret >/dev/null 2>&1 3>&- &' sh "$T/play"
+    echo >go
+    grep -E 'pid [0-9]+ is still running: sh worker.sh$' <<<"$stderr"
+    run -0 "$ZEALIGN" run --check -- sh -c '(sleep 0.1 &) && "$1" "cycle 4M"' sh "$T/play"
+    run -0 bash -c 'exec "$@" 2> >(cat)' bash "$ZEALIGN" run --check -- "$T/play" "cycle 4M"
+}
+
+@test "a log whose process is still running is no pass" {
+    start_server "gpu_cycle(4 * MIB);" ""
+    judges 2 "is still running: ./app" logs
+    stop_server
+    run -0 "$ZEALIGN" report logs
 }

@@ -6,7 +6,7 @@ load ../helpers
 golden() {
     local expected=$ROOT/tests/golden/$1
     cp "$ROOT/tests/logs/format-1-release-1.2.jsonl" rich.jsonl
-    run --separate-stderr -1 "$ZEALIGN" report "${@:2}" -o got rich.jsonl
+    run --separate-stderr -1 "$ZEALIGN" report --arguments "${@:2}" -o got rich.jsonl
     [[ $1 != *.json ]] || { jq . got >indented && mv indented got; }
     [ -z "${UPDATE_GOLDEN:-}" ] || cp got "$expected"
     diff "$expected" got

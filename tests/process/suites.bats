@@ -3,12 +3,12 @@
 load ../helpers
 
 @test "a finding lists its commands and tests, with a cap and a count" {
-    run "$ZEALIGN" run --log logs -- bash -c 'for i in {1..40}; do
+    run "$ZEALIGN" run --arguments --log logs -- bash -c 'for i in {1..40}; do
         PYTEST_CURRENT_TEST="t.py::test_$((i % 3)) (call)" "$1" "query 1; cycle 5M" "$i"; done &>/dev/null' sh "$T/play"
     has "$output" $'Tests (3):\n      t.py::test_0\n      t.py::test_1\n      t.py::test_2'
     has "$output" "Commands (40):"
     has "$output" "and 30 more"
-    same "$(report_of '.findings[] | [(.commands | length), .command_count, .test_count]' logs)" "[32,40,3]"
+    same "$(report_of '.findings[] | [(.commands | length), .command_count, .test_count]' --arguments logs)" "[32,40,3]"
 }
 
 @test "one test's repeats use up neither the log nor the stderr of a later one" {
@@ -45,7 +45,7 @@ load ../helpers
     jq -c --slurp '. as $log | range(0; 10000; 2) as $rank | $log[] | .pid = $rank | if .type == "start"
         then .rank = $rank | .command = "app \($rank) " + "é" * 300 elif .stack then .stack[0].offset = $rank % 50 else . end' \
         logs/* >ranks
-    run -1 "$ZEALIGN" report --format github ranks
+    run -1 "$ZEALIGN" report --arguments --format github ranks
     same "$(grep -o '^::[a-z]*' <<<"$output" | uniq -c | xargs)" "10 ::error 10 ::warning 10 ::notice"
     has "$output" "16 more errors are left out"
     has "$output" "cut short"

@@ -1,12 +1,12 @@
 #include "analysis/conclusion.h"
 
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/signature.h"
 #include "analysis/suppressions.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/status.h"
 #include "log/reader.h"
 
@@ -38,8 +38,9 @@ static int by_need(const void *first, const void *second)
 {
     const struct program *a = *(const struct program *const *)first;
     const struct program *b = *(const struct program *const *)second;
-    return a->need.level != b->need.level ? compare_u64(b->need.level, a->need.level)
-                                          : strcmp(a->path, b->path);
+    if (a->need.level != b->need.level)
+        return compare_u64(b->need.level, a->need.level);
+    return a->path != b->path ? strcmp(a->path, b->path) : strcmp(a->script, b->script);
 }
 
 static void sort_ranks(struct place *place)
@@ -105,7 +106,7 @@ static bool lacks_evidence(const struct report *report)
                               counts->damaged_records > counts->harmless_cuts;
     /* An empty file with no log beside it was more likely made for a process with nothing to write.
      */
-    const bool lost_logs = counts->unread_logs || (counts->empty_logs && counts->logs);
+    const bool lost_logs = counts->unread.total || (counts->empty_logs && counts->logs);
     return lost_records || lost_logs || report->gaps.total;
 }
 
@@ -129,7 +130,8 @@ static void judge(struct report *report)
     report->is_clean = report->status == STATUS_CLEAN && report->is_complete && !has_remarks;
     for (size_t i = 0; i < report->fix_map.count; i++)
         report->needed_fix |= report->fixes[i]->averted_refusal;
-    report->can_retire_fix = report->with_fix && report->calls && report->is_complete &&
+    const bool has_all_evidence = !lacks_evidence(report) && !report->lost_records;
+    report->can_retire_fix = report->with_fix && report->calls && has_all_evidence &&
                              report->programs[0]->need.level == NEED_NO;
 }
 

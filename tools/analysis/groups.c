@@ -1,11 +1,11 @@
 #include "analysis/groups.h"
 
 #include "analysis/logged_process.h"
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "log/json_in.h"
 
 #include <string.h>

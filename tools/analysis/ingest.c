@@ -4,20 +4,22 @@
 #include "analysis/findings.h"
 #include "analysis/groups.h"
 #include "analysis/logged_process.h"
-#include "analysis/names.h"
 #include "analysis/outcome.h"
 #include "analysis/pictures.h"
 #include "analysis/replay.h"
 #include "analysis/report.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/names.h"
+#include "base/users.h"
 #include "log/json_in.h"
 #include "log/reader.h"
 #include "log/upgrade.h"
+#include "log/window.h"
 
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static void take_totals(struct totals *kept, struct totals seen)
 {
@@ -73,13 +75,15 @@ static void add_to_program(struct process *process, const struct doubts *doubts)
 {
     struct report *report = process->report;
     const struct process_summary *summary = process_summary(process);
-    if (!summary->has_start || !summary->has_end || summary->lost)
+    if (!summary->has_start || summary->lost)
         process_needs(process, NEED_MAYBE, "a log is incomplete", NULL);
     if (doubts->about_the_fix)
         process_needs(process, NEED_MAYBE, doubts->about_the_fix, NULL);
-    struct program *program = map_find_or_add(&report->program_map, string_key(summary->executable),
-                                              sizeof *program, NULL);
+    const char *const key[] = {summary->executable, summary->script};
+    struct program *program =
+        map_find_or_add(&report->program_map, (struct key){key, sizeof key}, sizeof *program, NULL);
     program->path = summary->executable;
+    program->script = summary->script;
     program->peak_added = max_u64(program->peak_added, summary->usage.totals.peak_added);
     if (process->need.level > program->need.level)
         program->need = process->need;
@@ -113,6 +117,20 @@ static void judge_ending(struct report *report, struct process_summary *summary)
     report->failed_after_skip = true;
 }
 
+/* In an audit a process counts as far as it has gone. Elsewhere its end is yet to be seen. */
+static void note_gaps(const struct process *process)
+{
+    struct report *report = process->report;
+    const struct process_summary *summary = process_summary(process);
+    if (process->owner && (summary->lost || !summary->has_start)) {
+        AUTO_FREE char *remark =
+            must_format("%s, owned by %s, lacks records", summary->log, process->owner);
+        names_add(&report->sink.counts.remarks, remark);
+    }
+    if (!process->owner && summary->is_running && !summary->has_end)
+        report_note_running(report, summary->pid, summary->command);
+}
+
 static void sum_up(struct process *process, const struct doubts *doubts)
 {
     struct report *report = process->report;
@@ -120,6 +138,7 @@ static void sum_up(struct process *process, const struct doubts *doubts)
     const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
     count_losses(process, doubts);
     judge_ending(report, summary);
+    note_gaps(process);
     /* A finding may be all that is left of a call in which the driver aborted. */
     summary->calls = max_u64(summary->calls, process->places.count != 0);
     report->calls = add_saturating(report->calls, summary->calls);
@@ -154,8 +173,8 @@ static void end_process(struct report *report, struct process *process)
     report->latest = NULL;
 }
 
-static struct process *begin_process(struct report *report, const char *log, uint64_t pid,
-                                     bool is_too_early)
+static struct process *begin_process(struct report *report, const struct log_source *source,
+                                     uint64_t pid, bool is_too_early)
 {
     struct process *process = map_find(&report->open_processes, NUMBER_KEY(pid));
     if (process)
@@ -170,18 +189,30 @@ static struct process *begin_process(struct report *report, const char *log, uin
     process->index = report->process_count;
     process->logs_calls = true;
     process->first_seq = 1;
-    APPEND(report->processes, report->process_count) = (struct process_summary){
-        "", "", "", "", "", "", "", report_intern(report, log), .pid = pid};
+    process->owner = source->owner ? report_intern(report, source->owner) : NULL;
+    const char *none = report_intern(report, "");
+    APPEND(report->processes, report->process_count) =
+        (struct process_summary){none,
+                                 none,
+                                 none,
+                                 none,
+                                 none,
+                                 none,
+                                 process->owner ? process->owner : none,
+                                 none,
+                                 report_intern(report, source->name),
+                                 .pid = pid,
+                                 .is_running = source->is_live};
     return report->latest = process;
 }
 
-static struct process *process_of(struct report *report, const char *log,
+static struct process *process_of(struct report *report, const struct log_source *source,
                                   const struct record *record)
 {
     if (report->latest && (!VALUE(pid) || report->latest->pid == NUMBER(pid)))
         return report->latest;
     struct process *process = map_find(&report->open_processes, NUMBER_KEY(NUMBER(pid)));
-    return process ? report->latest = process : begin_process(report, log, NUMBER(pid), false);
+    return process ? report->latest = process : begin_process(report, source, NUMBER(pid), false);
 }
 
 static void take_versions(struct report *report, const struct record *record)
@@ -203,17 +234,18 @@ static void take_settings(struct process *process, const struct record *record)
     process->began_without_call = false;
 }
 
-/* A job that drops its environment has no name for its user. */
-static void take_identity(struct report *report, struct process_summary *summary,
-                          const struct record *record)
+/* `user` is from the job's environment, so it counts only for a log from another machine. */
+static const char *user_of(const struct process *process, const struct record *record)
 {
-    const bool has_only_uid = VALUE(uid) && !VALUE(user);
-    const struct passwd *account = has_only_uid ? getpwuid((uid_t)NUMBER(uid)) : NULL;
-    summary->executable = STRING(executable);
-    summary->user = has_only_uid ? report_intern(report, account ? account->pw_name
-                                                                 : LABEL("%" PRIu64, NUMBER(uid)))
-                                 : STRING(user);
-    summary->job = STRING(job);
+    struct report *report = process->report;
+    char host[HOST_NAME_MAX + 1] = "";
+    (void)gethostname(host, sizeof host - 1);
+    const bool is_from_here = strcmp(host, process_summary(process)->host) == 0;
+    if (process->owner)
+        return process->owner;
+    if (VALUE(uid) && (is_from_here || !VALUE(user)))
+        return report_intern(report, user_name((uid_t)NUMBER(uid)).chars);
+    return STRING(user);
 }
 
 static void take_start(struct process *process, const struct record *record)
@@ -224,27 +256,29 @@ static void take_start(struct process *process, const struct record *record)
     summary->has_rank = json_is_number(VALUE(rank));
     summary->rank = NUMBER(rank);
     summary->host = STRING(host);
-    summary->command = STRING(command);
+    summary->command = report->shows_arguments ? STRING(command) : STRING(program);
     summary->sycl_runtime = STRING(sycl_runtime);
     names_add(&report->sycl_runtimes, summary->sycl_runtime);
     process->first_seq = max_u64(NUMBER(first_seq), 1);
-    take_identity(report, summary, record);
+    summary->executable = STRING(executable);
+    summary->script = STRING(script);
+    summary->user = user_of(process, record);
+    summary->job = STRING(job);
     process->start_ns = NUMBER(time_ns);
-    const uint64_t run_key[] = {summary->rank, (uintptr_t)summary->command};
+    const uint64_t run_key[] = {summary->rank, (uintptr_t)STRING(command)};
     process->run = map_find_or_add(&report->latest_runs, (struct key){run_key, sizeof run_key},
                                    sizeof *process->run, NULL);
     take_settings(process, record);
     take_versions(report, record);
 }
 
-static void take(struct log_sink *sink, const char *log, enum record_type type,
+static void take(struct log_sink *sink, const struct log_source *source, enum record_type type,
                  struct record *record)
 {
     struct report *report = (struct report *)sink;
-    struct process *process =
-        type == RECORD_start
-            ? begin_process(report, log, NUMBER(pid), NUMBER(time_ns) < report->since_ns)
-            : process_of(report, log, record);
+    struct process *process = type == RECORD_start ? begin_process(report, source, NUMBER(pid),
+                                                                   !window_includes(source, record))
+                                                   : process_of(report, source, record);
     if (process->is_too_early)
         return;
     upgrade_record(&process->upgrade, type, record);

@@ -10,6 +10,7 @@
 
 struct process {
     uint64_t pid;
+    const char *owner; /* of its log, if that lies where any user can write; else NULL */
     struct upgrade upgrade;
     struct report *report;
     size_t index;     /* among the report's processes */

@@ -2,8 +2,8 @@
  * fix. */
 #pragma once
 
-#include "analysis/names.h"
 #include "base/map.h"
+#include "base/names.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
 #include "common/core/finding.h"

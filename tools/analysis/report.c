@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "log/json_in.h"
 
 #include <string.h>
@@ -35,4 +36,11 @@ struct frames report_read_stack(struct report *report, const struct record *reco
             frame->build_id = "of an earlier build";
     }
     return frames;
+}
+
+void report_note_running(struct report *report, uint64_t pid, const char *program)
+{
+    AUTO_FREE char *gap = must_format("pid %" PRIu64 " is still running: %s", pid, program);
+    if (map_add_key(&report->running, NUMBER_KEY(pid)))
+        names_add(&report->gaps, gap);
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "analysis/devices.h"
-#include "analysis/names.h"
 #include "analysis/outcome.h"
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "base/map.h"
+#include "base/names.h"
 #include "base/status.h"
 #include "common/contract/rules.h"
 #include "common/core/ledger.h"
@@ -41,11 +41,12 @@ struct usage {
 };
 
 struct process_summary {
-    const char *host, *command, *fix, *sycl_runtime, *executable, *user, *job, *log;
+    const char *host, *command, *fix, *sycl_runtime, *executable, *script, *user, *job, *log;
     uint64_t pid, rank;
     bool has_rank;
     uint64_t calls, lost, allocations;
     bool has_start, has_end;
+    bool is_running;
     struct outcome own_outcome, command_outcome;
     bool has_failed; /* by its own status or, where it left none, by its command's */
     uint64_t skipped_kernels;
@@ -72,9 +73,9 @@ struct audience {
     uint64_t first_ns, last_ns;
 };
 
-/* All the processes of one executable. */
+/* All the processes of one executable and, if that is an interpreter, one script. */
 struct program {
-    const char *path;
+    const char *path, *script;
     struct audience audience;
     struct need need;
     uint64_t peak_added;
@@ -83,8 +84,8 @@ struct program {
 struct report {
     struct log_sink sink;
     enum severity fail_on;
-    bool draws;        /* keep timelines and pictures */
-    uint64_t since_ns; /* processes that started earlier are left out */
+    bool draws; /* keep timelines and pictures */
+    bool shows_arguments;
 
     struct outcome command_outcome; /* for the logs that have none of their own */
 
@@ -101,7 +102,8 @@ struct report {
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;
     struct names unused_suppressions;
-    struct names gaps; /* missing evidence that no counter describes, each as a sentence */
+    struct names gaps;  /* missing evidence that no counter describes, each as a sentence */
+    struct map running; /* the pids that those name */
     bool failed_after_skip;
     bool lacks_addr2line;
 
@@ -120,7 +122,8 @@ struct report {
     bool needed_fix; /* it got a call through that would have been refused */
     bool is_clean;   /* complete, with calls, no act of the fix, and no error or warning, suppressed
                         or not */
-    bool can_retire_fix;             /* some processes ran with the fix, and no process needs it */
+    bool can_retire_fix; /* some processes ran with the fix, none needs it, and no evidence is
+                            missing */
     size_t standing[SEVERITY_COUNT]; /* the findings that are not suppressed */
 
     /* These are in the order in which to show them. */
@@ -138,3 +141,6 @@ const char *report_intern(struct report *report, const char *string);
 /* A stack in this record, whose items the caller owns. */
 struct frames report_read_stack(struct report *report, const struct record *record,
                                 const char *array);
+
+/* A process that has not ended may still meet the bug. */
+void report_note_running(struct report *report, uint64_t pid, const char *program);

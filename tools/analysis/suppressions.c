@@ -1,11 +1,11 @@
 #include "analysis/suppressions.h"
 
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/signature.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/output.h"
 #include "common/base/escape.h"
 #include "log/lines.h"

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +73,7 @@ static bool replace_file(const struct text *text, const char *path, const struct
 static bool write_to(const struct text *text, const char *path)
 {
     struct stat old;
-    (void)signal(SIGXFSZ, SIG_IGN);
+
     if (stat(path, &old) != 0)
         return replace_file(text, path, NULL);
     /* A stream or a device is not ours to replace, and an empty file has nothing to lose. */

@@ -94,7 +94,10 @@ static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
         alarm(streams->seconds);
     for (;;) {
         int status;
-        if (waitpid(child, &status, WNOHANG) == child) {
+        pid_t ended;
+        while ((ended = waitpid(-1, &status, WNOHANG)) > 0 && ended != child)
+            continue; /* an orphan that this process has adopted */
+        if (ended == child) {
             if (target < 0 && (alarm(0), streams->was_stopped))
                 kill(target, SIGKILL);
             /* What came while it ran was the command's to answer. */

@@ -20,6 +20,7 @@
 #include "log/inputs.h"
 
 #include <getopt.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -29,6 +30,7 @@ enum {
     FORMAT,
     OUTPUT,
     SINCE,
+    ARGUMENTS,
     FAIL_ON,
     SUPPRESS
 };
@@ -69,8 +71,17 @@ static uint64_t time_from(const char *word)
            1000000000;
 }
 
+static bool shows_arguments(const struct arguments *arguments)
+{
+    int is_on = false;
+    const char *given = getenv(settings[SETTING_ARGUMENTS].name);
+    return arguments->values[ARGUMENTS] ||
+           (given && setting_parse(SETTING_ARGUMENTS, given, &is_on) && is_on);
+}
+
 static void write_report(const struct report *report, formatter *format, const char *output)
 {
+    (void)signal(SIGXFSZ, SIG_IGN); /* so that a limit is reported, and no draft is left */
     if (format == format_suppressions && report->lacks_addr2line)
         give_up("a baseline needs the names of functions, and addr2line is not installed (it comes "
                 "with binutils)");
@@ -93,7 +104,7 @@ static int report(const struct arguments *arguments)
         output = NULL;
     formatter *format = choose_format(arguments->values[FORMAT], output != NULL);
     struct report merged = {.fail_on = options_fail_on(arguments->values[FAIL_ON]),
-                            .since_ns = time_from(arguments->values[SINCE]),
+                            .shows_arguments = shows_arguments(arguments),
                             .draws = format == format_html};
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
@@ -101,7 +112,8 @@ static int report(const struct arguments *arguments)
     for (size_t i = 0; output && i < arguments->suppressions.path_count; i++)
         report_file_refuse_input(output, arguments->suppressions.paths[i]);
 
-    struct inputs inputs = {.sink = ingest_into(&merged)};
+    struct inputs inputs = {.sink = ingest_into(&merged),
+                            .since_ns = time_from(arguments->values[SINCE])};
     const char *fault = NULL;
     for (char **path = arguments->operands; *path && !fault; path++)
         fault = inputs_read(&inputs, *path);
@@ -129,7 +141,9 @@ const struct command report_command = {
                 [OUTPUT] = {"output", 'o', required_argument, "FILE",
                             "write there, not to standard output"},
                 [SINCE] = {"since", 0, required_argument, "WHEN",
-                           "only processes that started since then: 12h, 7d or 2026-12-01"},
+                           "only processes that were alive since then: 12h, 7d or 2026-12-01"},
+                [ARGUMENTS] = {"arguments", 0, no_argument, NULL,
+                               "show whole command lines, where the logs have them"},
                 [FAIL_ON] = FAIL_ON_OPTION,
                 [SUPPRESS] = SUPPRESS_OPTION},
     .details = "Exit status: 0 passed, 1 findings at or above --fail-on, 2 trouble or missing "

@@ -11,6 +11,7 @@
 #include "cli/options.h"
 #include "cli/run_summary.h"
 #include "cli/scratch.h"
+#include "cli/survivors.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -21,6 +22,7 @@ enum {
     FIX,
     LOG,
     SIM,
+    ARGUMENTS,
     CHECK,
     FAIL_ON,
     SUPPRESS
@@ -41,6 +43,8 @@ static void choose_settings(const struct arguments *arguments)
                  chosen.of[SETTING_FIX]);
     if (given[SIM] && *given[SIM])
         environment_set(SETTING_SIM, options_setting("--sim", SETTING_SIM, given[SIM]));
+    if (given[ARGUMENTS])
+        environment_set(SETTING_ARGUMENTS, "1");
     if (given[LOG])
         environment_log_to(given[LOG]);
 }
@@ -64,11 +68,15 @@ static int run(const struct arguments *arguments)
         give_up("run needs a command, as in `zealign run -- ./app`");
     choose_settings(arguments);
     AUTO_FREE char *index = environment_apply(arguments->values[SIM] != NULL);
+    survivors_adopt();
     const int wait_status = child_run(arguments->operands, NULL);
     if (wait_status < 0)
         return explain_failure_to_start(arguments, errno);
 
-    struct report report = {.fail_on = fail_on, .command_outcome = outcome_of(wait_status)};
+    struct report report = {.fail_on = fail_on,
+                            .shows_arguments = settings_is_on(&chosen, SETTING_ARGUMENTS),
+                            .command_outcome = outcome_of(wait_status)};
+    survivors_note(&report);
     run_read(&report, index, &arguments->suppressions);
     run_record_outcome(&report);
     scratch_stop_on(child_pending_stop(),
@@ -93,6 +101,8 @@ const struct command run_command = {
                 [LOG] = {"log", 0, required_argument, "DIR",
                          "keep a log of each process there, for `zealign report`"},
                 [SIM] = SIM_OPTION,
+                [ARGUMENTS] = {"arguments", 0, no_argument, NULL,
+                               "record and show whole command lines, which may hold secrets"},
                 [CHECK] = {"check", 0, no_argument, NULL,
                            "if the command succeeds, end with the report's status"},
                 [FAIL_ON] = FAIL_ON_OPTION,

@@ -72,7 +72,7 @@ void run_record_outcome(const struct report *report)
     for (size_t i = 0; i < report->process_count; i++) {
         const struct process_summary *process = &report->processes[i];
         const bool is_news = report->command_outcome.status || !process->has_end;
-        if (is_news && !process->command_outcome.is_known)
+        if (is_news && !process->is_running && !process->command_outcome.is_known)
             outcome_append(process->log, process->pid, report->command_outcome);
     }
 }

@@ -134,6 +134,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     scratch_stop_on(child_interruption(), "interrupted, so there is no result");
 
     struct report report = {.fail_on = SEVERITY_ERROR,
+                            .shows_arguments = settings_is_on(&chosen, SETTING_ARGUMENTS),
                             .command_outcome = outcome_of(run.timed_out ? 0 : wait_status)};
     run_read(&report, index, &arguments->suppressions);
     trial_add_run(trial, run, &report, !arguments->values[SIM]);

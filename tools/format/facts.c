@@ -1,10 +1,10 @@
 #include "format/facts.h"
 
 #include "analysis/devices.h"
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/output.h"
 #include "common/base/escape.h"
 #include "format/phrases.h"
@@ -107,6 +107,8 @@ static void put_program(struct facts *facts, const struct program *program)
                                          [NEED_YES] = "Still needs the fix"};
     struct text *value = &facts->value;
     escape_visible(value, *program->path ? program->path : "an unknown program");
+    if (*program->script)
+        put_visible(value, " %s", program->script);
     put_audience(value, &program->audience);
     if (program->peak_added)
         text_printf(value, "; at most %s added at once", SHORT_SIZE(program->peak_added));
@@ -153,7 +155,7 @@ void facts_put(struct text *out, const struct report *report, fact_writer *write
     finish(&facts, "Loader");
     phrase_names(&facts.value, &report->sycl_runtimes, ", ");
     finish(&facts, "SYCL runtime");
-    put_remark(&facts, "Skipped", report->too_early, "process", "from before --since");
+    put_remark(&facts, "Skipped", report->too_early, "process", "that had ended before --since");
     put_remark(&facts, "Skipped", counts->other_lines, "line", "of other output");
     put_remark(&facts, "Skipped", counts->unknown_records, "record", "of an unknown type");
     put_remark(&facts, "Skipped", counts->ignored_files, "file", "with no log in it");

@@ -134,7 +134,8 @@ static void put_level(struct text *out, const struct report *report, enum severi
 void format_github(struct text *out, const struct report *report)
 {
     const enum status status = report->status;
-    const bool warns_of_gaps = !report->is_complete && status != STATUS_TROUBLE;
+    const bool warns_of_gaps =
+        (!report->is_complete || report->sink.counts.remarks.total) && status != STATUS_TROUBLE;
     SCRATCH_TEXT(body);
     put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
     text_puts(&body, status == STATUS_NO_CALLS ? why_no_calls : "");

@@ -1,10 +1,10 @@
 #include "format/format_json.h"
 
 #include "analysis/devices.h"
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/status.h"
 #include "common/base/json_out.h"
 #include "format/phrases.h"
@@ -123,6 +123,7 @@ static void put_process(struct text *out, const struct process_summary *process)
     json_string(out, KEY(host), process->host);
     json_string(out, KEY(command), process->command);
     json_string(out, KEY(executable), process->executable);
+    json_optional_string(out, KEY(script), process->script);
     json_optional_string(out, KEY(user), process->user);
     json_optional_string(out, KEY(job), process->job);
     json_string(out, "fix", process->fix);
@@ -138,6 +139,7 @@ static void put_program(struct text *out, const struct program *program)
     static const char *const needs[] = {
         [NEED_NO] = "no", [NEED_MAYBE] = "maybe", [NEED_YES] = "yes"};
     json_string(out, "path", program->path);
+    json_optional_string(out, KEY(script), program->script);
     put_names(out, "users", &program->audience.users);
     json_number(out, "user_count", program->audience.users.total);
     put_names(out, "jobs", &program->audience.jobs);
@@ -153,7 +155,9 @@ static void put_gaps(struct text *out, const struct report *report)
     json_bool(out, "complete", report->is_complete);
     json_number(out, "lost_records", report->lost_records);
     json_number(out, "empty_logs", report->sink.counts.empty_logs);
-    json_number(out, "unread_logs", report->sink.counts.unread_logs);
+    json_number(out, "unread_logs", report->sink.counts.unread.total);
+    put_names(out, "unread", &report->sink.counts.unread);
+    put_names(out, "remarks", &report->sink.counts.remarks);
     json_number(out, "without_start", report->without_start);
     json_number(out, "without_end", report->without_end);
     put_names(out, "gaps", &report->gaps);

@@ -1,9 +1,9 @@
 #include "format/phrases.h"
 
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/output.h"
 #include "base/status.h"
 #include "common/base/escape.h"
@@ -131,7 +131,7 @@ void phrase_explanation(struct text *text, const struct group *group)
     put_list(text, "Test", &group->tests);
     put_list(text, "Command", &group->at.commands);
     if (group->later_run_ns)
-        text_printf(text, "Last seen at %s. A later run of its command, at %s, did not meet it.\n",
+        text_printf(text, "Last seen at %s. A later run of its program, at %s, did not meet it.\n",
                     TIME_LABEL(group->last_ns), TIME_LABEL(group->later_run_ns));
     if (group->suppressed_by)
         put_visible(text, "Suppressed by %s\n", group->suppressed_by);
@@ -171,15 +171,20 @@ static void put_gap(struct text *text, uint64_t count, const char *noun, const c
         text_printf(text, "Incomplete: %s %s\n", COUNTED(count, noun), remark);
 }
 
+static void put_sentences(struct text *text, const char *label, const struct names *sentences)
+{
+    const size_t shown = min_u64(sentences->count, NAMES_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        put_visible(text, "%s: %s\n", label, sentences->items[i]);
+    if (sentences->total > shown)
+        text_printf(text, "%s: and %" PRIu64 " more\n", label, sentences->total - shown);
+}
+
 void phrase_caveats(struct text *text, const struct report *report)
 {
-    if (report->sink.counts.first_unread)
-        put_visible(text, "Incomplete: %s\n", report->sink.counts.first_unread);
-    put_gap(text, subtract_to_zero(report->sink.counts.unread_logs, 1), "more log",
-            "could not be read");
-    for (size_t i = 0; i < min_u64(report->gaps.count, NAMES_SHOWN); i++)
-        put_visible(text, "Incomplete: %s\n", report->gaps.items[i]);
-    put_gap(text, subtract_to_zero(report->gaps.total, NAMES_SHOWN), "more gap", "of these kinds");
+    put_sentences(text, "Note", &report->sink.counts.remarks);
+    put_sentences(text, "Incomplete", &report->sink.counts.unread);
+    put_sentences(text, "Incomplete", &report->gaps);
     put_gap(text, report->lost_records, "record", "lost, which may hide findings");
     put_gap(text, report->sink.counts.damaged_records, "damaged record",
             "skipped, which may hide findings");

@@ -2,9 +2,9 @@
  * markup escapes it once more. */
 #pragma once
 
-#include "analysis/names.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "base/names.h"
 #include "common/base/text.h"
 
 /* "findings: 1 error, 1 note; 12 calls in 8 processes" */

@@ -4,9 +4,11 @@
 #include "base/map.h"
 #include "log/reader.h"
 
-/* Set `sink`, and zero the rest. */
+/* Set the first two, and zero the rest. */
 struct inputs {
     struct log_sink *sink;
+    uint64_t since_ns;       /* processes that had ended by then are left out */
+    bool read_a_drop_box;    /* a folder in which any user can leave files, as an audit has */
     struct map already_read; /* by device and inode */
 };
 

@@ -25,7 +25,7 @@ struct reader {
     struct log_sink *sink;
     struct reading reading;
     struct multiline multiline;
-    const char *name;
+    const struct log_source *source;
     uint64_t damaged, harmless_cuts;
     bool is_at_end;
     bool ends_in_harmless_cut; /* no whole record has followed it */
@@ -35,7 +35,8 @@ struct reader {
 static void fail(struct reader *reader, uint64_t line, const char *reason)
 {
     if (!reader->reading.error)
-        reader->reading.error = must_format("%s:%" PRIu64 ": %s", reader->name, line, reason);
+        reader->reading.error =
+            must_format("%s:%" PRIu64 ": %s", reader->source->name, line, reason);
 }
 
 static bool is_blank(const char *text)
@@ -141,7 +142,7 @@ static const char *take_object(struct reader *reader, const char *start, uint64_
         record.field[FIELD_type], record_type_names, RECORD_TYPE_COUNT);
     const enum sort sort = classify(&record, type);
     if (sort == SORT_TAKEN || (sort == SORT_UNKNOWN_TYPE && reader->reading.records))
-        sink->take(sink, reader->name, type, &record);
+        sink->take(sink, reader->source, type, &record);
     reader->took_start = type == RECORD_start;
     sink->counts.records += sort == SORT_TAKEN;
     sink->counts.unknown_records += sort == SORT_UNKNOWN_TYPE;
@@ -289,9 +290,9 @@ static void show_progress(struct log_sink *sink)
     sink->progress_due_ms = now_ms + 250;
 }
 
-struct reading read_log(struct log_sink *sink, FILE *stream, const char *name)
+struct reading read_log(struct log_sink *sink, FILE *stream, const struct log_source *source)
 {
-    struct reader reader = {.sink = sink, .multiline.text = text_growing(), .name = name};
+    struct reader reader = {.sink = sink, .multiline.text = text_growing(), .source = source};
     struct lines lines = {.stream = stream};
     for (const char *line; !reader.reading.error && (line = lines_next(&lines));) {
         read_line(&reader, line, lines.number);
@@ -310,6 +311,7 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const char *name)
     if (reader.reading.records) {
         sink->counts.logs++;
         sink->counts.damaged_records += reader.damaged;
+        reader.reading.damaged_records = reader.damaged;
         sink->counts.harmless_cuts += reader.harmless_cuts;
         sink->counts.other_lines += reader.reading.other_lines;
     } else {

@@ -2,6 +2,8 @@
  * system's prefixes and other output around them. */
 #pragma once
 
+#include "base/map.h"
+#include "base/names.h"
 #include "common/contract/fields.h"
 #include "log/json_in.h"
 
@@ -12,14 +14,23 @@ struct log_counts {
     uint64_t damaged_records, unknown_records, other_lines, ignored_files, empty_logs;
     uint64_t
         harmless_cuts; /* damaged records that end their log, and show that they held no trouble */
-    uint64_t unread_logs;
-    char *first_unread; /* "NAME: why", for the owner to free */
+
+    struct names unread;  /* each as "NAME: why" */
+    struct names remarks; /* on files that any user may have made, with their owners */
+};
+
+/* The file that records come from. */
+struct log_source {
+    const char *name;
+    const char *owner;        /* its owner's name if it lies where any user can write; else NULL */
+    bool is_live;             /* its process still has it open */
+    const struct map *recent; /* see window.h; NULL where all processes count */
 };
 
 /* Where records go. A sink is the first member of its owner. A record of a type that only a later
  * release knows comes as RECORD_TYPE_COUNT. */
 struct log_sink {
-    void (*take)(struct log_sink *sink, const char *log, enum record_type type,
+    void (*take)(struct log_sink *sink, const struct log_source *source, enum record_type type,
                  struct record *record);
     void (*end_log)(struct log_sink *sink);
     struct log_counts counts;
@@ -28,9 +39,9 @@ struct log_sink {
 };
 
 struct reading {
-    uint64_t records, other_lines;
+    uint64_t records, damaged_records, other_lines;
     bool is_compressed;
     char *error; /* "NAME:LINE: what is wrong", to be freed; NULL if all was read */
 };
 
-struct reading read_log(struct log_sink *sink, FILE *stream, const char *name);
+struct reading read_log(struct log_sink *sink, FILE *stream, const struct log_source *source);

@@ -1,6 +1,7 @@
 #include "log/upgrade.h"
 
 #include "base/memory.h"
+#include "common/base/command_line.h"
 #include "common/base/escape.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
@@ -26,13 +27,20 @@ static void set_number(struct upgrade *upgrade, struct record *record, enum fiel
     record->field[field] = upgrade->made[field] = must_format("%" PRIu64, number);
 }
 
-/* Before 1.2, only the command named the program. */
-static void name_executable(struct upgrade *upgrade, struct record *record)
+/* Before 2.0, `command` was the whole command line, or in a private log the executable. Before 1.2
+ * nothing else named the program. */
+static void name_program(struct upgrade *upgrade, struct record *record)
 {
-    const char *command = json_to_string(VALUE(command));
-    AUTO_FREE char *first_word = must_format("%.*s", (int)strcspn(command, " "), command);
+    SCRATCH_TEXT(program);
+    AUTO_FREE char *command = must_copy(json_to_string(VALUE(command)));
+    const struct command_names names =
+        command_line_read(command, strlen(command), json_to_string(VALUE(executable)));
+    command_line_put_names(&program, &names);
+    set_string(upgrade, record, FIELD_program, program.data);
+    const char *script = program.data + strlen(names.program);
+    set_string(upgrade, record, FIELD_script, script + (*script == ' '));
     if (!VALUE(executable))
-        set_string(upgrade, record, FIELD_executable, first_word);
+        set_string(upgrade, record, FIELD_executable, names.program);
 }
 
 /* Release 1.0 gave the reason for a remedy only in the message, and no cost. */
@@ -79,8 +87,8 @@ void upgrade_record(struct upgrade *upgrade, enum record_type type, struct recor
     upgrade->is_numbered |= VALUE(record) != NULL;
     if (!upgrade->is_numbered)
         follow_calls(upgrade, type, record);
-    if (type == RECORD_start)
-        name_executable(upgrade, record);
+    if (type == RECORD_start && !VALUE(program))
+        name_program(upgrade, record);
     if (type == RECORD_finding)
         complete_remedy(upgrade, record);
     /* In 1.1, only its place just after `start` showed that a skipped kernel had opened the log. */

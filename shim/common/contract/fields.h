@@ -25,7 +25,7 @@ enum record_type {
     /* start and driver */                                                                         \
     X(format) X(host) X(rank) X(command) X(first_seq) X(version) X(loader_version)                 \
     X(driver_version) X(settings) X(drivers) X(name) X(sycl_runtime) X(before_calls) \
-    X(executable) X(uid) X(user) X(job)                            \
+    X(program) X(script) X(executable) X(uid) X(user) X(job)                            \
     /* call */                                                                                     \
     X(seq) X(tid) X(call) X(size) X(page_size) X(sent_size) X(added_bytes) X(asked_size) X(result) \
     X(context) X(device) X(address) X(hint) X(physical) X(offset) X(access) X(host_memory)         \

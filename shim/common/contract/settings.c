@@ -9,6 +9,10 @@
 
 #define CHOICES(...) ((const struct setting_choice[]){__VA_ARGS__, {NULL, 0}})
 
+#define OFF_OR_ON                                                                                  \
+    CHOICES({"0", false}, {"1", true}, {"off", false}, {"no", false}, {"false", false},            \
+            {"on", true}, {"yes", true}, {"true", true})
+
 const struct setting settings[SETTING_COUNT] = {
     [SETTING_PRINT] = {"ZEALIGN_PRINT",
                        CHOICES({"calls", DETAIL_CALLS}, {"findings", DETAIL_FINDINGS},
@@ -25,10 +29,9 @@ const struct setting settings[SETTING_COUNT] = {
                              {"no", FIX_OFF}, {"false", FIX_OFF}, {"1", FIX_FIT}, {"on", FIX_FIT},
                              {"yes", FIX_FIT}, {"true", FIX_FIT}),
                      "how refused calls are mended (off)"},
-    [SETTING_PRIVATE] = {"ZEALIGN_PRIVATE",
-                         CHOICES({"0", false}, {"1", true}, {"off", false}, {"no", false},
-                                 {"false", false}, {"on", true}, {"yes", true}, {"true", true}),
-                         "logs are closed to other users, and hold no arguments (0)"},
+    [SETTING_PRIVATE] = {"ZEALIGN_PRIVATE", OFF_OR_ON, "logs are closed to other users (0)"},
+    [SETTING_ARGUMENTS] = {"ZEALIGN_ARGUMENTS", OFF_OR_ON,
+                           "logs and reports hold whole command lines (0)"},
     [SETTING_SIM] = {"ZEALIGN_SIM",
                      CHOICES({"bmg", PROFILE_BMG}, {"bmg-2025", PROFILE_BMG_2025},
                              {"dg2-2024", PROFILE_DG2_2024}, {"pvc", PROFILE_PVC},

@@ -1,4 +1,4 @@
-#include "analysis/names.h"
+#include "base/names.h"
 
 #include "base/map.h"
 
