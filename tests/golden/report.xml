@@ -9,7 +9,7 @@ Held at the end: 16 MiB reserved, 9 MiB physical, 1 map
 Added by the fix: 3 MiB physical, 1 MiB reserved; 7 calls rewritten
 Card: Intel(R) Arc(TM) Pro B60 Graphics (0.0): peak 24.006 GiB of 22.799 GiB, 24.006 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
 Card: Intel(R) Arc(TM) Pro B60 Graphics (0.1): peak 1 GiB of 22.799 GiB, 1 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
-Still needs the fix: /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%; 1 user (root); 1 job (7); from 2026-12-29T10:36:51Z to 2026-12-29T10:36:51Z; at most 2 MiB added at once; fit for a&lt;b&gt; &amp; &quot;c&quot;,d:100% (called from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31)
+Still needs the fix: /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%; 1 user (ann); 1 job (7); from 2026-12-29T10:36:51Z to 2026-12-29T10:36:51Z; at most 2 MiB added at once; fit for a&lt;b&gt; &amp; &quot;c&quot;,d:100% (called from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31)
 Driver: 26.27 (build 39122)
 Loader: 1.32.0
 </system-out>
@@ -22,7 +22,7 @@ Why:      The driver says yes, leaves the memory bound, and may hand the address
 For good: Unmap everything first.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Test:     dir/t,1:%.py::test[&lt;é&gt;]
-Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%
+Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen once, rank 1.
 Stack:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x422d
@@ -34,7 +34,7 @@ Stack:
 What:     16 MiB reserved, 9 MiB of physical memory, and 1 map(s).
 Why:      Pools do this on purpose, and so does a program that stopped on an error.
 Made by:  7 MiB in 1 object from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
-Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%
+Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen 2 times, ranks 0-1.
 </system-out>
     </testcase>
@@ -48,7 +48,7 @@ Now:      Run with ZEALIGN_FIX=fit. It adds at most 2 MiB for each refused alloc
 For good: Round this pool&#39;s sizes and addresses to 2 MiB. A pool of small chunks only can stay.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Test:     dir/t,1:%.py::test[&lt;é&gt;]
-Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%
+Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen once, rank 1.
 Stack:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
@@ -69,7 +69,7 @@ Why:      Call 1 asked for the page size of 1 byte and was told 64 KiB (called f
 For good: Round this pool&#39;s sizes and addresses to 2 MiB. A pool of small chunks only can stay.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Test:     dir/t,1:%.py::test[&lt;é&gt;]
-Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%
+Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen once, rank 1.
 Stack:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
@@ -90,7 +90,7 @@ Held:     Card 0.0, Intel(R) Arc(TM) Pro B60 Graphics, has 22.799 GiB. This proc
 Made by:  24 GiB in 2 objects from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
           7 MiB in 1 object from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
-Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%
+Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen once, rank 0.
 Stack:
   a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
