@@ -23,7 +23,7 @@ static char *own_directory(void)
     return path;
 }
 
-char *installation_library(const char *file)
+char *installation_find(const char *file)
 {
     static const char *const places[] = {".", "../lib"};
     AUTO_FREE char *directory = own_directory();
@@ -32,10 +32,18 @@ char *installation_library(const char *file)
         AUTO_FREE char *candidate = must_format("%s/%s/%s", directory, places[i], file);
         found = realpath(candidate, NULL);
     }
-    if (!found)
+    return found;
+}
+
+char *installation_library(const char *file)
+{
+    char *found = installation_find(file);
+    if (!found) {
+        AUTO_FREE char *directory = own_directory();
         give_up("cannot find %s in %s or in %s/../lib. If pip installed zealign, note that "
                 "--target leaves it out; use --prefix",
                 file, directory, directory);
+    }
     return found;
 }
 
