@@ -26,6 +26,7 @@ check_installed() {
     cp "$BUILD/graph_pool" user/app
     cp "$(ldd user/app | awk '/libze_loader/ { print $3 }')" user/
     unset ZE_ENABLE_ALT_DRIVERS
+    away test ! -e "$ROOT/Makefile"
     LD_LIBRARY_PATH=$PWD/user run -1 away "$zealign" run --sim -- user/app
     has "$output" "$LEGAL (184 MiB) would pass"
     LD_LIBRARY_PATH=$PWD/user run -0 away "$zealign" run --sim --fix=fit --check -- user/app
@@ -37,30 +38,29 @@ check_installed() {
 @test "pip install . in a virtual environment, on a system without apt, by paths with spaces" {
     new_venv "my venv"
     git clone -q "file://$ROOT" "my clone"
-    pip=("$PWD/my venv/bin/python" -m pip)
+    pip=(env -C "my clone" "$PWD/my venv/bin/python" -m pip)
     mkdir no-apt
     ln -s /usr/bin/* no-apt/
     rm -f no-apt/apt*
-    cd "my clone"
     if [ ! -e /usr/include/level_zero ]; then
-        PATH=$BATS_TEST_TMPDIR/no-apt run -1 "${pip[@]}" install .
+        PATH=$PWD/no-apt run -1 "${pip[@]}" install .
         has "$output" oneapi-level-zero-devel
         lacks "$output" Traceback
     fi
 
     # As conda would have put them there.
     cp -rL "$(dirname "$("$CC" -isystem "$DEPS/usr/include" -M -include level_zero/ze_api.h -xc /dev/null |
-        grep -o '[^ ]*/ze_api.h')")" "../my venv/include/"
-    before=$(files_in "../my venv")
-    PATH=$BATS_TEST_TMPDIR/no-apt CFLAGS=-O0 LDFLAGS=-Wl,-rpath,/given "${pip[@]}" install -q .
-    has "$(readelf -d "../my venv/lib/libzealign.so")" /given
-    same "$(git status --short) $(find build -name '*.o')" " "
-    (cd .. && check_installed "$PWD/my venv")
-    run -2 "../my venv/bin/zealign" --library
+        grep -o '[^ ]*/ze_api.h')")" "my venv/include/"
+    before=$(files_in "my venv")
+    PATH=$PWD/no-apt CFLAGS=-O0 LDFLAGS=-Wl,-rpath,/given "${pip[@]}" install -q .
+    has "$(readelf -d "my venv/lib/libzealign.so")" /given
+    same "$(git -C "my clone" status --short) $(find "my clone" -name '*.o')" " "
+    check_installed "$PWD/my venv"
+    run -2 "my venv/bin/zealign" --library
     has "$output" "LD_PRELOAD cannot hold the space"
     "${pip[@]}" uninstall -q -y zealign
-    same "$(files_in "../my venv")" "$before"
-    same "$(find "../my venv" -iname '*zealign*')" ""
+    same "$(files_in "my venv")" "$before"
+    same "$(find "my venv" -iname '*zealign*')" ""
 }
 
 @test "pip install --user git+URL" {
@@ -102,7 +102,7 @@ check_installed() {
     new_venv venv
     venv/bin/pip install -q --prefix prefix "$(wheel)"
     ln -s "$(find "$PWD/prefix" -path '*/bin/zealign')" .
-    LD_LIBRARY_PATH='' run -0 away ./zealign probe --sim
+    LD_LIBRARY_PATH='' run -0 ./zealign probe --sim
     has "$output" EXPOSED
     same "$(./zealign --library)" "$(find "$PWD/prefix" -name libzealign.so)"
     venv/bin/pip install -q --target target "$(wheel)"
@@ -132,6 +132,7 @@ check_installed() {
     unset ZE_ENABLE_ALT_DRIVERS
     export LD_LIBRARY_PATH=$PWD/loader
 
+    away test ! -e "$ROOT/Makefile"
     run -1 away venv/bin/zealign run --sim -- ./app --use "$ASKED"
     has "$output" UR_RESULT_ERROR_INVALID_VALUE
     has "$output" "$LEGAL (184 MiB) would pass"
