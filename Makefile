@@ -37,8 +37,10 @@ LOADER_LIBS = -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lze_loader
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON := $(call objects,shim/common/base/*.c shim/common/contract/*.c)
-CORE_OBJECTS := $(call objects,shim/common/core/*.c)
-SHIM_OBJECTS := $(call objects,shim/os/*.c shim/output/*.c shim/live/*.c shim/entry/*.[cS])
+CORE_OBJECTS := $(call objects,$(patsubst %,shim/common/%/*.c,driver account ledger finding rules))
+PATCH_OBJECTS := $(call objects,shim/patch/*.c)
+SHIM_OBJECTS := $(call objects,shim/os/*.c shim/output/*.c shim/live/*.c shim/entry/*.[cS]) \
+	$(PATCH_OBJECTS)
 SIM_OBJECTS := $(call objects,tools/sim/*.c)
 REPORT_SOURCES := $(wildcard $(patsubst %,tools/%/*.c,base log analysis format))
 REPORT_OBJECTS := $(call objects,$(REPORT_SOURCES))
@@ -54,7 +56,8 @@ $(BUILD)/have-level-zero:
 # Stacks are taken through our frames, and exceptions thrown through them.
 OBJECT_FLAGS = $(LTO) $(STRING_CALLS) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
 # These run before a sanitizer has started.
-$(call objects,shim/entry/early.c shim/os/plain_lookup.c): OBJECT_FLAGS += -fno-sanitize=all
+$(call objects,shim/entry/early.c shim/entry/getenv.c shim/os/plain_lookup.c shim/os/symbols.c): \
+	OBJECT_FLAGS += -fno-sanitize=all
 # The assembler includes a file, which link-time optimisation would look for in another folder.
 $(call objects,tools/cli/self_test.c): OBJECT_FLAGS =
 $(call objects,tools/cli/self_test.c): tests/drivers.txt

@@ -69,8 +69,10 @@ dlsym-programs: $(BUILD)/libzealign.so \
 
 UNIT_OBJECTS := $(call objects,tests/unit/*.c)
 $(UNIT_OBJECTS): | $(BUILD)/have-test-tools
+# It stands in for a driver, whose signatures are fixed.
+$(call test_objects,unit/drive): OBJECT_FLAGS += -Wno-unused-parameter
 $(T)/unit: $(UNIT_OBJECTS) $(call objects,shim/output/log_name.c \
-		shim/os/process.c) $(REPORT_OBJECTS) $(CORE_OBJECTS) $(COMMON)
+		shim/os/process.c shim/os/state_lock.c) $(PATCH_OBJECTS) $(REPORT_OBJECTS) $(CORE_OBJECTS) $(COMMON)
 	$(TEST_LINK) -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lcmocka
 
 test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROGRAMS) $(addprefix $(T)/,unit \

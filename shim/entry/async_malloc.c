@@ -1,5 +1,6 @@
-/* SYCL's four async_malloc functions, wrapped to learn the size of the allocation under way. */
-#include "entry/entry.h"
+/* Opens and closes the thread's async_malloc scope, also when an exception passes. */
+#include "entry/async_malloc.h"
+#include "live/thread.h"
 
 void *async_malloc_call(ASYNC_MALLOC_PARAMETERS, const void *real, size_t size)
 {

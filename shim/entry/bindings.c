@@ -1,6 +1,10 @@
-/* Wrappers that are handed out as pointers. A pointer carries no state, and a process can hold
- * several loaders, so each loader and route gets a slot with its own set of wrappers. */
-#include "entry/entry.h"
+/* Hands out the slots, and takes back those of libraries that have gone. */
+#include "entry/bindings.h"
+#include "os/modules.h"
+#include "os/plain_lookup.h"
+#include "os/stack.h"
+#include "os/state_lock.h"
+#include "output/console.h"
 
 struct binding bindings[SLOT_COUNT];
 
@@ -39,6 +43,7 @@ static struct binding *find(uintptr_t key)
 struct binding *binding_for(enum route_kind route, const void *function,
                             const struct loader *functions)
 {
+    stack_prepare();
     reclaim_slots();
     Dl_info info;
     if (!dladdr(function, &info))

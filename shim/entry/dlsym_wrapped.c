@@ -1,5 +1,11 @@
 /* dlsym for the names that we wrap. The real lookup comes last, so dlerror is as it leaves it. */
-#include "entry/entry.h"
+#include "entry/bindings.h"
+#include "entry/dlsym_route.h"
+#include "entry/lookup.h"
+#include "live/session.h"
+#include "os/guest.h"
+#include "os/modules.h"
+#include "output/console.h"
 
 void dlsym_saw_sycl_adapter(void)
 {

@@ -1,20 +1,15 @@
 /* What sanitizers and other preloads call before any constructor, libc's included: the dlsym hook's
  * way for every name but ours, and ASan's options. It calls no libc and is built uninstrumented. */
-#include "entry/entry.h"
-
-static bool same_name(const char *a, const char *b)
-{
-    for (; *a && *a == *b; a++)
-        b++;
-    return *a == *b;
-}
+#include "entry/dlsym_route.h"
+#include "entry/lookup.h"
+#include "os/symbols.h"
 
 struct route dlsym_route(void *handle, const char *name, const void *caller)
 {
     for (enum symbol symbol = 0; name && symbol < SYMBOL_COUNT; symbol++)
-        if (symbols[symbol].is_wrapped && same_name(name, symbols[symbol].name))
+        if (symbols[symbol].is_wrapped && names_are_equal(name, symbols[symbol].name))
             return dlsym_route_wrapped(handle, symbol, caller);
-    if (name && same_name(name, "urGetVirtualMemProcAddrTable"))
+    if (name && names_are_equal(name, "urGetVirtualMemProcAddrTable"))
         dlsym_saw_sycl_adapter();
     return (struct route){.jump = lookup_next_dlsym()};
 }

@@ -1,5 +1,13 @@
 /* The exported names, for callers that are linked to the loader or to libsycl. */
-#include "entry/entry.h"
+#include "entry/async_malloc.h"
+#include "entry/lookup.h"
+#include "entry/tables.h"
+#include "live/intercept.h"
+#include "os/guest.h"
+#include "os/modules.h"
+#include "os/stack.h"
+#include "os/symbols.h"
+#include "output/console.h"
 
 /* What the callers in one module are bound to: plugins may each bring their own loader. */
 struct linkage {
@@ -23,6 +31,7 @@ __attribute__((noinline)) static const struct loader *link_caller(const void *ca
     const enum lookup_scope scope = lookup_for_caller(caller, symbol, true, &found.loader);
     struct linkage *linkage = NULL;
     if (scope != SCOPE_NONE) {
+        stack_prepare();
         if (scope == SCOPE_LOCAL && !module_find(caller, &found.callers))
             found.callers =
                 (struct module){.start = (uintptr_t)caller, .end = (uintptr_t)caller + 1};
@@ -44,6 +53,16 @@ static inline const struct loader *loader_of(const void *caller, enum symbol sym
         if (module_holds(&linkage->callers, caller) && loader_symbol(&linkage->loader, symbol))
             return &linkage->loader;
     return link_caller(caller, symbol);
+}
+
+/* Binding waits for the dynamic linker, so what the program is linked to is bound before it can
+ * hold a lock of its own. A plugin that brings its loader is bound at its first call. */
+__attribute__((constructor)) static void bind_linked_libraries(void)
+{
+    if (symbols_find_next(symbols[SYMBOL_zeContextCreate].name))
+        loader_of(NULL, SYMBOL_zeContextCreate);
+    if (symbols_find_next(symbols[SYMBOL_queue_malloc].name))
+        loader_of(NULL, SYMBOL_queue_malloc);
 }
 
 /* Only a program that could not have been linked without us gets here. */

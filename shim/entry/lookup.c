@@ -1,5 +1,7 @@
-/* Finds the real functions behind our wrappers. */
-#include "entry/entry.h"
+/* Looks the real functions up in the scope that their caller would have had. */
+#include "entry/lookup.h"
+#include "os/modules.h"
+#include "os/plain_lookup.h"
 
 #define CALL(tag, id, name, table, slot, since, ...)                                               \
     [SYMBOL_##name] = {#name, LIBRARY_LOADER, true, (since) > 3},

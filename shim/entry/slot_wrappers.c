@@ -1,5 +1,8 @@
 /* Each slot's own copy of every wrapper. */
-#include "entry/entry.h"
+#include "entry/async_malloc.h"
+#include "entry/bindings.h"
+#include "entry/tables.h"
+#include "live/intercept.h"
 
 #define WRAP_CALL(slot, id, name, table, table_slot, since, parameters, arguments)                 \
     static ze_result_t name##_##slot parameters                                                    \

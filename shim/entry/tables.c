@@ -1,5 +1,11 @@
-/* The loader's table getters, which are all that some programs and static loaders use. */
-#include "entry/entry.h"
+/* Puts our wrappers in the tables that a getter has filled. */
+#include "entry/tables.h"
+#include "entry/bindings.h"
+#include "entry/lookup.h"
+#include "live/session.h"
+#include "os/guest.h"
+#include "os/modules.h"
+#include "os/plain_lookup.h"
 
 #define SLOT(table, member) offsetof(ze_##table##_dditable_t, pfn##member)
 /* For a member that the oldest supported headers lack. */

@@ -1,33 +1,63 @@
-/* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
-#include "live/live.h"
+/* Lists drivers and devices, and reads their properties, on little stack. */
+#include "live/ask.h"
+#include "output/publish.h"
 
 #define MOST_LISTED 32
 
 typedef ze_context_handle_t default_context_function(ze_driver_handle_t driver);
 
-/* Level Zero's two steps to fill an array that has room for MOST_LISTED; gives the count. Old
- * drivers fill in as many as they are asked for, so the count has to be asked first. */
-#define LIST(name, items, ...)                                                                     \
-    __extension__({                                                                                \
-        uint32_t listed = 0;                                                                       \
-        REAL(loader, name) && !REAL(loader, name)(__VA_ARGS__ & listed, NULL) && listed &&         \
-                listed <= MOST_LISTED && !REAL(loader, name)(__VA_ARGS__ & listed, items)          \
-            ? listed                                                                               \
-            : 0;                                                                                   \
-    })
+/* Level Zero fills a list in two steps. Old drivers fill in as many as they are asked for, so the
+ * count has to be asked first. Each of these gives 0 where the list would not fit. */
+
+static bool fits_list(ze_result_t result, uint32_t count)
+{
+    return result == ZE_RESULT_SUCCESS && count && count <= MOST_LISTED;
+}
+
+static uint32_t list_drivers(const struct loader *loader, ze_driver_handle_t drivers[MOST_LISTED])
+{
+    ze_pfnDriverGet_t get = REAL(loader, zeDriverGet);
+    uint32_t count = 0;
+    const ze_result_t counted = get ? get(&count, NULL) : ZE_RESULT_ERROR_UNINITIALIZED;
+    return fits_list(counted, count) && get(&count, drivers) == ZE_RESULT_SUCCESS ? count : 0;
+}
+
+static uint32_t list_devices(const struct loader *loader, ze_driver_handle_t driver,
+                             ze_device_handle_t devices[MOST_LISTED])
+{
+    ze_pfnDeviceGet_t get = driver ? REAL(loader, zeDeviceGet) : NULL;
+    uint32_t count = 0;
+    const ze_result_t counted = get ? get(driver, &count, NULL) : ZE_RESULT_ERROR_UNINITIALIZED;
+    return fits_list(counted, count) && get(driver, &count, devices) == ZE_RESULT_SUCCESS ? count
+                                                                                          : 0;
+}
+
+static uint32_t list_parts(const struct loader *loader, ze_device_handle_t card,
+                           ze_device_handle_t parts[MOST_LISTED])
+{
+    ze_pfnDeviceGetSubDevices_t get = REAL(loader, zeDeviceGetSubDevices);
+    uint32_t count = 0;
+    const ze_result_t counted = get ? get(card, &count, NULL) : ZE_RESULT_ERROR_UNINITIALIZED;
+    return fits_list(counted, count) && get(card, &count, parts) == ZE_RESULT_SUCCESS ? count : 0;
+}
+
+static bool is_listed(const struct loader *loader, ze_driver_handle_t driver,
+                      ze_device_handle_t device)
+{
+    ze_device_handle_t devices[MOST_LISTED];
+    for (uint32_t i = device ? list_devices(loader, driver, devices) : 0; i--;)
+        if (devices[i] == device)
+            return true;
+    return false;
+}
 
 static bool is_behind(const struct loader *loader, ze_driver_handle_t driver,
                       ze_context_handle_t context, ze_device_handle_t device)
 {
     default_context_function *default_context = AS_FUNCTION(
         default_context_function *, loader_symbol(loader, SYMBOL_zeDriverGetDefaultContext));
-    if (default_context && default_context(driver) == context)
-        return true;
-    ze_device_handle_t devices[MOST_LISTED];
-    for (uint32_t i = device ? LIST(zeDeviceGet, devices, driver, ) : 0; i--;)
-        if (devices[i] == device)
-            return true;
-    return false;
+    return (default_context && default_context(driver) == context) ||
+           is_listed(loader, driver, device);
 }
 
 ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle_t context,
@@ -35,7 +65,7 @@ ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle
 {
     /* Without a context the loader may not be initialised, and is then not safe to ask. */
     ze_driver_handle_t drivers[MOST_LISTED];
-    const uint32_t count = context ? LIST(zeDriverGet, drivers, ) : 0;
+    const uint32_t count = context ? list_drivers(loader, drivers) : 0;
     ze_driver_handle_t found = NULL;
     for (uint32_t i = 0; i < count; i++) {
         ask_version(loader, drivers[i]);
@@ -45,7 +75,7 @@ ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle
     return found;
 }
 
-static zel_version_t loader_version(const struct loader *loader)
+__attribute__((noinline)) static zel_version_t loader_version(const struct loader *loader)
 {
     zel_component_version_t components[8];
     size_t count = COUNT_OF(components);
@@ -71,12 +101,13 @@ uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver)
 ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver)
 {
     ze_device_handle_t devices[MOST_LISTED];
-    return driver && LIST(zeDeviceGet, devices, driver, ) ? devices[0] : NULL;
+    return list_devices(loader, driver, devices) ? devices[0] : NULL;
 }
 
-static uint64_t memory_of(const struct loader *loader, ze_device_handle_t device)
+__attribute__((noinline)) static uint64_t memory_of(const struct loader *loader,
+                                                    ze_device_handle_t device)
 {
-    ze_device_memory_properties_t memories[8];
+    ze_device_memory_properties_t memories[3]; /* Intel's cards have one */
     uint32_t count = COUNT_OF(memories);
     for (uint32_t i = 0; i < count; i++)
         memories[i] =
@@ -90,16 +121,17 @@ static uint64_t memory_of(const struct loader *loader, ze_device_handle_t device
     return total;
 }
 
-static void put_position(const struct loader *loader, ze_device_handle_t device, struct text *text)
+__attribute__((noinline)) static void put_position(const struct loader *loader,
+                                                   ze_device_handle_t device, struct text *text)
 {
     ze_driver_handle_t drivers[MOST_LISTED];
     ze_device_handle_t cards[MOST_LISTED];
     ze_device_handle_t parts[MOST_LISTED];
-    for (uint32_t i = LIST(zeDriverGet, drivers, ); i--;) {
-        for (uint32_t j = LIST(zeDeviceGet, cards, drivers[i], ); j--;) {
+    for (uint32_t i = list_drivers(loader, drivers); i--;) {
+        for (uint32_t j = list_devices(loader, drivers[i], cards); j--;) {
             if (cards[j] == device)
                 text_printf(text, "%u.%u", i, j);
-            for (uint32_t k = LIST(zeDeviceGetSubDevices, parts, cards[j], ); k--;)
+            for (uint32_t k = list_parts(loader, cards[j], parts); k--;)
                 if (parts[k] == device)
                     text_printf(text, "%u.%u.%u", i, j, k);
         }
@@ -118,4 +150,38 @@ struct card ask_card(const struct loader *loader, ze_device_handle_t device)
     text = text_over(card.position, sizeof card.position);
     put_position(loader, device, &text);
     return card;
+}
+
+/* The oldest supported headers lack ze_device_ip_version_ext_t. */
+struct ip_version {
+    ze_structure_type_t stype;
+    void *next;
+    uint32_t version; /* the architecture is in its upper ten bits */
+};
+#define STRUCTURE_TYPE_IP_VERSION ((ze_structure_type_t)0x1000f)
+
+bool ask_about_switched(const struct loader *loader, ze_driver_handle_t driver,
+                        ze_device_handle_t device, struct device_facts *facts)
+{
+    const uint32_t intel = 0x8086;
+    const uint32_t xe2 = 20; /* from which on only the xe kernel driver runs a GPU */
+    /* A query's handle may be anything. One driver's cards are of one family. */
+    if (!is_listed(loader, driver, device))
+        device = ask_first_device(loader, driver);
+    ze_pfnDeviceGetProperties_t get = device ? REAL(loader, zeDeviceGetProperties) : NULL;
+    struct ip_version ip = {.stype = STRUCTURE_TYPE_IP_VERSION};
+    ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
+    const bool has_answered = get && get(device, &properties) == ZE_RESULT_SUCCESS;
+    if (has_answered && (properties.vendorId != intel || properties.type != ZE_DEVICE_TYPE_GPU))
+        return false;
+    facts->is_integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
+    facts->may_lack_vm_bind = ip.version >> 22 < xe2;
+
+    /* Only Windows gives a card this identifier. */
+    ze_device_luid_ext_properties_t luid = {.stype = ZE_STRUCTURE_TYPE_DEVICE_LUID_EXT_PROPERTIES};
+    properties.pNext = &luid;
+    const bool is_on_wsl = has_answered && get(device, &properties) == ZE_RESULT_SUCCESS &&
+                           memcmp(&luid.luid, &(ze_device_luid_ext_t){{0}}, sizeof luid.luid) != 0;
+    facts->restored = is_on_wsl ? LARGE_PAGES_OF_WSL : LARGE_PAGES_OF_LINUX;
+    return true;
 }

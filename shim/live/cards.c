@@ -1,6 +1,13 @@
-/* The library's side of the accounts: it asks each device what it is, finds out who is allocating,
- * and logs how full the device is from time to time. */
-#include "live/live.h"
+/* Decides when a stack is worth taking, and when an account is worth a record. */
+#include "live/cards.h"
+#include "live/ask.h"
+#include "live/session.h"
+#include "live/state.h"
+#include "os/guest.h"
+#include "os/process.h"
+#include "os/stack.h"
+#include "output/record.h"
+#include "output/setup.h"
 
 #define MIB (UINT64_C(1) << 20)
 
@@ -18,8 +25,7 @@ COLD static void describe(const struct loader *loader, struct account *account,
 
 struct account *cards_account(const struct loader *loader, ze_device_handle_t device)
 {
-    struct account *account =
-        accounts_open(&state_core.ledger.accounts, device ? (uintptr_t)device : ACCOUNT_HOST);
+    struct account *account = accounts_open(&state_ledger.accounts, accounts_key(device));
     if (account && device && !account->has_card)
         describe(loader, account, device);
     return account;
@@ -45,8 +51,8 @@ COLD static void write_record(struct account *account, uint64_t now)
 {
     KEEP_ERRNO;
     const struct account copy = *account;
-    const struct totals totals = state_core.ledger.totals;
-    const uint64_t allocations = state_core.ledger.allocations_made;
+    const struct totals totals = state_ledger.totals;
+    const uint64_t allocations = state_ledger.allocations.made;
     struct holder holders[HOLDERS_LOGGED] = {0};
     account_largest_holders(account, true, holders, COUNT_OF(holders));
     account->logged = (__typeof__(account->logged)){account->bytes, account->peak, now,
@@ -81,9 +87,9 @@ struct totals cards_log_all(void)
     if (state_is_held())
         return (struct totals){0};
     state_lock();
-    INTERVAL_FOR_ALL (struct account, account, &state_core.ledger.accounts)
+    INTERVAL_FOR_ALL (struct account, account, &state_ledger.accounts.by_key)
         cards_log(account, true);
-    const struct totals totals = state_core.ledger.totals;
+    const struct totals totals = state_ledger.totals;
     state_unlock();
     return totals;
 }

@@ -1,26 +1,27 @@
-/* Which driver and devices stand behind a context, and what they have answered. Most wrapped calls
- * name only the context. All but one take the state lock themselves. */
+/* Remembers each answer of the driver, so that a healthy call asks it nothing. */
+#include "live/contexts.h"
 #include "common/base/heap.h"
-#include "live/live.h"
+#include "live/ask.h"
+#include "live/state.h"
+#include "patch/switch.h"
 
 #define ANSWERS_KEPT 256
 
-/* What the driver says of one size, as in struct call. */
 struct answer {
-    size_t size, page_size, legal_size, legal_page;
+    size_t size;
+    struct size_facts facts;
 };
 
 /* Kept for each context, so that nothing outlives the driver that said it. */
 struct device {
     struct interval handle;
-    struct pages pages;
+    struct device_facts facts;
     struct answer answers[ANSWERS_KEPT];
 };
 
 struct context {
     struct interval handle;
     ze_driver_handle_t driver;
-    uint32_t driver_version;         /* 0 until it has been asked */
     ze_device_handle_t usual_device; /* for calls that name none: the latest one named */
     struct interval_tree devices;
 };
@@ -50,8 +51,9 @@ void contexts_add(ze_context_handle_t context, ze_driver_handle_t driver, ze_dev
     state_unlock();
 }
 
-ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handle_t context,
-                                   ze_device_handle_t device)
+/* The loader is asked only about a context that we did not see made. */
+static ze_driver_handle_t driver_of(const struct loader *loader, ze_context_handle_t context,
+                                    ze_device_handle_t device)
 {
     state_lock();
     const struct context *known = interval_at(&contexts, (uintptr_t)context);
@@ -60,10 +62,10 @@ ze_driver_handle_t contexts_driver(const struct loader *loader, ze_context_handl
     return driver ? driver : ask_for_driver(loader, context, device);
 }
 
-static ze_device_handle_t device_of(ze_physical_mem_handle_t handle)
+uint32_t contexts_driver_version(const struct loader *loader, ze_context_handle_t context,
+                                 ze_device_handle_t device)
 {
-    const struct ledger_entry *entry = ledger_physical(&state_core.ledger, handle);
-    return entry ? entry->physical.device : NULL;
+    return ask_version(loader, driver_of(loader, context, device));
 }
 
 static struct answer *slot_for(struct device *device, size_t size)
@@ -71,95 +73,115 @@ static struct answer *slot_for(struct device *device, size_t size)
     return &device->answers[hash_number(0, size) % ANSWERS_KEPT];
 }
 
-static bool needs_answer(const struct call *call)
+static bool needs_size_facts(const struct call *call, const struct facts *facts)
 {
-    return call->id == CALL_QUERY ? call_judged_size(call) != 0
-                                  : call_has_size(call->id) && !call_is(call->id, ORDINARY_CALLS);
+    if (call->id == CALL_QUERY)
+        return call_judged_size(call, facts) != 0;
+    return call_is(call->id, SIZED_CALLS | ON(FREE) | ON(SET_ACCESS) | ON(GET_ACCESS));
 }
 
-/* False if the driver has to be asked. `*handle` is the device to ask about, where one is known. */
-static bool recall(struct call *call, ze_device_handle_t *handle)
+/* False if the driver has to be asked. */
+static bool recall(const struct call *call, struct facts *facts)
 {
-    if (call->id == CALL_MAP)
-        call->device = device_of(call->physical);
-    /* The driver ignores the device of host memory, so it may be anything. */
-    *handle = call->host_memory          ? NULL
-              : call->id == CALL_DESTROY ? device_of(call->physical)
-                                         : call->device;
     struct context *context = interval_at(&contexts, (uintptr_t)call->context);
     if (!context)
         return false;
-    *handle = *handle ? *handle : context->usual_device;
-    call->driver_version = context->driver_version;
-    struct device *device = interval_at(&context->devices, (uintptr_t)*handle);
+    if (!facts->page_device)
+        facts->page_device = context->usual_device;
+    struct device *device = interval_at(&context->devices, (uintptr_t)facts->page_device);
     if (!device)
         return false;
-    context->usual_device = *handle;
-    call->page_device = *handle;
-    call->pages = device->pages;
-    if (!needs_answer(call))
+    context->usual_device = facts->page_device;
+    facts->of_device = device->facts;
+    if (!needs_size_facts(call, facts))
         return true;
-    const struct answer *answer = slot_for(device, call_judged_size(call));
-    if (!answer->page_size || answer->size != call_judged_size(call) || call->offset)
+    const size_t size = call_judged_size(call, facts);
+    const struct answer *answer = slot_for(device, size);
+    if (!answer->facts.page || answer->size != size || call->offset)
         return false;
-    call->page_size = answer->page_size;
-    call->legal_size = answer->legal_size;
-    call->legal_page = answer->legal_page;
+    facts->of_size = answer->facts;
     return true;
 }
 
-static void remember(const struct call *call, size_t size)
+static void remember(const struct call *call, const struct facts *facts)
 {
-    state_lock();
     struct context *context =
         interval_find_or_add(&contexts, (uintptr_t)call->context, sizeof *context);
+    if (!context)
+        return;
     struct device *device =
-        context
-            ? interval_find_or_add(&context->devices, (uintptr_t)call->page_device, sizeof *device)
-            : NULL;
-    if (device) {
-        context->usual_device = call->page_device;
-        context->driver_version = call->driver_version;
-        device->pages = call->pages;
-        *slot_for(device, size) =
-            (struct answer){size, call->page_size, call->legal_size, call->legal_page};
-    }
-    state_unlock();
+        interval_find_or_add(&context->devices, (uintptr_t)facts->page_device, sizeof *device);
+    if (!device)
+        return;
+    const size_t size = call_judged_size(call, facts);
+    context->usual_device = facts->page_device;
+    device->facts = facts->of_device;
+    *slot_for(device, size) = (struct answer){size, facts->of_size};
 }
 
-COLD static void ask(const struct loader *loader, struct call *call, ze_device_handle_t device)
+static struct page_source source_for(const struct loader *loader, const struct call *call,
+                                     const struct facts *facts)
 {
-    if (!call->pages.small) {
-        ze_driver_handle_t driver = contexts_driver(loader, call->context, device);
-        call->driver_version = ask_version(loader, driver);
-        device = device ? device : ask_first_device(loader, driver);
-    }
-    const struct page_source source = {REAL(loader, zeVirtualMemQueryPageSize), call->context,
-                                       device};
-    if (!call->pages.small)
-        call->pages = pages_learn(&source);
-    if (!call->pages.small)
-        return;
-
-    call->page_device = device;
-    const size_t size = call_judged_size(call);
-    if (needs_answer(call)) {
-        call->page_size = pages_size_for(&source, size);
-        const bool fits = size && is_multiple(size, call->page_size);
-        call->legal_size = fits ? size : pages_legal_size(&source, size);
-        call->legal_page = fits ? call->page_size : pages_size_for(&source, call->legal_size);
-    }
-    if (call->offset)
-        call->offset_page = pages_size_for(&source, call->offset);
-    remember(call, size);
+    return (struct page_source){REAL(loader, zeVirtualMemQueryPageSize), call->context,
+                                facts->page_device, facts->of_device.restored};
 }
 
-void contexts_describe(const struct loader *loader, struct call *call)
+static void ask_about_device(const struct loader *loader, const struct call *call,
+                             struct facts *facts)
 {
-    ze_device_handle_t device;
-    if (recall(call, &device))
-        return;
+    struct device_facts *device = &facts->of_device;
+    ze_driver_handle_t driver = driver_of(loader, call->context, facts->page_device);
+    device->driver_version = ask_version(loader, driver);
+    device->driver = driver_for(device->driver_version);
+    if (!facts->page_device)
+        facts->page_device = ask_first_device(loader, driver);
+
+    struct page_source source = source_for(loader, call, facts);
+    const size_t large = switch_was_given() ? pages_size_for(&source, RELEASED_LARGE_PAGE) : 0;
+    const bool has_lost_large_page = large && large < RELEASED_LARGE_PAGE &&
+                                     ask_about_switched(loader, driver, facts->page_device, device);
+    device->switch_state =
+        switch_state_of(device->driver, state_history.fix == FIX_FIT, has_lost_large_page);
+    source.restored = device->restored;
+    device->pages = pages_learn(&source);
+}
+
+static void ask_about_size(const struct page_source *source, size_t size, struct size_facts *facts)
+{
+    facts->page = pages_size_for(source, size);
+    const bool fits = size && is_multiple(size, facts->page);
+    facts->legal_size = fits ? size : pages_legal_size(source, size);
+    facts->legal_page = fits ? facts->page : pages_size_for(source, facts->legal_size);
+}
+
+COLD static void ask(const struct loader *loader, const struct call *call, struct facts *facts)
+{
     state_unlock();
-    ask(loader, call, device);
+    if (!facts->of_device.pages.small)
+        ask_about_device(loader, call, facts);
+    const bool answers = facts->of_device.pages.small != 0;
+    const struct page_source source = source_for(loader, call, facts);
+    if (answers && needs_size_facts(call, facts))
+        ask_about_size(&source, call_judged_size(call, facts), &facts->of_size);
+    if (answers && call->offset)
+        facts->offset_page = pages_size_for(&source, call->offset);
     state_lock();
+    if (answers)
+        remember(call, facts);
+    else
+        facts->page_device = NULL;
+}
+
+void contexts_gather(const struct loader *loader, const struct call *call, struct facts *facts)
+{
+    const struct ledger_entry *object = call_is(call->id, ON(MAP) | ON(DESTROY))
+                                            ? ledger_physical(&state_ledger, call->physical)
+                                            : NULL;
+    ze_device_handle_t device = object ? object->physical.device : call->device;
+    /* The driver ignores the device of host memory, so that may be anything. */
+    *facts = (struct facts){.device = call->id == CALL_DESTROY ? NULL : device,
+                            .page_device = call->asks_for_host_memory ? NULL : device};
+    if (!recall(call, facts))
+        ask(loader, call, facts);
+    facts->on_host = call->asks_for_host_memory && facts_driver_has(facts, HOST_MEMORY);
 }

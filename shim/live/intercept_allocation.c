@@ -1,92 +1,142 @@
 /* Ordinary allocations are many. They are charged to their accounts, and are recorded only where
  * they get a finding. */
-#include "live/observe.h"
+#include "live/cards.h"
+#include "live/contexts.h"
+#include "live/intercept.h"
+#include "live/session.h"
+#include "live/state.h"
+#include "live/thread.h"
+#include "live/watch.h"
+#include "os/stack.h"
+#include "patch/switch.h"
 
 /* An allocation or a MakeMemoryResident, once the driver has answered. */
 struct request {
     enum call_id id;
     ze_context_handle_t context;
     ze_device_handle_t device;
-    const void *desc;
+    const ze_base_desc_t *desc;
     size_t size;
     ze_result_t result;
 };
 
 /* Intel's driver has read the chain too, and so has shown that it can be read. */
-#define IS_IMPORT(request) chain_find((request)->desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD)
+static bool is_import(const struct request *request)
+{
+    return chain_find(request->desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD) != NULL;
+}
 
-static bool is_one(const char *variable)
+static bool env_is_nonzero(const char *variable)
 {
     const char *value = getenv(variable);
     return value && strtol(value, NULL, 10) != 0;
 }
 
-COLD static void record(INTERCEPTION, const struct request *request)
+static struct waivers waivers_of(const ze_base_desc_t *desc)
 {
-    const ze_base_desc_t *desc = request->desc;
     const void *relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
-    OBSERVE(.id = request->id, .context = request->context, .device = request->device,
-            .size = request->size, .is_import = IS_IMPORT(request), .is_relaxed = relaxed != NULL,
-            .relaxes_too_late = desc && relaxed && relaxed != desc->pNext,
-            .adapter_is_relaxed = is_one("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"),
-            .driver_is_relaxed = is_one("NEOReadDebugKeys") && is_one("AllowUnrestrictedSize"));
-    while (observe_sends(&watch))
-        call->result = request->result;
-    observe_end(&watch);
+    return (struct waivers){.by_descriptor = relaxed != NULL,
+                            .descriptor_is_late = desc && relaxed && relaxed != desc->pNext,
+                            .by_adapter_variable =
+                                env_is_nonzero("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"),
+                            .by_driver_variable = env_is_nonzero(DEBUG_KEYS_VARIABLE) &&
+                                                  env_is_nonzero("AllowUnrestrictedSize")};
 }
 
-HOT static ze_result_t charge(INTERCEPTION, const struct request *request, void *const *address)
+COLD static void record(const struct loader *loader, const void *caller,
+                        const struct request *request)
 {
-    bool has_finding = request->result != ZE_RESULT_SUCCESS;
-    if (!has_finding && address && !observe_is_nested(request->id, caller) && !state_is_held() &&
-        session_is_active() && !IS_IMPORT(request)) {
-        const struct frames *maker = stack_maker(caller, false);
-        state_lock();
-        struct account *account = cards_account(loader, request->device);
-        if (account) {
-            maker = cards_maker(account, request->size, maker);
-            allocations_add(&state_core.ledger, account, maker, (uintptr_t)*address, request->size,
-                            request->id == CALL_ALLOC_SHARED);
-            has_finding = account_is_newly_overfull(account);
-            cards_log(account, false);
-        }
-        state_unlock();
+    struct watch watch;
+    watch.step.call = (struct call){request->id,
+                                    .context = request->context,
+                                    .device = request->device,
+                                    .size = request->size,
+                                    .is_import = is_import(request),
+                                    .waivers = waivers_of(request->desc)};
+    if (!watch_begin(&watch, loader, caller))
+        return;
+    watch.step.outcome.result = request->result;
+    watch_end(&watch);
+}
+
+/* Returns whether the allocation has overfilled its card. */
+static bool charge(const struct loader *loader, const void *caller, const struct request *request,
+                   uintptr_t address)
+{
+    const struct frames *maker = stack_maker(caller, false);
+    bool overfills = false;
+    state_lock();
+    struct account *account = cards_account(loader, request->device);
+    if (account) {
+        maker = cards_maker(account, request->size, maker);
+        allocations_add(&state_ledger.allocations, &state_ledger.accounts, account, maker, address,
+                        request->size, request->id == CALL_ALLOC_SHARED);
+        overfills = account_is_newly_overfull(account);
+        cards_log(account, false);
     }
-    if (has_finding)
+    state_unlock();
+    return overfills;
+}
+
+HOT static ze_result_t account_for(const struct loader *loader, const void *caller,
+                                   const struct request *request, void *const *address)
+{
+    const bool has_failed = request->result != ZE_RESULT_SUCCESS;
+    const bool is_charged =
+        !has_failed && address && thread_may_handle(request->id, caller) && !is_import(request);
+    if (has_failed || (is_charged && charge(loader, caller, request, (uintptr_t)*address)))
         record(loader, caller, request);
     return request->result;
 }
 
-/* Sends the call with the last arguments, and leaves its result in `request`. */
-#define SEND_REQUEST(name, ...)                                                                    \
-    const unsigned outer = calls_in_flight;                                                        \
-    calls_in_flight = outer | CALL_BIT(request.id);                                                \
-    request.result = REAL(loader, name)(__VA_ARGS__);                                              \
-    calls_in_flight = outer
+static size_t alignment_under_switch(const struct loader *loader, const struct request *request,
+                                     size_t alignment)
+{
+    KEEP_ERRNO;
+    const struct call call = {request->id, .context = request->context, .device = request->device};
+    const unsigned outer = thread_passes_on(ON(QUERY));
+    struct facts facts;
+    state_lock();
+    contexts_gather(loader, &call, &facts);
+    state_unlock();
+    calls_in_flight = outer;
+    return switch_alignment(&facts.of_device, request->size, alignment);
+}
 
 INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
           size_t size, size_t alignment, ze_device_handle_t device, void **address)
 {
-    struct request request = {CALL_ALLOC_DEVICE, context, device, desc, .size = size};
-    SEND_REQUEST(zeMemAllocDevice, context, desc, size, alignment, device, address);
-    return charge(loader, caller, &request, address);
+    struct request request = {CALL_ALLOC_DEVICE, context, device, (const void *)desc, .size = size};
+    const bool may_lose_alignment = size > RELEASED_LARGE_PAGE / 2 && switch_was_given();
+    if (may_lose_alignment && thread_may_handle(request.id, caller))
+        alignment = alignment_under_switch(loader, &request, alignment);
+    const unsigned outer = thread_passes_on(ON(ALLOC_DEVICE));
+    request.result =
+        REAL(loader, zeMemAllocDevice)(context, desc, size, alignment, device, address);
+    calls_in_flight = outer;
+    return account_for(loader, caller, &request, address);
 }
 
 INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
           const ze_host_mem_alloc_desc_t *host_desc, size_t size, size_t alignment,
           ze_device_handle_t device, void **address)
 {
-    struct request request = {CALL_ALLOC_SHARED, context, device, desc, .size = size};
-    SEND_REQUEST(zeMemAllocShared, context, desc, host_desc, size, alignment, device, address);
-    return charge(loader, caller, &request, address);
+    struct request request = {CALL_ALLOC_SHARED, context, device, (const void *)desc, .size = size};
+    const unsigned outer = thread_passes_on(ON(ALLOC_SHARED));
+    request.result =
+        REAL(loader, zeMemAllocShared)(context, desc, host_desc, size, alignment, device, address);
+    calls_in_flight = outer;
+    return account_for(loader, caller, &request, address);
 }
 
 INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
           size_t size, size_t alignment, void **address)
 {
-    struct request request = {CALL_ALLOC_HOST, context, NULL, desc, .size = size};
-    SEND_REQUEST(zeMemAllocHost, context, desc, size, alignment, address);
-    return charge(loader, caller, &request, address);
+    struct request request = {CALL_ALLOC_HOST, context, NULL, (const void *)desc, .size = size};
+    const unsigned outer = thread_passes_on(ON(ALLOC_HOST));
+    request.result = REAL(loader, zeMemAllocHost)(context, desc, size, alignment, address);
+    calls_in_flight = outer;
+    return account_for(loader, caller, &request, address);
 }
 
 /* Before the driver, which may hand the address to another thread at once. Returns whether the
@@ -95,33 +145,41 @@ HOT static bool refund(const void *address)
 {
     if (state_is_held() || !session_is_active())
         return false;
-    struct ledger *ledger = &state_core.ledger;
-    const struct span span = {0, (uintptr_t)address, (uintptr_t)address + 1};
     state_lock();
-    struct account *account = allocations_remove(ledger, span.start);
-    const bool is_mapped = !account && ledger_next_map(ledger, NULL, span);
+    struct account *account =
+        allocations_remove(&state_ledger.allocations, &state_ledger.accounts, (uintptr_t)address);
+    const bool is_mapped =
+        !account && ledger_next_map(&state_ledger, NULL, span_of(0, (uintptr_t)address, 1));
     cards_log(account, false);
     state_unlock();
     return is_mapped;
 }
 
+COLD static bool watch_free(struct watch *watch, const struct loader *loader, const void *caller,
+                            enum call_id id, ze_context_handle_t context, const void *address)
+{
+    watch->step.call = (struct call){id, .context = context, .address = (uintptr_t)address};
+    return watch_begin(watch, loader, caller);
+}
+
 INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
-    if (!refund(address))
+    struct watch watch;
+    if (!refund(address) || !watch_free(&watch, loader, caller, CALL_MEM_FREE, context, address))
         return REAL(loader, zeMemFree)(context, address);
-    OBSERVE(.id = CALL_MEM_FREE, .context = context, .address = (uintptr_t)address);
-    SEND(zeMemFree, context, address);
-    return observe_end(&watch);
+    watch.step.outcome.result = REAL(loader, zeMemFree)(context, address);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc,
           void *address)
 {
-    if (!refund(address))
+    struct watch watch;
+    if (!refund(address) ||
+        !watch_free(&watch, loader, caller, CALL_MEM_FREE_EXT, context, address))
         return REAL(loader, zeMemFreeExt)(context, desc, address);
-    OBSERVE(.id = CALL_MEM_FREE_EXT, .context = context, .address = (uintptr_t)address);
-    SEND(zeMemFreeExt, context, desc, address);
-    return observe_end(&watch);
+    watch.step.outcome.result = REAL(loader, zeMemFreeExt)(context, desc, address);
+    return watch_end(&watch);
 }
 
 static void note_residency(const struct loader *loader, ze_device_handle_t device,
@@ -132,7 +190,8 @@ static void note_residency(const struct loader *loader, ze_device_handle_t devic
     state_lock();
     struct account *account = cards_account(loader, device);
     if (account)
-        allocations_set_resident(&state_core.ledger, (uintptr_t)address, account, is_resident);
+        allocations_set_resident(&state_ledger.allocations, &state_ledger.accounts,
+                                 (uintptr_t)address, account, is_resident);
     state_unlock();
 }
 
@@ -140,10 +199,8 @@ INTERCEPT(zeContextMakeMemoryResident, ze_context_handle_t context, ze_device_ha
           void *address, size_t size)
 {
     struct request request = {CALL_MAKE_RESIDENT, context, device, .size = size};
-    const unsigned outer = calls_in_flight;
-    calls_in_flight = outer | ON(MAKE_RESIDENT);
-    request.result = inquiry_send_to_each_piece(REAL(loader, zeContextMakeMemoryResident), context,
-                                                device, address, size);
+    const unsigned outer = thread_passes_on(ON(MAKE_RESIDENT));
+    request.result = REAL(loader, zeContextMakeMemoryResident)(context, device, address, size);
     calls_in_flight = outer;
     if (request.result == ZE_RESULT_SUCCESS)
         note_residency(loader, device, address, true);
@@ -155,8 +212,7 @@ INTERCEPT(zeContextMakeMemoryResident, ze_context_handle_t context, ze_device_ha
 INTERCEPT(zeContextEvictMemory, ze_context_handle_t context, ze_device_handle_t device,
           void *address, size_t size)
 {
-    const ze_result_t result = inquiry_send_to_each_piece(REAL(loader, zeContextEvictMemory),
-                                                          context, device, address, size);
+    const ze_result_t result = REAL(loader, zeContextEvictMemory)(context, device, address, size);
     if (result == ZE_RESULT_SUCCESS)
         note_residency(loader, device, address, false);
     return result;

@@ -1,5 +1,8 @@
 /* Contexts are followed, not recorded: a program that uses no virtual memory leaves no trace. */
-#include "live/live.h"
+#include "live/contexts.h"
+#include "live/intercept.h"
+#include "live/session.h"
+#include "os/guest.h"
 
 static ze_result_t follow(ze_result_t result, const ze_context_handle_t *context,
                           ze_driver_handle_t driver, ze_device_handle_t device)

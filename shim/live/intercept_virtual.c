@@ -1,103 +1,123 @@
-/* The nine virtual memory calls. Each is recorded, and sent as the fix has planned it. The caller's
- * pointers are passed on as they are, and read only after a success. */
-#include "live/observe.h"
+/* The nine virtual memory calls. Each is described, sent by the patch, and recorded. */
+#include "live/intercept.h"
+#include "live/watch.h"
+#include "patch/create.h"
+#include "patch/hide.h"
+#include "patch/map.h"
+#include "patch/query.h"
+#include "patch/ranges.h"
+#include "patch/reserve.h"
 
-#define RANGE .context = context, .address = (uintptr_t)address, .size = size
+static struct call call_on_range(enum call_id id, ze_context_handle_t context, const void *address,
+                                 size_t size)
+{
+    return (struct call){id, .context = context, .address = (uintptr_t)address, .size = size};
+}
 
 INTERCEPT(zeVirtualMemQueryPageSize, ze_context_handle_t context, ze_device_handle_t device,
           size_t size, size_t *page_size)
 {
-    OBSERVE(.id = CALL_QUERY, .context = context, .device = device, .size = size);
-    SEND(zeVirtualMemQueryPageSize, context, device, call->plan.sent_size, page_size);
-    call->page_size = call_succeeded(call) && page_size ? *page_size : 0;
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = (struct call){CALL_QUERY, .context = context, .device = device, .size = size};
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemQueryPageSize)(context, device, size, page_size);
+    patch_query(&watch.patch, &watch.step, page_size);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeVirtualMemReserve, ze_context_handle_t context, const void *hint, size_t size,
           void **address)
 {
-    OBSERVE(.id = CALL_RESERVE, .context = context, .hint = (uintptr_t)hint, .size = size);
-    SEND(zeVirtualMemReserve, context, hint, call->plan.sent_size, address);
-    if (call_succeeded(call) && address)
-        call->address = (uintptr_t)*address;
-    return observe_end(&watch);
-}
-
-/* The caller's descriptor is never written to: a new size goes in `copy`. */
-static ze_physical_mem_desc_t *resized(ze_physical_mem_desc_t *desc, size_t size,
-                                       ze_physical_mem_desc_t *copy)
-{
-    if (!desc || desc->size == size)
-        return desc;
-    *copy = *desc;
-    copy->size = size;
-    return copy;
+    struct watch watch;
+    watch.step.call =
+        (struct call){CALL_RESERVE, .context = context, .hint = (uintptr_t)hint, .size = size};
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemReserve)(context, hint, size, address);
+    patch_reserve(&watch.patch, &watch.step, address);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zePhysicalMemCreate, ze_context_handle_t context, ze_device_handle_t device,
           ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *physical)
 {
     const ze_base_desc_t *extension = desc ? desc->pNext : NULL;
-    OBSERVE(.id = CALL_CREATE, .context = context, .device = device, .size = desc ? desc->size : 0,
-            .host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST),
-            .has_extension = extension != NULL,
-            .is_import =
-                extension && extension->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
-    ze_physical_mem_desc_t copy;
-    SEND(zePhysicalMemCreate, context, device, resized(desc, call->plan.sent_size, &copy),
-         physical);
-    if (call_succeeded(call) && physical)
-        call->physical = *physical;
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = (struct call){
+        CALL_CREATE,
+        .context = context,
+        .device = device,
+        .size = desc ? desc->size : 0,
+        .asks_for_host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST),
+        .is_import = extension && extension->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD};
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zePhysicalMemCreate)(context, device, desc, physical);
+    patch_create(&watch.patch, &watch.step, desc, physical);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeVirtualMemMap, ze_context_handle_t context, const void *address, size_t size,
           ze_physical_mem_handle_t physical, size_t offset, ze_memory_access_attribute_t access)
 {
-    OBSERVE(.id = CALL_MAP, RANGE, .physical = physical, .offset = offset, .access = access);
-    SEND(zeVirtualMemMap, context, address, call->plan.sent_size, physical, offset, access);
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = call_on_range(CALL_MAP, context, address, size);
+    watch.step.call.physical = physical;
+    watch.step.call.offset = offset;
+    watch.step.call.access = access;
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemMap)(context, address, size, physical, offset, access);
+    patch_map(&watch.patch, &watch.step);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeVirtualMemUnmap, ze_context_handle_t context, const void *address, size_t size)
 {
-    OBSERVE(.id = CALL_UNMAP, RANGE);
-    SEND(zeVirtualMemUnmap, context, address, size);
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = call_on_range(CALL_UNMAP, context, address, size);
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemUnmap)(context, address, size);
+    patch_unmap(&watch.patch, &watch.step);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeVirtualMemFree, ze_context_handle_t context, const void *address, size_t size)
 {
-    OBSERVE(.id = CALL_FREE, RANGE);
-    SEND(zeVirtualMemFree, context, address, call->plan.sent_size);
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = call_on_range(CALL_FREE, context, address, size);
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemFree)(context, address, size);
+    patch_free(&watch.patch, &watch.step);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zePhysicalMemDestroy, ze_context_handle_t context, ze_physical_mem_handle_t physical)
 {
-    OBSERVE(.id = CALL_DESTROY, .context = context, .physical = physical);
-    SEND(zePhysicalMemDestroy, context, physical);
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = (struct call){CALL_DESTROY, .context = context, .physical = physical};
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zePhysicalMemDestroy)(context, physical);
+    watch.step.outcome.result = REAL(loader, zePhysicalMemDestroy)(context, physical);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeVirtualMemSetAccessAttribute, ze_context_handle_t context, const void *address,
           size_t size, ze_memory_access_attribute_t access)
 {
-    OBSERVE(.id = CALL_SET_ACCESS, RANGE, .access = access);
-    SEND(zeVirtualMemSetAccessAttribute, context, address, size, access);
-    return observe_end(&watch);
+    struct watch watch;
+    watch.step.call = call_on_range(CALL_SET_ACCESS, context, address, size);
+    watch.step.call.access = access;
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemSetAccessAttribute)(context, address, size, access);
+    patch_set_access(&watch.patch, &watch.step);
+    return watch_end(&watch);
 }
 
 INTERCEPT(zeVirtualMemGetAccessAttribute, ze_context_handle_t context, const void *address,
           size_t size, ze_memory_access_attribute_t *access, size_t *extent)
 {
-    OBSERVE(.id = CALL_GET_ACCESS, RANGE);
-    SEND(zeVirtualMemGetAccessAttribute, context, address, size, access, extent);
-    if (!call_succeeded(call) || !access || !extent)
-        return observe_end(&watch);
-    call->access = *access;
-    call->access_extent = *extent;
-    observe_end(&watch);
-    *extent = call->access_extent;
-    return call->result;
+    struct watch watch;
+    watch.step.call = call_on_range(CALL_GET_ACCESS, context, address, size);
+    if (!watch_begin(&watch, loader, caller))
+        return REAL(loader, zeVirtualMemGetAccessAttribute)(context, address, size, access, extent);
+    patch_get_access(&watch.patch, &watch.step, access, extent);
+    return watch_end(&watch);
 }

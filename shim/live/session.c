@@ -1,5 +1,15 @@
-/* The library's life in one process: loading, the first call, fork and exit. */
-#include "live/live.h"
+/* Finds this copy's role, and turns the settings into the setup. */
+#include "live/session.h"
+#include "live/state.h"
+#include "os/guest.h"
+#include "os/modules.h"
+#include "os/plain_lookup.h"
+#include "os/process.h"
+#include "output/console.h"
+#include "output/output_lock.h"
+#include "output/publish.h"
+#include "output/setup.h"
+#include "patch/switch.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -28,8 +38,8 @@ static struct {
 static void after_fork_in_child(void)
 {
     KEEP_ERRNO;
-    state_core.ledger.totals.rewritten_calls = 0;
-    state_after_fork();
+    state_ledger.totals.rewritten_calls = 0;
+    state_lock_after_fork();
     modules_after_fork();
     publish_after_fork();
     session.begun = session.has_called = false;
@@ -76,27 +86,43 @@ __attribute__((constructor)) static void at_load(void)
         set(ALT_DRIVERS_VARIABLE, session.values.of[SETTING_SIM_DRIVER], 0);
 }
 
-/* The log stays open: the destructors of the program's own libraries run later, and make calls. */
-__attribute__((destructor)) static void at_exit(void)
-{
-    if (!session.begun)
-        return;
-    const struct totals totals = cards_log_all();
-    publish_end(session.last_seq, &totals);
-}
-
 static int choose(enum setting_id id, int fallback)
 {
     return settings_choose(&session.values, id, fallback, &session.warnings);
 }
 
+/* For a host that sets its variables itself, as Python scripts do. Hold the output lock. */
+static void read_environment_again(void)
+{
+    char ignored[2];
+    struct text repeated_warnings = text_over(ignored, sizeof ignored);
+    settings_read_environment(&session.values, &repeated_warnings);
+}
+
+bool session_wants_switch(void)
+{
+    int mode = FIX_OFF;
+    output_lock();
+    if (!session.has_settings)
+        read_environment_again();
+    setting_parse(SETTING_FIX, session.values.of[SETTING_FIX], &mode);
+    output_unlock();
+    return mode == FIX_FIT;
+}
+
+static enum fix_mode choose_fix(void)
+{
+    const enum fix_mode mode = (enum fix_mode)choose(SETTING_FIX, FIX_OFF);
+    if (mode == FIX_FIT || !switch_was_given())
+        return mode;
+    text_puts(&session.warnings, "zealign: warning: the driver was loaded under ZEALIGN_FIX=fit, "
+                                 "which cannot be undone; using fit\n");
+    return FIX_FIT;
+}
+
 static void configure(bool is_simulated)
 {
-    /* Once more, for a host that sets its variables itself, as Python scripts do. */
-    char ignored[2];
-    struct text repeated = text_over(ignored, sizeof ignored);
-    settings_read_environment(&session.values, &repeated);
-
+    read_environment_again();
     /* Addresses of a privileged program are not for whoever started it. */
     const bool discreet = session.values.of[SETTING_LOG][0] || getauxval(AT_SECURE);
     if (is_simulated && settings_name_an_audit(&session.values))
@@ -105,7 +131,7 @@ static void configure(bool is_simulated)
     setup.is_private = choose(SETTING_PRIVATE, session.values.of[SETTING_PRIVATE][0] != '\0');
     setup.print = (enum detail)choose(SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS);
     setup.record = (enum detail)choose(SETTING_RECORD, DETAIL_CALLS);
-    state_core.fix = setup.fix = (enum fix_mode)choose(SETTING_FIX, FIX_OFF);
+    state_history.fix = setup.fix = choose_fix();
     console_write(&session.warnings);
     text_cut(&session.warnings, 0);
 }
@@ -133,10 +159,24 @@ COLD static void begin(uint32_t driver_version, bool is_call)
     output_unlock();
 }
 
-void session_begin_call(const struct loader *loader, const struct call *call)
+bool session_has_called(void)
 {
-    if (!session.has_called)
-        begin(ask_version(loader, contexts_driver(loader, call->context, call->device)), true);
+    return session.has_called;
+}
+
+void session_begin_calls(uint32_t driver_version)
+{
+    begin(driver_version, true);
+}
+
+bool session_has_begun(void)
+{
+    return session.begun;
+}
+
+uint64_t session_last_seq(void)
+{
+    return session.last_seq;
 }
 
 uint64_t session_number_call(void)
@@ -150,16 +190,4 @@ void session_begin_log(void)
 {
     if (!session.begun)
         begin(0, false);
-}
-
-/* The simulator calls this, if it finds it, for each launch that it does not run. */
-EXPORT void zealign_on_skipped_kernel(void);
-
-void zealign_on_skipped_kernel(void)
-{
-    KEEP_ERRNO;
-    if (!session_is_active())
-        return;
-    session_begin_log();
-    publish_skipped_kernel();
 }

@@ -1,10 +1,14 @@
 /* The library's heap, straight from the kernel. Hold the state lock. A page holds blocks of one
  * size, which its first word gives; a larger block has pages to itself. */
 #include "common/base/heap.h"
-#include "os/os.h"
+#include "common/base/macros.h"
+#include "os/guest.h"
 
+#include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 /* Under AddressSanitizer, malloc's blocks are the ones that are checked. */
 #ifndef __SANITIZE_ADDRESS__

@@ -1,8 +1,7 @@
-/* The program and the shared objects loaded in it. Finding one takes the dynamic linker's lock. */
+/* Lists the modules, also in a forked child. */
+#include "os/modules.h"
 #include "common/base/build_id.h"
-#include "os/os.h"
 
-#include <link.h>
 #include <sys/auxv.h>
 
 /* The linker marks both ends of the object that it is linking. */
@@ -25,6 +24,8 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
         if (header->p_type == PT_LOAD) {
             module.start = min_u64(module.start, module.bias + header->p_vaddr);
             module.end = max_u64(module.end, module.bias + header->p_vaddr + header->p_memsz);
+        } else if (header->p_type == PT_DYNAMIC) {
+            module.dynamic = (const ElfW(Dyn) *)(module.bias + header->p_vaddr);
         }
     }
     if (search->prefix ? !starts_with(path_base(module.path), search->prefix)

@@ -1,6 +1,10 @@
 /* Sanitizers and other preloads call dlsym before any constructor, libc's included, so its way
  * through here calls only dlvsym, and the file is built uninstrumented. */
-#include "os/os.h"
+#include "os/plain_lookup.h"
+#include "common/base/macros.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
 
 /* The version that every glibc for the architecture has; a failed lookup would call malloc. */
 #if defined(__aarch64__)

@@ -1,9 +1,13 @@
-/* Facts about the host process. */
-#include "os/os.h"
+/* Reads the facts about a process from the kernel and the environment. */
+#include "os/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 static char first_directory[PATH_MAX];
 char process_executable[PATH_MAX];

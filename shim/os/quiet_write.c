@@ -1,10 +1,12 @@
-/* Writes that cannot send the host SIGPIPE or SIGXFSZ. */
-#include "os/os.h"
+/* Holds the two signals back around a write, and discards one that it raises. */
+#include "os/quiet_write.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
 {

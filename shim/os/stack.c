@@ -1,7 +1,12 @@
-/* Call stacks: cheap to take, kept once for each call site, and named only when they are shown. */
-#include "os/os.h"
+/* Takes, keeps and names stacks. */
+#include "os/stack.h"
+#include "os/guest.h"
+#include "os/modules.h"
+#include "os/process.h"
+#include "os/symbols.h"
 
 #include <execinfo.h>
+#include <stdatomic.h>
 
 enum {
     MOST_FRAMES = 48, /* ours included */
@@ -31,7 +36,7 @@ static struct stack *find(struct stack *known, uint64_t hash)
     return known;
 }
 
-COLD static struct stack *keep(void *const *addresses, size_t depth, uint64_t hash)
+COLD static struct stack *keep(const void *const *addresses, size_t depth, uint64_t hash)
 {
     _Atomic(struct stack *) *bucket = &stacks.buckets[hash % BUCKETS];
     for (;;) {
@@ -49,27 +54,39 @@ COLD static struct stack *keep(void *const *addresses, size_t depth, uint64_t ha
     }
 }
 
-const void *stack_here(void)
+void stack_prepare(void)
 {
-    if (!modules_can_unwind())
-        return NULL;
-    void *addresses[MOST_FRAMES];
-    const int count = backtrace(addresses, MOST_FRAMES);
+    static atomic_bool is_prepared;
+    void *address;
+    if (!is_prepared && modules_can_unwind())
+        is_prepared = backtrace(&address, 1) > 0;
+}
 
+size_t stack_callers(const void **callers, size_t most)
+{
+    const int count = modules_can_unwind() ? backtrace((void **)(uintptr_t)callers, (int)most) : 0;
     /* A sanitizer's interceptor comes before our frames. */
     int first = 0;
-    while (first < count && !module_is_ours(addresses[first]))
+    while (first < count && !module_is_ours(callers[first]))
         first++;
     size_t depth = 0;
+    for (int i = first; i < count; i++)
+        if (!module_is_ours(callers[i]))
+            callers[depth++] = callers[i];
+    return depth;
+}
+
+const void *stack_here(void)
+{
+    const void *addresses[MOST_FRAMES];
+    const size_t depth = stack_callers(addresses, MOST_FRAMES);
+    if (!depth)
+        return NULL;
     /* Once a module has been unloaded, the same addresses may be those of another. */
     uint64_t hash = modules_unloaded();
     stacks.unloads = hash;
-    for (int i = first; i < count; i++) {
-        if (!module_is_ours(addresses[i])) {
-            hash = hash_number(hash, (uintptr_t)addresses[i]);
-            addresses[depth++] = addresses[i];
-        }
-    }
+    for (size_t i = 0; i < depth; i++)
+        hash = hash_number(hash, (uintptr_t)addresses[i]);
     return keep(addresses, depth, hash);
 }
 
@@ -88,6 +105,18 @@ static const char *copy(const char *string, size_t length)
 {
     const char *kept = strndup(string, length);
     return kept ? kept : "";
+}
+
+static const char *copy_path(const char *path)
+{
+    char *bytes = malloc(PATH_MAX); /* too large for the host's stack */
+    if (!bytes)
+        return "";
+    struct text absolute = text_over(bytes, PATH_MAX);
+    process_put_path(&absolute, path);
+    const char *kept = copy(absolute.data, absolute.length);
+    free(bytes);
+    return kept;
 }
 
 /* The innermost identifier of a C++ name, or a C name as it is. */
@@ -116,15 +145,13 @@ static struct frame name_frame(const void *address, bool with_function)
     struct module module;
     if (!module_find(address, &module))
         return frame;
-    char bytes[PATH_MAX];
-    struct text path = text_over(bytes, sizeof bytes);
-    process_put_path(&path, module.path[0] ? module.path : process_executable);
-    frame.module = copy(path.data, path.length);
+    frame.module = copy_path(module.path[0] ? module.path : process_executable);
     frame.build_id = copy(module.build_id.hex, sizeof module.build_id.hex);
     frame.offset -= module.bias;
-    Dl_info info;
-    if (with_function && dladdr((const char *)address - 1, &info) && info.dli_sname)
-        frame.function = copy_function_name(info.dli_sname);
+    const char *symbol =
+        with_function ? symbols_name_at(module.bias, module.dynamic, (uintptr_t)address - 1) : NULL;
+    if (symbol)
+        frame.function = copy_function_name(symbol);
     return frame;
 }
 
@@ -157,28 +184,29 @@ const struct frames *stack_frames(const void *id)
 COLD static const struct frames *find_maker(const struct stack *stack)
 {
     KEEP_ERRNO;
-    struct frame items[MOST_FRAMES];
+    struct frame *items = calloc(stack->depth, sizeof *items);
+    if (!items)
+        return &no_frames;
     for (size_t i = 0; i < stack->depth; i++) {
         struct module module;
         items[i].module = module_find(stack->addresses[i], &module) ? module.path : "";
     }
     const struct frame *owner = frames_owner(&(struct frames){stack->depth, items});
-    const size_t first = owner ? (size_t)(owner - items) : 0;
-    const struct frames *maker =
-        !owner || (stack->depth == 1 && frame_is_runtime(owner))
-            ? &no_frames
-            : name_frames(stack->addresses + first, min_u64(stack->depth - first, MAKER_FRAMES), 1);
-    return maker;
+    const size_t first = (size_t)(owner - items);
+    const bool shows_only_runtime = stack->depth == 1 && frame_is_runtime(owner);
+    free(items);
+    if (shows_only_runtime)
+        return &no_frames;
+    return name_frames(stack->addresses + first, min_u64(stack->depth - first, MAKER_FRAMES), 1);
 }
 
 const struct frames *stack_maker(const void *caller, bool is_whole)
 {
-    void *address = (void *)(uintptr_t)caller;
     const uint64_t hash = hash_number(stacks.unloads, (uintptr_t)caller);
     struct stack *stack = is_whole ? (struct stack *)(uintptr_t)stack_here()
                                    : find(stacks.buckets[hash % BUCKETS], hash);
     if (!stack && !is_whole)
-        stack = keep(&address, 1, hash);
+        stack = keep(&caller, 1, hash);
     if (stack && !stack->maker)
         stack->maker = find_maker(stack);
     return stack && stack->maker->count ? stack->maker : NULL;

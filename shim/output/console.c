@@ -1,6 +1,12 @@
-/* What a person reads on stderr. */
+/* Lays out calls, findings and warnings for a terminal. */
+#include "output/console.h"
 #include "common/base/escape.h"
-#include "output/output.h"
+#include "os/process.h"
+#include "os/quiet_write.h"
+#include "output/output_lock.h"
+#include "output/setup.h"
+
+#include <unistd.h>
 
 enum {
     SHOWN_PER_RULE = 3,
@@ -35,34 +41,39 @@ void console_say(const char *format, ...)
     output_unlock();
 }
 
-void console_call(const struct call *call)
+void console_call(const struct step *step)
 {
-    char bytes[512];
-    struct text line = text_over(bytes, sizeof bytes);
-    text_printf(&line, "zealign: #%" PRIu64 " %s", call->seq, call_names[call->id]);
+    const struct call *call = &step->call;
+    const struct call_outcome *outcome = &step->outcome;
+    output_lock();
+    struct text line = output_scratch();
+    text_printf(&line, "zealign: #%" PRIu64 " %s", step->seq, call_names[call->id]);
     if (call_has_size(call->id))
         text_printf(&line, " size=%zu", call->size);
-    if (call_is_rewritten(call))
-        text_printf(&line, " sent_size=%zu", call->plan.sent_size);
-    if (call->page_size)
-        text_printf(&line, " page_size=%zu", call->page_size);
+    if (step_is_resized(step))
+        text_printf(&line, " sent_size=%zu", outcome->sent_size);
+    if (step_page_size(step))
+        text_printf(&line, " page_size=%zu", step_page_size(step));
     if (call->asked_size)
         text_printf(&line, " async_malloc=%zu", call->asked_size);
-    if (call_has_address(call))
+    if (call_has_address(call->id, step_passed(step)))
         text_printf(&line, " address=0x%" PRIxPTR, call->address);
-    if (call_has_physical(call))
+    if (call_has_physical(call->id, step_passed(step)))
         text_printf(&line, " physical=0x%" PRIxPTR, (uintptr_t)call->physical);
     if (call->offset)
         text_printf(&line, " offset=%zu", call->offset);
     if (call->hint)
         text_printf(&line, " hint=0x%" PRIxPTR, call->hint);
-    if (call_has_access(call))
+    if (call_has_access(call->id, step_passed(step)))
         text_printf(&line, " access=%s", access_name(call->access));
-    if (call->pieces > 1)
-        text_printf(&line, " pieces=%" PRIu64, call->pieces);
-    text_printf(&line, " -> %s%s\n", RESULT_NAME(call->result),
-                call->plan.withheld ? " (from zealign, not the driver)" : "");
+    if (outcome->pieces > 1)
+        text_printf(&line, " pieces=%" PRIu64, outcome->pieces);
+    text_printf(&line, " -> %s%s\n", RESULT_NAME(outcome->result),
+                outcome->withheld  ? " (from zealign, not the driver)"
+                : outcome->averted ? " (thanks to fit)"
+                                   : "");
     console_write(&line);
+    output_unlock();
 }
 
 static void put_stack(struct text *text, const char *title, const struct frames *stack)

@@ -1,9 +1,18 @@
-/* The log's descriptor, kept safe from a host that knows nothing of it. Hold the output lock. */
+/* Opens the log, checks its descriptor before each write, and owns up to what is lost. */
+#include "output/log_file.h"
 #include "common/contract/log_path.h"
-#include "output/output.h"
+#include "os/process.h"
+#include "os/quiet_write.h"
+#include "output/console.h"
+#include "output/log_name.h"
+#include "output/setup.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     NAME_ATTEMPTS = 100000,

@@ -1,6 +1,10 @@
-/* Turns ZEALIGN_LOG into this process's file name. */
+/* Expands the patterns in a log's name, and numbers a name that is taken. */
+#include "output/log_name.h"
 #include "common/contract/log_path.h"
-#include "output/output.h"
+#include "os/process.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Returns the text after the closing brace, or NULL if there is none. */
 static const char *put_variable(struct text *path, const char *brace)

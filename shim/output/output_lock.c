@@ -1,5 +1,6 @@
-/* One thread at a time writes to stderr or the log. */
-#include "output/output.h"
+/* The output lock, on a mutex. */
+#include "output/output_lock.h"
+#include "os/guest.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,7 +1,14 @@
-/* Sends each call and finding to stderr and to the log, as the settings say. */
-#include "output/output.h"
+/* Decides what is printed and what is logged, and counts what repeats. */
+#include "output/publish.h"
+#include "common/finding/wording.h"
+#include "os/process.h"
+#include "os/stack.h"
+#include "output/console.h"
+#include "output/log_file.h"
+#include "output/output_lock.h"
+#include "output/record.h"
+#include "output/setup.h"
 
-struct setup setup = {.log = "", .index = ""};
 static bool log_is_open, has_ended;
 
 /* Counts what happens again and again at one call site, so that the log need not repeat it. */
@@ -30,7 +37,7 @@ static struct tally *tally_for(uint64_t key)
 static void write_count(struct tally *tally)
 {
     if (tally->unwritten_count)
-        record_count(RECORD_count, tally->site, tally->unwritten_count, tally->unwritten_bytes);
+        record_count(tally->site, tally->unwritten_count, tally->unwritten_bytes);
     tally->unwritten_count = tally->unwritten_bytes = 0;
 }
 
@@ -90,29 +97,39 @@ static uint64_t site_of(const struct frames *maker)
     return tally->site;
 }
 
-void publish_call(const struct call *call)
+COLD static void announce_patch(const struct step *step)
+{
+    const char *name = call_names[step->call.id];
+    if (step_is_resized(step))
+        CONSOLE_SAY_ONCE(
+            "ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64 ", %s: %zu -> %zu",
+            fix_mode_name(setup.fix), step->seq, name, step->call.size, step->outcome.sent_size);
+    if (step->outcome.averted)
+        CONSOLE_SAY_ONCE("ZEALIGN_FIX=fit is getting calls through that the driver would refuse, "
+                         "starting with call %" PRIu64 ", %s of %zu bytes",
+                         step->seq, name, step->call.size);
+    if (step->outcome.repairs_range)
+        CONSOLE_SAY_ONCE("the %s fix repaired call %" PRIu64
+                         ", %s: this driver %s, so the range was "
+                         "sent map by map",
+                         setup.fix == FIX_FIT ? "fit" : "grow", step->seq, name,
+                         step->call.id == CALL_UNMAP ? "unmaps only the first map of a range"
+                                                     : "loses maps when their access changes");
+}
+
+void publish_call(const struct step *step)
 {
     if (setup.log[0] && setup.record == DETAIL_CALLS) {
         output_lock();
-        record_call(call, call->id == CALL_CREATE && call->maker ? site_of(call->maker) : 0);
+        record_call(step, step->call.id == CALL_CREATE && step->maker ? site_of(step->maker) : 0);
         output_unlock();
     }
     if (setup.print == DETAIL_NONE)
         return;
-    if (call_is_rewritten(call) || call->created_bytes)
-        CONSOLE_SAY_ONCE("ZEALIGN_FIX=%s is rewriting sizes, starting with call %" PRIu64
-                         ", %s: %zu -> %zu%s",
-                         fix_mode_name(setup.fix), call->seq, call_names[call->id], call->size,
-                         call->created_bytes ? (size_t)call->pieces : call->plan.sent_size,
-                         call->created_bytes                 ? " pieces"
-                         : call->plan.sent_size < call->size ? ", and the rest when it is mapped"
-                                                             : "");
-    if (call->plan.repairs_range)
-        CONSOLE_SAY_ONCE("the grow fix repaired call %" PRIu64 ", %s: this driver unmaps only the "
-                         "first map of a range, so the range was sent map by map",
-                         call->seq, call_names[call->id]);
+    if (step_is_resized(step) || step->outcome.averted || step->outcome.repairs_range)
+        announce_patch(step);
     if (setup.print == DETAIL_CALLS)
-        console_call(call);
+        console_call(step);
 }
 
 void publish_finding(const struct finding *finding, const void *stack)
@@ -125,8 +142,9 @@ void publish_finding(const struct finding *finding, const void *stack)
     output_lock();
     struct text test = text_over(test_bytes, sizeof test_bytes);
     process_put_test(&test);
-    const uint64_t kind =
-        hash_number(hash_number(hash_number(0, finding->rule), finding->cause), finding->call);
+    uint64_t kind = hash_string(finding->call, finding->accessor ? finding->accessor : "");
+    kind = hash_number(hash_number(hash_number(kind, finding->rule), finding->cause),
+                       finding->severity);
     struct tally *tally = setup.log[0] ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
     if (tally && tally->test != hash_string(0, test.data)) { /* so that the log names every test */
         tally->test = hash_string(0, test.data);
@@ -145,29 +163,31 @@ void publish_finding(const struct finding *finding, const void *stack)
     output_unlock();
 }
 
-void publish_fix(const struct call *call)
+void publish_fix(const struct step *step, const void *stack)
 {
     if (!setup.log[0])
         return;
-    const void *stack = call->stack ? call->stack : stack_here();
+    stack = stack ? stack : stack_here();
     const struct frames *frames = stack_frames(stack);
-    const uint64_t bytes = call_takes_memory(call) ? call->added_bytes : 0;
+    /* A grown Reserve or Map adds only addresses. */
+    const bool takes_memory = call_is(step->call.id, ON(QUERY) | ON(CREATE));
+    const uint64_t bytes = takes_memory ? step->outcome.added_bytes : 0;
     output_lock();
     struct tally *tally =
-        tally_for(hash_number(hash_number(UINT64_MAX, call->id), (uintptr_t)stack));
+        tally_for(hash_number(hash_number(UINT64_MAX, step->call.id), (uintptr_t)stack));
     if (gets_record(tally, 1, bytes))
-        record_fix(call, bytes, frames, tally->site);
+        record_fix(step, bytes, frames, tally->site);
     output_unlock();
 }
 
-void publish_skipped_kernel(void)
+void publish_skipped_kernel(const char *name, const char *reason)
 {
     if (!setup.log[0])
         return;
     output_lock();
-    struct tally *tally = tally_for(0);
+    struct tally *tally = tally_for(hash_string(hash_string(0, name), reason));
     if (gets_record(tally, 1, 0))
-        record_count(RECORD_kernel, tally->site, 1, 0);
+        record_kernel(name, reason, tally->site);
     output_unlock();
 }
 

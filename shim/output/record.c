@@ -1,8 +1,15 @@
-/* The log's records, as JSON. */
+/* Writes the log's records as JSON. */
+#include "output/record.h"
 #include "common/base/json_out.h"
-#include "output/output.h"
+#include "common/finding/finding_json.h"
+#include "os/guest.h"
+#include "os/process.h"
+#include "output/log_file.h"
+#include "output/output_lock.h"
+#include "output/setup.h"
 
 #include <sys/syscall.h>
+#include <unistd.h>
 
 static uint64_t pid;
 static THREAD_LOCAL uint64_t thread, pid_of_thread;
@@ -102,47 +109,51 @@ void record_start(void)
     close_record(&text);
 }
 
-void record_call(const struct call *call, uint64_t site)
+void record_call(const struct step *step, uint64_t site)
 {
+    const struct call *call = &step->call;
+    const struct call_outcome *outcome = &step->outcome;
+    const uint32_t driver_version = step->facts.of_device.driver_version;
     struct text text = open_record(RECORD_call);
-    json_number(&text, KEY(seq), call->seq);
+    json_number(&text, KEY(seq), step->seq);
     json_word(&text, KEY(call), call_names[call->id]);
     if (call_has_size(call->id))
         json_number(&text, KEY(size), call->size);
-    json_optional_number(&text, KEY(page_size), call->page_size);
-    if (call_is_rewritten(call))
-        json_number(&text, KEY(sent_size), call->plan.sent_size);
-    json_optional_number(&text, KEY(added_bytes), call->added_bytes);
+    json_optional_number(&text, KEY(page_size), step_page_size(step));
+    if (step_is_resized(step))
+        json_number(&text, KEY(sent_size), outcome->sent_size);
+    json_optional_number(&text, KEY(added_bytes), outcome->added_bytes);
     json_optional_number(&text, KEY(asked_size), call->asked_size);
-    json_word(&text, KEY(result), RESULT_NAME(call->result));
+    json_word(&text, KEY(result), RESULT_NAME(outcome->result));
 
     json_hex(&text, KEY(context), (uintptr_t)call->context);
-    if (call->device)
-        json_hex(&text, KEY(device), (uintptr_t)call->device);
-    if (call_has_address(call))
+    if (step->facts.device)
+        json_hex(&text, KEY(device), (uintptr_t)step->facts.device);
+    if (call_has_address(call->id, step_passed(step)))
         json_hex(&text, KEY(address), call->address);
-    if (call_has_physical(call))
+    if (call_has_physical(call->id, step_passed(step)))
         json_hex(&text, KEY(physical), (uintptr_t)call->physical);
     if (call->hint)
         json_hex(&text, KEY(hint), call->hint);
     if (call->id == CALL_MAP)
         json_number(&text, KEY(offset), call->offset);
-    if (call_has_access(call))
+    if (call_has_access(call->id, step_passed(step)))
         json_word(&text, KEY(access), access_name(call->access));
-    if (call->host_memory)
+    if (step->facts.on_host)
         json_bool(&text, KEY(host_memory), true);
-    json_optional_number(&text, KEY(origin_seq), call->origin_seq);
-    if (call->plan.by_pieces && call->id != CALL_DESTROY)
-        json_number(&text, KEY(pieces), call->pieces);
-    json_optional_number(&text, KEY(created_bytes), call->created_bytes);
-    if (call->has_looked)
-        json_number(&text, KEY(seen_size), call->seen_size);
-    if (call->plan.withheld)
+    json_optional_number(&text, KEY(origin_seq), step->origin_seq);
+    if (outcome->by_maps)
+        json_number(&text, KEY(pieces), outcome->pieces);
+    if (outcome->averted)
+        json_bool(&text, KEY(averted), true);
+    if (outcome->has_looked)
+        json_number(&text, KEY(seen_size), outcome->seen_size);
+    if (outcome->withheld)
         json_bool(&text, KEY(withheld), true);
-    if (call->after_teardown)
+    if (outcome->after_teardown)
         json_bool(&text, KEY(after_teardown), true);
-    if (call->driver_version != setup.driver_version)
-        json_word(&text, KEY(driver_version), VERSION_NAME(call->driver_version));
+    if (driver_version != setup.driver_version)
+        json_word(&text, KEY(driver_version), VERSION_NAME(driver_version));
     json_optional_number(&text, KEY(site), site);
     if (pid_of_thread != pid) /* the thread is new, or has forked */
         thread = (uint64_t)syscall(SYS_gettid);
@@ -193,7 +204,8 @@ void record_finding(const struct worded_finding *worded, uint64_t site)
     if (finding->is_unproven)
         json_bool(&text, KEY(unproven), true);
     json_word(&text, KEY(cause), cause_names[finding->cause]);
-    json_word(&text, KEY(call), call_names[finding->call]);
+    if (!finding->accessor)
+        json_word(&text, KEY(call), call_names[finding->call]);
     finding_put_json(&text, finding);
     if (finding->remedy.advice != ADVICE_NONE) {
         json_word(&text, KEY(remedy), fix_mode_name(finding->remedy.mode));
@@ -209,9 +221,10 @@ void record_finding(const struct worded_finding *worded, uint64_t site)
     close_record(&text);
 }
 
-void record_fix(const struct call *call, uint64_t added_bytes, const struct frames *stack,
+void record_fix(const struct step *step, uint64_t added_bytes, const struct frames *stack,
                 uint64_t site)
 {
+    const struct call *call = &step->call;
     struct text text = open_record(RECORD_fix);
     json_optional_number(&text, KEY(site), site);
     json_number(&text, KEY(count), 1);
@@ -226,9 +239,19 @@ void record_fix(const struct call *call, uint64_t added_bytes, const struct fram
     close_record(&text);
 }
 
-void record_count(enum record_type type, uint64_t site, uint64_t count, uint64_t added_bytes)
+void record_kernel(const char *name, const char *reason, uint64_t site)
 {
-    struct text text = open_record(type);
+    struct text text = open_record(RECORD_kernel);
+    json_optional_number(&text, KEY(site), site);
+    json_number(&text, KEY(count), 1);
+    json_string(&text, KEY(name), name);
+    json_string(&text, KEY(reason), reason);
+    close_record(&text);
+}
+
+void record_count(uint64_t site, uint64_t count, uint64_t added_bytes)
+{
+    struct text text = open_record(RECORD_count);
     json_optional_number(&text, KEY(site), site);
     json_number(&text, KEY(count), count);
     json_optional_number(&text, KEY(added_bytes), added_bytes);

@@ -44,8 +44,10 @@ What:     Call 3: zePhysicalMemCreate refused 191496192 bytes (182.625 MiB) with
           ZE_RESULT_ERROR_UNSUPPORTED_SIZE, which SYCL reports as UR_RESULT_ERROR_INVALID_VALUE.
 Why:      Call 1 asked for the page size of 1 byte and was told 64 KiB (called from a&lt;b&gt; &amp;
           &quot;c&quot;,d:100%+0x447d). This size needs 2 MiB pages; 192937984 (184 MiB) would pass.
-Now:      Run with ZEALIGN_FIX=fit. It adds at most 2 MiB for each refused allocation.
-For good: Round this pool&#39;s sizes and addresses to 2 MiB. A pool of small chunks only can stay.
+Now:      Run with ZEALIGN_FIX=fit: the driver then takes these sizes as they are, and no memory
+          is added.
+For good: Round the size and the address of each chunk of 2 MiB or more to 2 MiB. Smaller chunks
+          can stay as they are.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Test:     dir/t,1:%.py::test[&lt;é&gt;]
 Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
@@ -66,7 +68,8 @@ What:     Call 6: zePhysicalMemCreate took 2097152 bytes (2 MiB), which needs 2 
           fits them. Nothing has failed.
 Why:      Call 1 asked for the page size of 1 byte and was told 64 KiB (called from a&lt;b&gt; &amp;
           &quot;c&quot;,d:100%+0x447d). A large size that is rounded only to that answer can be refused.
-For good: Round this pool&#39;s sizes and addresses to 2 MiB. A pool of small chunks only can stay.
+For good: Round the size and the address of each chunk of 2 MiB or more to 2 MiB. Smaller chunks
+          can stay as they are.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Test:     dir/t,1:%.py::test[&lt;é&gt;]
 Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J

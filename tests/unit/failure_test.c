@@ -1,7 +1,6 @@
 /* The rules about calls that fail for another reason than their page size. */
+#include "common/ledger/effects.h"
 #include "drive.h"
-
-#include "common/core/parts.h"
 
 TEST(rule_stale_handle)
 {
@@ -62,7 +61,7 @@ TEST(rule_fix_out_of_memory)
     finds("out-of-memory", CREATE(3, 4 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
     assert_int_equal(
         finds("fix-out-of-memory", CREATE(3, MIB), BAD(OUT_OF_DEVICE_MEMORY))->remedy.mode,
-        FIX_OFF);
+        FIX_FIT);
 }
 
 TEST(after_the_loaders_teardown_nothing_is_found)
@@ -108,7 +107,7 @@ TEST(no_failed_call_is_left_without_a_finding)
     static const uint32_t builds[] = {0, 24595, 30872, 33578, 38646, 39122};
     for (unsigned i = 0; i < 200000; i++) {
         if (i % 40 == 0) {
-            start((enum fix_mode)pick(4));
+            start(pick(5) ? (enum fix_mode)pick(4) : FIX_FIT);
             build = builds[pick(COUNT_OF(builds))];
         }
         const struct arguments arguments = {.id = (enum call_id)pick(CALL_GET_ACCESS + 1),
@@ -118,13 +117,14 @@ TEST(no_failed_call_is_left_without_a_finding)
                                             .physical = 1 + pick(3),
                                             .offset = pick(4) / 3 * sizes[pick(5)],
                                             .on_host = pick(8) == 0};
-        const struct step *step =
+        const struct flight *flight =
             make(arguments, pick(2) ? OK : failures[pick(COUNT_OF(failures))]);
-        assert_in_range(step->finding_count, 0, MOST_FINDINGS - 1);
-        const bool tidies_up = core.was_refused && call_is_misaligned(&step->call) &&
-                               view_unmaps_nothing(&step->view, &step->call);
-        if (!call_succeeded(&step->call) && !tidies_up && step->finding_count == 0)
+        const struct step *step = &flight->step;
+        assert_in_range(flight->finding_count, 0, MOST_FINDINGS - 1);
+        const bool tidies_up =
+            history.was_refused && outcome_is_refusal(&step->outcome) && unmap_finds_nothing(step);
+        if (!step_passed(step) && !tidies_up && flight->finding_count == 0)
             fail_msg("%s of %zu bytes gave %s", call_names[arguments.id], arguments.size,
-                     RESULT_NAME(step->call.result));
+                     RESULT_NAME(step->outcome.result));
     }
 }

@@ -1,41 +1,187 @@
-/* The fit fix, and the Maps that it keeps from the driver. */
+/* The patch under the driver's switch. */
 #include "drive.h"
+#include "patch/effect.h"
 
-/* A chunk of 5 MiB, whose own object the fix has rounded down to 4 MiB. */
-static void start_with_chunk(void)
+#define READ_ONLY ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY
+#define ODD (7424 * KIB)
+
+static void start_with_pool(uint32_t on_build)
 {
     start(FIX_FIT);
+    build = on_build;
     passes(RESERVE(BASE, 32 * MIB));
-    struct step create;
-    begin(&create, CREATE(1, 5 * MIB));
-    create.call.result = BAD(UNSUPPORTED_SIZE);
-    assert_true(core_retry(&create, (struct cut){{0, 4 * MIB, MIB}}));
-    assert_int_equal(create.call.plan.sent_size, 4 * MIB);
-    land(&create, OK);
 }
 
-/* Each would make a tail of its own, and the two maps would show different bytes. */
-TEST(two_threads_do_not_cut_one_chunk_at_once)
+static bool needs_fix(struct arguments arguments)
 {
-    struct step first;
-    start_with_chunk();
-    begin(&first, MAP(BASE, 5 * MIB, 1));
-    assert_true(first.call.plan.by_pieces);
-    const struct finding *findings =
-        finds("mapped-twice fix-refused", MAP(BASE + 8 * MIB, 5 * MIB, 1), BAD(INVALID_ARGUMENT));
-    assert_int_equal(findings[1].cause, CAUSE_pieces_have_no_room);
-
-    land(&first, BAD(INVALID_ARGUMENT));
-    assert_true(make(MAP(BASE + 8 * MIB, 5 * MIB, 1), OK)->call.plan.by_pieces);
+    return effect_mattered(&make(arguments, OK)->step);
 }
 
-TEST(pieces_go_only_into_a_free_part_of_a_known_reservation)
+TEST(a_call_needed_the_switch_if_the_released_driver_would_have_refused_it)
 {
-    const uintptr_t over_a_map = BASE, past_the_end = BASE + 28 * MIB, unreserved = 2 * BASE;
-    const uintptr_t places[] = {over_a_map, past_the_end, unreserved};
-    start_with_chunk();
+    start_with_pool(39122);
+    assert_false(needs_fix(CREATE(1, 4 * MIB)));
+    assert_false(needs_fix(CREATE(2, 64 * KIB)));
+    assert_false(needs_fix(CREATE(3, ODD, .on_host = true)));
+    assert_true(needs_fix(CREATE(4, ODD)));
+    assert_string_equal(sent.data, "Create 7424K; ");
+    assert_false(needs_fix(MAP(BASE, 64 * KIB, 2)));
+    assert_true(needs_fix(MAP(BASE + 64 * KIB, 4 * MIB, 1)));
+    assert_true(needs_fix(MAP(BASE + 8 * MIB, 2 * MIB, 4, .offset = 3 * MIB)));
+    assert_false(needs_fix(RESERVE(2 * BASE, ODD)));
+    assert_string_equal(sent.data, "Reserve 7424K; ");
+    assert_false(effect_mattered(&make(CREATE(5, ODD), BAD(OUT_OF_DEVICE_MEMORY))->step));
+}
+
+TEST(an_old_driver_needed_the_switch_for_less)
+{
+    start_with_pool(30872);
+    assert_false(needs_fix(CREATE(1, 5 * MIB))); /* by its rounding bug */
+    assert_true(needs_fix(CREATE(2, 7 * MIB)));
+    assert_false(needs_fix(MAP(BASE + MIB, 5 * MIB, 1)));
+    assert_true(needs_fix(RESERVE(2 * BASE, 7 * MIB)));
+}
+
+TEST(queries_are_answered_as_without_the_switch)
+{
+    start(FIX_FIT);
+    assert_int_equal(make(QUERY(1), OK)->step.outcome.answer, 64 * KIB);
+    assert_int_equal(make(QUERY(2 * MIB - 1), OK)->step.outcome.answer, 64 * KIB);
+    assert_int_equal(make(QUERY(2 * MIB), OK)->step.outcome.answer, 2 * MIB);
+    device.restored = LARGE_PAGES_OF_WSL;
+    assert_int_equal(make(QUERY(5 * MIB), OK)->step.outcome.answer, 64 * KIB);
+    assert_int_equal(make(QUERY(3840 * KIB), OK)->step.outcome.answer, 2 * MIB);
+}
+
+TEST(a_large_reservation_keeps_its_aligned_base)
+{
+    start(FIX_FIT);
+    build = 30872;
+    const struct flight *flight = make(RESERVE(BASE + 64 * KIB, 8 * MIB), OK);
+    assert_string_equal(sent.data, "Reserve 8192K; Reserve 10240K; Free +64K 8192K; ");
+    assert_int_equal(flight->step.call.address, BASE + 2 * MIB);
+    assert_false(effect_mattered(&flight->step));
+    assert_int_equal(make(GET(BASE + 2 * MIB, 10 * MIB), OK)->extent, 8 * MIB);
+    passes(FREE(BASE + 2 * MIB, 8 * MIB));
+    assert_string_equal(sent.data, "Free +64K 10240K; ");
+    assert_int_equal(make(RESERVE(BASE + 64 * KIB, MIB), OK)->step.call.address, BASE + 64 * KIB);
+}
+
+static void map_side_by_side(size_t first, size_t second)
+{
+    passes(CREATE(1, first));
+    passes(CREATE(2, second));
+    passes(MAP(BASE, first, 1));
+    passes(MAP(BASE + first, second, 2));
+}
+
+TEST(a_set_over_several_maps_goes_map_by_map)
+{
+    start_with_pool(39122);
+    map_side_by_side(2 * MIB, MIB);
+    assert_false(needs_fix(SET(BASE, 3 * MIB, READ_ONLY))); /* without the switch it did nothing */
+    assert_string_equal(sent.data, "Set +0K 2048K read-only; Set +2048K 1024K none; "
+                                   "Set +2048K 1024K read-only; ");
+    assert_int_equal(ledger.held.maps, 2);
+    passes(SET(BASE, 3 * MIB, READ_ONLY)); /* as it is, so the driver maps nothing again */
+    assert_string_equal(sent.data, "Set +0K 3072K read-only; ");
+
+    start_with_pool(39122);
+    map_side_by_side(2 * MIB, 2 * MIB);
+    assert_true(needs_fix(SET(BASE, 4 * MIB, READ_ONLY))); /* without, it lost both */
+}
+
+TEST(a_set_goes_whole_where_the_driver_does_not_remap)
+{
+    start_with_pool(33578);
+    map_side_by_side(2 * MIB, MIB);
+    passes(SET(BASE, 3 * MIB, READ_ONLY));
+    assert_string_equal(sent.data, "Set +0K 3072K read-only; ");
+}
+
+TEST(a_set_that_only_the_switch_lets_remap_keeps_offsets_and_host_maps)
+{
+    start_with_pool(39122);
+    passes(CREATE(1, 8 * MIB));
+    passes(CREATE(2, MIB, .on_host = true));
+    passes(MAP(BASE, 2 * MIB, 1, .offset = 4 * MIB));
+    passes(MAP(BASE + 2 * MIB, MIB, 2));
+    passes(SET(BASE, 3 * MIB, READ_ONLY));
+    assert_string_equal(sent.data,
+                        "Unmap +0K 2048K; Map +0K 2048K from 4096K; Set +2052K 4K read-only; ");
+}
+
+static enum objection objection_to(struct arguments arguments)
+{
+    return make(arguments, OK)->step.outcome.objection;
+}
+
+static void start_with_two_objects(uint32_t on_build, bool may_lack_vm_bind)
+{
+    start_with_pool(on_build);
+    device.may_lack_vm_bind = may_lack_vm_bind;
+    passes(CREATE(1, 8 * MIB));
+    passes(CREATE(2, 8 * MIB));
+}
+
+TEST(a_neighbour_is_kept_out_of_the_rest_of_an_object_that_is_bound_whole)
+{
+    for (int is_old = 0; is_old < 2; is_old++) {
+        start_with_two_objects(is_old ? 33578 : 39122, !is_old);
+        passes(MAP(BASE, ODD, 1));
+        assert_int_equal(objection_to(MAP(BASE + ODD, ODD, 2)), OBJECTION_MEETS_REST);
+        assert_string_equal(sent.data, "");
+        assert_int_equal(objection_to(MAP(BASE + 8 * MIB, ODD, 2)), OBJECTION_NONE);
+
+        passes(UNMAP(BASE, ODD));
+        assert_int_equal(objection_to(MAP(BASE + 8 * MIB - ODD, ODD, 1)), OBJECTION_REST_MEETS_MAP);
+        assert_int_equal(objection_to(MAP(BASE + 32 * MIB - ODD, ODD, 1)),
+                         OBJECTION_REST_PASSES_RESERVATION);
+    }
+}
+
+TEST(i915_places_an_object_before_a_map_that_has_an_offset)
+{
+    start_with_two_objects(39122, true);
+    passes(MAP(BASE + 8 * MIB, 3 * MIB, 1, .offset = 4 * MIB));
+    passes(CREATE(3, MIB));
+    assert_int_equal(objection_to(MAP(BASE + 5 * MIB, MIB, 3)), OBJECTION_MEETS_REST);
+    assert_int_equal(objection_to(MAP(BASE + 3 * MIB, MIB, 3)), OBJECTION_NONE);
+}
+
+TEST(parts_lie_side_by_side_where_only_their_length_is_bound)
+{
+    start_with_two_objects(39122, false);
+    passes(MAP(BASE, ODD, 1));
+    passes(MAP(BASE + ODD, ODD, 2));
+}
+
+TEST(parts_that_need_no_switch_are_left_to_the_driver)
+{
+    start_with_two_objects(39122, true);
+    passes(MAP(BASE, 4 * MIB, 1));
+    passes(MAP(BASE + 4 * MIB, 4 * MIB, 2));
+    assert_string_equal(sent.data, "Map +4096K 4096K; ");
+}
+
+TEST(without_its_switch_fit_grows_and_names_the_mode_that_works)
+{
+    start(FIX_FIT);
+    device = (struct device_facts){.pages = device.pages, .switch_state = SWITCH_config_file};
+    passes(QUERY(1));
+    passes(RESERVE(BASE, 32 * MIB));
     passes(CREATE(2, MIB));
-    passes(MAP(BASE + 4 * MIB, MIB, 2));
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        assert_true(make(MAP(places[i], 5 * MIB, 1), BAD(INVALID_ARGUMENT))->call.plan.withheld);
+    finds("", CREATE(1, 5 * MIB), BAD(UNSUPPORTED_SIZE));
+    finds("", MAP(BASE, 5 * MIB, 1), BAD(UNSUPPORTED_SIZE));
+    const struct finding *finding = finds("fix-refused", MAP(BASE + 5 * MIB, MIB, 2), OK);
+    assert_int_equal(finding->remedy.mode, FIX_AUTO);
+    assert_non_null(strstr(message_of(finding), "neo.config"));
+}
+
+TEST(a_negative_size_stays_refused)
+{
+    start_with_pool(39122);
+    assert_int_equal(finds("unaligned-size", CREATE(1, 0 - 64 * KIB), OK)->result,
+                     BAD(UNSUPPORTED_SIZE));
+    assert_string_equal(sent.data, "");
 }

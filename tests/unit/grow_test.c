@@ -1,140 +1,174 @@
-/* The ledger and the grow fix together, with calls interleaved as racing threads would have them.
- */
-#include "common/core/parts.h"
+/* The patch without the switch: growing, the query's answer, and hiding padding. */
 #include "drive.h"
+#include "patch/effect.h"
 
-/* On a driver that refuses what does not fit its page. */
-static struct plan plan_of(struct arguments arguments)
+#define READ_ONLY ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY
+
+/* On a driver that refuses a size that does not fit its page. */
+static const struct call_outcome *outcome_of(struct arguments arguments)
 {
     const bool fits = arguments.size % (arguments.size < 2 * MIB ? 64 * KIB : 2 * MIB) == 0;
-    struct step step;
-    begin(&step, arguments);
-    if (!fits && arguments.id != CALL_FREE && !call_is_rewritten(&step.call)) {
-        step.call.result = BAD(UNSUPPORTED_SIZE);
-        if (fix_may_retry(FIX_GROW, &step.call))
-            core_retry(&step, (struct cut){{0}});
-    }
-    land(&step, step.call.plan.objection == CAUSE_NONE ? OK : BAD(INVALID_ARGUMENT));
-    return step.call.plan;
+    const bool is_checked = call_is(arguments.id, ON(CREATE) | ON(MAP));
+    return &make(arguments, fits || !is_checked ? OK : BAD(UNSUPPORTED_SIZE))->step.outcome;
+}
+
+static void start_growing_on(uint32_t on_build)
+{
+    start(FIX_GROW);
+    build = on_build;
+    outcome_of(RESERVE(BASE, 16 * MIB));
+    outcome_of(CREATE(1, 5 * MIB));
+    outcome_of(CREATE(2, MIB));
 }
 
 static void start_growing(void)
 {
+    start_growing_on(39122);
+}
+
+TEST(a_size_grows_only_once_it_has_been_refused)
+{
     start(FIX_GROW);
-    plan_of(RESERVE(BASE, 16 * MIB));
-    plan_of(CREATE(1, 5 * MIB));
-    plan_of(CREATE(2, MIB));
+    const struct flight *flight = make(CREATE(1, 5 * MIB), OK);
+    assert_string_equal(sent.data, "Create 5120K; ");
+    assert_false(effect_mattered(&flight->step));
+    flight = make(CREATE(2, 5 * MIB), BAD(UNSUPPORTED_SIZE));
+    assert_string_equal(sent.data, "Create 5120K; Create 6144K; ");
+    assert_int_equal(flight->step.outcome.added_bytes, MIB);
+    assert_true(effect_mattered(&flight->step));
+    make(CREATE(3, 5 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_string_equal(sent.data, "Create 5120K; ");
+}
+
+TEST(with_the_fix_off_every_call_goes_as_it_is)
+{
+    start(FIX_OFF);
+    make(RESERVE(BASE, 5 * MIB), OK);
+    assert_string_equal(sent.data, "Reserve 5120K; ");
+    make(CREATE(1, 5 * MIB), BAD(UNSUPPORTED_SIZE));
+    assert_string_equal(sent.data, "Create 5120K; ");
+    assert_int_equal(make(QUERY(1), OK)->step.outcome.answer, 64 * KIB);
+}
+
+TEST(the_query_fix_asks_about_the_real_size)
+{
+    start(FIX_QUERY);
+    assert_int_equal(make(QUERY(1), OK)->step.outcome.answer, 2 * MIB);
+    assert_int_equal(make(QUERY(2), OK)->step.outcome.answer, 64 * KIB);
+    const struct flight *flight = make(QUERY(1, .async_malloc = MIB), OK);
+    assert_int_equal(flight->step.outcome.answer, 64 * KIB);
+    assert_false(effect_mattered(&flight->step));
+    flight = make(QUERY(1, .async_malloc = 5 * MIB), OK);
+    assert_int_equal(flight->step.outcome.added_bytes, MIB);
+    assert_true(effect_mattered(&flight->step));
 }
 
 TEST(padding_is_claimed_before_the_driver_answers)
 {
-    struct step first;
+    struct flight first;
     start_growing();
     begin(&first, MAP(BASE, 5 * MIB, 1));
-    assert_int_equal(first.call.plan.sent_size, 5 * MIB);
-    assert_true(core_retry(&first, (struct cut){{0}}));
-    assert_int_equal(first.call.plan.sent_size, 6 * MIB);
-    assert_true(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
-    land(&first, BAD(INVALID_ARGUMENT));
-    assert_false(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
-    assert_int_equal(plan_of(MAP(BASE, 5 * MIB, 1)).objection, CAUSE_growth_meets_map);
+    transmit(&first, BAD(UNSUPPORTED_SIZE));
+    assert_string_equal(sent.data, "Map +0K 5120K; Map +0K 6144K; ");
+    assert_int_equal(outcome_of(MAP(BASE + 5 * MIB, MIB, 2))->objection, OBJECTION_MEETS_PADDING);
+    assert_string_equal(sent.data, "");
+    first.step.outcome.result = BAD(INVALID_ARGUMENT);
+    land(&first);
+    assert_false(outcome_of(MAP(BASE + 5 * MIB, MIB, 2))->withheld);
+    assert_int_equal(outcome_of(MAP(BASE, 5 * MIB, 1))->objection, OBJECTION_GROWTH_MEETS_MAP);
 }
 
-TEST(padding_stays_claimed_until_the_unmap_returns)
+TEST(a_map_that_is_under_way_keeps_padding_out)
 {
-    struct step unmap;
+    struct flight neighbour;
     start_growing();
-    plan_of(MAP(BASE, 5 * MIB, 1));
+    begin(&neighbour, MAP(BASE + 5 * MIB, MIB, 2));
+    assert_int_equal(outcome_of(MAP(BASE, 5 * MIB, 1))->objection, OBJECTION_GROWTH_MEETS_MAP);
+    transmit(&neighbour, OK);
+    land(&neighbour);
+    assert_true(step_passed(&neighbour.step));
+}
+
+TEST(padding_stays_claimed_until_the_driver_has_unmapped_it)
+{
+    struct flight unmap;
+    start_growing();
+    outcome_of(MAP(BASE, 5 * MIB, 1));
     begin(&unmap, UNMAP(BASE, 5 * MIB));
-    assert_true(unmap.call.plan.by_pieces);
-    assert_true(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
-    land(&unmap, OK);
-    assert_false(plan_of(MAP(BASE + 5 * MIB, MIB, 2)).withheld);
-}
-
-TEST(a_late_free_spares_the_address_s_next_owner)
-{
-    struct step late;
-    start_growing();
-    begin(&late, FREE(BASE, 16 * MIB));
-    plan_of(RESERVE(BASE, 7 * MIB));
-    land(&late, OK);
-    assert_int_equal(plan_of(FREE(BASE, 7 * MIB)).sent_size, 8 * MIB);
-}
-
-/* Intel's driver can do this once host memory has been unmapped from the older one. */
-TEST(a_reservation_that_runs_into_a_live_one_does_not_evict_it)
-{
-    start_growing();
-    plan_of(RESERVE(2 * BASE, 7 * MIB));
-    plan_of(RESERVE(2 * BASE - 2 * MIB, 3 * MIB));
-    assert_int_equal(plan_of(FREE(2 * BASE, 7 * MIB)).sent_size, 8 * MIB);
-    assert_int_equal(plan_of(FREE(2 * BASE - 2 * MIB, 3 * MIB)).sent_size, 4 * MIB);
-}
-
-/* A call gets its number when it starts, so a slow Reserve can have an older one than its
- * predecessor at those addresses. */
-TEST(a_slow_reserve_still_wins_over_one_that_is_being_freed)
-{
-    struct step slow;
-    struct step late;
-    start_growing();
-    begin(&slow, RESERVE(BASE + 2 * MIB, 16 * MIB));
-    plan_of(RESERVE(BASE, 4 * MIB));
-    begin(&late, FREE(BASE, 4 * MIB));
-    land(&slow, OK);
-    assert_int_equal(plan_of(MAP(BASE + 2 * MIB, 5 * MIB, 1)).sent_size, 6 * MIB);
-    land(&late, OK);
-}
-
-TEST(a_late_destroy_spares_the_handle_s_next_owner)
-{
-    struct step late;
-    start_growing();
-    begin(&late, DESTROY(1));
-    plan_of(CREATE(1, 7 * MIB));
-    land(&late, OK);
-    assert_int_equal(plan_of(MAP(BASE, 7 * MIB, 1)).sent_size, 8 * MIB);
+    assert_true(outcome_of(MAP(BASE + 5 * MIB, MIB, 2))->withheld);
+    transmit(&unmap, OK);
+    assert_string_equal(sent.data, "Unmap +0K 6144K; ");
+    land(&unmap);
+    assert_false(outcome_of(MAP(BASE + 5 * MIB, MIB, 2))->withheld);
 }
 
 TEST(growth_stays_inside_the_reservation_and_the_object)
 {
     start_growing();
-    assert_int_equal(plan_of(MAP(BASE + 11 * MIB, 5 * MIB, 1)).objection,
-                     CAUSE_growth_past_reservation);
-    assert_int_equal(plan_of(MAP(BASE, 3 * MIB, 2)).objection, CAUSE_growth_past_physical);
-    assert_int_equal(plan_of(MAP(BASE, 5 * MIB, 99)).objection, CAUSE_growth_untracked);
+    assert_int_equal(outcome_of(MAP(BASE + 11 * MIB, 5 * MIB, 1))->objection,
+                     OBJECTION_GROWTH_PASSES_RESERVATION);
+    assert_int_equal(outcome_of(MAP(BASE, 3 * MIB, 2))->objection, OBJECTION_GROWTH_PASSES_OBJECT);
+    assert_int_equal(outcome_of(MAP(BASE, 5 * MIB, 99))->objection, OBJECTION_UNTRACKED);
+}
+
+TEST(a_part_of_a_grown_object_needs_room_for_all_of_it_on_an_old_driver)
+{
+    start_growing_on(33578);
+    assert_int_equal(outcome_of(MAP(BASE, 2 * MIB, 1))->sent_size, 6 * MIB);
+    outcome_of(UNMAP(BASE, 2 * MIB));
+    outcome_of(MAP(BASE + 4 * MIB, MIB, 2));
+    assert_int_equal(outcome_of(MAP(BASE, 2 * MIB, 1))->objection, OBJECTION_PADDING_IS_BOUND);
+    assert_string_equal(sent.data, "");
 }
 
 TEST(sizes_that_were_never_legal_do_not_grow)
 {
     start_growing();
-    assert_int_equal(plan_of(CREATE(3, 5 * MIB + 4 * KIB)).sent_size, 5 * MIB + 4 * KIB);
-    assert_int_equal(plan_of(CREATE(3, 0)).sent_size, 0);
-    assert_int_equal(plan_of(CREATE(3, 0 - 64 * KIB)).sent_size, 0 - 64 * KIB);
+    assert_int_equal(outcome_of(CREATE(3, 5 * MIB + 4 * KIB))->sent_size, 5 * MIB + 4 * KIB);
+    assert_int_equal(make(CREATE(3, 0), BAD(UNSUPPORTED_SIZE))->step.outcome.sent_size, 0);
+    assert_int_equal(outcome_of(CREATE(3, 0 - 64 * KIB))->sent_size, 0 - 64 * KIB);
+}
+
+TEST(nothing_grows_once_the_ledger_has_lost_track)
+{
+    start_growing();
+    ledger.ran_out = true;
+    assert_int_equal(outcome_of(CREATE(3, 5 * MIB))->sent_size, 5 * MIB);
+    assert_int_equal(outcome_of(RESERVE(2 * BASE, 5 * MIB))->sent_size, 5 * MIB);
+}
+
+TEST(a_grown_reservation_is_freed_as_the_driver_has_it)
+{
+    start(FIX_GROW);
+    passes(RESERVE(BASE, 7 * MIB));
+    assert_int_equal(make(GET(BASE, 8 * MIB), OK)->extent, 7 * MIB);
+    passes(FREE(BASE, 7 * MIB));
+    assert_string_equal(sent.data, "Free +0K 8192K; ");
+}
+
+TEST(an_old_driver_gets_a_range_map_by_map)
+{
+    start_growing_on(33578);
+    outcome_of(CREATE(3, MIB));
+    outcome_of(MAP(BASE, MIB, 2));
+    outcome_of(MAP(BASE + MIB, MIB, 3));
+    assert_true(outcome_of(UNMAP(BASE, 2 * MIB))->repairs_range);
+    assert_string_equal(sent.data, "Unmap +0K 1024K; Unmap +1024K 1024K; ");
+    assert_int_equal(ledger.held.maps, 0);
+}
+
+TEST(a_set_names_a_grown_map_as_the_driver_has_it)
+{
+    start_growing();
+    outcome_of(MAP(BASE, 5 * MIB, 1));
+    passes(SET(BASE, 5 * MIB, READ_ONLY));
+    assert_string_equal(sent.data, "Set +0K 6144K read-only; ");
 }
 
 /* Drivers after 26.31 answer with the run of equal maps from the address. */
 TEST(a_run_of_equal_access_ends_where_padding_starts)
 {
-    struct step get;
     start_growing();
-    plan_of(MAP(BASE, 5 * MIB, 1));
-    begin(&get, (struct arguments){CALL_GET_ACCESS, BASE + MIB, .size = MIB});
-    get.call.access_extent = 6 * MIB;
-    land(&get, OK);
-    assert_int_equal(get.call.access_extent, 4 * MIB);
-}
-
-TEST(addresses_that_are_issued_again_are_blamed_on_the_driver)
-{
-    start(FIX_OFF);
-    passes(RESERVE(BASE, 16 * MIB));
-    passes(CREATE(1, 16 * MIB, .on_host = true));
-    passes(MAP(BASE, 16 * MIB, 1));
-    passes(UNMAP(BASE, 16 * MIB));
-    passes(RESERVE(BASE + 2 * MIB, 2 * MIB));
-    assert_int_equal(
-        finds("free-mismatch", FREE(BASE + 2 * MIB, 4 * MIB), BAD(INVALID_ARGUMENT))->cause,
-        CAUSE_addresses_reissued);
+    outcome_of(MAP(BASE, 5 * MIB, 1));
+    assert_int_equal(make(GET(BASE + MIB, 6 * MIB), OK)->extent, 4 * MIB);
 }

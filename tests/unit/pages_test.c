@@ -1,4 +1,4 @@
-#include "common/base/pages.h"
+#include "common/driver/pages.h"
 #include "unit.h"
 
 struct card {
@@ -19,7 +19,7 @@ static ze_result_t answer(ze_context_handle_t context, ze_device_handle_t device
 
 #define CARD(...)                                                                                  \
     (&(struct page_source){answer, (ze_context_handle_t)1,                                         \
-                           (ze_device_handle_t)(void *)&(struct card){__VA_ARGS__}})
+                           .device = (ze_device_handle_t)(void *)&(struct card){__VA_ARGS__}})
 
 TEST(the_step_is_found_wherever_it_is)
 {

@@ -1,4 +1,5 @@
 /* Each rule: a call that it faults, and a near miss that it does not. */
+#include "common/rules/leak.h"
 #include "drive.h"
 
 static void start_with_a_map(enum fix_mode fix)
@@ -23,9 +24,9 @@ TEST(rule_one_byte_query)
 TEST(rule_one_byte_query_blames_the_async_malloc_of_that_size)
 {
     start(FIX_OFF);
-    assert_true(make(QUERY(1, .async_malloc = 100), OK)->wants_stack);
-    assert_true(make(QUERY(1, .async_malloc = 5 * MIB - 1), OK)->wants_stack);
-    assert_false(make(QUERY(1, .async_malloc = 4 * MIB), OK)->wants_stack);
+    assert_true(make(QUERY(1, .async_malloc = 100), OK)->wanted_stack);
+    assert_true(make(QUERY(1, .async_malloc = 5 * MIB - 1), OK)->wanted_stack);
+    assert_false(make(QUERY(1, .async_malloc = 4 * MIB), OK)->wanted_stack);
     passes(QUERY(1, .async_malloc = 7 * MIB));
     const struct finding *finding =
         finds("one-byte-query", CREATE(1, 5 * MIB), BAD(UNSUPPORTED_SIZE));
@@ -151,19 +152,19 @@ TEST(rule_partial_unmap)
     start_with_a_map(FIX_OFF);
     assert_int_equal(finds("partial-unmap", UNMAP(BASE, 2 * MIB), OK)->conflict_seq, 3);
     passes(UNMAP(BASE, 8 * MIB));
-    assert_int_equal(core.ledger.held.maps, 0);
+    assert_int_equal(ledger.held.maps, 0);
 }
 
 TEST(rule_leak)
 {
     struct finding leak;
     start_with_a_map(FIX_OFF);
-    assert_true(core_find_leak(&core, &leak));
+    assert_true(leak_find(&ledger, &leak));
     assert_int_equal(leak.held_physical, 4 * MIB);
     passes(UNMAP(BASE, 4 * MIB));
     passes(DESTROY(1));
     passes(FREE(BASE, 16 * MIB));
-    assert_false(core_find_leak(&core, &leak));
+    assert_false(leak_find(&ledger, &leak));
 }
 
 TEST(rule_offset_ignored)
@@ -276,4 +277,17 @@ TEST(five_findings_on_one_call_are_five)
     start_with_two_maps(33578);
     finds("mapped-twice out-of-bounds overlap offset-ignored breaks-on-upgrade",
           MAP(BASE + 3 * MIB, 2 * MIB, 1, .offset = 2 * MIB), OK);
+}
+
+TEST(addresses_that_are_issued_again_are_blamed_on_the_driver)
+{
+    start(FIX_OFF);
+    passes(RESERVE(BASE, 16 * MIB));
+    passes(CREATE(1, 16 * MIB, .on_host = true));
+    passes(MAP(BASE, 16 * MIB, 1));
+    passes(UNMAP(BASE, 16 * MIB));
+    passes(RESERVE(BASE + 2 * MIB, 2 * MIB));
+    assert_int_equal(
+        finds("free-mismatch", FREE(BASE + 2 * MIB, 4 * MIB), BAD(INVALID_ARGUMENT))->cause,
+        CAUSE_addresses_reissued);
 }

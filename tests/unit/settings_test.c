@@ -1,5 +1,5 @@
 #include "common/contract/settings.h"
-#include "output/output.h"
+#include "output/log_name.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/status.h"
+#include "common/finding/wording.h"
 #include "log/reader.h"
 
 #include <stdlib.h>

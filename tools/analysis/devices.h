@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/contract/fields.h"
-#include "common/core/finding.h"
+#include "common/finding/finding.h"
 #include "log/json_in.h"
 
 /* A device's account, as one `memory` record has it. */

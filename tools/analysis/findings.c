@@ -8,7 +8,8 @@
 #include "analysis/report.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "common/core/parts.h"
+#include "common/rules/advice.h"
+#include "common/rules/leak.h"
 #include "log/json_in.h"
 
 #include <string.h>
@@ -40,7 +41,12 @@ static struct finding finding_from(struct report *report, const struct record *r
         .is_unproven = json_is_true(VALUE(unproven)),
         .has_result = VALUE(result) != NULL,
         .result = json_to_result(VALUE(result)),
+        .accessor = VALUE(accessor) ? STRING(accessor) : NULL,
+        .is_write = json_is_true(VALUE(is_write)),
         .remedy = remedy_from(record)};
+    const size_t obstacle = json_choose(VALUE(no_switch), switch_state_names, SWITCH_STATE_COUNT);
+    if (obstacle != SWITCH_STATE_COUNT)
+        finding.switch_state = (enum switch_state)obstacle;
     for (size_t i = 0; i < FINDING_NUMBER_COUNT; i++)
         finding.numbers[i] = json_to_number(record->field[finding_numbers[i].field]);
     devices_read_holders(report, record, finding.holders, COUNT_OF(finding.holders));
@@ -62,8 +68,10 @@ static void describe_group(struct group *group, const struct process *process,
     group->severity = (enum severity)json_choose(VALUE(severity), severity_names, SEVERITY_COUNT);
     if (group->severity == SEVERITY_COUNT)
         group->severity = knows_rule ? rules[finding->rule].severity : SEVERITY_ERROR;
-    if (!knows_rule || finding->cause == CAUSE_COUNT || finding->call == CALL_COUNT ||
-        finding->remedy.advice == ADVICE_in_message)
+    const bool knows_call = finding->call != CALL_COUNT || finding->rule == RULE_BAD_ACCESS;
+    const bool knows_words =
+        finding->cause != CAUSE_COUNT && finding->remedy.advice != ADVICE_in_message;
+    if (!knows_rule || !knows_call || !knows_words)
         group->message = STRING(message);
     group->query_stack = report_read_stack(report, record, VALUE(query_stack));
     const char *site = json_first(VALUE(sites));
@@ -172,7 +180,7 @@ void findings_end_process(struct process *process)
         if (!process->is_whole)
             add_own(process, &refusal->finding);
     struct finding leak;
-    struct group *leaks = core_find_leak(&process->core, &leak) ? add_own(process, &leak) : NULL;
+    struct group *leaks = leak_find(&process->ledger, &leak) ? add_own(process, &leak) : NULL;
     if (leaks) {
         leaks->finding.held_reserved += leak.held_reserved;
         leaks->finding.held_physical += leak.held_physical;

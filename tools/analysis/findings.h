@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/logged_process.h"
-#include "common/core/finding.h"
+#include "common/finding/finding.h"
 #include "log/json_in.h"
 
 /* Takes a `finding` record. */

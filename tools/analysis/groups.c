@@ -56,6 +56,7 @@ void groups_count(struct process *process, struct place *place, uint64_t count)
 struct site_number {
     struct place *place;
     struct fix_group *fix;
+    bool is_kernel;
 };
 
 static struct site_number *site_of(struct process *process, const struct record *record)
@@ -96,8 +97,12 @@ void groups_take_tally(struct process *process, enum record_type type, const str
                                                                        : FIX_GROW;
         fix->averted_refusal |= fix->mode != FIX_QUERY || NUMBER(asked_size);
         process_needs(process, fix->averted_refusal ? NEED_YES : NEED_MAYBE, "", fix);
-    } else if (type == RECORD_kernel || (NUMBER(site) && NUMBER(site) == process->kernel_site)) {
-        process->kernel_site = NUMBER(site);
+    } else if (type == RECORD_kernel || site->is_kernel) {
+        site->is_kernel = NUMBER(site) != 0;
+        if (VALUE(name)) {
+            AUTO_FREE char *named = must_format("%s (%s)", STRING(name), STRING(reason));
+            names_add(&report->skipped_kernel_names, named);
+        }
         report->skipped_kernels = add_saturating(report->skipped_kernels, NUMBER(count));
         process_summary(process)->skipped_kernels += NUMBER(count);
     } else if (site->place) {

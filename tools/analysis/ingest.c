@@ -147,7 +147,7 @@ static void sum_up(struct process *process, const struct doubts *doubts)
     report->without_start += !summary->has_start;
     report->without_end += !summary->has_end;
     report->without_calls += !process->logs_calls;
-    take_totals(&summary->usage.totals, process->core.ledger.totals);
+    take_totals(&summary->usage.totals, process->ledger.totals);
     take_totals(&summary->usage.totals, (struct totals){.rewritten_calls = process->fixed_calls});
     add_usage(&report->usage, &summary->usage);
     add_to_program(process, doubts);
@@ -166,7 +166,7 @@ static void end_process(struct report *report, struct process *process)
     const struct doubts doubts = upgrade_finish(&process->upgrade);
     if (!process->is_too_early)
         sum_up(process, &doubts);
-    core_clear(&process->core);
+    ledger_clear(&process->ledger);
     map_clear(&process->places, NULL);
     map_clear(&process->sites, NULL);
     map_clear(&process->makers, free_maker);

@@ -5,7 +5,8 @@
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/map.h"
-#include "common/core/core.h"
+#include "common/ledger/ledger.h"
+#include "common/rules/queries.h"
 #include "log/upgrade.h"
 
 struct process {
@@ -13,8 +14,8 @@ struct process {
     const char *owner; /* of its log, if that lies where any user can write; else NULL */
     struct upgrade upgrade;
     struct report *report;
-    size_t index;     /* among the report's processes */
-    struct core core; /* played with the calls as they were sent */
+    size_t index;         /* among the report's processes */
+    struct ledger ledger; /* played with the calls as they were sent */
     struct timeline *timeline;
 
     uint32_t driver_version; /* of the calls that name none */
@@ -30,7 +31,6 @@ struct process {
     struct map makers; /* stacks, by the same numbers */
     bool
         began_without_call; /* an allocation or a kernel opened the log, and no call has followed */
-    uint64_t kernel_site;
     struct map unexplained; /* refusals, by call, whose finding has not been read yet */
     uint64_t explained;
     struct past_query one_byte; /* the latest such query */

@@ -29,8 +29,8 @@ void pictures_tick(struct process *process, uint64_t time_ns)
     line->end_ns = max_u64(time_ns, line->start_ns);
     const bool is_new = line->calls++ % line->stride == 0;
     uint64_t *point = line->points[(line->count += is_new) - 1];
-    point[0] = max_u64(is_new ? 0 : point[0], process->core.ledger.held.reserved_bytes);
-    point[1] = max_u64(is_new ? 0 : point[1], process->core.ledger.held.physical_bytes);
+    point[0] = max_u64(is_new ? 0 : point[0], process->ledger.held.reserved_bytes);
+    point[1] = max_u64(is_new ? 0 : point[1], process->ledger.held.physical_bytes);
 }
 
 void pictures_end_process(struct process *process)
@@ -68,7 +68,7 @@ void pictures_add_finding(const struct process *process, struct group *group)
     if (!report->draws || report->picture_count == MOST_PICTURES ||
         group->severity == SEVERITY_NOTE || finding->size == 0)
         return;
-    const struct ledger *ledger = &process->core.ledger;
+    const struct ledger *ledger = &process->ledger;
     const struct ledger_entry *reserved =
         finding->call == CALL_CREATE
             ? empty_reservation_of(ledger, finding->size)

@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
-#include "common/core/finding.h"
+#include "common/finding/finding.h"
 
 #define SIZES_PER_GROUP 8
 

@@ -9,7 +9,7 @@
 #include "base/names.h"
 #include "base/status.h"
 #include "common/contract/rules.h"
-#include "common/core/ledger.h"
+#include "common/ledger/ledger.h"
 #include "log/json_in.h"
 #include "log/reader.h"
 
@@ -102,6 +102,7 @@ struct report {
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;
     struct names unused_suppressions;
+    struct names skipped_kernel_names; /* each with the reason */
     struct names gaps;  /* missing evidence that no counter describes, each as a sentence */
     struct map running; /* the pids that those name */
     bool failed_after_skip;

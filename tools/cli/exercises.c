@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/size_word.h"
 #include "cli/level_zero.h"
-#include "common/core/drivers.h"
+#include "common/driver/releases.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -11,7 +11,8 @@
 #include "cli/self_test.h"
 #include "common/base/json_out.h"
 #include "common/contract/fields.h"
-#include "common/core/drivers.h"
+#include "common/driver/pages.h"
+#include "common/driver/releases.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -151,7 +152,7 @@ static void survey_devices(struct survey *survey, bool as_json)
     struct text out = text_growing();
     text_puts(&out, as_json ? "{\"devices\":[" : "");
     for (struct gpu *gpu = gpus; gpu < gpus + count; gpu++) {
-        survey->source = (struct page_source){ZE(zeVirtualMemQueryPageSize), NULL, gpu->handle};
+        survey->source = (struct page_source){ZE(zeVirtualMemQueryPageSize), .device = gpu->handle};
         const ze_result_t result = level_zero_context(gpu, &survey->source.context);
         if (result != ZE_RESULT_SUCCESS) {
             complain("device %s gives no context (%s), and is left out", gpu->position.chars,

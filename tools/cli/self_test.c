@@ -7,7 +7,7 @@
 #include "base/subprocess.h"
 #include "cli/exercises.h"
 #include "common/contract/settings.h"
-#include "common/core/drivers.h"
+#include "common/driver/releases.h"
 
 #include <errno.h>
 #include <malloc.h>

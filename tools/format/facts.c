@@ -7,6 +7,7 @@
 #include "base/names.h"
 #include "base/output.h"
 #include "common/base/escape.h"
+#include "common/finding/frame_names.h"
 #include "format/phrases.h"
 #include "log/reader.h"
 

@@ -7,6 +7,9 @@
 #include "base/names.h"
 #include "base/status.h"
 #include "common/base/json_out.h"
+#include "common/driver/releases.h"
+#include "common/finding/finding_json.h"
+#include "common/finding/wording.h"
 #include "format/phrases.h"
 
 static void put_names(struct text *out, const char *key, const struct names *names)
@@ -183,6 +186,7 @@ void format_json(struct text *out, const struct report *report)
     json_number(out, KEY(allocations), report->allocations);
     put_gaps(out, report);
     json_number(out, "skipped_kernels", report->skipped_kernels);
+    put_names(out, "skipped_kernel_names", &report->skipped_kernel_names);
     JSON_OBJECTS(out, "findings", i < report->group_count, put_group(out, report->groups[i]));
     JSON_OBJECTS(out, "suppressed", i < report->suppressed_count,
                  put_group(out, report->suppressed[i]));

@@ -7,6 +7,8 @@
 #include "base/output.h"
 #include "base/status.h"
 #include "common/base/escape.h"
+#include "common/driver/releases.h"
+#include "common/finding/frame_names.h"
 
 #include <string.h>
 #include <time.h>
@@ -182,6 +184,7 @@ static void put_sentences(struct text *text, const char *label, const struct nam
 
 void phrase_caveats(struct text *text, const struct report *report)
 {
+    put_sentences(text, "Skipped kernel", &report->skipped_kernel_names);
     put_sentences(text, "Note", &report->sink.counts.remarks);
     put_sentences(text, "Incomplete", &report->sink.counts.unread);
     put_sentences(text, "Incomplete", &report->gaps);

@@ -5,7 +5,7 @@
 #include "common/base/escape.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
-#include "common/core/finding.h"
+#include "common/finding/finding.h"
 #include "log/json_in.h"
 
 #include <stdlib.h>
@@ -58,6 +58,18 @@ static void complete_remedy(struct upgrade *upgrade, struct record *record)
     }
 }
 
+/* In 1.2, fit backed a chunk with several objects: its Create made less than was asked for, and its
+ * first Map made the rest. That becomes memory which the Map has added to the chunk's one object.
+ */
+static void join_pieces(struct record *record)
+{
+    if (!VALUE(pieces) || !json_equals(VALUE(call), call_names[CALL_MAP]))
+        return;
+    record->field[FIELD_pieces] = NULL;
+    record->field[FIELD_added_bytes] = VALUE(created_bytes);
+    record->field[FIELD_averted] = VALUE(created_bytes) ? "true" : NULL;
+}
+
 /* Release 1.0 numbered its calls and not its records, so only a missing call shows a loss. */
 static void follow_calls(struct upgrade *upgrade, enum record_type type,
                          const struct record *record)
@@ -89,6 +101,10 @@ void upgrade_record(struct upgrade *upgrade, enum record_type type, struct recor
         follow_calls(upgrade, type, record);
     if (type == RECORD_start && !VALUE(program))
         name_program(upgrade, record);
+    if (type == RECORD_call)
+        join_pieces(record);
+    if (type == RECORD_finding && json_equals(VALUE(advice), "pieces")) /* 1.2's reason for fit */
+        set_string(upgrade, record, FIELD_advice, advice_names[ADVICE_taken_as_it_is]);
     if (type == RECORD_finding)
         complete_remedy(upgrade, record);
     /* In 1.1, only its place just after `start` showed that a skipped kernel had opened the log. */

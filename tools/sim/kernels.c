@@ -27,11 +27,12 @@ struct kernel {
     char name[];
 };
 
-static void (*tell_zealign)(void);
+static void (*tell_zealign)(const char *kernel, const char *reason);
 
 void kernels_start(void)
 {
-    tell_zealign = AS_FUNCTION(void (*)(void), dlsym(RTLD_DEFAULT, "zealign_on_skipped_kernel"));
+    tell_zealign =
+        AS_FUNCTION(__typeof__(tell_zealign), dlsym(RTLD_DEFAULT, "zealign_on_skipped_kernel"));
     dlerror();
 }
 
@@ -43,7 +44,7 @@ void kernels_skip_one(void)
                 "do run");
     told = true;
     if (tell_zealign)
-        tell_zealign();
+        tell_zealign("every kernel", "the simulator runs none");
 }
 
 /* Runtimes check a launch against the kernel's count of arguments. */

@@ -29,14 +29,15 @@ enum record_type {
     /* call */                                                                                     \
     X(seq) X(tid) X(call) X(size) X(page_size) X(sent_size) X(added_bytes) X(asked_size) X(result) \
     X(context) X(device) X(address) X(hint) X(physical) X(offset) X(access) X(host_memory)         \
-    X(origin_seq) X(pieces) X(withheld) X(after_teardown) X(created_bytes) X(seen_size)                                       \
+    X(origin_seq) X(pieces) X(withheld) X(after_teardown) X(created_bytes) X(seen_size) X(averted)                                       \
     /* finding */                                                                                  \
     X(rule) X(severity) X(message) X(legal_size) X(query_seq) X(conflict_seq) X(remedy) X(stack)   \
     X(query_stack) X(cause) X(advice) X(cost_bytes) X(legal_address) X(legal_offset)               \
     X(granularity) X(query_size) X(query_answer) X(conflict_size) X(conflict_address)              \
     X(held_reserved) X(held_physical) X(held_maps) X(driver_build) X(refusing_build)               \
     X(device_memory) X(max_allocation) X(holders) X(bytes) X(test) X(site) X(unproven) \
-    X(borrowed) X(without_holder) X(position) X(sites) X(peak) X(allocations)                         \
+    X(borrowed) X(without_holder) X(position) X(sites) X(peak) X(allocations) \
+    X(follows_seq) X(no_switch) X(accessor) X(is_write) X(reason)                         \
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \

@@ -43,6 +43,7 @@
       "memory or address space ran out, or a card is overfull")                      \
     X(FIX_OUT_OF_MEMORY, "fix-out-of-memory", ERROR, "memory ran out, and the fix may be why")     \
     X(CALL_FAILED, "call-failed", WARNING, "a call failed, and no other rule explains it")         \
+    X(BAD_ACCESS, "bad-access", ERROR, "a kernel or a copy touched memory that it may not")        \
     X(LEAK, "leak", NOTE, "memory is still held when the log ends")
 /* clang-format on */
 

@@ -38,7 +38,7 @@ enum fix_mode {
     FIX_QUERY = 1,
     FIX_GROW = 2,
     FIX_AUTO = FIX_QUERY | FIX_GROW,
-    FIX_FIT = FIX_GROW | 4 /* it grows what has to stay one object, and cuts the rest */
+    FIX_FIT = FIX_GROW | 4 /* it throws the driver's switch, and grows what is still refused */
 };
 
 enum sim_profile {

@@ -1,6 +1,6 @@
 /* Stands in for libsycl where there is none, as on aarch64: an async_malloc that asks about 1 byte,
  * and for a size of 0 unwinds out of itself as an exception would. */
-#include "live/loader.h"
+#include "os/loader.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,5 @@
 /* Prints the answer to a 1-byte query inside async_malloc, and again after unwinding out of it. */
-#include "live/loader.h"
+#include "os/loader.h"
 
 #include <pthread.h>
 #include <stdio.h>

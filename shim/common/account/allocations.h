@@ -1,0 +1,28 @@
+/* The live ordinary allocations, those of zeMemAllocDevice and its kin. They are many, so they are
+ * only charged to their accounts, and no rule runs on them unless something goes wrong. */
+#pragma once
+
+#include "common/account/accounts.h"
+
+/* Starts zeroed. */
+struct allocations {
+    struct interval_tree live;
+    uint64_t made; /* all told */
+};
+
+/* An allocation that is still noted at this address is refunded first: it went with its context.
+ * `can_migrate` is for shared memory, which the driver may move to the host. */
+void allocations_add(struct allocations *allocations, struct accounts *accounts,
+                     struct account *account, const struct frames *maker, uintptr_t address,
+                     size_t size, bool can_migrate);
+
+/* Returns its account, or NULL if none starts at this address. */
+struct account *allocations_remove(struct allocations *allocations, struct accounts *accounts,
+                                   uintptr_t address);
+
+/* The allocation that holds `address` has been made resident on `device`, or evicted from it. */
+void allocations_set_resident(struct allocations *allocations, struct accounts *accounts,
+                              uintptr_t address, struct account *device, bool is_resident);
+
+/* Forgets them all, and refunds nothing. */
+void allocations_clear(struct allocations *allocations);

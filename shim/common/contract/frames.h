@@ -1,0 +1,36 @@
+/* A call stack with names, innermost first, and whose code it shows. */
+#pragma once
+
+#include "common/base/text.h"
+
+/* Strings are never NULL, and are empty where unknown. */
+struct frame {
+    const char *module; /* a path */
+    const char *build_id;
+    uint64_t offset; /* of the return address */
+    const char *function;
+    const char *file;
+    uint64_t line;
+};
+
+struct frames {
+    size_t count;
+    struct frame *items;
+};
+
+/* The first frame of the module that made the call, past the SYCL, UR and Level Zero runtimes; or
+ * the runtime's own, where no other code was involved. NULL for an empty stack. */
+const struct frame *frames_owner(const struct frames *frames);
+
+/* Of SYCL or the C++ library. */
+bool frame_is_in_header(const struct frame *frame);
+
+/* The owner's frame to show: its first that is not in such a header. */
+const struct frame *frames_own_place(const struct frames *frames);
+
+/* Of SYCL, Unified Runtime, UMF or Level Zero. */
+bool frame_is_runtime(const struct frame *frame);
+
+/* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
+ * from the one by which the owner entered. Of a runtime's own call, only libc's are. */
+bool frames_folds(const struct frames *frames, const struct frame *frame);

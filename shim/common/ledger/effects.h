@@ -1,0 +1,27 @@
+/* What the driver does to the maps in the range of an Unmap or a SetAccessAttribute. That is often
+ * not what the call says, and differs between releases. */
+#pragma once
+
+#include "common/ledger/step.h"
+
+/* Whether this driver takes the whole of a map that an Unmap starts at, however short that is. */
+bool unmap_takes_first(const struct step *step);
+
+/* The range in which an Unmap finds its maps. */
+struct span unmap_span(const struct step *step);
+
+/* Whether the call is an Unmap of a part of a reservation that holds no map. */
+bool unmap_finds_nothing(const struct step *step);
+
+/* Whether the driver answers this Set by unmapping its range and mapping the first object over it
+ * again, from offset 0. It ignores the results of both. */
+bool set_starts_remap(const struct step *step);
+
+/* What a Set that passes does to the first map in its range. */
+enum remap {
+    REMAP_HARMLESS,
+    REMAP_LOSES_HOST_MAP,
+    REMAP_DROPS_OFFSET,
+    REMAP_STRETCHES /* it over the whole range, whose other maps are lost */
+};
+enum remap set_remap(const struct step *step);

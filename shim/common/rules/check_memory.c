@@ -1,0 +1,182 @@
+/* Says which memory has run out, who holds it, and whether the fix may be why. */
+#include "common/rules/check_memory.h"
+#include "common/rules/advice.h"
+
+static bool draws_on_host(const struct step *step)
+{
+    const bool host_has_failed = step->outcome.result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (call_is(step->call.id, ORDINARY_CALLS))
+        return !step->call.device || host_has_failed;
+    return step->facts.on_host || step->view.physical.on_host;
+}
+
+static struct account *account_of(const struct review *review)
+{
+    const struct step *step = review->step;
+    const uint64_t key = accounts_key(draws_on_host(step) ? NULL : step->facts.device);
+    return accounts_find(&review->ledger->accounts,
+                         step->call.id == CALL_RESERVE ? ACCOUNT_ADDRESSES : key);
+}
+
+/* All 0 until the call's device has been allocated on. */
+static const struct card *card_of(const struct review *review)
+{
+    static const struct card unknown;
+    const struct facts *facts = &review->step->facts;
+    const struct account *account =
+        accounts_find(&review->ledger->accounts,
+                      (uintptr_t)(facts->page_device ? facts->page_device : facts->device));
+    return account ? &account->card : &unknown;
+}
+
+struct finding *check_memory_add_with_account(struct review *review, enum rule_id rule,
+                                              enum cause cause)
+{
+    const bool is_of_addresses = review->step->call.id == CALL_RESERVE;
+    const struct account *account = account_of(review);
+    struct finding *finding = review_add(review, rule, cause);
+    finding->device_memory = is_of_addresses ? 0 : card_of(review)->size;
+    if (!account)
+        return finding;
+    *(is_of_addresses ? &finding->held_reserved : &finding->held_physical) = account->bytes;
+    finding->added_bytes = account->padding;
+    finding->card_name = account->has_card ? account->card.name : NULL;
+    finding->card_position = account->card.position;
+    const struct site *unknown = interval_at(&account->sites, 0);
+    finding->without_holder = unknown ? unknown->bytes : 0;
+    account_largest_holders(account, false, finding->holders, COUNT_OF(finding->holders));
+    account_largest_sites(account, finding->sites, COUNT_OF(finding->sites));
+    INTERVAL_FOR_ALL (const struct account, other, &review->ledger->accounts.by_key)
+        if (other == account || account->key.start == ACCOUNT_HOST)
+            finding->borrowed += other->borrowed;
+    return finding;
+}
+
+/* What the account would hold, had the call passed. */
+static uint64_t bytes_wanted(const struct step *step, const struct finding *finding)
+{
+    const bool is_new = call_is(step->call.id, ON(CREATE) | ALLOC_CALLS) &&
+                        finding->cause != CAUSE_device_overfilled;
+    return add_saturating(finding->held_physical, is_new ? step->outcome.sent_size : 0);
+}
+
+/* Whether the call might have passed had the fix added nothing, and raised no answer. */
+static bool fix_may_be_why(const struct review *review, const struct finding *finding)
+{
+    const struct step *step = review->step;
+    const bool raised = review->history->raised_an_answer;
+    if (!raised && !finding->added_bytes)
+        return false;
+    if (finding->cause == CAUSE_address_space_full)
+        return finding->held_reserved > step->call.size;
+    if (finding->cause == CAUSE_host_memory_full || finding->cause == CAUSE_device_full_elsewhere)
+        return false;
+    /* Rounding to a raised answer adds less than a large page to each physical object. */
+    const struct pages *pages = &step->facts.of_device.pages;
+    const uint64_t objects = review->ledger->held.physicals + (step->call.id == CALL_CREATE);
+    const uint64_t rounding = raised ? objects * (pages->large - pages->small) : 0;
+    const uint64_t without_fix =
+        subtract_to_zero(bytes_wanted(step, finding), finding->added_bytes + rounding);
+    return !finding->device_memory || without_fix <= finding->device_memory;
+}
+
+COLD static void add_shortage(struct review *review, enum cause cause)
+{
+    const struct step *step = review->step;
+    struct finding *finding = check_memory_add_with_account(review, RULE_OUT_OF_MEMORY, cause);
+    finding->added_bytes += review->history->added_to_async_mallocs;
+    if (!step_passed(step))
+        finding->added_bytes += subtract_to_zero(step->outcome.sent_size, step->call.size);
+    /* The driver keeps a few hundredths of a card for itself. */
+    const bool holds_too_little = add_saturating(bytes_wanted(step, finding), finding->borrowed) <
+                                  finding->device_memory / 10 * 9;
+    if (cause == CAUSE_device_memory_full && holds_too_little)
+        finding->cause = CAUSE_device_full_elsewhere;
+    if (fix_may_be_why(review, finding)) {
+        finding->rule = RULE_FIX_OUT_OF_MEMORY;
+        advise_on_memory(review, finding);
+    } else if (review->history->raised_an_answer) {
+        finding->granularity = step->facts.of_device.pages.large;
+    }
+}
+
+/* Each way to lift the limit is advised only where it works, and is not in use already. */
+static enum cause limit_cause(const struct call *call, const struct card *card)
+{
+    const struct waivers *waivers = &call->waivers;
+    const bool on_host = call->id == CALL_ALLOC_HOST;
+    const bool exceeds_card = !on_host && card->size && call->size > card->size;
+    if (on_host && waivers->descriptor_is_late && !waivers->by_driver_variable)
+        return CAUSE_relaxed_too_late;
+    if (waivers->by_descriptor || waivers->by_driver_variable || exceeds_card)
+        return CAUSE_above_device_memory;
+    if (on_host)
+        return CAUSE_above_host_limit;
+    if (waivers->by_adapter_variable)
+        return CAUSE_above_limit_not_sycl;
+    return card->max_allocation ? CAUSE_above_allocation_limit : CAUSE_above_unknown_limit;
+}
+
+static bool has_run_out(const struct step *step)
+{
+    const ze_result_t result = step->outcome.result;
+    /* Intel's driver gives the same results for an import that fails, and for an offset that it
+     * cannot bind. */
+    const bool has_other_meaning =
+        step->call.is_import || step->view.physical.is_import || step->call.offset;
+    return (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
+            result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY) &&
+           call_is(step->call.id, MAKING_CALLS | ORDINARY_CALLS) && !has_other_meaning;
+}
+
+COLD static void check_failed_call(struct review *review)
+{
+    const struct step *step = review->step;
+    if (call_is(step->call.id, ALLOC_CALLS) &&
+        step->outcome.result == ZE_RESULT_ERROR_UNSUPPORTED_SIZE) {
+        const struct card *card = card_of(review);
+        check_memory_add_with_account(review, RULE_ALLOCATION_LIMIT, limit_cause(&step->call, card))
+            ->max_allocation = card->max_allocation;
+    } else if (has_run_out(step) && step->call.id == CALL_RESERVE) {
+        add_shortage(review, CAUSE_address_space_full);
+    } else if (has_run_out(step)) {
+        add_shortage(review,
+                     draws_on_host(step) ? CAUSE_host_memory_full : CAUSE_device_memory_full);
+    }
+}
+
+static void check_excess(struct review *review)
+{
+    struct account *account = account_of(review);
+    if (!account || !account_is_newly_overfull(account))
+        return;
+    account->told_of_excess = true;
+    if (!review->count || review->findings[0].cause != CAUSE_larger_than_device)
+        add_shortage(review, CAUSE_device_overfilled);
+}
+
+void check_memory_before(struct review *review)
+{
+    const struct step *step = review->step;
+    if (step->call.id != CALL_CREATE || step->facts.on_host)
+        return;
+    const uint64_t capacity = card_of(review)->size;
+    if (!capacity || step->call.size <= capacity)
+        return;
+    /* A size that does not fit its page is refused before it can do harm, unless it is fixed. */
+    const struct pages *pages = &step->facts.of_device.pages;
+    const size_t own_page = step->facts.of_size.page ? step->facts.of_size.page : pages->large;
+    const bool is_fixed =
+        (review->history->fix & FIX_GROW) && call_can_grow(&step->call, &step->facts);
+    if (is_fixed || is_multiple(step->call.size, own_page))
+        add_shortage(review, CAUSE_larger_than_device);
+}
+
+void check_memory_after(struct review *review)
+{
+    const struct step *step = review->step;
+    if (step_passed(step) && call_is(step->call.id, ON(CREATE) | ALLOC_CALLS))
+        check_excess(review);
+    else if (!step_passed(step) && step->call.size && review->count == 0)
+        check_failed_call(review);
+}

@@ -1,0 +1,22 @@
+/* What the loader and its drivers say of themselves. These call the loader: hold no lock. */
+#pragma once
+
+#include "common/account/accounts.h"
+#include "common/driver/facts.h"
+#include "os/loader.h"
+
+/* The driver of a context that we did not see made, such as a default one. `device` is one that is
+ * used with it, or NULL. Gives NULL rather than guess between two drivers. Each driver that it
+ * looks at is named in the log. */
+ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle_t context,
+                                  ze_device_handle_t device);
+
+/* These give 0 where they get no answer. The first names the driver in the log. */
+uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
+ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver);
+struct card ask_card(const struct loader *loader, ze_device_handle_t device);
+
+/* For a device that has no large page, in a process whose driver has read the switch. False if it
+ * is no Intel GPU, and so never had one. Else fills in what undoing the switch depends on. */
+bool ask_about_switched(const struct loader *loader, ze_driver_handle_t driver,
+                        ze_device_handle_t device, struct device_facts *facts);

@@ -1,0 +1,24 @@
+/* The library's side of the accounts: it asks each device what it is, finds out who is allocating,
+ * and logs how full the device is from time to time. */
+#pragma once
+
+#include "common/ledger/ledger.h"
+#include "os/loader.h"
+
+/* Hold the state lock for these three. They let go of it while they ask the driver, take a stack or
+ * write to the log. */
+
+/* The account of a device that is known to be a real one, or the host's for NULL. NULL without
+ * memory. */
+struct account *cards_account(const struct loader *loader, ze_device_handle_t device);
+
+/* Who is asking for `size` bytes. `quick` is what stack_maker gives for the caller alone; a whole
+ * stack is taken where it is worth its cost. */
+const struct frames *cards_maker(const struct account *account, size_t size,
+                                 const struct frames *quick);
+
+/* After the account has changed. With `is_urgent` a record is written in any case. */
+void cards_log(struct account *account, bool is_urgent);
+
+/* Writes a last record for each device, and returns the process's totals. Takes the lock itself. */
+struct totals cards_log_all(void);

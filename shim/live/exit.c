@@ -1,0 +1,13 @@
+/* The last records of a process that ends normally. */
+#include "live/cards.h"
+#include "live/session.h"
+#include "output/publish.h"
+
+/* The log stays open: the destructors of the program's own libraries run later, and make calls. */
+__attribute__((destructor)) static void at_exit(void)
+{
+    if (!session_has_begun())
+        return;
+    const struct totals totals = cards_log_all();
+    publish_end(session_last_seq(), &totals);
+}

@@ -1,0 +1,32 @@
+/* Facts about the host process. */
+#pragma once
+
+#include "common/base/text.h"
+
+/* Notes what the host may change later: its directory, and the files on descriptors 1 and 2. */
+void process_capture(void);
+
+/* Appends `path`, made absolute against the directory that the process started in. */
+void process_put_path(struct text *text, const char *path);
+
+extern char process_executable[PATH_MAX];
+void process_put_command(struct text *text);
+
+/* Whether any of these addresses are mapped, and not just reserved. */
+bool process_uses_range(uintptr_t start, uintptr_t end);
+
+/* The rank that an MPI launcher gave this process, or -1. */
+long process_rank(void);
+
+/* Appends the name of the test under way, where the runner gives one. */
+void process_put_test(struct text *text);
+
+/* False once the host has put a file of its own on descriptor 1 or 2. */
+bool process_stream_is_usable(int descriptor);
+
+uint64_t process_time_ns(void);
+
+/* As the environment names them: the user, and the job of Slurm or PBS. They may be empty. */
+struct label process_user(void);
+struct label process_job(void);
+struct label process_host(void);

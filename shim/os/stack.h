@@ -1,0 +1,28 @@
+/* Call stacks: cheap to take, kept once for each call site, and named only when they are shown.
+ * These call the host's malloc, so hold no lock of ours. */
+#pragma once
+
+#include "common/contract/frames.h"
+
+/* The first stack that a process takes loads the unwinder, under the dynamic linker's lock. Call
+ * this where that lock is being waited for anyway. */
+void stack_prepare(void);
+
+/* Fills `callers` with the return addresses beyond this library, and gives their number. */
+size_t stack_callers(const void **callers, size_t most);
+
+/* The id of the caller's stack, the same for the same frames, and good for ever. NULL if none can
+ * be taken. */
+COLD const void *stack_here(void);
+
+/* Whether this library has been entered, left for other code, and entered again. True where no
+ * stack can be taken. */
+bool stack_has_outer_call(void);
+
+/* Its frames, without this library's own; none for NULL. They too are good for ever. */
+const struct frames *stack_frames(const void *id);
+
+/* The first few frames of whoever made this call, from its owner's on; good for ever. With
+ * `is_whole` a stack is taken. Without, only `caller`, a return address, is looked at, which is
+ * quick, and gives NULL if that lies in a runtime. */
+const struct frames *stack_maker(const void *caller, bool is_whole);

@@ -1,0 +1,22 @@
+/* The log's records. Each function writes one; docs/log-format.md has their keys. */
+#pragma once
+
+#include "common/ledger/step.h"
+#include "output/worded_finding.h"
+
+void record_start(void);
+void record_drivers(bool marks_first_call); /* that has come to a log that is open already */
+void record_site(uint64_t site, const struct frames *stack);
+/* `account` is a copy, whose sites are not looked at. `allocations` are those of all devices. */
+void record_memory(const struct account *account, const struct holder *holders,
+                   const struct totals *totals, uint64_t allocations);
+__attribute__((noinline)) void record_call(const struct step *step, uint64_t site);
+void record_finding(const struct worded_finding *worded, uint64_t site);
+
+/* The first of their kind at a site, and then how many more there have been. */
+void record_fix(const struct step *step, uint64_t added_bytes, const struct frames *stack,
+                uint64_t site);
+void record_kernel(const char *name, const char *reason, uint64_t site);
+void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
+
+void record_end(uint64_t calls, const struct totals *totals);

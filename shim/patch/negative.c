@@ -1,0 +1,29 @@
+/* Stands in for the checks that the switch has taken away. */
+#include "patch/negative.h"
+#include "common/driver/misfit.h"
+
+static bool is_negative_misfit(uint64_t value)
+{
+    return value > LARGEST_SIZE_TO_ASK && !is_multiple(value, RELEASED_LARGE_PAGE);
+}
+
+bool negative_is_refused(struct step *step)
+{
+    const struct call *call = &step->call;
+    if (!facts_are_switched(&step->facts) ||
+        (!is_negative_misfit(call->size) && !is_negative_misfit(call->offset)))
+        return false;
+    const struct driver *driver = step_driver(step);
+    const bool checks_size = !misfit_counts_cpu_pages(driver, call, &step->facts) &&
+                             (call->id != CALL_UNMAP || driver_has(driver, CHECKS_UNMAP_SIZE));
+    const bool by_size = checks_size && is_negative_misfit(call->size);
+    const bool by_offset = driver_has(driver, CHECKS_ADDRESSES) && is_negative_misfit(call->offset);
+    if (!by_size && !by_offset)
+        return false;
+    const bool names_size =
+        call_is(call->id, ON(RESERVE) | ON(CREATE)) || driver_has(driver, CHECKS_ADDRESSES);
+    step->outcome.withheld = true;
+    step->outcome.result = by_size && names_size ? ZE_RESULT_ERROR_UNSUPPORTED_SIZE
+                                                 : ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+    return true;
+}

@@ -1,0 +1,213 @@
+/* An Unmap or a Set goes to the driver map by map where its range, sent whole, would go wrong: it
+ * holds padding, or this driver mishandles several maps. Each goes on past a map that fails, so
+ * that as little as possible is left half done. */
+#include "patch/ranges.h"
+#include "common/ledger/effects.h"
+#include "common/ledger/settle.h"
+#include "os/state_lock.h"
+#include "patch/negative.h"
+
+/* A map as the driver has it. */
+struct piece {
+    struct extent extent;
+    size_t offset;
+    ze_physical_mem_handle_t physical; /* NULL if it is unknown, or has been destroyed */
+};
+
+/* Moves `piece`, which starts zeroed, on to the next map that lies wholly in `span`. */
+static bool next_piece(const struct patch *patch, struct span span, struct piece *piece)
+{
+    if (piece->extent.seq)
+        span.start = piece->extent.address + 1;
+    state_lock();
+    const struct ledger_entry *map = ledger_next_map(patch->ledger, NULL, span);
+    while (map && !extent_is_inside(&map->extent, span))
+        map = ledger_next_map(patch->ledger, map, span);
+    if (map) {
+        const struct ledger_entry *object = map->map.physical;
+        *piece = (struct piece){map->extent, map->map.offset,
+                                (ze_physical_mem_handle_t)(object ? object->range.start : 0)};
+    }
+    state_unlock();
+    return map != NULL;
+}
+
+static void count_piece(struct call_outcome *outcome, ze_result_t result)
+{
+    outcome->pieces++;
+    if (outcome_passed(outcome))
+        outcome->result = result;
+}
+
+/* Whether the call's range meets a grown map. `*padding` is that of those that lie inside. */
+static bool meets_grown_map(const struct patch *patch, const struct step *step, size_t *padding)
+{
+    const struct span span = step_span(step, max_u64(step->call.size, 1));
+    bool meets = false;
+    *padding = 0;
+    if (!step->view.meets_claim)
+        return false;
+    state_lock();
+    LEDGER_FOR_EACH (map, ledger_next_claim, patch->ledger, span) {
+        meets |= extent_padding(&map->extent) && extent_meets(&map->extent, span);
+        *padding += extent_is_inside(&map->extent, span) ? extent_padding(&map->extent) : 0;
+    }
+    state_unlock();
+    return meets;
+}
+
+COLD static void unmap_by_maps(const struct patch *patch, struct step *step, size_t padding)
+{
+    const struct span span = unmap_span(step);
+    struct call_outcome *outcome = &step->outcome;
+    outcome->result = ZE_RESULT_SUCCESS;
+    outcome->by_maps = true;
+    outcome->repairs_range = step->view.left_behind.seq != 0;
+    outcome->sent_size = add_saturating(step->call.size, padding);
+    for (struct piece piece = {0}; next_piece(patch, span, &piece);) {
+        const struct extent *map = &piece.extent;
+        const ze_result_t result = REAL(patch->loader, zeVirtualMemUnmap)(
+            step->call.context, (const void *)map->address, map->sent_size);
+        count_piece(outcome, result);
+        if (result == ZE_RESULT_SUCCESS) {
+            state_lock();
+            settle_unmapped(patch->ledger, span_of(span.driver_version, map->address, 1), map->seq);
+            state_unlock();
+        }
+    }
+}
+
+/* The range's own size may be illegal, a longer one could swallow a neighbour, and drivers before
+ * 26.27 would unmap its first map only. */
+static bool unmap_needs_maps(const struct step *step, bool meets_grown)
+{
+    const bool leaves_maps = step->view.complete && step->view.left_behind.seq;
+    if (!meets_grown && !leaves_maps)
+        return false;
+    if (call_could_be_legal(&step->call, &step->facts))
+        return true;
+    /* A range that no page allows goes as it is, to be refused, unless this driver takes it. */
+    return meets_grown && !driver_has(step_driver(step), CHECKS_UNMAP_SIZE) &&
+           unmap_takes_first(step);
+}
+
+void patch_unmap(const struct patch *patch, struct step *step)
+{
+    if (negative_is_refused(step))
+        return;
+    const struct call *call = &step->call;
+    size_t padding;
+    if (patch_grows(patch) && unmap_needs_maps(step, meets_grown_map(patch, step, &padding))) {
+        unmap_by_maps(patch, step, padding);
+        return;
+    }
+    step->outcome.result = REAL(patch->loader, zeVirtualMemUnmap)(
+        call->context, (const void *)call->address, call->size);
+    if (!outcome_is_refusal(&step->outcome) || !patch_grows(patch))
+        return;
+    if (step->view.complete && step->view.maps_inside && call_could_be_legal(call, &step->facts)) {
+        step->outcome.was_retried = true;
+        unmap_by_maps(patch, step, 0);
+    }
+}
+
+static ze_result_t set(const struct patch *patch, const struct step *step, uintptr_t address,
+                       size_t size, ze_memory_access_attribute_t access)
+{
+    return REAL(patch->loader, zeVirtualMemSetAccessAttribute)(step->call.context,
+                                                               (const void *)address, size, access);
+}
+
+/* Where no map starts, the driver notes the attribute and maps nothing again. */
+static ze_result_t set_without_remap(const struct patch *patch, const struct step *step,
+                                     uintptr_t map_address)
+{
+    return set(patch, step, map_address + CPU_PAGE, CPU_PAGE, step->call.access);
+}
+
+/* As the driver would, but with the map's own offset. */
+static ze_result_t map_again(const struct patch *patch, const struct step *step,
+                             const struct piece *piece)
+{
+    const void *address = (const void *)piece->extent.address;
+    const size_t size = piece->extent.sent_size;
+    const ze_result_t result =
+        REAL(patch->loader, zeVirtualMemUnmap)(step->call.context, address, size);
+    if (result != ZE_RESULT_SUCCESS)
+        return result;
+    return REAL(patch->loader, zeVirtualMemMap)(step->call.context, address, size, piece->physical,
+                                                piece->offset, step->call.access);
+}
+
+static ze_result_t set_piece(const struct patch *patch, const struct step *step,
+                             const struct piece *piece)
+{
+    const struct extent *map = &piece->extent;
+    const bool remaps = driver_has(step_driver(step), ACCESS_REMAPS) &&
+                        step->view.access != step->call.access &&
+                        access_is_valid(step->call.access);
+    /* The driver cannot map host memory again, and gives it no access rights anyway. */
+    if (remaps && map->on_host && step_driver(step)->is_known)
+        return set_without_remap(patch, step, map->address);
+    if (remaps && !map->on_host && piece->offset && piece->physical)
+        return map_again(patch, step, piece);
+    /* It keeps one attribute for a whole reservation, and applies it to a map only when it changes.
+     * So that is changed back before each map but the first. */
+    if (remaps && !map->on_host && step->outcome.pieces)
+        set(patch, step, map->address, map->sent_size, step->view.access);
+    return set(patch, step, map->address, map->sent_size, step->call.access);
+}
+
+static bool fits_released_page(const struct step *step)
+{
+    return is_multiple(step->call.size | step->call.address, step->facts.of_size.page);
+}
+
+COLD static void set_by_maps(const struct patch *patch, struct step *step)
+{
+    const struct call *call = &step->call;
+    struct call_outcome *outcome = &step->outcome;
+    size_t padding;
+    meets_grown_map(patch, step, &padding);
+    const bool was_harmful = set_remap(step) != REMAP_HARMLESS;
+    for (struct piece piece = {0}; next_piece(patch, step_span(step, call->size), &piece);)
+        count_piece(outcome, set_piece(patch, step, &piece));
+    outcome->repairs_range = was_harmful && outcome->pieces;
+    outcome->sent_size = add_saturating(call->size, padding);
+    outcome->by_maps = true;
+    if (outcome->pieces)
+        return;
+
+    /* The range is a part of one map. Only the switch would let the driver's remap of it pass. */
+    const bool switch_frees_remap = facts_are_switched(&step->facts) && set_starts_remap(step) &&
+                                    step_driver(step)->is_known && !fits_released_page(step);
+    outcome->by_maps = switch_frees_remap;
+    outcome->result = switch_frees_remap
+                          ? set_without_remap(patch, step, call->address)
+                          : set(patch, step, call->address, call->size, call->access);
+}
+
+/* The driver's own remap of an odd range used to be refused, which did no harm. Under the switch it
+ * passes, and every map in the range is lost. */
+static bool switch_endangers_range(const struct step *step)
+{
+    const bool is_as_released =
+        step_names(step, &step->view.overlapped) && fits_released_page(step);
+    return facts_are_switched(&step->facts) && set_starts_remap(step) && !is_as_released;
+}
+
+bool patch_takes_set(const struct patch *patch, const struct step *step)
+{
+    size_t padding;
+    return (meets_grown_map(patch, step, &padding) && step_is_reserved(step)) ||
+           switch_endangers_range(step);
+}
+
+void patch_set_access(const struct patch *patch, struct step *step)
+{
+    const struct call *call = &step->call;
+    if (step->range_is_patched)
+        set_by_maps(patch, step);
+    else
+        step->outcome.result = set(patch, step, call->address, call->size, call->access);
+}

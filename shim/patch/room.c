@@ -1,0 +1,103 @@
+/* Looks for room around a Map, which has entered the ledger already with its own size. */
+#include "patch/room.h"
+#include "os/state_lock.h"
+
+static void object_to(struct step *step, enum objection objection, const struct extent *obstacle)
+{
+    step->outcome.objection = objection;
+    step->obstacle = *obstacle;
+}
+
+/* Whether one of two maps exists only thanks to the switch. */
+static bool switch_joins(const struct step *step, const struct extent *other)
+{
+    return step->needs_switch || other->is_averted;
+}
+
+static void check_claims(const struct ledger *ledger, struct step *step, struct span span,
+                         enum objection for_rest)
+{
+    LEDGER_FOR_EACH (entry, ledger_next_claim, ledger, span) {
+        const struct extent *map = &entry->extent;
+        if (map->seq == step->seq || step->outcome.objection)
+            continue;
+        if (extent_padding(map) && extent_end(map) < span.end)
+            object_to(step, OBJECTION_MEETS_PADDING, map);
+        else if (!extent_padding(map) && switch_joins(step, map))
+            object_to(step, for_rest, map);
+    }
+}
+
+bool room_is_unclaimed(const struct ledger *ledger, struct step *step)
+{
+    state_lock();
+    check_claims(ledger, step, step_span(step, step->call.size), OBJECTION_MEETS_REST);
+    state_unlock();
+    return !step->outcome.objection;
+}
+
+static const struct extent *other_map_in(const struct ledger *ledger, const struct step *step,
+                                         struct span span)
+{
+    LEDGER_FOR_EACH (map, ledger_next_map, ledger, span)
+        if (map->extent.seq != step->seq && extent_meets(&map->extent, span))
+            return &map->extent;
+    return NULL;
+}
+
+bool room_claim_padding(struct ledger *ledger, struct step *step, size_t sent_size)
+{
+    const struct view *view = &step->view;
+    state_lock();
+    struct ledger_entry *own = ledger_map_made_by(ledger, step_span(step, 1), step->seq);
+    const struct extent *neighbour = other_map_in(ledger, step, step_span(step, sent_size));
+    if (!own || !view->complete || !view->physical.seq)
+        object_to(step, OBJECTION_UNTRACKED, &(struct extent){0});
+    else if (neighbour)
+        object_to(step, OBJECTION_GROWTH_MEETS_MAP, neighbour);
+    else if (!view_reserves(view, &step->call, sent_size))
+        object_to(step, OBJECTION_GROWTH_PASSES_RESERVATION, &view->reservation);
+    else if (add_saturating(step->call.offset, sent_size) > view->physical.sent_size)
+        object_to(step, OBJECTION_GROWTH_PASSES_OBJECT, &view->physical);
+    else
+        ledger_grow_map(ledger, own, step->outcome.sent_size = sent_size);
+    state_unlock();
+    return !step->outcome.objection;
+}
+
+/* Old drivers drop the offset. i915 places the object so that the offset falls on the address. */
+static struct span whole_object_span(const struct step *step)
+{
+    const size_t before = driver_has(step_driver(step), BINDS_WHOLE_OBJECT) ? 0 : step->call.offset;
+    return span_of(step->facts.of_device.driver_version,
+                   subtract_to_zero(step->call.address, before), step->view.physical.sent_size);
+}
+
+static bool is_set_aside(const struct step *step, struct span span)
+{
+    const struct extent *reservation = &step->view.reservation;
+    /* These drivers set a reservation aside in whole large pages. */
+    const bool is_rounded = driver_has(step_driver(step), RESERVES_CPU_PAGES);
+    const uint64_t end =
+        round_up(extent_sent_end(reservation), is_rounded ? RELEASED_LARGE_PAGE : 1);
+    return span.start >= reservation->address && span.end <= end;
+}
+
+bool room_claim_rest(struct ledger *ledger, struct step *step)
+{
+    const struct span span = whole_object_span(step);
+    state_lock();
+    struct ledger_entry *own = ledger_map_made_by(ledger, step_span(step, 1), step->seq);
+    LEDGER_FOR_EACH (map, ledger_next_map, ledger, span)
+        if (map != own && !step->outcome.objection && switch_joins(step, &map->extent))
+            object_to(step, OBJECTION_REST_MEETS_MAP, &map->extent);
+    check_claims(ledger, step, span, OBJECTION_REST_MEETS_MAP);
+    if (own && !step->outcome.objection) {
+        if (step->needs_switch && !is_set_aside(step, span))
+            object_to(step, OBJECTION_REST_PASSES_RESERVATION, &step->view.reservation);
+        else
+            ledger_claim(ledger, own, span);
+    }
+    state_unlock();
+    return !step->outcome.objection;
+}

@@ -1,0 +1,31 @@
+/* Intel's driver has a debug key, AlignLocalMemoryVaTo2MB=0, that makes it take any multiple of its
+ * small page, at any such address. It reads its keys once, by getenv, as it is loaded: first
+ * NEOReadDebugKeys, then each debug key if that is on, and then its release variables.
+ *
+ * The fit fix throws this switch by answering those calls. The environment stays as it is, so no
+ * child, OpenCL driver or other library sees anything. */
+#pragma once
+
+#include "common/driver/facts.h"
+
+#define DEBUG_KEYS_VARIABLE "NEOReadDebugKeys"
+
+typedef char *getenv_function(const char *name);
+
+/* The driver asks for DEBUG_KEYS_VARIABLE. Returns the answer. If `is_wanted`, and nothing stands
+ * in the way, `*is_reading` is set: this thread's next names are then to go to switch_answer. */
+char *switch_begin(getenv_function *environment, bool is_wanted, bool *is_reading);
+
+/* Gives the driver the switch, and hides each other debug key that the user has not enabled. Clears
+ * `*is_reading` once the debug keys are over. */
+char *switch_answer(getenv_function *environment, const char *name, bool *is_reading);
+
+/* Whether a driver in this process has read the switch. That cannot be undone. */
+bool switch_was_given(void);
+
+/* For one device. `has_lost_large_page` is what it has shown when asked. */
+enum switch_state switch_state_of(const struct driver *driver, bool is_wanted,
+                                  bool has_lost_large_page);
+
+/* The alignment that keeps an ordinary device allocation where the driver as released puts it. */
+size_t switch_alignment(const struct device_facts *device, size_t size, size_t alignment);
