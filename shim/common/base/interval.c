@@ -40,7 +40,7 @@ static struct interval *raise_right(struct interval *node, struct interval *righ
     return refresh(right);
 }
 
-static struct interval *rebalance(struct interval *node)
+SHARED static struct interval *rebalance(struct interval *node)
 {
     struct interval *left = node->left;
     struct interval *right = node->right;
@@ -57,8 +57,8 @@ static struct interval *rebalance(struct interval *node)
     return refresh(node);
 }
 
-static struct interval *insert_below(struct interval *root, struct interval *node,
-                                     struct interval **previous)
+SHARED static struct interval *insert_below(struct interval *root, struct interval *node,
+                                            struct interval **previous)
 {
     if (!root)
         return node;
@@ -100,7 +100,7 @@ void *interval_find_or_add(struct interval_tree *tree, uint64_t key, size_t size
     return node ? node : add(tree, key, size);
 }
 
-static struct interval *remove_below(struct interval *root, const struct interval *node)
+SHARED static struct interval *remove_below(struct interval *root, const struct interval *node)
 {
     if (!root)
         return NULL;
@@ -133,8 +133,8 @@ void interval_delete(struct interval_tree *tree, void *node)
     heap_free(node);
 }
 
-static struct interval *search(struct interval *node, const struct interval *after, uint64_t start,
-                               uint64_t end)
+SHARED static struct interval *search(struct interval *node, const struct interval *after,
+                                      uint64_t start, uint64_t end)
 {
     for (; node && node->subtree_end > start; node = node->right) {
         if (after && !precedes(after, node))

@@ -40,10 +40,17 @@ static inline uint64_t hash_number(uint64_t hash, uint64_t value)
     return hash ^ hash >> 32;
 }
 
+/* Units are nearly always powers of two, and a division takes as long as fifty other instructions.
+ */
+static inline uint64_t remainder_of(uint64_t value, uint64_t unit)
+{
+    return unit & (unit - 1) ? value % unit : value & (unit - 1);
+}
+
 /* False for a unit of 0, which stands for "unknown" throughout. */
 static inline bool is_multiple(uint64_t value, uint64_t unit)
 {
-    return unit != 0 && value % unit == 0;
+    return unit != 0 && remainder_of(value, unit) == 0;
 }
 
 /* 0 when the unit is unknown or the result does not fit. */
@@ -51,6 +58,6 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
 {
     if (unit == 0)
         return 0;
-    const uint64_t missing = (unit - value % unit) % unit;
+    const uint64_t missing = remainder_of(unit - remainder_of(value, unit), unit);
     return value > UINT64_MAX - missing ? 0 : value + missing;
 }
