@@ -96,5 +96,6 @@ clean:
 
 include tools/packaging/packaging.mk
 include tests/tests.mk
+include tests/engine.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -103,9 +103,9 @@ END
     same "$output" efhz
 }
 
-@test "kernels are skipped, said once, and counted in every report; fills still run" {
+@test "a kernel that is not SPIR-V is skipped, said once, and counted in every report; fills still run" {
     run --separate-stderr -0 "$T/engine" kernel
-    same "$output $(count "$stderr" "kernels are skipped")" "kk 1"
+    same "$output $(count "$stderr" "the kernel sum is skipped.*native code")" "kk 1"
     for record in calls findings; do
         rm -rf logs
         ZEALIGN_RECORD=$record run -3 "$ZEALIGN" run --sim --check --log logs -- "$T/engine" kernel
@@ -170,24 +170,105 @@ END
     ./app
 }
 
-@test "a kernel has as many arguments as its SPIR-V gives it" {
-    build_app -xc - -xnone <<'END'
+# A program on the module of put_kernel.h, whose main ends with the text on stdin.
+build_with_module() {
+    build_app -xc - -xnone <<END
 #include "gpu.h"
-int main(void) {
-    /* The header; the entry point "k", which is function 7; function 6 with one parameter, and 7 with two. */
-    const uint32_t words[] = {0x07230203, 0, 0, 0, 0, 4 << 16 | 15, 6, 7, 'k', 5 << 16 | 54, 1, 6, 0, 2, 3 << 16 | 55, 1, 8,
-                              5 << 16 | 54, 1, 7, 0, 2, 3 << 16 | 55, 1, 9, 3 << 16 | 55, 1, 10};
-    ze_module_handle_t module;
+#include "put_kernel.h"
+#include <stdio.h>
+#include <string.h>
+static ze_module_handle_t module;
+static ze_result_t create(const void *bytes, size_t size, ze_module_format_t format) {
+    return zeModuleCreate(gpu.context, gpu.device, &(ze_module_desc_t){.format = format, .inputSize = size, .pInputModule = bytes}, &module, NULL);
+}
+static int arguments_of(const char *name) {
     ze_kernel_handle_t kernel;
     ze_kernel_properties_t properties = {ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-    gpu_open(0);
-    MUST(zeModuleCreate(gpu.context, gpu.device, &(ze_module_desc_t){.inputSize = sizeof words, .pInputModule = (void *)words}, &module, NULL));
-    MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "k"}, &kernel));
+    if (zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = name}, &kernel))
+        return -1;
     MUST(zeKernelGetProperties(kernel, &properties));
+    MUST(zeKernelDestroy(kernel));
     return properties.numKernelArgs;
 }
+int main(void) {
+    gpu_open(0);
+    $(cat)
+}
 END
-    run -2 ./app
+}
+
+@test "a module has the kernels and arguments of its SPIR-V, and so has its binary" {
+    build_with_module <<'END'
+    uint8_t binary[1024];
+    size_t size = sizeof binary;
+    MUST(create(put_kernel, sizeof put_kernel, ZE_MODULE_FORMAT_IL_SPIRV));
+    printf("%d %d", arguments_of("put"), arguments_of("get"));
+    MUST(zeModuleGetNativeBinary(module, &size, binary));
+    MUST(create(binary, size, ZE_MODULE_FORMAT_NATIVE));
+    printf(" %d", arguments_of("put"));
+END
+    same "$(ZEALIGN_SIM_KERNELS=skip ./app)" "2 -1 2"
+}
+
+@test "a module that is cut short or damaged anywhere does no harm" {
+    build_with_module <<'END'
+    const uint32_t damage[] = {0, 5, 1 << 16 | 54, 2 << 16 | 59, 3 << 16 | 57, 0xffff0037, UINT32_MAX};
+    uint32_t words[sizeof put_kernel / 4];
+    int whole = 0, broken = 0;
+    for (size_t at = 0; at < COUNT_OF(words); at++)
+        for (size_t i = 0; i <= COUNT_OF(damage); i++) {
+            memcpy(words, put_kernel, sizeof words);
+            words[at] = damage[i % COUNT_OF(damage)];
+            MUST(create(words, i < COUNT_OF(damage) ? sizeof words : 4 * at + 1, ZE_MODULE_FORMAT_IL_SPIRV));
+            arguments_of("put") == 2 ? whole++ : broken++;
+            MUST(zeModuleDestroy(module));
+        }
+    return !whole || !broken;
+END
+    ZEALIGN_SIM_KERNELS=skip ./app
+}
+
+@test "a copy that meets unmapped, freed or read-only memory loses the device, and gets bad-access" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <stdio.h>
+#include <string.h>
+int main(int argc, char **argv) {
+    static char host[4 << 20];
+    char *address;
+    ze_physical_mem_handle_t physical;
+    ze_command_list_handle_t list;
+    gpu_open(0);
+    MUST(zeCommandListCreateImmediate(gpu.context, gpu.device, &(ze_command_queue_desc_t){0}, &list));
+    MUST(gpu_reserve(4 * MIB, &address));
+    MUST(gpu_create(2 * MIB, false, &physical));
+    MUST(gpu_map(address, 2 * MIB, physical));
+    if (strstr(argv[1], "read-only"))
+        MUST(zeVirtualMemSetAccessAttribute(gpu.context, address, 2 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
+    if (strstr(argv[1], "undone"))
+        MUST(zeVirtualMemSetAccessAttribute(gpu.context, address, 2 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
+    if (strstr(argv[1], "freed")) {
+        MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, MIB, 0, gpu.device, (void **)&address));
+        MUST(zeMemFree(gpu.context, address));
+    }
+    const size_t size = strstr(argv[1], "overrun") ? 3 * MIB : 1;
+    const bool reads = strstr(argv[1], "read ");
+    printf("%s %p", result_word(zeCommandListAppendMemoryCopy(list, reads ? host : address, reads ? address : host, size, NULL, 0, NULL)),
+           address + (size > 1 ? 2 * MIB : 0));
+}
+END
+    for profile in bmg bmg-2025; do
+        for harmless in "read read-only" "write read-only undone"; do
+            has "$("$ZEALIGN" run --sim=$profile -- ./app "$harmless")" SUCCESS
+        done
+        for fault in "write read-only" "write overrun" "read overrun" "read freed"; do
+            rm -rf logs
+            run --separate-stderr -1 "$ZEALIGN" run --sim=$profile --check --log logs -- ./app "$fault"
+            has "$output" DEVICE_LOST
+            same "$(report_of '[.complete, .findings[].rule]' logs)" '[true,"bad-access"]'
+            has "$(report_of '.findings[0].message' logs)" "${output#* }"
+        done
+    done
 }
 
 @test "only under WSL2 has a card an identifier from Windows" {

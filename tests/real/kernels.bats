@@ -1,4 +1,4 @@
-# Programs with kernels, compiled by icpx.
+# Programs with kernels, compiled by icpx. Here the simulator skips them; engine.bats runs them.
 load real
 
 OLD=$REAL/old_graph_pool.so
@@ -11,7 +11,7 @@ use_kernels() {
 
 on_simulator() {
     rm -rf logs
-    LD_LIBRARY_PATH=$FIRST run --separate-stderr timeout 120 env LD_PRELOAD="${PRELOAD:-}" "$ZEALIGN" run --log logs "$@"
+    ZEALIGN_SIM_KERNELS=skip LD_LIBRARY_PATH=$FIRST run --separate-stderr timeout 120 env LD_PRELOAD="${PRELOAD:-}" "$ZEALIGN" run --log logs "$@"
 }
 
 # The query is the async_malloc's, and the refusal finalize's.

@@ -1,7 +1,13 @@
-/* The bytes of physical memory: sparse, and the same through every mapping. Hold the lock. */
-#include "sim/sim.h"
+#include "sim/backing.h"
+
+#include "common/base/numbers.h"
+#include "common/contract/calls.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,13 @@
 /* Command lists and queues. */
-#include "sim/sim.h"
+#include "common/base/numbers.h"
+#include "common/contract/calls.h"
+#include "sim/entry.h"
+#include "sim/launch.h"
+#include "sim/lock.h"
+#include "sim/streams.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* Serves as a queue too, which is a list that only ever runs at once. */
 struct list {
@@ -20,7 +28,7 @@ static void *new_list(const ze_command_queue_desc_t *queue)
         *list = (struct list){.is_immediate = queue != NULL,
                               .is_synchronous =
                                   queue && queue->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
-                              .stream.is_idle = true};
+                              .stream = STREAM_EMPTY};
     return list;
 }
 
@@ -40,7 +48,8 @@ ENTRY(ze_command_list, Destroy, ze_command_list_handle_t handle)
 {
     struct list *list = (struct list *)handle;
     sim_lock();
-    engine_retire(&list->stream);
+    streams_retire(&list->stream);
+    commands_clear(&list->recorded);
     free(list->recorded.items);
     free(list);
     return sim_unlock(ZE_RESULT_SUCCESS);
@@ -48,14 +57,14 @@ ENTRY(ze_command_list, Destroy, ze_command_list_handle_t handle)
 
 ENTRY(ze_command_list, Reset, ze_command_list_handle_t list)
 {
-    ((struct list *)list)->recorded.count = 0;
+    commands_clear(&((struct list *)list)->recorded);
     return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t run(struct list *runner, const struct commands *commands)
 {
     sim_lock();
-    const ze_result_t result = engine_submit(&runner->stream, commands->items, commands->count);
+    const ze_result_t result = streams_submit(&runner->stream, commands->items, commands->count);
     if (result != ZE_RESULT_SUCCESS || !runner->is_synchronous)
         return sim_unlock(result);
     return sim_unlock(sim_wait(&runner->stream.is_idle, UINT64_MAX));
@@ -81,7 +90,7 @@ static ze_result_t append(void *handle, const struct command *command, void *sig
     if (!list->is_immediate)
         return ZE_RESULT_SUCCESS;
     const ze_result_t result = run(list, &list->recorded);
-    list->recorded.count = 0;
+    commands_clear(&list->recorded);
     return result;
 }
 
@@ -131,10 +140,62 @@ ENTRY(ze_command_list, AppendWriteGlobalTimestamp, ze_command_list_handle_t list
                   EVENT_ARGUMENTS);
 }
 
+/* Takes over `launch`, which is NULL if there was no memory for it. */
+static ze_result_t append_launch(void *list, struct launch *launch, EVENT_PARAMETERS)
+{
+    if (!launch)
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    const ze_result_t result =
+        append(list, &(struct command){.kind = COMMAND_KERNEL, .launch = launch}, EVENT_ARGUMENTS);
+    launch_release(launch);
+    return result;
+}
+
 ENTRY(ze_command_list, AppendLaunchKernel, ze_command_list_handle_t list, ze_kernel_handle_t kernel,
       const ze_group_count_t *groups, EVENT_PARAMETERS)
 {
-    return append(list, &(struct command){.kind = COMMAND_KERNEL}, EVENT_ARGUMENTS);
+    return append_launch(list, launch_capture(kernel, groups, false), EVENT_ARGUMENTS);
+}
+
+ENTRY(ze_command_list, AppendLaunchCooperativeKernel, ze_command_list_handle_t list,
+      ze_kernel_handle_t kernel, const ze_group_count_t *groups, EVENT_PARAMETERS)
+{
+    return append_launch(list, launch_capture(kernel, groups, true), EVENT_ARGUMENTS);
+}
+
+/* ze_group_size_t and ze_command_list_append_launch_kernel_param_cooperative_desc_t, which the
+ * oldest headers lack. */
+struct group_size {
+    uint32_t of[3];
+};
+struct cooperative_desc {
+    ze_base_desc_t base;
+    ze_bool_t is_cooperative;
+};
+#define COOPERATIVE_DESC_TYPE ((ze_structure_type_t)0x20036)
+
+static bool asks_to_cooperate(const void *chain)
+{
+    const struct cooperative_desc *desc = chain_find(chain, COOPERATIVE_DESC_TYPE);
+    return desc && desc->is_cooperative;
+}
+
+static ze_result_t launch_with_parameters(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+                                          const ze_group_count_t *groups, const void *chain,
+                                          EVENT_PARAMETERS)
+{
+    return append_launch(list, launch_capture(kernel, groups, asks_to_cooperate(chain)),
+                         EVENT_ARGUMENTS);
+}
+
+static ze_result_t launch_with_arguments(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+                                         ze_group_count_t groups, struct group_size size,
+                                         void **arguments, const void *chain, EVENT_PARAMETERS)
+{
+    struct launch *launch = launch_capture(kernel, &groups, asks_to_cooperate(chain));
+    if (launch)
+        launch_override(launch, size.of, arguments);
+    return append_launch(list, launch, EVENT_ARGUMENTS);
 }
 
 ENTRY(ze_command_list, AppendBarrier, ze_command_list_handle_t list, EVENT_PARAMETERS)
@@ -188,7 +249,6 @@ ENTRY(ze_command_queue, Synchronize, ze_command_queue_handle_t queue, uint64_t t
 }
 
 ACCEPTED(ze_command_list, Close)
-ALSO(ze_command_list, AppendLaunchCooperativeKernel, ze_command_list_AppendLaunchKernel)
 ACCEPTED(ze_command_list, AppendMemoryPrefetch)
 ACCEPTED(ze_command_list, AppendMemAdvise)
 ALSO(ze_command_queue, Create, ze_command_list_CreateImmediate)
@@ -196,4 +256,6 @@ ALSO(ze_command_queue, Destroy, ze_command_list_Destroy)
 /* SYCL waits on immediate lists with HostSynchronize, and its second adapter runs graphs with
  * ImmediateAppendCommandListsExp. */
 LATER(ze_command_list, AppendImageCopyFromMemoryExt, 1, 6, ze_command_queue_Synchronize)
+LATER(ze_command_list, AppendImageCopyFromMemoryExt, 9, 14, launch_with_parameters)
+LATER(ze_command_list, AppendImageCopyFromMemoryExt, 10, 14, launch_with_arguments)
 AT(ze_command_list_exp, 1, append_lists)

@@ -1,5 +1,14 @@
 /* The card, its sub-devices, and the properties that a SYCL runtime reads at start-up. */
-#include "sim/sim.h"
+#include "sim/device.h"
+
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "common/contract/calls.h"
+#include "sim/entry.h"
+#include "sim/lock.h"
+#include "sim/physical.h"
+#include "sim/profile.h"
+#include "sim/streams.h"
 
 enum {
     MOST_SUB_DEVICES = 2,
@@ -91,10 +100,11 @@ ENTRY(ze_device, GetProperties, ze_device_handle_t device, ze_device_properties_
 }
 
 PROPERTIES(ze_device, GetComputeProperties, ze_device_compute_properties_t,
-           .maxTotalGroupSize = 1024, .maxGroupSizeX = 1024, .maxGroupSizeY = 1024,
-           .maxGroupSizeZ = 1024, .maxGroupCountX = UINT32_MAX, .maxGroupCountY = UINT32_MAX,
-           .maxGroupCountZ = UINT32_MAX, .maxSharedLocalMemory = 128 * KIB, .numSubGroupSizes = 2,
-           .subGroupSizes = {16, 32})
+           .maxTotalGroupSize = LARGEST_GROUP, .maxGroupSizeX = LARGEST_GROUP,
+           .maxGroupSizeY = LARGEST_GROUP, .maxGroupSizeZ = LARGEST_GROUP,
+           .maxGroupCountX = UINT32_MAX, .maxGroupCountY = UINT32_MAX, .maxGroupCountZ = UINT32_MAX,
+           .maxSharedLocalMemory = 128 * KIB, .numSubGroupSizes = 2,
+           .subGroupSizes = {16, USUAL_SUB_GROUP})
 
 PROPERTIES(ze_device, GetModuleProperties, ze_device_module_properties_t,
            .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
@@ -145,6 +155,12 @@ ENTRY(ze_device, GetStatus, ze_device_handle_t device)
 {
     sim_lock();
     return sim_unlock(sim_device_status);
+}
+
+static ze_result_t synchronize(ze_device_handle_t device)
+{
+    sim_lock();
+    return sim_unlock(streams_wait_for_kernels());
 }
 
 ENTRY(ze_device, GetGlobalTimestamps, ze_device_handle_t device, uint64_t *host,
@@ -202,8 +218,7 @@ ENTRY(zes_memory, GetState, zes_mem_handle_t module, zes_mem_state_t *state)
 }
 
 LATER(ze_device, PciGetPropertiesExt, 1, 7, get_root)
-/* zeDeviceSynchronize: a command runs as soon as nothing holds it back. */
-LATER(ze_device, PciGetPropertiesExt, 5, 14, ze_device_GetStatus)
+LATER(ze_device, PciGetPropertiesExt, 5, 14, synchronize)
 ALSO(ze_context, GetStatus, ze_device_GetStatus)
 LATER(zes_device, EnumTemperatureSensors, 5, 5, ze_device_Get)
 AT(zes_driver_exp, 0, find_by_uuid)

@@ -1,7 +1,16 @@
 /* The driver object, and contexts. */
-#include "sim/sim.h"
+#include "sim/engine.h"
+#include "sim/entry.h"
+#include "sim/lock.h"
+#include "sim/notices.h"
+#include "sim/physical.h"
+#include "sim/profile.h"
+#include "sim/streams.h"
+#include "sim/virtual.h"
 
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 static char the_driver;
 
@@ -13,7 +22,9 @@ static void unlock(void)
 static void start(void)
 {
     profile_select();
-    kernels_start();
+    notices_start();
+    engine_start();
+    pthread_atfork(NULL, NULL, streams_forget_kernel);
     pthread_atfork(NULL, NULL, backing_leave_common);
     pthread_atfork(sim_lock, unlock, unlock);
 }

@@ -1,121 +1,214 @@
-/* Runs commands on the host, in order, as soon as the events that they wait for allow. */
-#include "sim/sim.h"
+#include "sim/engine.h"
 
-static struct stream *blocked;
+#include "sim/engine_search.h"
+#include "sim/opencl.h"
+#include "sim/profile.h"
+#include "sim/signals.h"
 
-bool commands_add(struct commands *commands, const struct command *command)
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define FORKED "the process was forked from one that had started the engine that runs them"
+
+typedef int32_t find_global_function(void *device, void *program, const char *name, size_t *size,
+                                     void **address);
+
+static struct opencl cl;
+static void *context, *queue;
+static find_global_function *find_global; /* Intel's extension */
+static _Atomic(const char *) absence;
+static bool is_forked;
+static char missing_bytes[1024];
+static struct text missing;
+
+static void on_fork(void)
 {
-    if (commands->count == commands->capacity) {
-        const size_t capacity = 2 * commands->capacity + 8;
-        struct command *items = realloc(commands->items, capacity * sizeof *items);
-        if (!items)
-            return false;
-        commands->items = items;
-        commands->capacity = capacity;
+    is_forked = true;
+    if (queue)
+        absence = FORKED;
+}
+
+/* Runtimes release their kernels late, when the engine's own destructors have run. And Intel's
+ * engine waits at exit for any queue that is left, where a kernel may never end. */
+static void on_exit_begun(void)
+{
+    absence = "the process is exiting";
+    if (!is_forked)
+        cl.ReleaseCommandQueue(queue);
+}
+
+void engine_start(void)
+{
+    if (!profile_runs_kernels)
+        absence = "ZEALIGN_SIM_KERNELS is skip";
+    pthread_atfork(NULL, NULL, on_fork);
+}
+
+const char *engine_absence(void)
+{
+    return absence;
+}
+
+static bool take(const char *library)
+{
+    /* Its threads are the parent's, so it would wait for them for ever. */
+    if (is_forked && dlopen(library, RTLD_LAZY | RTLD_NOLOAD)) {
+        absence = FORKED;
+        return true;
     }
-    commands->items[commands->count++] = *command;
-    return true;
-}
-
-static void fill(char *target, size_t length, const struct command *command, size_t phase)
-{
-    const size_t head = min_u64(length, command->pattern_size);
-    for (size_t i = 0; i < head; i++)
-        target[i] = command->pattern[(phase + i) % command->pattern_size];
-    for (size_t filled = head; filled < length; filled *= 2)
-        memcpy(target + filled, target, min_u64(filled, length - filled));
-}
-
-static void transfer(const struct command *command)
-{
-    for (size_t done = 0, length; done < command->size; done += length) {
-        length = command->size - done;
-        char *target = virtual_resolve(command->target + done, &length);
-        const char *source = command->kind == COMMAND_COPY
-                                 ? virtual_resolve(command->source + done, &length)
-                                 : command->pattern;
-        if (!target || !source) {
-            sim_lose_device("a command touched an address that is not mapped");
-            return;
-        }
-        if (command->kind == COMMAND_COPY)
-            memmove(target, source, length);
-        else
-            fill(target, length, command, done);
+    dlerror();
+    if (opencl_open(&cl, library)) {
+        context = cl.CreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+        queue = context ? cl.CreateCommandQueue(context, cl.device, 0, NULL) : NULL;
     }
+    const char *error = dlerror();
+    if (!queue && access(library, F_OK) == 0)
+        text_printf(&missing, "; %s is of no use (%s)", library,
+                    error ? error : "it has no CPU device that takes SPIR-V");
+    return queue != NULL;
 }
 
-/* False when the command has to wait. */
-static bool execute(const struct command *command)
+static void open_engine(void)
 {
-    const uint64_t now = sim_clock_ns();
-    switch (command->kind) {
-    case COMMAND_WAIT:
-        return command->signal->is_set;
-    case COMMAND_SIGNAL:
-    case COMMAND_RESET:
-        *command->signal = (struct signal){command->kind == COMMAND_SIGNAL, now};
-        break;
-    case COMMAND_TIMESTAMP:
-        transfer(&(struct command){.kind = COMMAND_COPY,
-                                   .target = command->target,
-                                   .source = (const char *)&now,
-                                   .size = sizeof now});
-        break;
-    case COMMAND_KERNEL:
-        kernels_skip_one();
-        break;
-    default:
-        transfer(command);
+    missing = text_over(missing_bytes, sizeof missing_bytes);
+    text_puts(
+        &missing,
+        "no OpenCL engine for the CPU was found (`pip install intel-opencl-rt` installs one)");
+    if (!engine_search(take))
+        absence = missing.data;
+    if (absence)
+        return;
+    find_global = AS_FUNCTION(find_global_function *,
+                              cl.GetExtensionFunctionAddressForPlatform(
+                                  cl.platform, "clGetDeviceGlobalVariablePointerINTEL"));
+    (void)atexit(on_exit_begun);
+}
+
+/* Gives the first line of the build's log that tells of an error. */
+static void explain_build(void *program, int32_t error, struct text *failure)
+{
+    size_t size = 0;
+    if (program)
+        cl.GetProgramBuildInfo(program, cl.device, OPENCL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(1, size + 1), *rest = log;
+    if (log && size)
+        cl.GetProgramBuildInfo(program, cl.device, OPENCL_PROGRAM_BUILD_LOG, size, log, NULL);
+    const char *line;
+    do
+        line = strsep(&rest, "\n");
+    while (line && !strcasestr(line, "error"));
+    text_printf(failure, "the engine cannot build its module (%s)",
+                line ? line : LABEL("OpenCL error %d", error));
+    free(log);
+}
+
+static void *keep_if_built(void *program, int32_t error, struct text *failure)
+{
+    if (error == OPENCL_SUCCESS)
+        return program;
+    explain_build(program, error, failure);
+    if (program)
+        cl.ReleaseProgram(program);
+    return NULL;
+}
+
+/* The program's build flags are meant for a GPU's compiler, so none are passed. */
+static void *compile(const struct spirv *part, bool is_whole, struct text *failure)
+{
+    int32_t error;
+    void *program =
+        cl.CreateProgramWithIL(context, part->words, part->count * sizeof(uint32_t), &error);
+    if (program)
+        error = is_whole ? cl.BuildProgram(program, 1, &cl.device, "", NULL, NULL)
+                         : cl.CompileProgram(program, 1, &cl.device, "", 0, NULL, NULL, NULL, NULL);
+    return keep_if_built(program, error, failure);
+}
+
+static void *compile_and_link(const struct spirv *parts, size_t count, struct text *failure)
+{
+    void **objects = calloc(count, sizeof *objects), *program = NULL;
+    uint32_t compiled = 0;
+    if (!objects)
+        text_puts(failure, "there was no memory to build its module");
+    while (objects && compiled < count &&
+           (objects[compiled] = compile(&parts[compiled], false, failure)))
+        compiled++;
+    if (compiled == count) {
+        int32_t error;
+        program = cl.LinkProgram(context, 1, &cl.device, "", compiled, objects, NULL, NULL, &error);
+        program = keep_if_built(program, error, failure);
     }
-    return true;
+    while (compiled)
+        cl.ReleaseProgram(objects[--compiled]);
+    free(objects);
+    return program;
 }
 
-static void run_all_that_can(void)
+void *engine_build(const struct spirv *parts, size_t count, struct text *failure)
 {
-    for (struct stream **link = &blocked; *link;) {
-        struct stream *stream = *link;
-        const size_t before = stream->done;
-        while (stream->done < stream->pending.count &&
-               execute(&stream->pending.items[stream->done]))
-            stream->done++;
-        const bool advanced = stream->done > before;
-        if (stream->done == stream->pending.count) {
-            stream->done = stream->pending.count = 0;
-            stream->is_idle = true;
-            *link = stream->next_blocked;
-        } else {
-            link = &stream->next_blocked;
-        }
-        if (advanced)
-            link = &blocked; /* it may have signalled what an earlier stream waits for */
-    }
-    sim_wake();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (absence)
+        return NULL;
+    struct thread_signals saved;
+    signals_enter_engine(&saved);
+    pthread_once(&once, open_engine);
+    void *program = NULL;
+    if (!absence)
+        program =
+            count == 1 ? compile(parts, true, failure) : compile_and_link(parts, count, failure);
+    signals_leave_engine(&saved);
+    return program;
 }
 
-ze_result_t engine_submit(struct stream *stream, const struct command *commands, size_t count)
+void engine_release(void *program, struct routine *routines)
 {
-    if (stream->is_idle) {
-        stream->is_idle = false;
-        stream->next_blocked = blocked;
-        blocked = stream;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (!commands_add(&stream->pending, &commands[i]))
-            return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    run_all_that_can();
-    return sim_device_status;
+    if (absence)
+        return;
+    for (const struct routine *routine = routines; routine; routine = routine->next)
+        if (routine->built)
+            cl.ReleaseKernel(routine->built);
+    cl.ReleaseProgram(program);
 }
 
-void engine_set(struct signal *signal)
+void *engine_find_global(void *program, const char *name)
 {
-    *signal = (struct signal){true, sim_clock_ns()};
-    run_all_that_can();
+    void *address = NULL;
+    size_t size;
+    const bool can_ask = program && !absence && find_global;
+    return can_ask && find_global(cl.device, program, name, &size, &address) == OPENCL_SUCCESS
+               ? address
+               : NULL;
 }
 
-void engine_retire(struct stream *stream)
+static int32_t set_argument(const struct routine *routine, uint32_t index, const char *arguments)
 {
-    stream->done = stream->pending.count;
-    run_all_that_can();
-    free(stream->pending.items);
+    const struct parameter *parameter = &routine->parameters[index];
+    const char *value = arguments + parameter->offset;
+    if (parameter->kind == PARAMETER_VALUE)
+        return cl.SetKernelArg(routine->built, index, parameter->size, value);
+    uintptr_t word;
+    memcpy(&word, value, sizeof word);
+    if (parameter->kind == PARAMETER_LOCAL)
+        return cl.SetKernelArg(routine->built, index, word ? word : 1, NULL);
+    return cl.SetKernelArgSVMPointer(routine->built, index, (void *)word);
+}
+
+bool engine_run(void *program, struct routine *routine, const char *arguments,
+                const struct grid *grid, struct text *failure)
+{
+    int32_t error = OPENCL_SUCCESS;
+    if (!routine->built)
+        routine->built = cl.CreateKernel(program, routine->name, &error);
+    for (uint32_t i = 0; i < routine->parameter_count && error == OPENCL_SUCCESS; i++)
+        error = set_argument(routine, i, arguments);
+    if (error == OPENCL_SUCCESS)
+        error = cl.EnqueueNDRangeKernel(queue, routine->built, 3, grid->offset, grid->size,
+                                        grid->group_size, 0, NULL, NULL);
+    if (error == OPENCL_SUCCESS)
+        error = cl.Finish(queue);
+    if (error != OPENCL_SUCCESS)
+        text_printf(failure, "the engine refused the launch (OpenCL error %d)", error);
+    return error == OPENCL_SUCCESS;
 }

@@ -1,5 +1,9 @@
 /* Events and fences, which are the same thing here. */
-#include "sim/sim.h"
+#include "sim/entry.h"
+#include "sim/lock.h"
+#include "sim/streams.h"
+
+#include <stdlib.h>
 
 /* A pool is an array of signals, and an event is an element of it. */
 ENTRY(ze_event_pool, Create, ze_context_handle_t context, const ze_event_pool_desc_t *desc,
@@ -28,7 +32,7 @@ ENTRY(ze_event, Create, ze_event_pool_handle_t pool, const ze_event_desc_t *desc
 ENTRY(ze_event, HostSignal, ze_event_handle_t event)
 {
     sim_lock();
-    engine_set((struct signal *)event);
+    streams_set((struct signal *)event);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 

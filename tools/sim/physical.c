@@ -1,5 +1,14 @@
-/* Physical memory objects. Hold the lock. */
-#include "sim/sim.h"
+#include "sim/physical.h"
+
+#include "common/base/interval.h"
+#include "common/contract/calls.h"
+#include "sim/backing.h"
+#include "sim/entry.h"
+#include "sim/lock.h"
+#include "sim/notices.h"
+#include "sim/profile.h"
+
+#include <stdlib.h>
 
 struct sim_state sim_state;
 static struct interval_tree physicals;
@@ -73,8 +82,10 @@ static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_me
 ENTRY(ze_physical_mem, Create, ze_context_handle_t context, ze_device_handle_t device,
       ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *handle)
 {
-    NEEDS(POINTER, desc && handle);
-    NEEDS(HANDLE, context && (device || (desc->flags & PHYSICAL_MEMORY_ON_HOST)));
+    if (!desc || !handle)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+    if (!context || !(device || (desc->flags & PHYSICAL_MEMORY_ON_HOST)))
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     if (!device && !release_has(HAS_HOST_MEMORY)) {
         sim_say("this release has no host memory, and needs a device; Intel's driver crashes here, "
                 "too");
@@ -87,7 +98,8 @@ ENTRY(ze_physical_mem, Create, ze_context_handle_t context, ze_device_handle_t d
 /* Intel's driver says yes to a handle that it does not know, and to one that is still mapped. */
 ENTRY(ze_physical_mem, Destroy, ze_context_handle_t context, ze_physical_mem_handle_t handle)
 {
-    NEEDS(HANDLE, context);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     sim_receive(NULL, 0);
     struct physical *physical = physical_find(handle);
     if (physical) {

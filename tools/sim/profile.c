@@ -39,6 +39,7 @@ static const struct profile profiles[PROFILE_COUNT] = {
 /* clang-format on */
 
 const struct profile *profile = &profiles[PROFILE_BMG];
+bool profile_runs_kernels;
 
 void profile_select(void)
 {
@@ -50,6 +51,7 @@ void profile_select(void)
 
     text_cut(&warnings, 0); /* the file's other faults are the library's to report */
     profile = &profiles[settings_choose(&values, SETTING_SIM, PROFILE_BMG, &warnings)];
+    profile_runs_kernels = settings_choose(&values, SETTING_SIM_KERNELS, true, &warnings);
     (void)fputs(warnings.data, stderr);
 }
 

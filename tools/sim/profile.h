@@ -54,5 +54,8 @@ static inline bool release_has(enum trait trait)
     return profile->driver->traits & trait;
 }
 
+/* False under ZEALIGN_SIM_KERNELS=skip. */
+extern bool profile_runs_kernels;
+
 void profile_select(void);
 size_t profile_page_size(size_t size);

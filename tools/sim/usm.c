@@ -1,5 +1,19 @@
 /* Ordinary allocations: host, device and shared memory are all the host's. */
-#include "sim/sim.h"
+#include "common/base/interval.h"
+#include "common/base/numbers.h"
+#include "common/contract/calls.h"
+#include "sim/backing.h"
+#include "sim/device.h"
+#include "sim/entry.h"
+#include "sim/lock.h"
+#include "sim/physical.h"
+#include "sim/profile.h"
+#include "sim/streams.h"
+#include "sim/virtual.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 struct allocation {
     struct interval range;
@@ -12,6 +26,7 @@ struct allocation {
 };
 
 static struct interval_tree allocations;
+static struct interval_tree freed; /* and kept for the kernel that was running then */
 
 /* Makes an allocation of another process's memory, and takes over `backing`. Hold the lock. */
 static ze_result_t adopt(struct backing backing, ze_device_handle_t device, void **address)
@@ -105,6 +120,16 @@ ENTRY(ze_mem, AllocShared, ze_context_handle_t context,
     return allocate(ZE_MEMORY_TYPE_SHARED, device, device_desc, size, alignment, address);
 }
 
+static void release(void *node)
+{
+    struct allocation *allocation = node;
+    munmap(allocation->mapping, allocation->mapping_size);
+    if (allocation->backing.arena)
+        backing_release(&allocation->backing);
+    free(allocation);
+}
+
+/* As Intel's driver does, this keeps the memory for as long as the device may be using it. */
 ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
 {
     sim_lock();
@@ -113,10 +138,10 @@ ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     device_bytes -= allocation->taken;
-    munmap(allocation->mapping, allocation->mapping_size);
-    if (allocation->backing.arena)
-        backing_release(&allocation->backing);
-    interval_delete(&allocations, allocation);
+    interval_remove(&allocations, &allocation->range);
+    interval_insert(&freed, &allocation->range, (uintptr_t)address, 1);
+    if (!streams_run_a_kernel())
+        interval_clear(&freed, release);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -139,6 +164,7 @@ static struct region describe(const void *address)
 static struct backing *backing_to_share(const void *address)
 {
     static const char zeros[CPU_PAGE_SIZE];
+    streams_wait_for_kernels(); /* whose writes the move would lose */
     const struct region region = describe(address);
     if (!region.base || region.backing->arena)
         return region.backing;

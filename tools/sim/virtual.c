@@ -1,6 +1,18 @@
 /* Reservations and maps. Arguments are checked in the order in which Intel's driver checks them,
  * since the first fault decides the result. */
-#include "sim/sim.h"
+#include "sim/virtual.h"
+
+#include "common/base/interval.h"
+#include "common/base/numbers.h"
+#include "sim/backing.h"
+#include "sim/entry.h"
+#include "sim/lock.h"
+#include "sim/notices.h"
+#include "sim/physical.h"
+#include "sim/profile.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
 
 #define HOST_ADDRESS_LIMIT ((uintptr_t)1 << 47)
 #define HIGH_ADDRESS_START ((uintptr_t)0xff << 56)
@@ -20,6 +32,7 @@ struct map {
     char *bytes; /* NULL if the driver has recorded the map without binding it */
     size_t bound;
     ze_memory_access_attribute_t access;
+    bool forbids_writes; /* as the program asked, whatever this release made of that */
 };
 
 static struct interval_tree reservations;
@@ -27,8 +40,10 @@ static struct interval_tree reservations;
 ENTRY(ze_virtual_mem, QueryPageSize, ze_context_handle_t context, ze_device_handle_t device,
       size_t size, size_t *page_size)
 {
-    NEEDS(HANDLE, context && device);
-    NEEDS(POINTER, page_size);
+    if (!context || !device)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!page_size)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     *page_size = profile_page_size(size);
     return ZE_RESULT_SUCCESS;
 }
@@ -54,8 +69,10 @@ static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t s
 ENTRY(ze_virtual_mem, Reserve, ze_context_handle_t context, const void *hint, size_t size,
       void **address)
 {
-    NEEDS(HANDLE, context);
-    NEEDS(POINTER, address);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!address)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     sim_receive(hint, size);
     const bool by_cpu_pages = release_has(RESERVES_CPU_PAGES);
     if (by_cpu_pages ? size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(size))
@@ -93,6 +110,13 @@ static void give_access(struct map *map, ze_memory_access_attribute_t access)
     map->access = access;
 }
 
+static void forbid_writes(struct map *map, bool forbids)
+{
+    if (map->bytes && map->forbids_writes != forbids)
+        mprotect(map->bytes, map->bound, forbids ? PROT_READ : PROT_READ | PROT_WRITE);
+    map->forbids_writes = forbids;
+}
+
 static void remove_map(struct reservation *reservation, struct map *map)
 {
     give_access(map, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
@@ -107,14 +131,17 @@ static void remove_map(struct reservation *reservation, struct map *map)
 
 ENTRY(ze_virtual_mem, Free, ze_context_handle_t context, const void *address, size_t size)
 {
-    NEEDS(HANDLE, context);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     sim_receive(address, size);
     struct reservation *reservation = interval_at(&reservations, (uintptr_t)address);
     if (!reservation || reservation->asked_size != size)
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ARGUMENT);
     INTERVAL_FOR_EACH (struct map, map, &reservation->maps, 0, UINT64_MAX)
         remove_map(reservation, map);
-    if (reservation->host_range)
+    /* The rest of a kernel that lost the device may still run, and must not meet the host's heap.
+     */
+    if (reservation->host_range && !sim_device_status)
         munmap(reservation->host_range, reservation->host_size);
     sim_state.reservations--;
     interval_delete(&reservations, reservation);
@@ -171,6 +198,7 @@ static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t
     *map = (struct map){.physical = physical, .bytes = bytes, .bound = bound};
     interval_insert(&reservation->maps, &map->range, start, size);
     give_access(map, reservation->access);
+    forbid_writes(map, map->access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
     physical->map_count++;
     sim_state.maps++;
     return bytes || is_second ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -199,7 +227,8 @@ static ze_result_t map_locked(uintptr_t start, size_t size, struct physical *phy
 ENTRY(ze_virtual_mem, Map, ze_context_handle_t context, const void *address, size_t size,
       ze_physical_mem_handle_t handle, size_t offset, ze_memory_access_attribute_t access)
 {
-    NEEDS(HANDLE, context);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     const ze_result_t fault = sim_receive(address, size);
     if (fault && (fault != ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY || release_has(UNDOES_FAILED_MAP)))
         return sim_unlock(fault);
@@ -243,7 +272,8 @@ static ze_result_t unmap_locked(uintptr_t start, size_t size)
 
 ENTRY(ze_virtual_mem, Unmap, ze_context_handle_t context, const void *address, size_t size)
 {
-    NEEDS(HANDLE, context);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     const ze_result_t fault = sim_receive(address, size);
     const ze_result_t result =
         fault && fault != ZE_RESULT_ERROR_UNKNOWN ? fault : unmap_locked((uintptr_t)address, size);
@@ -253,7 +283,8 @@ ENTRY(ze_virtual_mem, Unmap, ze_context_handle_t context, const void *address, s
 ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const void *address,
       size_t size, ze_memory_access_attribute_t access)
 {
-    NEEDS(HANDLE, context);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     const ze_result_t fault = sim_receive(address, size);
     const uintptr_t start = (uintptr_t)address;
     struct reservation *reservation = reservation_around(start, size);
@@ -262,6 +293,11 @@ ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const voi
     if (access > ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ENUMERATION);
 
+    INTERVAL_FOR_EACH (struct map, each, &reservation->maps, start, start + size) {
+        const bool is_covered = each->range.start >= start && each->range.end <= start + size;
+        const bool is_read_only = access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
+        forbid_writes(each, is_read_only && (is_covered || each->forbids_writes));
+    }
     if (release_has(SETS_ACCESS_IN_PLACE))
         INTERVAL_FOR_EACH (struct map, each, &reservation->maps, start, start + size) {
             sim_state.rebinds += each->access != access;
@@ -283,8 +319,10 @@ ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const voi
 ENTRY(ze_virtual_mem, GetAccessAttribute, ze_context_handle_t context, const void *address,
       size_t size, ze_memory_access_attribute_t *access, size_t *extent)
 {
-    NEEDS(HANDLE, context);
-    NEEDS(POINTER, access && extent);
+    if (!context)
+        return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    if (!access || !extent)
+        return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
     sim_receive(address, size);
     const struct reservation *reservation = reservation_around((uintptr_t)address, size);
     if (!reservation)
@@ -306,17 +344,22 @@ static const struct map *map_holding(uintptr_t address)
     return reservation ? interval_holding(&reservation->maps, address) : NULL;
 }
 
-char *virtual_resolve(const void *address, size_t *length)
+char *virtual_resolve(const void *address, size_t *length, bool to_write)
 {
     const uintptr_t start = (uintptr_t)address;
     if (!interval_holding(&reservations, start))
         return (char *)start;
     const struct map *map = map_holding(start);
     const size_t into = map ? start - map->range.start : 0;
-    if (!map || !map->bytes || into >= map->bound)
+    if (!map || !map->bytes || into >= map->bound || (to_write && map->forbids_writes))
         return NULL;
     *length = min_u64(*length, map->bound - into);
     return map->bytes + into;
+}
+
+bool virtual_has_high_range(void)
+{
+    return interval_next(&reservations, NULL, HIGH_ADDRESS_START, UINT64_MAX) != NULL;
 }
 
 struct region virtual_describe(const void *address)

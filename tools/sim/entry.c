@@ -1,5 +1,11 @@
 /* All that the simulator exports: the getters through which the loader takes its tables. */
-#include "sim/sim.h"
+#include "sim/entry.h"
+
+#include "common/base/text.h"
+#include "sim/virtual.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static struct slot {
     const char *table;
@@ -21,6 +27,24 @@ ze_result_t sim_accept(void)
 ze_result_t sim_free(void *object)
 {
     free(object);
+    return ZE_RESULT_SUCCESS;
+}
+
+uint32_t sim_list(uint32_t *count, const void *items, uint32_t available)
+{
+    const bool only_counting = *count == 0 || !items;
+    if (only_counting || *count > available)
+        *count = available;
+    return only_counting ? 0 : *count;
+}
+
+ze_result_t sim_put_string(const char *string, size_t *size, char *copy)
+{
+    if (copy && *size) {
+        struct text text = text_over(copy, *size);
+        text_puts(&text, string);
+    }
+    *size = strlen(string) + 1;
     return ZE_RESULT_SUCCESS;
 }
 

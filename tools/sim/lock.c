@@ -1,5 +1,6 @@
-/* The simulator's lock and clock, and the loss of its device. */
-#include "sim/sim.h"
+#include "sim/lock.h"
+
+#include "common/base/numbers.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -47,23 +48,8 @@ void sim_wake(void)
     pthread_cond_broadcast(&progress);
 }
 
-void sim_say(const char *message)
+void sim_lose_device(void)
 {
-    (void)fprintf(stderr, "zealign simulator: %s\n", message);
-}
-
-void sim_lose_device(const char *reason)
-{
-    if (!sim_device_status)
-        sim_say(LABEL("the device is lost: %s", reason));
     sim_device_status = ZE_RESULT_ERROR_DEVICE_LOST;
     sim_wake();
-}
-
-uint32_t sim_list(uint32_t *count, const void *items, uint32_t available)
-{
-    const bool only_counting = *count == 0 || !items;
-    if (only_counting || *count > available)
-        *count = available;
-    return only_counting ? 0 : *count;
 }

@@ -1,0 +1,207 @@
+// hazards NAME: does one thing that an engine does not do as a GPU would, or that loses a GPU.
+#include "../../programs/put_kernel.h"
+
+#include <sycl/ext/intel/esimd.hpp>
+#include <sycl/sycl.hpp>
+
+#include <array>
+#include <cassert>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+#include <vector>
+
+namespace ext = sycl::ext::oneapi::experimental;
+
+// Kernels' names, which the tests look for.
+class Fill;
+class Vectors;
+class WholeGrid;
+class Meets;
+class Asserts;
+
+namespace
+{
+
+constexpr size_t mapped_size = 2 << 20;
+
+void fill(sycl::queue &queue, char *bytes, size_t size)
+{
+    queue.parallel_for<Fill>(sycl::nd_range<1>(size, 64),
+                             [=](sycl::nd_item<1> item) { bytes[item.get_global_id(0)] = 1; });
+    queue.wait_and_throw();
+}
+
+// Shows that the program goes on, and that other kernels still run.
+void print_a_result(sycl::queue &queue)
+{
+    char *bytes = sycl::malloc_shared<char>(64, queue);
+    bytes[63] = 0;
+    fill(queue, bytes, 64);
+    std::printf("then %d\n", bytes[63]);
+    (void)std::fflush(stdout);
+}
+
+char *map_half_a_reservation(sycl::queue &queue, ext::address_access_mode access)
+{
+    const uintptr_t start = ext::reserve_virtual_mem(2 * mapped_size, queue.get_context());
+    static const auto *memory = new ext::physical_mem(queue, mapped_size);
+    return static_cast<char *>(memory->map(start, mapped_size, access));
+}
+
+void overrun(sycl::queue &queue)
+{
+    fill(queue, map_half_a_reservation(queue, ext::address_access_mode::read_write),
+         2 * mapped_size);
+}
+
+void read_only(sycl::queue &queue)
+{
+    fill(queue, map_half_a_reservation(queue, ext::address_access_mode::read), 64);
+}
+
+void unmapped(sycl::queue &queue)
+{
+    char *bytes = map_half_a_reservation(queue, ext::address_access_mode::read_write);
+    fill(queue, bytes, 64);
+    ext::unmap(bytes, mapped_size, queue.get_context());
+    fill(queue, bytes, 64);
+}
+
+void null_pointer(sycl::queue &queue)
+{
+    fill(queue, nullptr, mapped_size);
+}
+
+void esimd(sycl::queue &queue)
+{
+    int *values = sycl::malloc_shared<int>(16, queue);
+    queue.single_task<Vectors>(
+        [=]() SYCL_ESIMD_KERNEL { sycl::ext::intel::esimd::simd<int, 16>(0, 1).copy_to(values); });
+    print_a_result(queue);
+}
+
+void root_barrier(sycl::queue &queue)
+{
+    int *values = sycl::malloc_shared<int>(128, queue);
+    queue.parallel_for<WholeGrid>(sycl::nd_range<1>(64, 16), [=](sycl::nd_item<1> item) {
+        values[item.get_global_id(0)] = 1;
+        sycl::group_barrier(item.ext_oneapi_get_root_group());
+        values[64 + item.get_global_id(0)] = values[63 - item.get_global_id(0)];
+    });
+    print_a_result(queue);
+}
+
+void cooperative(sycl::queue &queue)
+{
+    const ext::properties together{ext::use_root_sync};
+    int *arrived = sycl::malloc_shared<int>(1, queue);
+    *arrived = 0;
+    ext::nd_launch<Meets>(
+        queue, ext::launch_config(sycl::nd_range<1>(16, 1), together), [=](sycl::nd_item<1>) {
+            sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> count(
+                *arrived);
+            count++;
+            while (count.load() < 16) {
+            }
+        });
+    print_a_result(queue);
+}
+
+void assertion(sycl::queue &queue)
+{
+    for (const int number : {1, 0}) {
+        queue.single_task<Asserts>([=] { assert(number == 1); });
+        print_a_result(queue);
+    }
+}
+
+void bundle(sycl::queue &queue)
+{
+    const auto *bytes = reinterpret_cast<const std::byte *>(put_kernel);
+    auto source = ext::create_kernel_bundle_from_source(
+        queue.get_context(), ext::source_language::spirv,
+        std::vector<std::byte>(bytes, bytes + sizeof put_kernel));
+    auto built = ext::build(source);
+    auto *place = sycl::malloc_shared<uint32_t>(1, queue);
+    *place = 0;
+    queue.submit([&](sycl::handler &handler) {
+        handler.set_args(place, 42U);
+        handler.single_task(built.ext_oneapi_get_kernel("put"));
+    });
+    queue.wait();
+    std::printf("put %u\n", *place);
+}
+
+void forked(sycl::queue &queue)
+{
+    print_a_result(queue);
+    if (fork() == 0) {
+        print_a_result(queue);
+        _exit(0);
+    }
+    wait(nullptr);
+}
+
+std::array<void (*)(int), NSIG> all_handlers()
+{
+    std::array<void (*)(int), NSIG> handlers{};
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action = {};
+        sigaction(number, nullptr, &action);
+        handlers[number] = action.sa_handler;
+    }
+    return handlers;
+}
+
+void start_endless_kernel(sycl::queue &queue)
+{
+    volatile int *never_set = sycl::malloc_shared<int>(1, queue);
+    *never_set = 0;
+    queue.single_task([=] {
+        while (*never_set == 0) {
+        }
+    });
+}
+
+void exit_early(sycl::queue &queue)
+{
+    start_endless_kernel(queue);
+    std::exit(7);
+}
+
+// The program's own fault, while a kernel runs, must reach the program's own handler.
+void handlers(sycl::queue &queue)
+{
+    for (const int number : {SIGINT, SIGSEGV})
+        (void)std::signal(number, [](int caught) { _exit(caught); });
+    const auto before = all_handlers();
+    print_a_result(queue);
+    std::puts(all_handlers() == before ? "kept" : "changed");
+    (void)std::fflush(stdout);
+
+    start_endless_kernel(queue);
+    std::thread([&] { *static_cast<volatile char *>(sycl::malloc_host(0, queue)) = 1; }).join();
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+try {
+    const std::map<std::string, void (*)(sycl::queue &)> hazards = {
+        {"overrun", overrun},         {"read-only", read_only}, {"unmapped", unmapped},
+        {"null", null_pointer},       {"esimd", esimd},         {"root-barrier", root_barrier},
+        {"assertion", assertion},     {"fork", forked},         {"handlers", handlers},
+        {"cooperative", cooperative}, {"bundle", bundle},       {"exit", exit_early}};
+    sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
+    hazards.at(argc == 2 ? argv[1] : "")(queue);
+    return 0;
+} catch (const std::exception &error) {
+    std::printf("failed: %s\n", error.what());
+    return 1;
+}

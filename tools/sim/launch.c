@@ -1,0 +1,107 @@
+#include "sim/launch.h"
+
+#include "common/base/numbers.h"
+#include "sim/engine.h"
+
+struct launch *launch_create(struct module *module, struct routine *routine)
+{
+    struct launch *launch = calloc(1, sizeof *launch + routine->arguments_size);
+    if (!launch)
+        return NULL;
+    module_hold(module);
+    launch->holders = 1;
+    launch->module = module;
+    launch->routine = routine;
+    for (int axis = 0; axis < 3; axis++)
+        launch->group_size[axis] = routine->group_size[axis] ? routine->group_size[axis] : 1;
+    return launch;
+}
+
+struct launch *launch_capture(ze_kernel_handle_t kernel, const ze_group_count_t *groups,
+                              bool is_cooperative)
+{
+    const struct launch *original = (struct launch *)kernel;
+    struct launch *launch = launch_create(original->module, original->routine);
+    if (!launch)
+        return NULL;
+    memcpy(launch->offset, original->offset, sizeof launch->offset);
+    memcpy(launch->group_size, original->group_size, sizeof launch->group_size);
+    memcpy(launch->arguments, original->arguments, original->routine->arguments_size);
+    launch->group_count[0] = groups->groupCountX;
+    launch->group_count[1] = groups->groupCountY;
+    launch->group_count[2] = groups->groupCountZ;
+    launch->is_cooperative = is_cooperative;
+    return launch;
+}
+
+void launch_hold(struct launch *launch)
+{
+    launch->holders++;
+}
+
+void launch_release(struct launch *launch)
+{
+    if (--launch->holders)
+        return;
+    module_release(launch->module);
+    free(launch);
+}
+
+/* Callers pass sizes that are not the type's, both larger and smaller. */
+void launch_set_argument(struct launch *launch, uint32_t index, size_t size, const void *value)
+{
+    const struct parameter *parameter = &launch->routine->parameters[index];
+    char *argument = launch->arguments + parameter->offset;
+    memset(argument, 0, parameter->size);
+    if (parameter->kind == PARAMETER_LOCAL)
+        memcpy(argument, &size, sizeof size);
+    else if (value)
+        memcpy(argument, value,
+               parameter->kind == PARAMETER_POINTER ? parameter->size
+                                                    : min_u64(size, parameter->size));
+}
+
+void launch_override(struct launch *launch, const uint32_t group_size[3], void *const *arguments)
+{
+    memcpy(launch->group_size, group_size, sizeof launch->group_size);
+    for (uint32_t i = 0; i < launch->routine->parameter_count; i++) {
+        const struct parameter *parameter = &launch->routine->parameters[i];
+        const bool gives_size = parameter->kind == PARAMETER_LOCAL && arguments[i];
+        launch_set_argument(launch, i, gives_size ? *(const size_t *)arguments[i] : parameter->size,
+                            arguments[i]);
+    }
+}
+
+const char *launch_obstacle(const struct launch *launch)
+{
+    const unsigned uses = launch->routine->uses;
+    const uint32_t *groups = launch->group_count;
+    const bool has_several_groups = groups[0] > 1 || groups[1] > 1 || groups[2] > 1;
+    const bool groups_meet = launch->is_cooperative || (uses & USES_DEVICE_BARRIER);
+    if (engine_absence())
+        return engine_absence();
+    if (module_obstacle(launch->module))
+        return module_obstacle(launch->module);
+    if (has_several_groups && groups_meet)
+        return "it has a barrier across groups, and a CPU does not run all groups at once";
+    if (uses & USES_UNKNOWN_TYPE)
+        return "it takes an argument of a kind that the simulator lacks, such as an image";
+    return NULL;
+}
+
+bool launch_run(const struct launch *launch, struct text *failure)
+{
+    struct grid grid;
+    for (int axis = 0; axis < 3; axis++) {
+        grid.offset[axis] = launch->offset[axis];
+        grid.group_size[axis] = launch->group_size[axis];
+        grid.size[axis] = grid.group_size[axis] * launch->group_count[axis];
+        if (grid.size[axis] == 0)
+            return true;
+    }
+    const struct module *module = launch->module;
+    if (!engine_run(module->program, launch->routine, launch->arguments, &grid, failure))
+        return false;
+    variables_check_assertions(module->variables);
+    return true;
+}

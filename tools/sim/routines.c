@@ -1,0 +1,146 @@
+/* Level Zero's callers give no reliable sizes for arguments, so those are read from the types. */
+#include "sim/routines.h"
+
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+
+#include <dlfcn.h>
+
+enum {
+    LARGEST_PARAMETER = 1 << 20,
+    SCOPE_DEVICE = 1,
+    SCOPE_SUB_GROUP = 3
+};
+
+/* These have the variable or the function that they use as their third operand. */
+static bool names_a_global(uint32_t opcode)
+{
+    const bool is_access_chain =
+        opcode >= OP_ACCESS_CHAIN && opcode <= OP_IN_BOUNDS_PTR_ACCESS_CHAIN;
+    return is_access_chain || opcode == OP_FUNCTION_CALL || opcode == OP_LOAD ||
+           opcode == OP_BITCAST || opcode == OP_PTR_CAST_TO_GENERIC;
+}
+
+/* These have their scope as their third operand. */
+static bool is_collective(uint32_t opcode)
+{
+    return (opcode >= OP_GROUP_ALL && opcode <= OP_GROUP_S_MAX) ||
+           (opcode >= OP_GROUP_NON_UNIFORM_ELECT && opcode <= OP_GROUP_NON_UNIFORM_QUAD_SWAP);
+}
+
+/* Recurses as deep as the kernel's own calls go. */
+static unsigned uses_of(const struct ids *ids, struct id *id)
+{
+    if (id->is_sub_group_built_in)
+        return USES_SUB_GROUPS;
+    if (id->is_searched || id->definition.opcode != OP_FUNCTION)
+        return id->uses;
+    id->is_searched = true;
+    for (struct instruction each = id->definition;
+         spirv_next(ids->spirv, &each) && each.opcode != OP_FUNCTION_END;) {
+        const struct id *first = id_in(ids, &each, 0);
+        struct id *third = id_in(ids, &each, 2);
+        if (names_a_global(each.opcode))
+            id->uses |= uses_of(ids, third);
+        else if (is_collective(each.opcode) && id_value(third) == SCOPE_SUB_GROUP)
+            id->uses |= USES_SUB_GROUPS;
+        else if (each.opcode == OP_CONTROL_BARRIER && id_value(first) <= SCOPE_DEVICE)
+            id->uses |= USES_DEVICE_BARRIER;
+    }
+    return id->uses;
+}
+
+static bool add_parameter(struct routine *routine, const struct ids *ids, const struct id *type)
+{
+    struct parameter *all =
+        realloc(routine->parameters, (routine->parameter_count + 1) * sizeof *all);
+    if (!all)
+        return false;
+    enum parameter_kind kind = PARAMETER_VALUE;
+    /* A structure that is passed by value comes as a pointer to the function's own memory. */
+    if (type->is_pointer && type->storage == STORAGE_FUNCTION)
+        type = type->pointee;
+    else if (type->is_pointer)
+        kind = type->storage == STORAGE_WORKGROUP ? PARAMETER_LOCAL : PARAMETER_POINTER;
+    const bool is_known = type->alignment && type->size <= LARGEST_PARAMETER;
+    const size_t size = is_known ? type->size : 0;
+    routine->uses |= is_known ? 0 : USES_UNKNOWN_TYPE;
+    routine->parameters = all;
+    all[routine->parameter_count++] = (struct parameter){kind, routine->arguments_size, size};
+    routine->arguments_size += round_up(size, sizeof(void *));
+    return true;
+}
+
+static void read_modes(struct routine *routine, const struct spirv *spirv)
+{
+    for (struct instruction each = {0}; spirv_next(spirv, &each) && each.opcode != OP_DECORATE;) {
+        if (each.opcode != OP_EXECUTION_MODE || spirv_operand(&each, 0) != routine->function)
+            continue;
+        if (spirv_operand(&each, 1) == MODE_SUB_GROUP_SIZE)
+            routine->sub_group_size = spirv_operand(&each, 2);
+        for (uint32_t axis = 0; axis < 3 && spirv_operand(&each, 1) == MODE_LOCAL_SIZE; axis++)
+            routine->group_size[axis] = spirv_operand(&each, 2 + axis);
+    }
+}
+
+static bool read_routine(struct routine *routine, const struct ids *ids,
+                         const struct instruction *entry_point)
+{
+    struct id *function = id_in(ids, entry_point, 1);
+    routine->function = spirv_operand(entry_point, 1);
+    routine->uses = uses_of(ids, function);
+    read_modes(routine, ids->spirv);
+    for (struct instruction each = function->definition;
+         each.operands && spirv_next(ids->spirv, &each) && each.opcode != OP_FUNCTION_END;)
+        if (each.opcode == OP_FUNCTION_PARAMETER &&
+            !add_parameter(routine, ids, id_in(ids, &each, 0)))
+            return false;
+    return true;
+}
+
+bool routines_read(struct routine **list, const struct ids *ids)
+{
+    bool has_memory = true;
+    for (struct instruction each = {0}; has_memory && spirv_next(ids->spirv, &each);)
+        if (each.opcode == OP_ENTRY_POINT)
+            has_memory =
+                routines_add(list, spirv_string(&each, 2)) && read_routine(*list, ids, &each);
+    return has_memory;
+}
+
+/* SYCL names a kernel by the mangled name of a type. A program that has such names has the C++
+ * library too, though under Python perhaps not in the global scope. */
+static char *title_of(const char *name)
+{
+    typedef char *demangle_function(const char *name, char *buffer, size_t *size, int *status);
+    const char *prefix = "_ZTS";
+    void *library =
+        starts_with(name, prefix) ? dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    demangle_function *demangle =
+        library ? AS_FUNCTION(demangle_function *, dlsym(library, "__cxa_demangle")) : NULL;
+    char *title = demangle ? demangle(name + strlen(prefix), NULL, NULL, NULL) : NULL;
+    if (library)
+        dlclose(library);
+    return title ? title : strdup(name);
+}
+
+bool routines_add(struct routine **list, const char *name)
+{
+    struct routine *routine = malloc(sizeof *routine);
+    if (!routine)
+        return false;
+    *routine = (struct routine){.next = *list, .name = strdup(name), .title = title_of(name)};
+    *list = routine;
+    return routine->name && routine->title;
+}
+
+void routines_free(struct routine *list)
+{
+    for (struct routine *next; list; list = next) {
+        next = list->next;
+        free(list->name);
+        free(list->title);
+        free(list->parameters);
+        free(list);
+    }
+}

@@ -1,0 +1,43 @@
+/* A routine is a kernel as its module defines it, apart from any arguments. */
+#pragma once
+
+#include "sim/spirv_ids.h"
+
+enum parameter_kind {
+    PARAMETER_VALUE,
+    PARAMETER_POINTER,
+    PARAMETER_LOCAL /* its argument is a size_t: how much memory each group gets */
+};
+
+struct parameter {
+    enum parameter_kind kind;
+    size_t offset, size; /* within a launch's block of arguments */
+};
+
+/* What a kernel does, itself or in a function that it calls. */
+enum routine_use {
+    USES_SUB_GROUPS = 1 << 0,
+    USES_DEVICE_BARRIER = 1 << 1,
+    USES_UNKNOWN_TYPE = 1 << 2 /* for a parameter, such as an image */
+};
+
+struct routine {
+    struct routine *next;
+    char *name;
+    char *title; /* the name as the program's source has it */
+    uint32_t function;
+    unsigned uses;
+    uint32_t group_size[3], sub_group_size; /* 0 where the kernel requires none */
+    struct parameter *parameters;
+    uint32_t parameter_count;
+    size_t arguments_size;
+
+    void *built; /* the engine's own, from the first launch on */
+    bool told_of_skip;
+};
+
+/* Each of these adds to the front of `*list`, and is false without memory. */
+bool routines_read(struct routine **list, const struct ids *ids);
+bool routines_add(struct routine **list, const char *name); /* one of which nothing else is known */
+
+void routines_free(struct routine *list);

@@ -1,0 +1,17 @@
+/* The thread on which kernels run, so that the host can go on while one does. */
+#pragma once
+
+#include "sim/launch.h"
+
+struct run_outcome {
+    const char *failure; /* why the kernel did not run, or NULL */
+    bool has_faulted;    /* at `address`; no kernel can be started after that */
+    const void *address;
+    bool is_write;
+};
+
+typedef void run_end_function(const struct run_outcome *outcome);
+
+/* Starts a launch once the last has ended, and is false if it cannot. Another thread then calls
+ * `on_end`, from outside any signal handler. Hold the lock. */
+bool runner_start(struct launch *launch, run_end_function *on_end);

@@ -1,0 +1,59 @@
+#include "sim/transfer.h"
+
+#include "common/base/numbers.h"
+#include "sim/lock.h"
+#include "sim/notices.h"
+#include "sim/profile.h"
+#include "sim/virtual.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* msync does nothing with MS_ASYNC, but it does say whether the process has every page. */
+static bool process_has(const char *bytes, size_t length)
+{
+    const size_t into_page = (uintptr_t)bytes % CPU_PAGE_SIZE;
+    void *page = (void *)((uintptr_t)bytes - into_page);
+    return msync(page, into_page + length, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+/* Where the host finds `address`, and for how many of `*length` bytes. NULL loses the device. */
+static char *reach(const char *what, const char *address, size_t *length, bool to_write)
+{
+    char *bytes = virtual_resolve(address, length, to_write);
+    while (bytes && *length && !process_has(bytes, *length))
+        *length /= 2;
+    if (bytes && *length)
+        return bytes;
+    notice_bad_transfer(what, address, to_write);
+    sim_lose_device();
+    return NULL;
+}
+
+void transfer_copy(char *target, const char *source, size_t size)
+{
+    for (size_t done = 0, length; done < size; done += length) {
+        length = size - done;
+        const char *from = reach("a copy", source + done, &length, false);
+        char *to = from ? reach("a copy", target + done, &length, true) : NULL;
+        if (!to)
+            return;
+        memmove(to, from, length);
+    }
+}
+
+void transfer_fill(char *target, size_t size, const char *pattern, size_t pattern_size)
+{
+    for (size_t done = 0, length; done < size; done += length) {
+        length = size - done;
+        char *to = reach("a fill", target + done, &length, true);
+        if (!to)
+            return;
+        const size_t head = min_u64(length, pattern_size);
+        for (size_t i = 0; i < head; i++)
+            to[i] = pattern[(done + i) % pattern_size];
+        for (size_t filled = head; filled < length; filled *= 2)
+            memcpy(to + filled, to, min_u64(filled, length - filled));
+    }
+}
