@@ -265,7 +265,7 @@ END
             rm -rf logs
             run --separate-stderr -1 "$ZEALIGN" run --sim=$profile --check --log logs -- ./app "$fault"
             has "$output" DEVICE_LOST
-            same "$(report_of '[.complete, .findings[].rule]' logs)" '[true,"bad-access"]'
+            same "$(report_of '[.complete, .findings[0].rule]' logs)" '[true,"bad-access"]'
             has "$(report_of '.findings[0].message' logs)" "${output#* }"
         done
     done

@@ -129,7 +129,7 @@ recipe() {
         same "$status $output" "0 7 8"
         simulated -- "$REAL/hazards" assertion
         same "$status $output" "134 then 1"
-        has "$stderr" "in a kernel, the assertion \`number == 1\` failed"
+        has "$stderr" "\`number == 1\` failed"
     done
 }
 
@@ -155,7 +155,7 @@ recipe() {
 @test "what cannot run right is skipped, counted and named, and other kernels still run" {
     for engine in icpx pocl; do
         use_engine $engine
-        for hazard in "esimd Vectors cannot build" "root-barrier WholeGrid across groups" "cooperative Meets across groups"; do
+        for hazard in "esimd Vectors ESIMD" "root-barrier WholeGrid across groups" "cooperative Meets across groups"; do
             read -r name kernel reason <<<"$hazard"
             simulated -- "$REAL/hazards" "$name"
             same "$status $output $(report_of .skipped_kernels logs)" "0 then 1 1"

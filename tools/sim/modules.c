@@ -58,7 +58,9 @@ static bool take_spirv(struct module *module, struct parts *parts)
     bool has_memory = (module->binary = parts_pack(parts, &module->binary_size)) != NULL;
     for (size_t i = 0; i < parts->count && has_memory; i++)
         has_memory = read_part(module, &parts->items[i]);
-    if (has_memory)
+    if (spirv_needs(&parts->items[0], CAPABILITY_VECTOR_COMPUTE))
+        text_puts(&obstacle, "it is ESIMD, which is written for a GPU's own instructions");
+    else if (has_memory)
         module->program = engine_build(parts->items, parts->count, &obstacle);
     return has_memory;
 }

@@ -39,3 +39,11 @@ const char *spirv_string(const struct instruction *instruction, uint32_t index)
     const char *string = (const char *)(instruction->operands + index);
     return memchr(string, 0, (instruction->operand_count - index) * sizeof(uint32_t)) ? string : "";
 }
+
+bool spirv_needs(const struct spirv *spirv, enum spirv_capability capability)
+{
+    for (struct instruction each = {0}; spirv_next(spirv, &each) && each.opcode == OP_CAPABILITY;)
+        if (spirv_operand(&each, 0) == capability)
+            return true;
+    return false;
+}

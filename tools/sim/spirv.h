@@ -53,6 +53,11 @@ enum spirv_opcode {
     OP_GROUP_NON_UNIFORM_QUAD_SWAP = 366
 };
 
+enum spirv_capability {
+    CAPABILITY_SUB_GROUP_DISPATCH = 58,
+    CAPABILITY_VECTOR_COMPUTE = 5617 /* ESIMD */
+};
+
 enum spirv_decoration {
     DECORATION_SPEC_ID = 1,
     DECORATION_PACKED = 10,
@@ -89,6 +94,8 @@ bool spirv_has_header(const void *bytes, size_t size);
 
 /* Moves to the next instruction, or from a zeroed one to the first. False at the end. */
 bool spirv_next(const struct spirv *spirv, struct instruction *instruction);
+
+bool spirv_needs(const struct spirv *spirv, enum spirv_capability capability);
 
 /* Of the word that follows the instruction. */
 size_t spirv_index_after(const struct spirv *spirv, const struct instruction *instruction);

@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    CAPABILITY_SUB_GROUP_DISPATCH = 58,
     LANGUAGE_UNKNOWN = 0,
     LANGUAGE_OPENCL_CPP = 4
 };

@@ -21,6 +21,7 @@ static struct {
     struct launch *launch;
     struct stream *stream; /* whose next command it is; NULL if that has been retired */
     uint64_t since_ns;
+    struct run_outcome fault; /* until it has been told of */
 } runner = {.is_free = true};
 
 bool commands_add(struct commands *commands, const struct command *command)
@@ -49,23 +50,40 @@ void commands_clear(struct commands *commands)
 
 static void run_all_that_can(void);
 
-static void on_kernel_end(const struct run_outcome *outcome)
+static void go_past_kernel(void)
 {
-    sim_lock();
-    if (outcome->failure)
-        notice_skipped_kernel(runner.launch->routine, outcome->failure);
-    if (outcome->has_faulted) {
-        /* The rest of the kernel may still be running, so the runner is never free again. */
-        notice_bad_access(runner.launch->routine, outcome->address, outcome->is_write);
-        sim_lose_device();
-    } else {
-        launch_release(runner.launch);
-        runner.is_free = true;
-    }
     if (runner.stream)
         runner.stream->done++;
     runner.stream = NULL;
     run_all_that_can();
+}
+
+/* The rest of the kernel may still be running, so the runner is never free again. */
+static void tell_of_fault(void)
+{
+    notice_bad_access(runner.launch->routine, runner.fault.address, runner.fault.is_write);
+    runner.fault.has_faulted = false;
+    sim_lose_device();
+    go_past_kernel();
+}
+
+static void on_kernel_end(const struct run_outcome *outcome)
+{
+    sim_lock();
+    runner.fault = *outcome;
+    if (outcome->failure)
+        notice_skipped_kernel(runner.launch->routine, outcome->failure);
+    if (!outcome->has_faulted) {
+        launch_release(runner.launch);
+        runner.is_free = true;
+        go_past_kernel();
+    } else if (runner.stream && runner.stream->submitter_waits) {
+        /* That thread is to tell of it, since its stack leads to the program's own line. */
+        runner.stream->is_at_rest = true;
+        sim_wake();
+    } else {
+        tell_of_fault();
+    }
     sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -145,6 +163,15 @@ static void run_all_that_can(void)
     sim_wake();
 }
 
+static void wait_patiently(struct stream *stream)
+{
+    stream->submitter_waits = true;
+    sim_wait(&stream->is_at_rest, subtract_to_zero(runner.since_ns + PATIENCE_NS, sim_clock_ns()));
+    stream->submitter_waits = false;
+    if (runner.fault.has_faulted && runner.stream == stream)
+        tell_of_fault();
+}
+
 ze_result_t streams_submit(struct stream *stream, const struct command *commands, size_t count)
 {
     if (stream->is_idle) {
@@ -157,8 +184,7 @@ ze_result_t streams_submit(struct stream *stream, const struct command *commands
             return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     run_all_that_can();
     if (!stream->is_at_rest)
-        sim_wait(&stream->is_at_rest,
-                 subtract_to_zero(runner.since_ns + PATIENCE_NS, sim_clock_ns()));
+        wait_patiently(stream);
     return sim_device_status;
 }
 

@@ -9,8 +9,9 @@
 
 namespace ext = sycl::ext::oneapi::experimental;
 
-static bool sum_is_right(sycl::queue &queue, size_t size)
+static bool sum_is_right(size_t size)
 {
+    sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     const size_t count = size / sizeof(uint64_t);
     auto *sum = sycl::malloc_shared<uint64_t>(1, queue);
     *sum = 0;
@@ -31,9 +32,8 @@ static bool sum_is_right(sycl::queue &queue, size_t size)
 
 int main(int argc, char **argv)
 try {
-    sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     for (int i = 1; i < argc; i++) {
-        if (!sum_is_right(queue, std::stoull(argv[i]))) {
+        if (!sum_is_right(std::stoull(argv[i]))) {
             std::printf("wrong sum over %s bytes\n", argv[i]);
             return 1;
         }
