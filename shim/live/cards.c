@@ -59,7 +59,7 @@ COLD static void write_record(struct account *account, uint64_t now)
                                                     account->logged.count + 1};
     state_unlock();
     session_begin_log();
-    if (setup.log[0]) /* the settings have just been read again */
+    if (setup.has_log) /* the settings have just been read again */
         record_memory(&copy, holders, &totals, allocations);
     state_lock();
 }
@@ -68,7 +68,7 @@ COLD static void write_record(struct account *account, uint64_t now)
  * too, at a pace that halves every 32 records, so that a long job's log stays short. */
 void cards_log(struct account *account, bool is_urgent)
 {
-    if (!account || !account->has_card || !setup.log[0])
+    if (!account || !account->has_card || !setup.has_log)
         return;
     const uint64_t notable = max_u64(account->logged.peak / 16, account->logged.count ? MIB : 0);
     const bool has_peaked = is_urgent || account->peak - account->logged.peak > notable;

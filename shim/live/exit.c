@@ -9,5 +9,5 @@ __attribute__((destructor)) static void at_exit(void)
     if (!session_has_begun())
         return;
     const struct totals totals = cards_log_all();
-    publish_end(session_last_seq(), &totals);
+    publish_end(session_exit_status(), session_last_seq(), &totals);
 }

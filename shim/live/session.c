@@ -6,6 +6,7 @@
 #include "os/plain_lookup.h"
 #include "os/process.h"
 #include "output/console.h"
+#include "output/log_file.h"
 #include "output/output_lock.h"
 #include "output/publish.h"
 #include "output/setup.h"
@@ -29,6 +30,8 @@ static struct {
     atomic_bool begun, has_called;
     bool has_settings; /* a forked child has its parent's */
     _Atomic uint64_t last_seq;
+    int exit_status;
+    atomic_bool awaits_exit;
     struct setting_values values;
     /* Kept until the first call: a process that never uses Level Zero must hear nothing from us. */
     struct text warnings;
@@ -52,6 +55,8 @@ static void load(void)
     settings_load(&session.values, session.library_path, &session.warnings);
     setup.log = session.values.of[SETTING_LOG];
     setup.index = session.values.of[SETTING_INDEX];
+    setup.audit = session.values.of[SETTING_AUDIT];
+    session.exit_status = -1;
     pthread_atfork(state_lock, state_unlock, after_fork_in_child);
 }
 
@@ -124,16 +129,31 @@ static void configure(bool is_simulated)
 {
     read_environment_again();
     /* Addresses of a privileged program are not for whoever started it. */
-    const bool discreet = session.values.of[SETTING_LOG][0] || getauxval(AT_SECURE);
-    if (is_simulated && settings_name_an_audit(&session.values))
-        session.values.of[SETTING_LOG][0] = '\0';
-    /* A value that is mistyped errs on the side of privacy. */
-    setup.is_private = choose(SETTING_PRIVATE, session.values.of[SETTING_PRIVATE][0] != '\0');
+    const bool discreet = setup.log[0] || setup.audit[0] || setup.index[0] || getauxval(AT_SECURE);
+    settings_find_audit(&session.values);
+    if (is_simulated) /* which says nothing about the site's GPUs */
+        session.values.of[SETTING_AUDIT][0] = '\0';
+    if (!*log_file_outermost_index()) /* this process has outlived its run */
+        session.values.of[SETTING_INDEX][0] = '\0';
+    setup.has_log |= setup.log[0] || setup.audit[0] || setup.index[0];
+    setup.is_private = settings_choose_private(&session.values, &session.warnings);
+    setup.logs_arguments = choose(SETTING_ARGUMENTS, false);
     setup.print = (enum detail)choose(SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS);
     setup.record = (enum detail)choose(SETTING_RECORD, DETAIL_CALLS);
     state_history.fix = setup.fix = choose_fix();
     console_write(&session.warnings);
     text_cut(&session.warnings, 0);
+}
+
+static void note_exit_status(int status, void *unused)
+{
+    (void)unused;
+    session.exit_status = status & 0xff;
+}
+
+int session_exit_status(void)
+{
+    return session.exit_status;
 }
 
 /* An allocation can open the log before the first recorded call. The settings are read again at
@@ -157,6 +177,8 @@ COLD static void begin(uint32_t driver_version, bool is_call)
         session.has_called = is_call;
     }
     output_unlock();
+    if (setup.has_log && !atomic_exchange(&session.awaits_exit, true))
+        on_exit(note_exit_status, NULL);
 }
 
 bool session_has_called(void)

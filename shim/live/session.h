@@ -22,3 +22,6 @@ bool session_has_begun(void); /* in either way */
 
 uint64_t session_number_call(void); /* hold the state lock */
 uint64_t session_last_seq(void);
+
+/* What the process has given to exit, or -1 until it is known. */
+int session_exit_status(void);

@@ -161,7 +161,7 @@ HOT ze_result_t watch_end(struct watch *watch)
     if (step_is_resized(step))
         state_has_padding = true;
     publish_call(step);
-    if (setup.log[0] && call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS))
+    if (setup.has_log && call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS))
         log_account(watch);
     if (effect_mattered(step))
         publish_fix(step, review->stack);

@@ -1,5 +1,6 @@
 /* Reads the facts about a process from the kernel and the environment. */
 #include "os/process.h"
+#include "common/contract/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,21 +36,22 @@ void process_put_path(struct text *text, const char *path)
     text_puts(text, path);
 }
 
-void process_put_command(struct text *text)
+size_t process_read_command(char *words, size_t size)
 {
-    char *const start = text->data + text->length;
     const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    const ssize_t length = file < 0 ? -1 : read(file, start, text->capacity - text->length - 1);
+    const ssize_t result = file < 0 ? -1 : read(file, words, size - 1);
     if (file >= 0)
         close(file);
-    if (length <= 0) {
-        text_puts(text, program_invocation_name);
-        return;
+    if (result <= 0) {
+        struct text name = text_over(words, size);
+        text_puts(&name, program_invocation_name);
+        return name.length;
     }
-    for (ssize_t i = 0; i < length - 1; i++)
-        if (start[i] == '\0')
-            start[i] = ' ';
-    text_cut(text, text->length + strnlen(start, (size_t)length));
+    words[result] = '\0';
+    size_t length = (size_t)result;
+    while (length && !words[length - 1])
+        length--;
+    return length;
 }
 
 struct label process_host(void)
@@ -103,7 +105,7 @@ void process_put_test(struct text *text)
     /* "test_pool.py::test_large (call)": the last word is only the test's phase. */
     const char *name = secure_getenv("PYTEST_CURRENT_TEST");
     const char *phase = name ? strrchr(name, ' ') : NULL;
-    name = name ? name : variable_or("LIT_CURRENT_TESTCASE", variable_or("ZEALIGN_TEST", ""));
+    name = name ? name : variable_or("LIT_CURRENT_TESTCASE", variable_or(TEST_VARIABLE, ""));
     text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
 }
 

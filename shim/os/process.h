@@ -10,7 +10,9 @@ void process_capture(void);
 void process_put_path(struct text *text, const char *path);
 
 extern char process_executable[PATH_MAX];
-void process_put_command(struct text *text);
+
+/* The command line, with a NUL after each word. Returns the length without the last one. */
+size_t process_read_command(char *words, size_t size);
 
 /* Whether any of these addresses are mapped, and not just reserved. */
 bool process_uses_range(uintptr_t start, uintptr_t end);

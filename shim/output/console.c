@@ -111,7 +111,8 @@ bool console_has_room(enum rule_id rule, const char *test)
     seen[rule].count = earlier + 1;
     if (earlier == SHOWN_PER_RULE)
         console_say("further %s findings are not shown here; %s", rules[rule].name,
-                    setup.log[0] ? "the log counts them all" : "set ZEALIGN_LOG to count them all");
+                    setup.has_log ? "the log counts them all"
+                                  : "set ZEALIGN_LOG to count them all");
     return earlier < SHOWN_PER_RULE;
 }
 
@@ -132,7 +133,7 @@ void console_recall_findings(uint64_t last_seq)
 void console_finding(const struct worded_finding *worded)
 {
     /* `zealign run` gives the whole finding at the end. */
-    const bool is_brief = setup.index[0] && setup.log[0];
+    const bool is_brief = setup.index[0] && setup.has_log;
     if (!is_brief && worded->finding->severity != SEVERITY_NOTE)
         seq_when_shown[worded->finding->rule] = worded->finding->seq;
     const struct rule *rule = &rules[worded->finding->rule];
@@ -146,7 +147,7 @@ void console_finding(const struct worded_finding *worded)
     }
     text_putc(&text, '\n');
     /* With a log, `zealign report` gives the stacks better, with files and lines. */
-    if (!setup.log[0] && worded->finding->severity == SEVERITY_ERROR) {
+    if (!setup.has_log && worded->finding->severity == SEVERITY_ERROR) {
         put_stack(&text, "Stack", worded->stack);
         put_stack(&text, "Stack of the query", worded->query_stack);
     }

@@ -1,16 +1,28 @@
-/* The log's descriptor, kept safe from a host that knows nothing of it. Hold the output lock. */
+/* The files that records go to, kept safe from a host that knows nothing of them. Hold the output
+ * lock. */
 #pragma once
 
 #include "common/base/text.h"
 
-#define LOST_FIELD_WIDTH 12
+enum log_kind {
+    LOG_OWN,   /* where ZEALIGN_LOG says, or else in the index of a run */
+    LOG_AUDIT, /* a site's copy */
+    LOG_KIND_COUNT
+};
 
-extern uint64_t log_file_records, log_file_lost; /* the first includes the second */
+/* The index of the run that will read the log last; "" if no run of the setup's is left. */
+const char *log_file_outermost_index(void);
 
-/* Makes a file of this process's own, and links to it from each of the setup's indexes. */
-void log_file_open(void);
+/* Makes a file of this process's own, if the setup asks for one and there is none yet. Returns
+ * whether it now waits for its first record, even if that is going to be lost. */
+bool log_file_open(enum log_kind kind);
 
-/* One write, so that the record outlives any death of the process. In the first record,
- * `lost_field` is where a 0 and spaces leave room for the number of lost records; else it is 0. */
-void log_file_write(const struct text *record, size_t lost_field);
+/* Each ends the JSON object with its number in that file, and writes it at once, so that it
+ * outlives any death of the process. */
+void log_file_write(enum log_kind kind, struct text *record);
+void log_file_write_to_all(struct text *record);
+
+/* How many records could not be written, to the file that has lost most. */
+uint64_t log_file_lost(void);
+
 void log_file_after_fork(void);

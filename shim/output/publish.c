@@ -9,6 +9,8 @@
 #include "output/record.h"
 #include "output/setup.h"
 
+#define LONGEST_SILENCE_NS UINT64_C(600000000000)
+
 static bool log_is_open, has_ended;
 
 /* Counts what happens again and again at one call site, so that the log need not repeat it. */
@@ -18,6 +20,7 @@ struct tally {
     uint64_t test; /* a hash of the name of the test that was last logged */
     unsigned logged_in_full;
     uint64_t count, unwritten_count, unwritten_bytes;
+    uint64_t written_ns; /* when its count was last written */
 };
 
 static struct interval_tree tallies; /* under the output lock */
@@ -39,17 +42,23 @@ static void write_count(struct tally *tally)
     if (tally->unwritten_count)
         record_count(tally->site, tally->unwritten_count, tally->unwritten_bytes);
     tally->unwritten_count = tally->unwritten_bytes = 0;
+    tally->written_ns = process_time_ns();
 }
 
 /* Whether this is among the first `limit`, which get records of their own. The count of the others
- * is written whenever it has doubled, so a process that dies has told at least half. */
+ * is written whenever it has doubled, so a process that dies has told at least half, and after ten
+ * minutes, so that the log shows until when a server went on. */
 static bool gets_record(struct tally *tally, unsigned limit, uint64_t bytes)
 {
     tally->count++;
-    if (tally->logged_in_full < limit)
-        return ++tally->logged_in_full;
+    if (tally->logged_in_full < limit) {
+        tally->written_ns = process_time_ns();
+        tally->logged_in_full++;
+        return true;
+    }
     tally->unwritten_bytes += bytes;
-    if (2 * ++tally->unwritten_count > tally->count || has_ended)
+    const bool has_doubled = 2 * ++tally->unwritten_count > tally->count;
+    if (has_doubled || has_ended || process_time_ns() - tally->written_ns > LONGEST_SILENCE_NS)
         write_count(tally);
     return false;
 }
@@ -79,12 +88,13 @@ void publish_after_fork(void)
 
 void publish_begin(void)
 {
-    if (log_is_open) {
+    if (log_is_open)
         record_drivers(true);
-    } else if (setup.log[0]) {
-        log_file_open();
-        record_start();
-        log_is_open = true;
+    for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
+        if (log_file_open(kind)) {
+            record_start(kind);
+            log_is_open = true;
+        }
     }
 }
 
@@ -119,7 +129,7 @@ COLD static void announce_patch(const struct step *step)
 
 void publish_call(const struct step *step)
 {
-    if (setup.log[0] && setup.record == DETAIL_CALLS) {
+    if (setup.has_log && setup.record == DETAIL_CALLS) {
         output_lock();
         record_call(step, step->call.id == CALL_CREATE && step->maker ? site_of(step->maker) : 0);
         output_unlock();
@@ -145,7 +155,7 @@ void publish_finding(const struct finding *finding, const void *stack)
     uint64_t kind = hash_string(finding->call, finding->accessor ? finding->accessor : "");
     kind = hash_number(hash_number(hash_number(kind, finding->rule), finding->cause),
                        finding->severity);
-    struct tally *tally = setup.log[0] ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
+    struct tally *tally = setup.has_log ? tally_for(hash_number(kind, (uintptr_t)stack)) : NULL;
     if (tally && tally->test != hash_string(0, test.data)) { /* so that the log names every test */
         tally->test = hash_string(0, test.data);
         tally->logged_in_full = 0;
@@ -165,7 +175,7 @@ void publish_finding(const struct finding *finding, const void *stack)
 
 void publish_fix(const struct step *step, const void *stack)
 {
-    if (!setup.log[0])
+    if (!setup.has_log)
         return;
     stack = stack ? stack : stack_here();
     const struct frames *frames = stack_frames(stack);
@@ -182,7 +192,7 @@ void publish_fix(const struct step *step, const void *stack)
 
 void publish_skipped_kernel(const char *name, const char *reason)
 {
-    if (!setup.log[0])
+    if (!setup.has_log)
         return;
     output_lock();
     struct tally *tally = tally_for(hash_string(hash_string(0, name), reason));
@@ -191,17 +201,17 @@ void publish_skipped_kernel(const char *name, const char *reason)
     output_unlock();
 }
 
-void publish_end(uint64_t last_seq, const struct totals *totals)
+void publish_end(int status, uint64_t last_seq, const struct totals *totals)
 {
     console_recall_findings(last_seq);
-    if (!setup.log[0])
+    if (!setup.has_log)
         return;
     output_lock();
     INTERVAL_FOR_ALL (struct tally, tally, &tallies)
         write_count(tally);
     has_ended = true;
-    record_end(last_seq + 1 - setup.first_seq, totals);
-    if (log_file_lost)
-        console_say("records lost from the log: %" PRIu64, log_file_lost);
+    record_end(status, last_seq + 1 - setup.first_seq, totals);
+    if (log_file_lost())
+        console_say("records lost from the log: %" PRIu64, log_file_lost());
     output_unlock();
 }

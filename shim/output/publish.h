@@ -21,4 +21,4 @@ COLD void publish_fix(const struct step *step, const void *stack); /* which may 
 void publish_skipped_kernel(const char *name, const char *reason);
 
 void publish_after_fork(void);
-void publish_end(uint64_t last_seq, const struct totals *totals);
+void publish_end(int status, uint64_t last_seq, const struct totals *totals);

@@ -1,5 +1,6 @@
 /* Writes the log's records as JSON. */
 #include "output/record.h"
+#include "common/base/command_line.h"
 #include "common/base/json_out.h"
 #include "common/finding/finding_json.h"
 #include "os/guest.h"
@@ -23,19 +24,16 @@ static struct text open_record(enum record_type type)
     return text;
 }
 
-/* The first record keeps room for the number of those that will be lost. */
+static void put_pid_and_time(struct text *text)
+{
+    json_number(text, KEY(pid), pid);
+    json_number(text, KEY(time_ns), process_time_ns());
+}
+
 static void close_record(struct text *text)
 {
-    const bool is_start = log_file_records == 0;
-    json_number(text, KEY(pid), pid);
-    json_number(text, KEY(record), log_file_records + 1);
-    json_number(text, KEY(time_ns), process_time_ns());
-    (is_start ? json_number : json_optional_number)(text, KEY(lost), log_file_lost);
-    const size_t lost_field = is_start ? text->length - 1 : 0;
-    if (is_start)
-        text_printf(text, "%*s", LOST_FIELD_WIDTH - 1, "");
-    text_put(text, "}\n", 2);
-    log_file_write(text, lost_field);
+    put_pid_and_time(text);
+    log_file_write_to_all(text);
     output_unlock();
 }
 
@@ -77,7 +75,30 @@ void record_drivers(bool marks_first_call)
     close_record(&text);
 }
 
-void record_start(void)
+static void put_command(struct text *text, struct text *value, bool with_arguments)
+{
+    static char words[PATH_MAX];
+    const size_t length = process_read_command(words, sizeof words);
+    if (with_arguments) {
+        for (size_t i = 0; i < length; i++)
+            text_put(value, words[i] ? &words[i] : " ", 1);
+        json_string(text, KEY(command), value->data);
+        text_cut(value, 0);
+    }
+    const struct command_names names = command_line_read(words, length, process_executable);
+    command_line_put_names(value, &names);
+    json_string(text, KEY(program), value->data);
+    if (!with_arguments)
+        json_string(text, KEY(command), value->data);
+    text_cut(value, 0);
+    if (*names.script)
+        process_put_path(value, names.script + (starts_with(names.script, "./") ? 2 : 0));
+    else if (*names.module)
+        text_printf(value, "-m %s", names.module);
+    json_optional_string(text, KEY(script), value->data);
+}
+
+void record_start(enum log_kind kind)
 {
     static char bytes[PATH_MAX];
     struct text text = open_record(RECORD_start);
@@ -88,9 +109,7 @@ void record_start(void)
     const long rank = process_rank();
     if (rank >= 0)
         json_number(&text, KEY(rank), (uint64_t)rank);
-    if (!setup.is_private)
-        process_put_command(&value);
-    json_string(&text, KEY(command), setup.is_private ? process_executable : value.data);
+    put_command(&text, &value, setup.logs_arguments && kind == LOG_OWN);
     json_string(&text, KEY(executable), process_executable);
     json_number(&text, KEY(uid), getuid());
     json_optional_string(&text, KEY(user), process_user().chars);
@@ -106,7 +125,9 @@ void record_start(void)
         json_string(&text, KEY(sycl_runtime), value.data);
     }
     put_settings(&text);
-    close_record(&text);
+    put_pid_and_time(&text);
+    log_file_write(kind, &text);
+    output_unlock();
 }
 
 void record_call(const struct step *step, uint64_t site)
@@ -258,10 +279,12 @@ void record_count(uint64_t site, uint64_t count, uint64_t added_bytes)
     close_record(&text);
 }
 
-void record_end(uint64_t calls, const struct totals *totals)
+void record_end(int status, uint64_t calls, const struct totals *totals)
 {
     struct text text = open_record(RECORD_end);
     json_number(&text, KEY(calls), calls);
+    if (status >= 0)
+        json_number(&text, KEY(status), (uint64_t)status);
     put_totals(&text, totals);
     close_record(&text);
 }

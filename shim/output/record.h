@@ -2,9 +2,10 @@
 #pragma once
 
 #include "common/ledger/step.h"
+#include "output/log_file.h"
 #include "output/worded_finding.h"
 
-void record_start(void);
+void record_start(enum log_kind kind);
 void record_drivers(bool marks_first_call); /* that has come to a log that is open already */
 void record_site(uint64_t site, const struct frames *stack);
 /* `account` is a copy, whose sites are not looked at. `allocations` are those of all devices. */
@@ -19,4 +20,5 @@ void record_fix(const struct step *step, uint64_t added_bytes, const struct fram
 void record_kernel(const char *name, const char *reason, uint64_t site);
 void record_count(uint64_t site, uint64_t count, uint64_t added_bytes);
 
-void record_end(uint64_t calls, const struct totals *totals);
+/* `status` is -1 where it is not known. */
+void record_end(int status, uint64_t calls, const struct totals *totals);

@@ -1,4 +1,4 @@
 /* The one copy of the setup. */
 #include "output/setup.h"
 
-struct setup setup = {.log = "", .index = ""};
+struct setup setup = {.log = "", .audit = "", .index = ""};

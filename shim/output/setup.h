@@ -6,12 +6,13 @@
 #include <level_zero/loader/ze_loader.h>
 
 extern struct setup {
-    const char *log, *index;
-    const char *sycl_runtime; /* its path, or NULL */
+    const char *log, *audit, *index; /* each as its setting has it, or "" */
+    bool has_log;                    /* of any of those kinds */
+    const char *sycl_runtime;        /* its path, or NULL */
     enum fix_mode fix;
     enum detail print, record;
     uint32_t driver_version; /* of the first call */
-    bool is_private;
+    bool is_private, logs_arguments;
     bool is_before_calls; /* an allocation or a skipped kernel has opened the log */
     uint64_t first_seq;   /* above 1 in a forked child, which inherits its parent's ledger */
     zel_version_t loader; /* these are zero where they would not say */

@@ -72,10 +72,9 @@ need() {
     has "$output" "as in 12h, 7d or 2026-12-01"
 }
 
-@test "a private log holds no arguments, and it and its folders are closed to others" {
+@test "a private log and its folders are closed to others" {
     umask 000
-    ZEALIGN_PRIVATE=1 ZEALIGN_LOG=a/b/ preloaded "$T/play" "$BUG" --api-key=secret
-    lacks "$(cat a/b/*)" secret
+    ZEALIGN_PRIVATE=1 ZEALIGN_LOG=a/b/ preloaded "$T/play" "$BUG" 
     same "$(stat -c %a a a/b a/b/* | xargs)" "700 700 600"
     mkdir -m 2777 shared
     (umask 077 && ZEALIGN_PRIVATE=1 ZEALIGN_LOG=shared preloaded "$T/play" "query 2")
@@ -88,20 +87,65 @@ need() {
     has "$output" "Permission denied"
 }
 
-@test "a user's own runs stay out of the audit, and say that the site's fix is on" {
-    mkdir lib && cp "$LIB" lib/ && cp "$SIM" driver.so
-    printf '%s\n' ZEALIGN_FIX=fit ZEALIGN_PRIVATE=1 "ZEALIGN_LOG=$PWD/site/" >lib/zealign.conf
+# A site's settings, with the simulator under another name as its GPU.
+set_up_site() {
+    mkdir lib && cp "$LIB" "$ZEALIGN" lib/ && cp "$SIM" driver.so
+    mkdir -m 3773 site
+    printf '%s\n' ZEALIGN_FIX=grow ZEALIGN_PRIVATE=1 "ZEALIGN_LOG=$PWD/site/" >lib/zealign.conf
+    chmod 644 lib/zealign.conf
     LIB=$PWD/lib/libzealign.so
-    preloaded "$T/play" "cycle 5M"
     export ZE_ENABLE_ALT_DRIVERS=$PWD/driver.so
-    run -0 preloaded "$ZEALIGN" run --check -- "$T/play" "cycle 5M"
-    has "$output" "ZEALIGN_FIX=fit is on"
-    run -0 preloaded "$ZEALIGN" try -- "$T/play" "cycle 5M"
-    has "$output" "ZEALIGN_FIX=fit is set"
-    preloaded "$ZEALIGN" probe
-    [ ! -e site ]
+}
+
+@test "a job is in the audit whatever its own logging, and without its arguments" {
+    set_up_site
+    export ZEALIGN_ARGUMENTS=1
     preloaded "$T/play" "cycle 5M"
-    same "$(report_of .processes site)" 1
+    ZEALIGN_LOG=own ZEALIGN_PRIVATE=0 preloaded "$T/play" "cycle 5M"
+    ZEALIGN_LOG=/dev/null preloaded "$T/play" "cycle 5M"
+    preloaded "$ZEALIGN" run --log own -- "$T/play" "cycle 5M"
+    preloaded "$ZEALIGN" run -- sh -c 'unset ZEALIGN_AUDIT && exec "$@"' sh "$T/play" "cycle 5M"
+    run -0 lib/zealign run --check -- "$T/play" "cycle 5M"
+    has "$output" "ZEALIGN_FIX=grow is on"
+    has "$output" "in 1 process"
+    same "$(report_of '[.processes, .complete, .programs[0].needs_fix]' site)" '[6,true,"yes"]'
+    same "$(report_of '[.processes, .complete]' own) $(stat -c %a site/* | uniq)" "[2,true] 640"
+    has "$(cat own/*)" "cycle 5M"
+    lacks "$(cat site/*)" "cycle 5M"
+}
+
+@test "trials, probes and the simulator stay out of the audit" {
+    set_up_site
+    ZE_ENABLE_ALT_DRIVERS=$SIM preloaded "$T/play" "cycle 5M"
+    run -0 preloaded "$ZEALIGN" try -- "$T/play" "cycle 5M"
+    has "$output" "ZEALIGN_FIX=grow is set"
+    same "$(ls site)" ""
+}
+
+@test "the auditor is told of a settings file that users cannot read" {
+    set_up_site
+    preloaded "$T/play" "cycle 4M"
+    run -0 lib/zealign report site
+    chmod 600 lib/zealign.conf
+    run -2 lib/zealign report site
+    has "$output" "other users cannot read $PWD/lib/zealign.conf"
+}
+
+@test "a server that goes on needing the fix says so at least every ten minutes" {
+    build_app -rdynamic -xc - -xnone <<'END'
+#include "gpu.h"
+#include <time.h>
+#include <unistd.h>
+static time_t now = 1000;
+int clock_gettime(clockid_t clock, struct timespec *time) { *time = (struct timespec){now}; return 0; }
+int main(void) {
+    gpu_open(0);
+    for (int i = 0; i <= 100; i++, now += i == 100 ? 86400 : 0) gpu_cycle(5 * MIB);
+    _exit(0);
+}
+END
+    job grow "" ./app
+    has "$(jq 'select(.type == "count").time_ns / 1e9' site/* | tail -n 1)" 87400
 }
 
 # age DAYS CONDITION: makes those records of ./site's log that much older.

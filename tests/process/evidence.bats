@@ -212,6 +212,9 @@ END
     same "$(logged outcome '.status, .signal') $(report_of '.process_list[].failed' logs)" "134 6 true"
     run -0 "$ZEALIGN" run --log passed -- "$T/play" "cycle 4M"
     same "$(report_of '.process_list[].failed' passed)" false
+    build_app -xc - -xnone <<<$'#include "gpu.h"\nint main(void) { gpu_open(0); gpu_cycle(4 * MIB); return 9; }'
+    ZEALIGN_LOG=bare run -9 preloaded ./app
+    same "$(report_of '.process_list[].failed' bare)" true
 }
 
 @test "a run that fails after a skipped kernel has shown nothing" {

@@ -73,11 +73,15 @@ zrun() {
 }
 
 @test "it works from a path with spaces, and honours the settings file there" {
+    export HOME=$PWD
     mkdir -p "my tools,2/bin" "my tools,2/lib" "my tmp"
     cp "$ZEALIGN" "my tools,2/bin" && cp "$LIB" "$SIM" "my tools,2/lib"
     echo ZEALIGN_FIX=grow >"my tools,2/lib/zealign.conf"
     TMPDIR="$PWD/my tmp" ZEALIGN="my tools,2/bin/zealign" run -0 zrun --sim --check -- "$T/play" "$BUG"
     run -0 "my tools,2/bin/zealign" probe --sim
+    mkdir -m 777 open
+    HOME=$PWD/open run -2 "my tools,2/bin/zealign" run -- true
+    has "$output" "HOME is no place for a link"
 }
 
 @test "seeing no calls is no pass, and it says why that may be" {
@@ -142,4 +146,22 @@ report --fail-on=warn x|did you mean 'warning'?
 prob|did you mean 'probe'?
 probe --sim=b60|bmg, bmg-2025, dg2-2024, pvc
 END
+}
+
+@test "a job that starts after the run has ended is patched, by the installed library" {
+    zrun --sim --fix=grow -- sh -c 'export -p' >job
+    run -0 sh -c '. ./job && readlink -f "$LD_PRELOAD" "$ZE_ENABLE_ALT_DRIVERS" && "$1" "cycle 5M"' sh "$T/play"
+    same "${lines[*]:0:2} ${lines[-1]}" "$(readlink -f "$LIB" "$SIM" | xargs) cycle SUCCESS"
+    preload=$(sh -c '. ./job && echo "$LD_PRELOAD"')
+    same "$(realpath -s "$preload")" "$(readlink -f "$LIB")"
+    has "$(LD_PRELOAD=$preload "$T/play" "cycle 5M")" "cycle SUCCESS"
+}
+
+@test "such a job uses nothing that another user has put where the run's files were" {
+    [ "$(id -u)" = 0 ] || skip "needs to be root"
+    TMPDIR=$PWD zrun --sim --fix=grow -- sh -c 'export -p; echo "FILE=$(grep -l -s -F "$ZEALIGN_INDEX" /tmp/zealign-run-*.conf)"' >job
+    run -0 sh -ec '. ./job; mkdir -p "$ZEALIGN_INDEX"; echo "ZEALIGN_LOG=$PWD/theirs/" >"$FILE"
+        chown nobody "$ZEALIGN_INDEX" "$FILE"; "$1" "cycle 5M"; rm "$FILE"' sh "$T/play"
+    has "$output" "cycle SUCCESS"
+    same "$(find . -name '*.jsonl' -o -type l)" ""
 }

@@ -41,3 +41,50 @@ pythonic X|pythonic
 ./app X.py|./app
 END
 }
+
+@test "no log, summary or report holds an argument, unless asked" {
+    run -1 "$ZEALIGN" run --check --log logs -- "$T/play" "$BUG" --hf-token=hunter2
+    has "$output" "Command: $T/play"
+    lacks "$output$(cat logs/*)$("$ZEALIGN" report --arguments logs)" hunter2
+    run -1 "$ZEALIGN" run --check --arguments --log asked -- "$T/play" "$BUG" --hf-token=hunter2
+    has "$output" hunter2
+    lacks "$("$ZEALIGN" report --format json asked)" hunter2
+    has "$("$ZEALIGN" report --arguments asked)" "$T/play $BUG --hf-token=hunter2"
+    ZEALIGN_ARGUMENTS=1 play "query 2"
+    same "$(logged start .command)" "$T/play query 2"
+}
+
+@test "nor does one of a process that has made its arguments its title" {
+    ZEALIGN_LOG=logs preloaded bash -c 'exec -a "server --token=hunter2 --model=/a/play" "$1" "query 2"' bash "$T/play"
+    same "$(logged start .command)" server
+}
+
+@test "a Python program is named by its script, and the audit has a line for each" {
+    needs python3
+    mkdir a b
+    printf '%s\n' "import ctypes, sys" \
+        "ctypes.CDLL('$T/play.so').play_main(2, (ctypes.c_char_p * 2)(b'play', sys.argv[1].encode()))" | tee a/job.py >b/job.py
+    export ZEALIGN_LOG=$PWD/logs ZEALIGN_FIX=grow
+    (cd a && preloaded python3 -u job.py "cycle 5M")
+    (cd b && preloaded python3 ./job.py "cycle 4M")
+    same "$(report_of '[.programs[] | .script, .needs_fix]' logs)" "[\"$PWD/a/job.py\",\"yes\",\"$PWD/b/job.py\",\"no\"]"
+    grep -E "^Still needs the fix: .*python[0-9.]* $PWD/a/job.py;" <<<"$("$ZEALIGN" report logs)"
+    lacks "$(cat logs/*)" "cycle 5M"
+}
+
+@test "scratch files are closed to others, whatever the umask" {
+    mkdir scratch
+    umask 000
+    TMPDIR=$PWD/scratch run --separate-stderr -0 "$ZEALIGN" run -- sh -c '"$1" "query 2" >/dev/null
+        find "$TMPDIR"/* $(grep -l -s -F "$ZEALIGN_INDEX" /tmp/zealign-run-*.conf) ! -type l -printf "%M\n"' sh "$T/play"
+    same "${#lines[@]} $(count "$output" '^....r\|^.......r')" "5 0"
+}
+
+@test "a name cannot give a command to a CI system" {
+    ZEALIGN_ARGUMENTS=1 ZEALIGN_TEST='::error::a' play "create p 5M; setenv ZEALIGN_TEST ##[error]b; create p 5M; setenv A ##vso[c]"
+    for format in "${FORMATS[@]}"; do
+        run -1 "$ZEALIGN" report --arguments --format "$format" logs
+        same "$(count "$output$stderr" '##\[\|##vso\[\|^ *::error::')" 0
+    done
+    same "$(report_of '.findings[0].tests' logs)" '["##[error]b","::error::a"]'
+}

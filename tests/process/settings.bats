@@ -19,13 +19,13 @@ load ../helpers
     PMI_RANK=3 play "query 1; reserve r 4M"
     same "$(logged start '.format, .rank, .host, .settings.ZEALIGN_FIX, .driver_version')" \
         "1 3 $(uname -n) off 1.3.39122"
-    has "$(logged start .command)" "play query 1; reserve r 4M"
+    same "$(logged start .command)" "$T/play"
     has "$(logged start .loader_version)" "1."
     has "$(ls logs)" "-rank3-$(logged start .pid).jsonl"
     same "$(logged call '.seq, .size, .page_size, .result, .tid == .pid, (.time_ns | type)')" \
         "1 1 65536 ZE_RESULT_SUCCESS true number 2 4194304 2097152 ZE_RESULT_SUCCESS true number"
     has "$(logged call .address)" "null 0x"
-    same "$(logged end .calls)" 2
+    same "$(logged end '.calls, .status')" "2 0"
 }
 
 @test "ZEALIGN_RECORD=findings logs no calls, and still counts them" {
@@ -97,4 +97,30 @@ load ../helpers
     same "$(count "$stderr" 'warning: UR_ADAPTERS_DEEP_BIND is set')" 1
     UR_ADAPTERS_DEEP_BIND=1 play "query 1"
     same "$stderr" ""
+}
+
+@test "a mistyped name or value gets a warning that names the nearest, and other names get none" {
+    while IFS='|' read -r setting warning; do
+        run -0 env "$setting" LD_PRELOAD="$LIB" "$T/play" "query 2"
+        has "$output" "$warning"
+        run -0 env "$setting" "$ZEALIGN" run -- true
+        has "$output" "$warning"
+    done <<'END'
+ZEALIGN_PRIVAT=1|ZEALIGN_PRIVAT is no setting (did you mean ZEALIGN_PRIVATE?)
+ZEALIGN_FIX_MODE=fit|(did you mean ZEALIGN_FIX?)
+ZEALIGN_LOG_DIR=x|(did you mean ZEALIGN_LOG?)
+ZEALIGN_PRIVATE=ye|(did you mean yes?); using 1
+END
+    ZEALIGN_DIR=/opt ZEALIGN_VERSION=2 ZEALIGN_TEST=t play "query 2"
+    same "$stderr" ""
+    ZEALIGN_PRIVATE=ye "$ZEALIGN" run --log closed -- "$T/play" "query 2"
+    same "$(stat -c %a closed closed/* | xargs)" "700 600"
+}
+
+@test "run keeps the logs that a personal settings file asks for" {
+    mkdir mine && cp "$ZEALIGN" "$LIB" "$SIM" mine/
+    printf '%s\n' "ZEALIGN_LOG=$PWD/logs/" ZEALIGN_PRIVATE=1 >mine/zealign.conf
+    for _ in 1 2; do mine/zealign run --sim -- "$T/play" "query 2"; done
+    mine/zealign try --sim -- "$T/play" "query 2"
+    same "$(report_of .processes logs)" 2
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/installation.h"
+#include "cli/plain_path.h"
 #include "cli/scratch.h"
 #include "common/contract/fields.h"
 #include "common/contract/log_path.h"
@@ -79,31 +80,37 @@ void environment_load(void)
             text_printf(&other_preloads, "%s:", entry);
     }
     settings_load(&chosen, library, &warnings);
-    if (first_copy && strchr(first_copy, '/') && strcmp(first_copy, library) != 0)
+    if (first_copy && strchr(first_copy, '/') && strcmp(first_copy, library) != 0) {
+        text_cut(&warnings, 0); /* most would come twice */
         settings_load(&chosen, first_copy, &warnings);
+    }
+    if (chosen.of[SETTING_PRIVATE][0])
+        environment_set(
+            SETTING_PRIVATE,
+            setting_choice_name(SETTING_PRIVATE, settings_choose_private(&chosen, &warnings)));
     (void)fputs(warnings.data, stderr);
-    if (settings_name_an_audit(&chosen))
-        environment_set(SETTING_LOG, "");
+    settings_find_audit(&chosen);
     if (chosen.of[SETTING_LOG][0])
         set_log(chosen.of[SETTING_LOG], false);
 }
 
-static void link_simulator(void)
+/* Returns the path by which the command's processes are to load the file, to be freed. */
+static char *path_for(const char *file, struct run_tag tag)
 {
-    AUTO_FREE char *simulator = installation_library(SIMULATOR_FILE);
-    AUTO_FREE char *link = scratch_link(simulator, SIMULATOR_FILE);
-    environment_set(SETTING_SIM_DRIVER, link);
-    setenv(ALT_DRIVERS_VARIABLE, link, 1);
+    AUTO_FREE char *installed = installation_library(file);
+    AUTO_FREE char *plain = plain_path_to(installed);
+    struct text path = text_growing();
+    run_tag_put(&path, plain, tag);
+    return path.data;
 }
 
 /* Last, since a sanitizer's runtime wants to be first. For a program with default options of its
  * own, the library cannot tell ASan that it may follow us; the user's options still win. */
-static void preload_library(void)
+static void preload_library(struct run_tag tag)
 {
     static const char any_order[] = "verify_asan_link_order=0";
-    AUTO_FREE char *library = installation_library(LIBRARY_FILE);
-    AUTO_FREE char *link = scratch_link(library, LIBRARY_FILE);
-    AUTO_FREE char *preloads = must_format("%s%s", other_preloads.data, link);
+    AUTO_FREE char *library = path_for(LIBRARY_FILE, tag);
+    AUTO_FREE char *preloads = must_format("%s%s", other_preloads.data, library);
     setenv("LD_PRELOAD", preloads, 1);
     const char *given = getenv("ASAN_OPTIONS");
     AUTO_FREE char *options =
@@ -114,28 +121,25 @@ static void preload_library(void)
 
 char *environment_apply(bool simulates)
 {
-    char *index = must_format("%s/index", scratch_create());
-    make_writable_directory(index, false);
-    if (geteuid() == 0) /* its workers may become other users */
-        chmod(index, 01733);
-    AUTO_FREE char *alarm_path = must_format("%s/" INDEX_ALARM, index);
-    const int alarm_file = open(alarm_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (alarm_file < 0 || fchmod(alarm_file, 0666) != 0 ||
-        futimens(alarm_file, (struct timespec[2]){{0}}) != 0)
-        give_up("cannot make %s: %s; set TMPDIR", alarm_path, strerror(errno));
-    close(alarm_file);
+    int mode = FIX_OFF;
+    setting_parse(SETTING_FIX, chosen.of[SETTING_FIX], &mode);
+    char *index = scratch_create();
+    const struct run_tag tag = scratch_take_tag((enum fix_mode)mode);
     const char *outer = chosen.of[SETTING_INDEX];
     AUTO_FREE char *indexes = must_format("%s%s%s", index, *outer ? ":" : "", outer);
     environment_set(SETTING_INDEX, indexes);
-    if (!chosen.of[SETTING_LOG][0])
-        set_log(index, true);
-    if (simulates)
-        link_simulator();
-
-    scratch_write_settings();
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+    if (simulates) {
+        AUTO_FREE char *simulator = path_for(SIMULATOR_FILE, tag);
+        environment_set(SETTING_SIM_DRIVER, simulator);
+        setenv(ALT_DRIVERS_VARIABLE, simulator, 1);
+    }
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         if (chosen.of[id][0])
             setenv(settings[id].name, chosen.of[id], 1);
-    preload_library();
+        else
+            unsetenv(settings[id].name);
+    }
+    scratch_write_settings(&chosen);
+    preload_library(tag);
     return index;
 }

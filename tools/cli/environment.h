@@ -12,6 +12,6 @@ void environment_set(enum setting_id id, const char *value);
 /* Gives up unless logs can be written there. */
 void environment_log_to(const char *directory);
 
-/* Makes a scratch directory, and exports the settings. Returns the directory in which every process
- * will link to its log, to be freed; without another place, the logs go there too. */
+/* Makes the scratch files, and exports the settings. Returns the index in which every process will
+ * link to its log, to be freed; without another place, the logs go there too. */
 char *environment_apply(bool simulates);

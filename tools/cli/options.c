@@ -5,50 +5,22 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "common/base/nearest.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_COMPARED 40
-
-/* Levenshtein's, with a swap of two neighbours as one edit. */
-static size_t distance(const char *a, const char *b)
-{
-    const size_t rows = strnlen(a, LONGEST_COMPARED);
-    const size_t columns = strnlen(b, LONGEST_COMPARED);
-    size_t edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            size_t best = i + j;
-            if (i && j)
-                best = min_u64(edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]),
-                               min_u64(edits[i - 1][j], edits[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = min_u64(best, edits[i - 2][j - 2] + 1);
-            edits[i][j] = best;
-        }
-    }
-    return edits[rows][columns];
-}
-
 size_t options_choose(const char *what, const char *word, const char *const *choices, size_t count)
 {
-    const char *nearest = NULL;
-    size_t least = 3;
+    struct nearest nearest = {.word = word};
     for (size_t i = 0; i < count; i++) {
         if ((*word == '-' ? strcmp : strcasecmp)(word, choices[i]) == 0)
             return i;
-        const bool extends =
-            strlen(word) > 3 && (strstr(choices[i], word) || strstr(word, choices[i]));
-        const size_t edits = extends ? 2 : distance(word, choices[i]);
-        if (edits < least) {
-            least = edits;
-            nearest = choices[i];
-        }
+        nearest_offer(&nearest, choices[i]);
     }
-    if (nearest)
-        give_up("unknown %s '%s'; did you mean '%s'?", what, word, nearest);
+    if (nearest.choice)
+        give_up("unknown %s '%s'; did you mean '%s'?", what, word, nearest.choice);
     struct text list = text_growing();
     for (size_t i = 0; i < count; i++)
         text_printf(&list, "%s%s", i ? ", " : "", choices[i]);

@@ -5,9 +5,11 @@
 #include "analysis/report.h"
 #include "analysis/symbols.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/output.h"
 #include "base/status.h"
 #include "cli/command.h"
+#include "cli/installation.h"
 #include "cli/options.h"
 #include "cli/report_file.h"
 #include "cli/run_summary.h"
@@ -23,6 +25,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -79,6 +82,19 @@ static bool shows_arguments(const struct arguments *arguments)
            (given && setting_parse(SETTING_ARGUMENTS, given, &is_on) && is_on);
 }
 
+/* A job that cannot read the site's settings goes on without them, and only its user is told. */
+static void check_site_settings(struct report *report)
+{
+    struct stat status;
+    AUTO_FREE char *path = installation_find(SETTINGS_FILE);
+    if (!path || stat(path, &status) != 0 || (status.st_mode & S_IROTH))
+        return;
+    AUTO_FREE char *gap = must_format(
+        "other users cannot read %s, so their jobs are not in the audit; run chmod a+r on it",
+        path);
+    names_add(&report->gaps, gap);
+}
+
 static void write_report(const struct report *report, formatter *format, const char *output)
 {
     (void)signal(SIGXFSZ, SIG_IGN); /* so that a limit is reported, and no draft is left */
@@ -124,6 +140,8 @@ static int report(const struct arguments *arguments)
     if (would_overwrite)
         give_up("%s is one of the logs; write the report elsewhere", output);
 
+    if (inputs.read_a_drop_box)
+        check_site_settings(&merged);
     symbols_resolve(&merged);
     report_conclude(&merged, &arguments->suppressions);
     write_report(&merged, format, output);

@@ -32,12 +32,12 @@ static void choose_settings(const struct arguments *arguments)
 {
     const char *const *given = arguments->values;
     environment_load();
-    const bool is_under_module = settings_is_on(&chosen, SETTING_PRIVATE);
+
     if (given[FIX])
         environment_set(SETTING_FIX,
                         options_setting("--fix", SETTING_FIX,
                                         *given[FIX] ? given[FIX] : fix_mode_name(FIX_FIT)));
-    else if (is_under_module && settings_is_on(&chosen, SETTING_FIX))
+    else if (settings_is_on(&chosen, SETTING_FIX))
         complain("ZEALIGN_FIX=%s is on, as the site or your environment has set it; add --fix=off "
                  "to see what fails without it",
                  chosen.of[SETTING_FIX]);

@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/child.h"
-#include "cli/environment.h"
+#include "common/contract/log_path.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 static char *directory;
+static struct label settings_file;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
@@ -27,6 +29,9 @@ void scratch_remove(void)
 {
     if (directory)
         nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (*settings_file.chars)
+        unlink(settings_file.chars);
+    settings_file = (struct label){""};
     free(directory);
     directory = NULL;
 }
@@ -40,57 +45,82 @@ void scratch_stop_on(int signal, const char *message)
     child_imitate(W_EXITCODE(0, signal));
 }
 
-const char *scratch_create(void)
+static void make_directory(void)
 {
-    /* LD_PRELOAD and the loader's list of drivers have no way to quote these. */
+    /* A list of indexes has no way to quote these. */
     const char *wanted = getenv("TMPDIR");
-    const bool is_usable = wanted && wanted[0] == '/' && !strpbrk(wanted, " \t\n:,$%");
+    const bool is_usable = wanted && wanted[0] == '/' && !strpbrk(wanted, "\r\n:%");
     const char *const parents[] = {is_usable ? wanted : "/tmp", "/tmp", "/var/tmp", "/dev/shm"};
     int error = 0;
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
         directory = must_format("%s/zealign-XXXXXX", parents[i]);
         if (mkdtemp(directory)) {
-            /* A child that changes its user must still be able to load the library. */
-            chmod(directory, 0711);
             (void)atexit(scratch_remove);
-            return directory;
+            return;
         }
         error = error ? error : errno;
         free(directory);
+        directory = NULL;
     }
     give_up("cannot make a scratch directory in %s: %s; set TMPDIR", parents[0], strerror(error));
 }
 
-char *scratch_link(const char *target, const char *name)
+char *scratch_create(void)
 {
-    char *link = must_format("%s/%s", directory, name);
-    if (symlink(target, link) != 0)
-        give_up("cannot make %s: %s", link, strerror(errno));
-    return link;
+    make_directory();
+    char *index = must_format("%s/" INDEX_PREFIX "%u-XXXXXX", directory, geteuid());
+    if (!mkdtemp(index))
+        give_up("cannot make %s: %s; set TMPDIR", index, strerror(errno));
+    /* Root's workers may become other users. They know the index's name, and nobody can list it. */
+    if (geteuid() == 0) {
+        chmod(directory, 0711);
+        chmod(index, 01733);
+    }
+    AUTO_FREE char *alarm_path = must_format("%s/" INDEX_ALARM, index);
+    const int alarm_file = open(alarm_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (alarm_file < 0 || fchmod(alarm_file, geteuid() == 0 ? 0622 : 0600) != 0 ||
+        futimens(alarm_file, (struct timespec[2]){{0}}) != 0)
+        give_up("cannot make %s: %s; set TMPDIR", alarm_path, strerror(errno));
+    close(alarm_file);
+    return index;
 }
 
 FILE *scratch_open(const char *name)
 {
-    char *path = must_format("%s/%s", directory, name);
-    FILE *file = fopen(path, "a+e");
-    if (!file)
+    AUTO_FREE char *path = must_format("%s/%s", directory, name);
+    const int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0)
         give_up("cannot make %s: %s", path, strerror(errno));
-    unlink(path); /* it is for no other user to read */
-    free(path);
-    return file;
+    return must_have(fdopen(file, "a+"));
 }
 
-void scratch_write_settings(void)
+struct run_tag scratch_take_tag(enum fix_mode mode)
+{
+    const unsigned most_attempts = 64;
+    struct run_tag tag = {.fix = mode};
+    for (unsigned attempt = 0; attempt < most_attempts; attempt++) {
+        /* The directory's name is random, and only a clash with another run matters. */
+        tag.number = (unsigned)(hash_string(attempt, directory) % (1U << RUN_NUMBER_BITS));
+        const struct label path = run_tag_file(tag, attempt * RUN_FILE_PLACES / most_attempts);
+        const int file = open(path.chars, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (file >= 0) {
+            close(file);
+            settings_file = path;
+            return tag;
+        }
+    }
+    give_up("cannot make %s, nor such a file in /dev/shm: %s", run_tag_file(tag, 0).chars,
+            strerror(errno));
+}
+
+void scratch_write_settings(const struct setting_values *values)
 {
     struct text content = text_growing();
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        if (strpbrk(chosen.of[id], "\r\n"))
+        if (strpbrk(values->of[id], "\r\n"))
             give_up("%s cannot hold a line break", settings[id].name);
-        if (chosen.of[id][0])
-            text_printf(&content, "%s=\"%s\"\n", settings[id].name, chosen.of[id]);
+        if (values->of[id][0])
+            text_printf(&content, "%s=\"%s\"\n", settings[id].name, values->of[id]);
     }
-    AUTO_FREE char *path = must_format("%s/" SETTINGS_FILE, directory);
-    write_output(&content, path);
-    if (geteuid() == 0) /* as for the directory, whatever the umask */
-        chmod(path, 0644);
+    write_output(&content, settings_file.chars);
 }

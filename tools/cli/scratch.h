@@ -1,22 +1,24 @@
-/* The directory that carries one run's settings to its children.
- *
- * It holds a link to the library, which gives LD_PRELOAD a path without spaces, and a settings
- * file beside that link, which reaches children whose environment keeps only LD_PRELOAD. */
+/* The temporary files of one run. They are closed to other users, and nothing depends on them once
+ * the run has ended. */
 #pragma once
+
+#include "common/contract/run_tag.h"
+#include "common/contract/settings.h"
 
 #include <stdio.h>
 
-/* Removed again by scratch_remove, or when the program exits. */
-const char *scratch_create(void);
-void scratch_remove(void);
+/* Makes the directory, and in it an index (see log_path.h), whose path it returns to be freed. */
+char *scratch_create(void);
 
-/* Unless `signal` is 0: says the message, removes the directory, and dies of that signal. */
-void scratch_stop_on(int signal, const char *message);
-
-/* Links to `target` from the directory; returns the link's path, to be freed. */
-char *scratch_link(const char *target, const char *name);
+/* Makes the run's settings file, and returns the tag that leads to it. */
+struct run_tag scratch_take_tag(enum fix_mode mode);
+void scratch_write_settings(const struct setting_values *values);
 
 /* A new file in the directory, for reading and writing. */
 FILE *scratch_open(const char *name);
 
-void scratch_write_settings(void);
+/* This also happens when the program exits. */
+void scratch_remove(void);
+
+/* Unless `signal` is 0: says the message, removes the files, and dies of that signal. */
+void scratch_stop_on(int signal, const char *message);

@@ -123,6 +123,7 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     /* Runs that fail on purpose belong in nobody's logs, nor in an outer run's verdict. */
     environment_set(SETTING_LOG, "");
     environment_set(SETTING_INDEX, "");
+    environment_set(SETTING_AUDIT, "");
     environment_set(SETTING_RECORD, setting_choice_name(SETTING_RECORD, DETAIL_CALLS));
     environment_set(SETTING_FIX, fix_mode_name(mode));
     if (arguments->values[SIM])

@@ -39,12 +39,22 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
+/* CI systems act on these anywhere in a job's output. */
+static bool opens_ci_command(const char *at)
+{
+    return *at == '#' && (starts_with(at, "##[") || starts_with(at, "##vso["));
+}
+
 void escape_visible(struct text *text, const char *string)
 {
+    /* GitHub acts on a line that starts like this, and any string may start one. */
+    const char *first = string + strspn(string, " ");
+    const char *command = starts_with(first, "::") ? first : NULL;
     while (*string) {
         const char *start = string;
         const uint32_t code = utf8_next(&string);
-        if (code != UTF8_INVALID && !is_control(code))
+        const bool is_command = start == command || opens_ci_command(start);
+        if (code != UTF8_INVALID && !is_control(code) && !is_command)
             text_put(text, start, (size_t)(string - start));
         else
             for (; start < string; start++)
@@ -64,7 +74,7 @@ void escape_json(struct text *text, const char *string)
             text_puts(text, "\\n");
         else if (code == UTF8_INVALID)
             text_puts(text, "\\ufffd");
-        else if (is_control(code))
+        else if (is_control(code) || opens_ci_command(start))
             text_printf(text, "\\u%04x", code);
         else
             text_put(text, start, (size_t)(string - start));

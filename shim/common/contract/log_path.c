@@ -40,3 +40,14 @@ int log_path_descriptor(const char *path)
         strlen(name) < 8 && !name[strspn(name, "0123456789")];
     return is_numbered ? (int)strtol(name, NULL, 10) : -1;
 }
+
+bool log_path_is_live_index(const char *path)
+{
+    const char *name = path_base(path);
+    struct stat status;
+    if (!starts_with(name, INDEX_PREFIX) || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return false;
+    /* In a user namespace, the owner has another number. */
+    return status.st_uid == strtoul(name + strlen(INDEX_PREFIX), NULL, 10) ||
+           status.st_uid == geteuid();
+}

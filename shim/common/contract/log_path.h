@@ -13,6 +13,14 @@ int log_path_make_directories(char *path, bool is_private);
  * output, even where it leads to a regular file. */
 int log_path_descriptor(const char *path);
 
+/* A run's index is the directory in which its processes link to their logs. Its name is this, the
+ * owner's uid, a dash and random letters. */
+#define INDEX_PREFIX "index-"
+
+/* Whether the index at `path` is still its run's. Once that has ended, anyone can make one there.
+ */
+bool log_path_is_live_index(const char *path);
+
 /* Ends the name of an index's link to a log that has lost records. */
 #define LOST_SUFFIX "-lost"
 

@@ -2,11 +2,16 @@
 #include "common/contract/settings.h"
 #include "common/base/escape.h"
 
+#include "common/base/nearest.h"
+#include "common/contract/run_tag.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#define PREFIX "ZEALIGN_"
 #define CHOICES(...) ((const struct setting_choice[]){__VA_ARGS__, {NULL, 0}})
 
 #define OFF_OR_ON                                                                                  \
@@ -44,6 +49,8 @@ const struct setting settings[SETTING_COUNT] = {
                             "a driver for processes that lost the loader's variable (set by run)"},
     [SETTING_INDEX] = {"ZEALIGN_INDEX", NULL,
                        "directories where each process links to its log (set by run)"},
+    [SETTING_AUDIT] = {"ZEALIGN_AUDIT", NULL,
+                       "where a site keeps its own copy of each log (set by run)"},
 };
 
 static int lower(char letter)
@@ -104,6 +111,11 @@ int settings_choose(const struct setting_values *values, enum setting_id id, int
         escape_visible(warnings, values->of[id]);
         text_puts(warnings, " is not one of ");
         setting_list_choices(id, warnings);
+        struct nearest nearest = {.word = values->of[id]};
+        for (const struct setting_choice *choice = settings[id].choices; choice->name; choice++)
+            nearest_offer(&nearest, choice->name);
+        if (nearest.choice)
+            text_printf(warnings, " (did you mean %s?)", nearest.choice);
         text_printf(warnings, "; using %s\n", setting_choice_name(id, fallback));
     }
     return value;
@@ -128,6 +140,36 @@ void settings_read_environment(struct setting_values *values, struct text *warni
         const char *value = secure_getenv(settings[id].name);
         if (value && *value)
             assign(values, id, value, warnings);
+    }
+}
+
+/* The setting that a name may have been meant for, or NULL. The prefix that all share is left out
+ * of the comparison, so that other software's ZEALIGN_DIR is near none. */
+static const char *nearest_setting(const char *name)
+{
+    const size_t prefix = strlen(PREFIX);
+    if (!starts_with(name, PREFIX))
+        return NULL;
+    struct nearest nearest = {.word = name + prefix};
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        nearest_offer(&nearest, settings[id].name + prefix);
+    nearest_offer(&nearest, &TEST_VARIABLE[prefix]);
+    const bool is_short = strlen(nearest.word) < 4;
+    return nearest.choice && !(is_short && nearest.edits > 1) ? nearest.choice - prefix : NULL;
+}
+
+static void warn_of_mistyped_variables(struct text *warnings)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (!starts_with(*entry, PREFIX))
+            continue;
+        const struct label name = label_of("%.*s", (int)strcspn(*entry, "="), *entry);
+        const char *meant = nearest_setting(name.chars);
+        if (!meant || strcmp(meant, name.chars) == 0)
+            continue;
+        text_puts(warnings, "zealign: warning: ");
+        escape_visible(warnings, name.chars);
+        text_printf(warnings, " is no setting (did you mean %s?); ignored\n", meant);
     }
 }
 
@@ -161,26 +203,29 @@ static char *unquote(char *value)
     return value;
 }
 
-/* Returns what is wrong with the line, or NULL. */
-static const char *read_line(struct setting_values *values, char *line, struct text *warnings)
+/* Returns what is wrong with the line, or "". */
+static struct label read_line(struct setting_values *values, char *line, struct text *warnings)
 {
-    static const char export[] = "export ";
+    static const char export[] = "export";
     if (*line == '\0' || *line == '#')
-        return NULL;
-    if (starts_with(line, export))
-        line += sizeof export - 1;
+        return (struct label){""};
+    if (starts_with(line, export) && strspn(line + strlen(export), " \t"))
+        line += strlen(export);
     char *equals = strchr(line, '=');
     if (!equals)
-        return "expected NAME=value";
+        return label_of("expected NAME=value");
     *equals = '\0';
     const char *name = trim(line);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         if (same_word(settings[id].name, name)) {
             assign(values, id, unquote(trim(equals + 1)), warnings);
-            return NULL;
+            return (struct label){""};
         }
     }
-    return "no setting has this name (`zealign --help` lists them)";
+    const char *meant = nearest_setting(name);
+    return meant && strcmp(meant, name) != 0
+               ? label_of("no setting has this name (did you mean %s?)", meant)
+               : label_of("no setting has this name (`zealign --help` lists them)");
 }
 
 static void warn_of_file(struct text *warnings, const char *path, unsigned line, const char *fault)
@@ -203,22 +248,17 @@ void settings_read_text(struct setting_values *values, char *content, const char
         char *end = line + strcspn(line, "\r\n");
         content = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         *end = '\0';
-        const char *fault = read_line(values, trim(line), warnings);
-        if (fault)
-            warn_of_file(warnings, path, number, fault);
+        const struct label fault = read_line(values, trim(line), warnings);
+        if (*fault.chars)
+            warn_of_file(warnings, path, number, fault.chars);
     }
 }
 
-/* Static buffers, since the host's threads may have small stacks. Each part loads once. */
-static void read_file_beside(struct setting_values *values, const char *library,
-                             struct text *warnings)
+/* Static buffers here and below, since the host's threads may have small stacks. Each part loads
+ * once. */
+static void read_file(struct setting_values *values, const char *path, struct text *warnings)
 {
-    static char path[PATH_MAX];
     static char content[32768];
-    struct text name = text_over(path, sizeof path);
-    text_put(&name, library, (size_t)(path_base(library) - library));
-    text_puts(&name, SETTINGS_FILE);
-
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     const ssize_t length = file < 0 ? -1 : read(file, content, sizeof content);
     if (length < 0) {
@@ -236,12 +276,47 @@ static void read_file_beside(struct setting_values *values, const char *library,
         close(file);
 }
 
+static void read_file_beside(struct setting_values *values, const char *library,
+                             struct text *warnings)
+{
+    static char path[PATH_MAX];
+    struct text name = text_over(path, sizeof path);
+    text_put(&name, library, (size_t)(path_base(library) - library));
+    text_puts(&name, SETTINGS_FILE);
+    read_file(values, path, warnings);
+    if (values->of[SETTING_LOG][0])
+        memcpy(values->log_in_file, values->of[SETTING_LOG], sizeof values->log_in_file);
+    values->is_private_in_file |= settings_is_on(values, SETTING_PRIVATE);
+}
+
+/* False once the run has ended, and on another node. */
+static bool read_run_file(struct setting_values *values, struct run_tag tag, struct text *warnings)
+{
+    for (size_t place = 0; place < RUN_FILE_PLACES; place++) {
+        const struct label path = run_tag_file(tag, place);
+        struct stat status;
+        const bool is_own = lstat(path.chars, &status) == 0 && S_ISREG(status.st_mode) &&
+                            status.st_uid == geteuid() && status.st_nlink == 1;
+        if (is_own) {
+            read_file(values, path.chars, warnings);
+            return true;
+        }
+    }
+    return false;
+}
+
 void settings_load(struct setting_values *values, const char *library, struct text *warnings)
 {
     if (getauxval(AT_SECURE))
         return;
-    read_file_beside(values, library, warnings);
+    struct run_tag tag = {0};
+    if (!run_tag_read(library, &tag) || !read_run_file(values, tag, warnings))
+        read_file_beside(values, library, warnings);
+    const char *mode = tag.fix ? setting_choice_name(SETTING_FIX, (int)tag.fix) : NULL;
+    if (mode)
+        assign(values, SETTING_FIX, mode, warnings);
     settings_read_environment(values, warnings);
+    warn_of_mistyped_variables(warnings);
 }
 
 bool settings_is_on(const struct setting_values *values, enum setting_id id)
@@ -250,10 +325,35 @@ bool settings_is_on(const struct setting_values *values, enum setting_id id)
     return setting_parse(id, values->of[id], &value) && value;
 }
 
-bool settings_name_an_audit(const struct setting_values *values)
+bool settings_choose_private(const struct setting_values *values, struct text *warnings)
 {
-    const char *own_log = getenv(settings[SETTING_LOG].name);
-    return settings_is_on(values, SETTING_PRIVATE) && !(own_log && *own_log);
+    return settings_choose(values, SETTING_PRIVATE, values->of[SETTING_PRIVATE][0] != '\0',
+                           warnings);
+}
+
+/* `log` is changed for a moment, to name the folder before its first pattern. */
+static bool lies_in_shared_folder(char *log)
+{
+    char *pattern = strchr(log, '%');
+    char *end = pattern ? memrchr(log, '/', (size_t)(pattern - log)) : NULL;
+    struct stat folder;
+    if (end)
+        *end = '\0';
+    const bool exists = *log == '/' && stat(log, &folder) == 0 && S_ISDIR(folder.st_mode);
+    if (end)
+        *end = '/';
+    return exists && (folder.st_uid != geteuid() || (folder.st_mode & S_IWOTH));
+}
+
+void settings_find_audit(struct setting_values *values)
+{
+    const bool is_private = values->is_private_in_file || settings_is_on(values, SETTING_PRIVATE);
+    if (!is_private || !lies_in_shared_folder(values->log_in_file))
+        return;
+    if (!values->of[SETTING_AUDIT][0])
+        memcpy(values->of[SETTING_AUDIT], values->log_in_file, sizeof values->log_in_file);
+    if (strcmp(values->of[SETTING_LOG], values->log_in_file) == 0)
+        values->of[SETTING_LOG][0] = '\0';
 }
 
 bool deep_binding_is_on(void)

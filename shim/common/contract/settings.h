@@ -7,6 +7,7 @@
 #define LIBRARY_FILE "libzealign.so"
 #define SIMULATOR_FILE "libzealign_sim.so"
 #define SETTINGS_FILE "zealign.conf"
+#define TEST_VARIABLE "ZEALIGN_TEST" /* read at each finding, so it is no setting */
 #define LOADER_FILE "libze_loader.so.1"
 
 /* The loader's variable that names the drivers to use in place of the installed ones. */
@@ -23,6 +24,7 @@ enum setting_id {
     SETTING_SIM_KERNELS,
     SETTING_SIM_DRIVER,
     SETTING_INDEX,
+    SETTING_AUDIT,
     SETTING_COUNT
 };
 
@@ -69,11 +71,14 @@ extern const struct setting settings[SETTING_COUNT];
 /* As given, less surrounding spaces; empty when not set. */
 struct setting_values {
     char of[SETTING_COUNT][PATH_MAX];
+    char log_in_file[PATH_MAX]; /* whatever the environment says */
+    bool is_private_in_file;
 };
 
 /* Each of these appends a line to `warnings` for whatever it cannot use. */
 
-/* Reads the settings file beside `library`, then the environment. Nothing, under setuid. */
+/* Reads the settings of the run that `library` is tagged with, or else the file beside it; then the
+ * environment. Nothing, under setuid. */
 void settings_load(struct setting_values *values, const char *library, struct text *warnings);
 void settings_read_environment(struct setting_values *values, struct text *warnings);
 void settings_read_text(struct setting_values *values, char *content, const char *path,
@@ -91,9 +96,13 @@ static inline const char *fix_mode_name(enum fix_mode mode)
     return setting_choice_name(SETTING_FIX, (int)mode);
 }
 
-/* Whether the log is a site's audit trail: private, and named by the settings file. A user's own
- * trials, and runs on the simulator, are kept out of that. */
-bool settings_name_an_audit(const struct setting_values *values);
+/* A mistyped value errs on the side of privacy. */
+bool settings_choose_private(const struct setting_values *values, struct text *warnings);
+
+/* A private log that the settings file puts in a folder of other users is a site's audit, which
+ * every process writes to beside its own log. This moves it from SETTING_LOG to SETTING_AUDIT. It
+ * looks at that folder, so it is for a process that is about to log. */
+void settings_find_audit(struct setting_values *values);
 
 /* Unified Runtime's switch, which binds SYCL's calls past any preload. */
 #define DEEP_BIND_VARIABLE "UR_ADAPTERS_DEEP_BIND"
