@@ -1,6 +1,7 @@
 /* The getenv hook, by which the fit fix reaches the driver's switch. Every name but the driver's
  * goes straight to the next getenv. That way is taken before any constructor too, so it calls no
  * libc, and the file is built uninstrumented. */
+#include "common/contract/settings.h"
 #include "entry/getenv_driver.h"
 #include "live/intercept.h"
 #include "os/symbols.h"
@@ -20,7 +21,8 @@ EXPORT char *getenv(const char *name)
     getenv_function *next = atomic_load_explicit(&next_getenv, memory_order_relaxed);
     if (!next)
         next = find_next();
-    if (driver_is_reading_keys || names_are_equal(name, DEBUG_KEYS_VARIABLE))
+    if (driver_is_reading_keys || names_are_equal(name, DEBUG_KEYS_VARIABLE) ||
+        names_are_equal(name, ALT_DRIVERS_VARIABLE))
         return getenv_for_driver(next, name, CALLER);
     return next(name);
 }

@@ -7,10 +7,17 @@
 #include "os/stack.h"
 #include "os/symbols.h"
 
+#include <stdatomic.h>
+
 THREAD_LOCAL bool driver_is_reading_keys;
 
 /* The module that calls us with the driver's names: the driver, or another hook before ours. */
 static THREAD_LOCAL uintptr_t reader_start, reader_end;
+
+/* The loader asks for ALT_DRIVERS_VARIABLE before it opens a driver. If that has not come here,
+ * then there is no loader, or it belongs to a plugin that RTLD_DEEPBIND has bound past our
+ * wrappers. */
+static atomic_bool loader_has_asked;
 
 static bool is_driver(const struct module *module)
 {
@@ -40,6 +47,8 @@ static bool driver_asks(struct module module)
 char *getenv_for_driver(getenv_function *next, const char *name, const void *caller)
 {
     KEEP_ERRNO;
+    if (strcmp(name, ALT_DRIVERS_VARIABLE) == 0 && !module_is_ours(caller))
+        loader_has_asked = true;
     if (strcmp(name, DEBUG_KEYS_VARIABLE) != 0) {
         const bool is_reader = (uintptr_t)caller >= reader_start && (uintptr_t)caller < reader_end;
         return is_reader ? switch_answer(next, name, &driver_is_reading_keys) : next(name);
@@ -50,5 +59,6 @@ char *getenv_for_driver(getenv_function *next, const char *name, const void *cal
         return next(name);
     reader_start = module.start;
     reader_end = module.end;
-    return switch_begin(next, session_wants_switch(), &driver_is_reading_keys);
+    return switch_begin(next, session_wants_switch(), loader_has_asked && !deep_binding_is_on(),
+                        &driver_is_reading_keys);
 }

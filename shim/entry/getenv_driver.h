@@ -1,4 +1,4 @@
-/* The getenv calls that may be those of a Level Zero driver that is being loaded. */
+/* The getenv calls that may be those of Level Zero, as it loads a driver. */
 #pragma once
 
 #include "os/guest.h"

@@ -156,15 +156,27 @@ struct card ask_card(const struct loader *loader, ze_device_handle_t device)
 struct ip_version {
     ze_structure_type_t stype;
     void *next;
-    uint32_t version; /* the architecture is in its upper ten bits */
+    uint32_t version; /* ten bits of architecture, eight of release, and the revision */
 };
 #define STRUCTURE_TYPE_IP_VERSION ((ze_structure_type_t)0x1000f)
 
-bool ask_about_switched(const struct loader *loader, ze_driver_handle_t driver,
-                        ze_device_handle_t device, struct device_facts *facts)
+/* Only the xe kernel driver runs Xe2 and later, and a Max needs an i915 that has VM_BIND. But an
+ * object that is spread over tiles is always placed whole. */
+static bool binds_parts(const struct loader *loader, ze_device_handle_t device, uint32_t ip_version)
+{
+    const uint32_t architecture = ip_version >> 22;
+    const uint32_t release = ip_version >> 14 & 0xff;
+    ze_device_handle_t tiles[MOST_LISTED];
+    const bool is_max = architecture == 12 && release == 60;
+    return architecture >= 20 || (is_max && list_parts(loader, device, tiles) < 2);
+}
+
+enum large_pages ask_about_model(const struct loader *loader, ze_driver_handle_t driver,
+                                 ze_device_handle_t device, struct device_facts *facts)
 {
     const uint32_t intel = 0x8086;
-    const uint32_t xe2 = 20; /* from which on only the xe kernel driver runs a GPU */
+    ze_device_handle_t cards[MOST_LISTED];
+    facts->may_have_peers = list_devices(loader, driver, cards) != 1;
     /* A query's handle may be anything. One driver's cards are of one family. */
     if (!is_listed(loader, driver, device))
         device = ask_first_device(loader, driver);
@@ -173,15 +185,14 @@ bool ask_about_switched(const struct loader *loader, ze_driver_handle_t driver,
     ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
     const bool has_answered = get && get(device, &properties) == ZE_RESULT_SUCCESS;
     if (has_answered && (properties.vendorId != intel || properties.type != ZE_DEVICE_TYPE_GPU))
-        return false;
+        return LARGE_PAGES_AS_ANSWERED;
     facts->is_integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
-    facts->may_lack_vm_bind = ip.version >> 22 < xe2;
+    facts->may_place_whole = !binds_parts(loader, device, ip.version);
 
     /* Only Windows gives a card this identifier. */
     ze_device_luid_ext_properties_t luid = {.stype = ZE_STRUCTURE_TYPE_DEVICE_LUID_EXT_PROPERTIES};
     properties.pNext = &luid;
     const bool is_on_wsl = has_answered && get(device, &properties) == ZE_RESULT_SUCCESS &&
                            memcmp(&luid.luid, &(ze_device_luid_ext_t){{0}}, sizeof luid.luid) != 0;
-    facts->restored = is_on_wsl ? LARGE_PAGES_OF_WSL : LARGE_PAGES_OF_LINUX;
-    return true;
+    return is_on_wsl ? LARGE_PAGES_OF_WSL : LARGE_PAGES_OF_LINUX;
 }

@@ -16,7 +16,7 @@ uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
 ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver);
 struct card ask_card(const struct loader *loader, ze_device_handle_t device);
 
-/* For a device that has no large page, in a process whose driver has read the switch. False if it
- * is no Intel GPU, and so never had one. Else fills in what undoing the switch depends on. */
-bool ask_about_switched(const struct loader *loader, ze_driver_handle_t driver,
-                        ze_device_handle_t device, struct device_facts *facts);
+/* Fills in those of the facts that follow from the card's model. Gives the large pages that the
+ * switch would take from it: none, if it is no Intel GPU. */
+enum large_pages ask_about_model(const struct loader *loader, ze_driver_handle_t driver,
+                                 ze_device_handle_t device, struct device_facts *facts);

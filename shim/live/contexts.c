@@ -137,12 +137,14 @@ static void ask_about_device(const struct loader *loader, const struct call *cal
         facts->page_device = ask_first_device(loader, driver);
 
     struct page_source source = source_for(loader, call, facts);
+    const enum large_pages released = ask_about_model(loader, driver, facts->page_device, device);
     const size_t large = switch_was_given() ? pages_size_for(&source, RELEASED_LARGE_PAGE) : 0;
-    const bool has_lost_large_page = large && large < RELEASED_LARGE_PAGE &&
-                                     ask_about_switched(loader, driver, facts->page_device, device);
+    const bool has_lost_large_page =
+        released != LARGE_PAGES_AS_ANSWERED && large && large < RELEASED_LARGE_PAGE;
     device->switch_state =
         switch_state_of(device->driver, state_history.fix == FIX_FIT, has_lost_large_page);
-    source.restored = device->restored;
+    if (has_lost_large_page)
+        source.restored = device->restored = released;
     device->pages = pages_learn(&source);
 }
 

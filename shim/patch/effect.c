@@ -14,7 +14,8 @@ void effect_sum_up(struct step *step)
     struct call_outcome *outcome = &step->outcome;
     if (!outcome_passed(outcome))
         return;
-    const bool needs_aligned_base = step->call.id == CALL_MAP && step->view.block.size &&
+    const bool needs_aligned_base = step->call.id == CALL_MAP &&
+                                    step->view.reservation.is_averted &&
                                     step->facts.of_size.page > RELEASED_LARGE_PAGE;
     outcome->averted = (step->needs_switch || needs_aligned_base) && !outcome->was_retried;
     if (call_is(step->call.id, MAKING_CALLS))

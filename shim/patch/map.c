@@ -1,6 +1,7 @@
 /* A Map that is refused is grown, if there is room. A Map that would share addresses with another,
  * which the driver accepts in silence, is withheld where the patch has made that possible. */
 #include "patch/map.h"
+#include "common/ledger/effects.h"
 #include "patch/negative.h"
 #include "patch/room.h"
 
@@ -12,30 +13,14 @@ static void send(const struct patch *patch, struct step *step)
         call->offset, call->access);
 }
 
-/* A driver without a build number may be one of those that bind more than a Map asks for. */
-static bool driver_may_bind_whole(const struct step *step)
-{
-    return driver_has(step_driver(step), BINDS_WHOLE_OBJECT) ||
-           !driver_build(step->facts.of_device.driver_version);
-}
-
-/* Such a Map brings the object's padding with it. */
+/* Where whole objects are bound, a Map of a part brings the object's padding with it. */
 static bool binds_object_padding(const struct step *step)
 {
     const struct call *call = &step->call;
     const struct extent *object = &step->view.physical;
     const bool maps_first_part = !call->offset && call->size < object->size;
-    return extent_padding(object) && maps_first_part && driver_may_bind_whole(step) &&
+    return extent_padding(object) && maps_first_part && facts_driver_may_bind_whole(&step->facts) &&
            call_could_be_legal(call, &step->facts);
-}
-
-/* Without the switch, a refusal often kept a neighbour out of the rest of such an object. */
-static bool binds_rest_under_switch(const struct step *step)
-{
-    const struct extent *object = &step->view.physical;
-    const bool maps_part = object->seq && !object->on_host && step->call.size < object->size;
-    return facts_are_switched(&step->facts) && maps_part &&
-           (driver_may_bind_whole(step) || step->facts.of_device.may_lack_vm_bind);
 }
 
 /* False, with an objection, if the Map must not reach the driver. */
@@ -43,7 +28,8 @@ static bool finds_room(const struct patch *patch, struct step *step)
 {
     if (step->view.meets_claim && !room_is_unclaimed(patch->ledger, step))
         return false;
-    if (binds_rest_under_switch(step))
+    /* Without the switch, a refusal often kept a neighbour out of the rest of such an object. */
+    if (facts_are_switched(&step->facts) && map_may_bind_rest(step))
         return room_claim_rest(patch->ledger, step);
     if (!binds_object_padding(step) ||
         room_claim_padding(patch->ledger, step, step->view.physical.sent_size))

@@ -146,8 +146,8 @@ static ze_result_t set_piece(const struct patch *patch, const struct step *step,
     const bool remaps = driver_has(step_driver(step), ACCESS_REMAPS) &&
                         step->view.access != step->call.access &&
                         access_is_valid(step->call.access);
-    /* The driver cannot map host memory again, and gives it no access rights anyway. */
-    if (remaps && map->on_host && step_driver(step)->is_known)
+    /* The driver cannot map host memory again, and crashes on memory that has been destroyed. */
+    if (remaps && (map->on_host || map->is_orphan) && step_driver(step)->is_known)
         return set_without_remap(patch, step, map->address);
     if (remaps && !map->on_host && piece->offset && piece->physical)
         return map_again(patch, step, piece);
@@ -158,33 +158,46 @@ static ze_result_t set_piece(const struct patch *patch, const struct step *step,
     return set(patch, step, map->address, map->sent_size, step->call.access);
 }
 
+/* Whether the driver, without its switch, would have let its own remap of the range through. */
 static bool fits_released_page(const struct step *step)
 {
-    return is_multiple(step->call.size | step->call.address, step->facts.of_size.page);
+    const uint64_t address =
+        driver_has(step_driver(step), CHECKS_ADDRESSES) ? step->call.address : 0;
+    return is_multiple(step->call.size | address, step->facts.of_size.page);
+}
+
+/* Without the switch this Set would have touched no map, and the program has no map there that
+ * needed the switch. It may well be using them meanwhile. */
+static bool must_touch_nothing(const struct patch *patch, const struct step *step)
+{
+    if (!facts_are_switched(&step->facts) || !step_driver(step)->is_known ||
+        fits_released_page(step))
+        return false;
+    for (struct piece piece = {0}; next_piece(patch, step_span(step, step->call.size), &piece);)
+        if (piece.extent.is_averted)
+            return false;
+    return true;
 }
 
 COLD static void set_by_maps(const struct patch *patch, struct step *step)
 {
     const struct call *call = &step->call;
     struct call_outcome *outcome = &step->outcome;
+    if (must_touch_nothing(patch, step)) {
+        outcome->by_maps = true;
+        outcome->result = set_without_remap(patch, step, call->address);
+        return;
+    }
     size_t padding;
     meets_grown_map(patch, step, &padding);
     const bool was_harmful = set_remap(step) != REMAP_HARMLESS;
     for (struct piece piece = {0}; next_piece(patch, step_span(step, call->size), &piece);)
         count_piece(outcome, set_piece(patch, step, &piece));
-    outcome->repairs_range = was_harmful && outcome->pieces;
+    outcome->by_maps = outcome->pieces != 0;
+    outcome->repairs_range = outcome->by_maps && was_harmful;
     outcome->sent_size = add_saturating(call->size, padding);
-    outcome->by_maps = true;
-    if (outcome->pieces)
-        return;
-
-    /* The range is a part of one map. Only the switch would let the driver's remap of it pass. */
-    const bool switch_frees_remap = facts_are_switched(&step->facts) && set_starts_remap(step) &&
-                                    step_driver(step)->is_known && !fits_released_page(step);
-    outcome->by_maps = switch_frees_remap;
-    outcome->result = switch_frees_remap
-                          ? set_without_remap(patch, step, call->address)
-                          : set(patch, step, call->address, call->size, call->access);
+    if (!outcome->by_maps) /* the range is a part of one map */
+        outcome->result = set(patch, step, call->address, call->size, call->access);
 }
 
 /* The driver's own remap of an odd range used to be refused, which did no harm. Under the switch it

@@ -19,35 +19,67 @@ static bool grows_unrefused(const struct patch *patch, const struct step *step)
            call_can_grow(&step->call, &step->facts);
 }
 
-/* Makes a wider reservation, and gives the caller the aligned part of that. If that fails, the
- * first one stays. */
-COLD static void realign(const struct patch *patch, struct step *step, void **address)
+/* NULL if it fails. */
+static void *reserve_more(const struct patch *patch, const struct step *step, uintptr_t hint,
+                          size_t size)
 {
-    const struct call *call = &step->call;
+    void *address = NULL;
+    const ze_result_t result = REAL(patch->loader, zeVirtualMemReserve)(
+        step->call.context, (const void *)hint, size, &address);
+    return result == ZE_RESULT_SUCCESS ? address : NULL;
+}
+
+static void release(const struct patch *patch, const struct step *step, void *address, size_t size)
+{
+    REAL(patch->loader, zeVirtualMemFree)(step->call.context, address, size);
+}
+
+/* Before 24.45 the switch costs a large reservation its alignment, and hints are ignored. So the
+ * caller gets the aligned part of a wider one. That is not safe beside another card: the driver
+ * drops a peer's view of a reservation only if its own start is freed. */
+static bool needs_wider_block(const struct step *step)
+{
+    return step->facts.of_size.page == RELEASED_LARGE_PAGE &&
+           !step->facts.of_device.may_have_peers &&
+           !driver_has(step_driver(step), RESERVES_CPU_PAGES);
+}
+
+COLD static void move_into_wider_block(const struct patch *patch, struct step *step, void **address)
+{
     const size_t size = step->outcome.sent_size;
-    const size_t page = step->facts.of_size.page;
-    void *wider = NULL;
-    if (REAL(patch->loader, zeVirtualMemReserve)(call->context, (const void *)call->hint,
-                                                 size + page, &wider) != ZE_RESULT_SUCCESS)
+    void *wider = reserve_more(patch, step, 0, size + RELEASED_LARGE_PAGE);
+    if (!wider)
         return;
-    REAL(patch->loader, zeVirtualMemFree)(call->context, *address, size);
-    step->outcome.block = (struct block){(uintptr_t)wider, size + page};
-    *address = (void *)round_up((uintptr_t)wider, page);
+    release(patch, step, *address, size);
+    step->outcome.block = (struct block){(uintptr_t)wider, size + RELEASED_LARGE_PAGE};
+    *address = (void *)round_up((uintptr_t)wider, RELEASED_LARGE_PAGE);
 }
 
 /* On a Max, a power of two from 8 GiB is a page of its own even under the switch, and its Map needs
- * a base that Reserve does not promise. No card holds a larger chunk than this. */
-#define LARGEST_OWN_PAGE ((size_t)128 << 30)
-
-/* Before 24.45 the switch costs a large reservation its alignment. A caller that is given the start
- * that it asked for has nothing to miss. */
-static bool needs_aligning(const struct step *step, uintptr_t address)
+ * a base that Reserve does not promise. */
+static bool needs_own_page(const struct step *step)
 {
+    const size_t largest_card = (size_t)128 << 30;
     const size_t page = step->facts.of_size.page;
-    const bool is_own_page = page > RELEASED_LARGE_PAGE && page <= LARGEST_OWN_PAGE &&
-                             driver_has(step_driver(step), CHECKS_ADDRESSES);
-    return facts_are_switched(&step->facts) && (page == RELEASED_LARGE_PAGE || is_own_page) &&
-           !is_multiple(address, page) && address != step->call.hint;
+    return page > RELEASED_LARGE_PAGE && page <= largest_card && !step->call.hint &&
+           driver_has(step_driver(step), CHECKS_ADDRESSES);
+}
+
+/* A wider reservation shows where there is room, and a hint then asks for the aligned part. */
+COLD static void move_to_own_page(const struct patch *patch, struct step *step, void **address)
+{
+    const size_t size = step->outcome.sent_size;
+    const size_t page = step->facts.of_size.page;
+    void *wider = reserve_more(patch, step, 0, size + 2 * page);
+    if (!wider)
+        return;
+    release(patch, step, wider, size + 2 * page);
+    void *moved = reserve_more(patch, step, round_up((uintptr_t)wider, page), size);
+    if (!moved)
+        return;
+    step->outcome.has_moved = is_multiple((uintptr_t)moved, page);
+    release(patch, step, step->outcome.has_moved ? *address : moved, size);
+    *address = step->outcome.has_moved ? moved : *address;
 }
 
 void patch_reserve(const struct patch *patch, struct step *step, void **address)
@@ -65,8 +97,13 @@ void patch_reserve(const struct patch *patch, struct step *step, void **address)
     }
     if (!step_passed(step) || !address)
         return;
-    if (may_change && needs_aligning(step, (uintptr_t)*address))
-        realign(patch, step, address);
+    const bool is_off_its_page = !is_multiple((uintptr_t)*address, step->facts.of_size.page);
+    if (facts_are_switched(&step->facts) && may_change && is_off_its_page) {
+        if (needs_wider_block(step))
+            move_into_wider_block(patch, step, address);
+        else if (needs_own_page(step))
+            move_to_own_page(patch, step, address);
+    }
     step->call.address = (uintptr_t)*address;
 }
 

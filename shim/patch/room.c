@@ -8,10 +8,16 @@ static void object_to(struct step *step, enum objection objection, const struct 
     step->obstacle = *obstacle;
 }
 
-/* Whether one of two maps exists only thanks to the switch. */
+/* Whether the Map, or its object, exists only thanks to the switch. */
+static bool rests_on_switch(const struct step *step)
+{
+    return step->needs_switch || step->view.physical.is_averted;
+}
+
+/* Whether that is so of either of two maps. */
 static bool switch_joins(const struct step *step, const struct extent *other)
 {
-    return step->needs_switch || other->is_averted;
+    return rests_on_switch(step) || other->is_averted;
 }
 
 static void check_claims(const struct ledger *ledger, struct step *step, struct span span,
@@ -93,7 +99,7 @@ bool room_claim_rest(struct ledger *ledger, struct step *step)
             object_to(step, OBJECTION_REST_MEETS_MAP, &map->extent);
     check_claims(ledger, step, span, OBJECTION_REST_MEETS_MAP);
     if (own && !step->outcome.objection) {
-        if (step->needs_switch && !is_set_aside(step, span))
+        if (rests_on_switch(step) && !is_set_aside(step, span))
             object_to(step, OBJECTION_REST_PASSES_RESERVATION, &step->view.reservation);
         else
             ledger_claim(ledger, own, span);

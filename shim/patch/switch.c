@@ -13,12 +13,12 @@ static const char *const prefixes[] = {"NEO_L0_", "NEO_", ""};
 static _Atomic(enum switch_state) obstacle = SWITCH_not_asked;
 static atomic_bool was_offered, was_given;
 
-static bool is_set(getenv_function *environment, const char *key)
+static const char *value_of(getenv_function *environment, const char *key)
 {
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (environment(LABEL("%s%s", prefixes[i], key)))
-            return true;
-    return false;
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < COUNT_OF(prefixes); i++)
+        value = environment(LABEL("%s%s", prefixes[i], key));
+    return value;
 }
 
 static bool user_enables_keys(getenv_function *environment)
@@ -32,20 +32,23 @@ static enum switch_state find_obstacle(getenv_function *environment)
     /* The driver reads such a file in place of the environment, and its keys would wake. */
     if (access("igdrcl.config", R_OK) == 0 || access("neo.config", R_OK) == 0)
         return SWITCH_config_file;
-    if (is_set(environment, SWITCH_KEY))
+    /* A sleeping key with the value that we would give is no objection. */
+    const char *own = value_of(environment, SWITCH_KEY);
+    if (own && (strcmp(own, "0") != 0 || user_enables_keys(environment)))
         return SWITCH_key_is_set;
     /* Each is a debug key in some releases and a release variable in others, so it can neither be
      * hidden nor be shown. */
     const bool has_doubtful_key =
-        is_set(environment, "MakeAllBuffersResident") || is_set(environment, "EnableLEO");
+        value_of(environment, "MakeAllBuffersResident") || value_of(environment, "EnableLEO");
     return has_doubtful_key && !user_enables_keys(environment) ? SWITCH_doubtful_key
                                                                : SWITCH_AVAILABLE;
 }
 
-char *switch_begin(getenv_function *environment, bool is_wanted, bool *is_reading)
+char *switch_begin(getenv_function *environment, bool is_wanted, bool calls_are_seen,
+                   bool *is_reading)
 {
     static char on[] = "1";
-    const enum switch_state found = find_obstacle(environment);
+    const enum switch_state found = calls_are_seen ? find_obstacle(environment) : SWITCH_bypassed;
     obstacle = found;
     *is_reading = is_wanted && found == SWITCH_AVAILABLE;
     if (!*is_reading)
@@ -66,7 +69,8 @@ char *switch_answer(getenv_function *environment, const char *name, bool *is_rea
 {
     static char off[] = "0";
     const char *key = without_prefix(name);
-    if (strcmp(key, SWITCH_KEY) == 0) {
+    /* Drivers that know no prefix are older than the large page, and have nothing to gain. */
+    if (strcmp(key, SWITCH_KEY) == 0 && key != name) {
         was_given = true;
         return off;
     }

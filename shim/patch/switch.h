@@ -13,8 +13,10 @@
 typedef char *getenv_function(const char *name);
 
 /* The driver asks for DEBUG_KEYS_VARIABLE. Returns the answer. If `is_wanted`, and nothing stands
- * in the way, `*is_reading` is set: this thread's next names are then to go to switch_answer. */
-char *switch_begin(getenv_function *environment, bool is_wanted, bool *is_reading);
+ * in the way, `*is_reading` is set: this thread's next names are then to go to switch_answer.
+ * Unless `calls_are_seen` by the wrappers, nothing could undo the switch's side effects. */
+char *switch_begin(getenv_function *environment, bool is_wanted, bool calls_are_seen,
+                   bool *is_reading);
 
 /* Gives the driver the switch, and hides each other debug key that the user has not enabled. Clears
  * `*is_reading` once the debug keys are over. */

@@ -29,6 +29,28 @@ TEST(fit_is_not_advised_where_its_switch_is_blocked)
     assert_int_equal(remedy.least_bytes, 3 * MIB - 64 * KIB);
 }
 
+TEST(an_obstacle_that_the_user_can_remove_is_no_dead_end)
+{
+    start(FIX_OFF);
+    passes(RESERVE(BASE, 16 * MIB));
+    passes(CREATE(1, 2 * MIB));
+    device.switch_state = SWITCH_config_file;
+    assert_int_equal(remedy_for(MAP(BASE + MIB, 2 * MIB, 1)).advice, ADVICE_taken_once_freed);
+    device.switch_state = SWITCH_ignored;
+    assert_int_equal(remedy_for(MAP(BASE + MIB, 2 * MIB, 1)).mode, FIX_OFF);
+}
+
+TEST(a_part_of_an_object_that_is_placed_whole_is_sent_to_auto_if_that_can_help)
+{
+    start(FIX_OFF);
+    device.may_place_whole = true;
+    passes(RESERVE(BASE, 16 * MIB));
+    passes(CREATE(1, 8 * MIB));
+    assert_int_equal(remedy_for(MAP(BASE, 5 * MIB, 1)).advice, ADVICE_taken_if_clear);
+    passes(QUERY(1));
+    assert_int_equal(remedy_for(MAP(BASE, 5 * MIB, 1)).mode, FIX_AUTO);
+}
+
 TEST(no_mode_is_advised_for_a_second_address)
 {
     start(FIX_OFF);

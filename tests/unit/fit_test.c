@@ -67,6 +67,15 @@ TEST(a_large_reservation_keeps_its_aligned_base)
     assert_int_equal(make(RESERVE(BASE + 64 * KIB, MIB), OK)->step.call.address, BASE + 64 * KIB);
 }
 
+TEST(beside_another_card_a_reservation_stays_where_the_driver_put_it)
+{
+    start(FIX_FIT);
+    build = 30872;
+    device.may_have_peers = true;
+    passes(RESERVE(BASE + 64 * KIB, 8 * MIB));
+    assert_string_equal(sent.data, "Reserve 8192K; ");
+}
+
 static void map_side_by_side(size_t first, size_t second)
 {
     passes(CREATE(1, first));
@@ -78,10 +87,10 @@ static void map_side_by_side(size_t first, size_t second)
 TEST(a_set_over_several_maps_goes_map_by_map)
 {
     start_with_pool(39122);
-    map_side_by_side(2 * MIB, MIB);
-    assert_false(needs_fix(SET(BASE, 3 * MIB, READ_ONLY))); /* without the switch it did nothing */
-    assert_string_equal(sent.data, "Set +0K 2048K read-only; Set +2048K 1024K none; "
-                                   "Set +2048K 1024K read-only; ");
+    map_side_by_side(MIB, 2 * MIB);
+    passes(SET(BASE, 3 * MIB, READ_ONLY));
+    assert_string_equal(sent.data, "Set +0K 1024K read-only; Set +1024K 2048K none; "
+                                   "Set +1024K 2048K read-only; ");
     assert_int_equal(ledger.held.maps, 2);
     passes(SET(BASE, 3 * MIB, READ_ONLY)); /* as it is, so the driver maps nothing again */
     assert_string_equal(sent.data, "Set +0K 3072K read-only; ");
@@ -89,6 +98,14 @@ TEST(a_set_over_several_maps_goes_map_by_map)
     start_with_pool(39122);
     map_side_by_side(2 * MIB, 2 * MIB);
     assert_true(needs_fix(SET(BASE, 4 * MIB, READ_ONLY))); /* without, it lost both */
+}
+
+TEST(a_set_that_touched_no_map_without_the_switch_touches_none_with_it)
+{
+    start_with_pool(39122);
+    map_side_by_side(2 * MIB, MIB);
+    assert_false(needs_fix(SET(BASE, 3 * MIB, READ_ONLY)));
+    assert_string_equal(sent.data, "Set +4K 4K read-only; ");
 }
 
 TEST(a_set_goes_whole_where_the_driver_does_not_remap)
@@ -99,10 +116,10 @@ TEST(a_set_goes_whole_where_the_driver_does_not_remap)
     assert_string_equal(sent.data, "Set +0K 3072K read-only; ");
 }
 
-TEST(a_set_that_only_the_switch_lets_remap_keeps_offsets_and_host_maps)
+TEST(a_set_that_goes_map_by_map_keeps_offsets_and_host_maps)
 {
     start_with_pool(39122);
-    passes(CREATE(1, 8 * MIB));
+    passes(CREATE(1, 7 * MIB));
     passes(CREATE(2, MIB, .on_host = true));
     passes(MAP(BASE, 2 * MIB, 1, .offset = 4 * MIB));
     passes(MAP(BASE + 2 * MIB, MIB, 2));
@@ -116,10 +133,10 @@ static enum objection objection_to(struct arguments arguments)
     return make(arguments, OK)->step.outcome.objection;
 }
 
-static void start_with_two_objects(uint32_t on_build, bool may_lack_vm_bind)
+static void start_with_two_objects(uint32_t on_build, bool may_place_whole)
 {
     start_with_pool(on_build);
-    device.may_lack_vm_bind = may_lack_vm_bind;
+    device.may_place_whole = may_place_whole;
     passes(CREATE(1, 8 * MIB));
     passes(CREATE(2, 8 * MIB));
 }
@@ -147,6 +164,17 @@ TEST(i915_places_an_object_before_a_map_that_has_an_offset)
     passes(CREATE(3, MIB));
     assert_int_equal(objection_to(MAP(BASE + 5 * MIB, MIB, 3)), OBJECTION_MEETS_REST);
     assert_int_equal(objection_to(MAP(BASE + 3 * MIB, MIB, 3)), OBJECTION_NONE);
+}
+
+TEST(the_rest_of_an_odd_object_and_of_host_memory_is_guarded_too)
+{
+    start_with_two_objects(39122, true);
+    passes(CREATE(3, 3 * MIB));
+    passes(MAP(BASE, 2 * MIB, 3));
+    assert_int_equal(objection_to(MAP(BASE + 2 * MIB, 8 * MIB, 1)), OBJECTION_MEETS_REST);
+    passes(CREATE(4, 8 * MIB, .on_host = true));
+    passes(MAP(BASE + 8 * MIB, ODD, 4));
+    assert_int_equal(objection_to(MAP(BASE + 8 * MIB + ODD, 8 * MIB, 1)), OBJECTION_MEETS_REST);
 }
 
 TEST(parts_lie_side_by_side_where_only_their_length_is_bound)

@@ -16,7 +16,7 @@ static bool is_reading;
 
 #define LOAD(is_wanted, ...)                                                                       \
     (variables = (const char *const[]){__VA_ARGS__, NULL},                                         \
-     switch_begin(environment, is_wanted, &is_reading))
+     switch_begin(environment, is_wanted, true, &is_reading))
 
 static char *ask(const char *name)
 {

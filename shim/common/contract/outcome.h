@@ -38,6 +38,7 @@ struct call_outcome {
     bool was_retried;   /* the driver refused it as it was */
     bool by_maps;       /* the range of an Unmap or a Set was sent map by map */
     bool repairs_range; /* sent whole, this driver would have left or lost some of those maps */
+    bool has_moved;     /* a Reserve was made again, at a base that fits a page of its own size */
     bool uses_padding;  /* a Map has room only because its reservation was grown */
 
     bool after_teardown; /* it failed because the loader had been torn down */

@@ -13,10 +13,10 @@ struct device_facts {
     uint32_t driver_version;
     enum switch_state switch_state;
     struct pages pages;
-    /* These are asked only where the switch has been given. */
     enum large_pages restored;
     bool is_integrated;
-    bool may_lack_vm_bind; /* without which the kernel places the whole of an object */
+    bool may_have_peers;  /* other cards of the same driver */
+    bool may_place_whole; /* an object, whatever part is mapped: as i915 does without VM_BIND */
 };
 
 /* What holds for one size. */
@@ -44,6 +44,13 @@ static inline bool facts_driver_has(const struct facts *facts, enum behaviour be
 static inline bool facts_are_switched(const struct facts *facts)
 {
     return facts->of_device.switch_state == SWITCH_TAKEN;
+}
+
+/* A driver without a build number may be one of those that bind more than a Map asks for. */
+static inline bool facts_driver_may_bind_whole(const struct facts *facts)
+{
+    return facts_driver_has(facts, BINDS_WHOLE_OBJECT) ||
+           !driver_build(facts->of_device.driver_version);
 }
 
 /* The size whose page matters. A query has none, except that async_malloc will round its own size

@@ -13,6 +13,7 @@
     X(doubtful_key, "the environment sets MakeAllBuffersResident or EnableLEO, which the "         \
       "driver's switch could wake; with NEOReadDebugKeys=1 it is taken as meant")                  \
     X(too_late, "the driver was loaded before ZEALIGN_FIX=fit was set")                            \
+    X(bypassed, "the driver was loaded by code that is bound past zealign, or without the loader")  \
     X(not_asked, "the driver did not read its settings through zealign's getenv")                  \
     X(ignored, "this driver does not heed the switch AlignLocalMemoryVaTo2MB")
 /* clang-format on */
@@ -29,6 +30,13 @@ enum switch_state {
 static inline bool switch_is_blocked(enum switch_state state)
 {
     return state != SWITCH_AVAILABLE && state != SWITCH_TAKEN;
+}
+
+/* Whether the user can take the obstacle away. */
+static inline bool switch_can_be_freed(enum switch_state state)
+{
+    return state == SWITCH_config_file || state == SWITCH_key_is_set ||
+           state == SWITCH_doubtful_key || state == SWITCH_too_late;
 }
 
 /* Both are "" where the switch is not blocked. */

@@ -211,6 +211,10 @@
 /* X(id, text): why the remedy is what it is. */
 #define ADVICES(X)                                                                                 \
     X(taken_as_it_is, "the driver then takes these sizes as they are, and no memory is added")     \
+    X(taken_if_clear, "the driver then takes this part of an object, but here only if no other "   \
+      "map lies where the rest of the object would")                                               \
+    X(taken_once_freed, "but first take away what the note names, which keeps fit from the "       \
+      "driver's switch")                                                                           \
     X(rounded_up, "it rounds each refused size up, unless maps lie side by side")                  \
     X(large_granule, "the program is then told a page size that fits every address")               \
     X(no_room, "what it would add does not fit the device")                                        \

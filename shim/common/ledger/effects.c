@@ -1,6 +1,15 @@
 /* Works out what an Unmap or a Set does, from the view and the driver's release. */
 #include "common/ledger/effects.h"
 
+bool map_may_bind_rest(const struct step *step)
+{
+    const struct extent *object = &step->view.physical;
+    const bool maps_part =
+        step->call.id == CALL_MAP && object->seq && step->call.size < object->size;
+    const bool driver_binds_it = !object->on_host && facts_driver_may_bind_whole(&step->facts);
+    return maps_part && (driver_binds_it || step->facts.of_device.may_place_whole);
+}
+
 static bool starts_at_map(const struct step *step)
 {
     return step->view.overlapped.seq && step->view.overlapped.address == step->call.address;

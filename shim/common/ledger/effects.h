@@ -1,8 +1,11 @@
-/* What the driver does to the maps in the range of an Unmap or a SetAccessAttribute. That is often
+/* What the driver does to the maps in the range of a Map, an Unmap or a Set. That is often
  * not what the call says, and differs between releases. */
 #pragma once
 
 #include "common/ledger/step.h"
+
+/* Whether this is a Map of a part of an object, all of which may take addresses. */
+bool map_may_bind_rest(const struct step *step);
 
 /* Whether this driver takes the whole of a map that an Unmap starts at, however short that is. */
 bool unmap_takes_first(const struct step *step);

@@ -10,7 +10,7 @@ struct extent {
     size_t sent_size; /* as the driver has it */
     bool on_host, is_import;
     bool has_offset; /* a map of its object from part of the way in */
-    bool is_averted; /* a map that only the driver's switch has made possible */
+    bool is_averted; /* only fit has made it possible or, for a reservation, its base */
     bool is_orphan;  /* a map whose object has been destroyed */
     bool failed;     /* a map that the driver has kept, although the call failed */
 };

@@ -11,7 +11,9 @@ static struct extent extent_made_by(const struct step *step, size_t sent_size)
                            .sent_size = sent_size,
                            .on_host = step->facts.on_host,
                            .is_import = step->call.is_import,
-                           .has_offset = step->call.offset != 0};
+                           .has_offset = step->call.offset != 0,
+                           .is_averted = step->call.id == CALL_RESERVE ? step->outcome.has_moved
+                                                                       : step->needs_switch};
 }
 
 static void enter_map(struct ledger *ledger, struct step *step)
@@ -24,7 +26,7 @@ static void enter_map(struct ledger *ledger, struct step *step)
     const bool binds_whole = !object->on_host && driver_has(step_driver(step), BINDS_WHOLE_OBJECT);
     map->extent = extent_made_by(step, step->call.size);
     map->extent.on_host = object->on_host;
-    map->extent.is_averted = step->needs_switch;
+    map->extent.is_averted |= object->is_averted;
     map->map.offset = step->call.offset;
     ledger_add_map(ledger, map, reservation, ledger_physical(ledger, step->call.physical),
                    max_u64(step->call.size, binds_whole ? object->sent_size : 0));

@@ -1,5 +1,6 @@
 /* Chooses the cheapest mode that would get a refused call through. */
 #include "common/rules/advice.h"
+#include "common/ledger/effects.h"
 
 static bool switch_is_free(const struct review *review)
 {
@@ -72,13 +73,19 @@ static struct remedy choose(const struct review *review, struct finding *finding
     const bool by_fit = fit_helps(review);
     const bool by_auto = auto_helps(review, finding);
     const bool by_grow = grow_helps(review, finding);
-    if (is_beyond_any_mode(review->step) || !(by_fit || by_auto || by_grow))
+    const struct step *step = review->step;
+    const bool by_freed_fit = switch_can_be_freed(step->facts.of_device.switch_state) &&
+                              call_could_be_legal(&step->call, &step->facts);
+    if (is_beyond_any_mode(step) || !(by_fit || by_auto || by_grow || by_freed_fit))
         return (struct remedy){.advice = ADVICE_caller_must_change};
     if (demand.as_asked > demand.capacity)
         return (struct remedy){.advice = ADVICE_no_room};
-    /* Once one call needs auto, the later ones are given the same advice where it holds. */
-    if (by_fit && !(by_auto && review->history->needs_auto))
-        return (struct remedy){.advice = ADVICE_taken_as_it_is, .mode = FIX_FIT};
+    /* fit keeps other maps out of the rest of an object. And once one call needs auto, the later
+     * ones are given the same advice where it holds. */
+    const bool binds_rest = map_may_bind_rest(review->step);
+    if (by_fit && !(by_auto && (binds_rest || review->history->needs_auto)))
+        return (struct remedy){binds_rest ? ADVICE_taken_if_clear : ADVICE_taken_as_it_is,
+                               .mode = FIX_FIT};
     /* Not query alone, which leaves a caller that ignores the answer where it was. */
     if (by_auto && demand.peak_rounded <= demand.capacity) {
         review->history->needs_auto = true;
@@ -86,8 +93,10 @@ static struct remedy choose(const struct review *review, struct finding *finding
         return (struct remedy){ADVICE_large_granule, FIX_AUTO,
                                subtract_to_zero(demand.rounded, demand.as_asked)};
     }
-    return by_grow ? (struct remedy){.advice = ADVICE_rounded_up, .mode = FIX_GROW}
-                   : (struct remedy){.advice = ADVICE_no_room};
+    if (by_grow)
+        return (struct remedy){.advice = ADVICE_rounded_up, .mode = FIX_GROW};
+    return by_freed_fit ? (struct remedy){.advice = ADVICE_taken_once_freed, .mode = FIX_FIT}
+                        : (struct remedy){.advice = ADVICE_no_room};
 }
 
 void advise(const struct review *review, struct finding *finding)
@@ -111,6 +120,6 @@ void advise_on_memory(const struct review *review, struct finding *finding)
 
 bool advice_supersedes(const struct remedy *later, const struct remedy *earlier)
 {
-    return later->mode == FIX_AUTO &&
-           (earlier->advice == ADVICE_taken_as_it_is || earlier->advice == ADVICE_rounded_up);
+    return later->mode == FIX_AUTO && (earlier->mode == FIX_FIT || earlier->mode == FIX_GROW) &&
+           earlier->advice != ADVICE_answer_raised;
 }
