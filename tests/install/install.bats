@@ -56,6 +56,18 @@ main_job() {
     main_job "$PWD/moved tree"
 }
 
+@test "make install disturbs no program that is starting" {
+    install=(make -s -C "$ROOT" -o all BUILD="$BUILD" PREFIX="$PWD/prefix" install)
+    "${install[@]}"
+    # shellcheck disable=SC2016 # that shell expands it
+    LD_PRELOAD=$PWD/prefix/lib/libzealign.so timeout 120 sh -c \
+        'until [ -e stop ]; do /bin/true || echo "status $?"; done; echo done' >starts 2>&1 3>&- &
+    for _ in {1..40}; do "${install[@]}"; done
+    touch stop
+    wait $!
+    same "$(cat starts)" "done"
+}
+
 @test "the tarball works under glibc 2.28, where libdl and libpthread are apart" {
     sysroot=$(echo "$BUILD"/sysroot/*-conda-linux-gnu/sysroot)
     loader=$BUILD/real/loader-1.9.9/lib
@@ -110,7 +122,7 @@ check_module() {
     export MODULEPATH=$PWD/site HOME=$PWD USER=someone
     eval "$("$@" bash load zealign)"
     run -0 "$BUILD/graph_pool"
-    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=fit is rewriting")" "1 1"
+    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=fit is")" "1 1"
     eval "$("$@" bash unload zealign)"
     same "$(env | grep -E '^(ZEALIGN|LD_PRELOAD=.)')" ""
 
@@ -122,13 +134,25 @@ check_module() {
     echo 'const char *__asan_default_options(void) { return ""; } int main(void) {}' | "$CC" -fsanitize=address -xc - -o asan
     setarch -R ./asan
     eval "$("$@" bash unload zealign)"
+    same "$ZEALIGN_FIX" auto
+
+    # So does one that happens to be the module's.
+    export ZEALIGN_FIX=fit
+    eval "$("$@" bash load zealign)"
+    eval "$("$@" bash unload zealign)"
+    same "$(env | grep ^ZEALIGN)" ZEALIGN_FIX=fit
     unset ZEALIGN_FIX
 
     echo "ZEALIGN_FIX = fit" >lib/zealign.conf
     eval "$("$@" bash load zealign)"
     same "${ZEALIGN_FIX:-unset} $ZEALIGN_PRINT" "unset findings"
-    has "$("$BUILD/graph_pool" 2>&1)" "ZEALIGN_FIX=fit is rewriting"
+    has "$("$BUILD/graph_pool" 2>&1)" "ZEALIGN_FIX=fit is"
     eval "$("$@" bash unload zealign)"
+
+    if [ "$(id -u)" = 0 ]; then
+        chmod 600 lib/zealign.conf
+        has "$("$@" bash load zealign 2>&1)" "users cannot read $PWD/lib/zealign.conf"
+    fi
 
     rm site/zealign && cp share/modulefiles/zealign site/
     run "$@" bash load zealign

@@ -48,7 +48,7 @@ SlurmdLogFile=$SITE/slurmd.log
 ProctrackType=proctrack/linuxproc
 MpiDefault=none
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-TaskProlog=$PREFIX/task-prolog
+TaskProlog=$PREFIX/share/zealign/task-prolog
 NodeName=$host NodeAddr=127.0.0.1 CPUs=1
 PartitionName=all Nodes=ALL Default=YES State=UP
 END
@@ -98,7 +98,8 @@ export LD_LIBRARY_PATH=$SITE/gpu ZE_ENABLE_ALT_DRIVERS=$SITE/gpu/driver.so
 umask 077
 $SITE/gpu/play "cycle 5M" --api-key=secret
 END
-    for step in "tar -xf" "install -d" "ZEALIGN_FIX=fit" "task-prolog"; do follow "$step"; done
+    mkdir -p "$PREFIX/bin" && touch "$PREFIX/bin/other-tool"
+    for step in "tar -xf" "install -d" "task-prolog"; do (umask 077 && follow "$step"); done
     start_slurm
 
     first=$(submit daemon "$lmod")
@@ -117,15 +118,30 @@ END
         "[\"$SITE/gpu/play\",[\"daemon\",\"nobody\"],[\"$first\",\"${second}_3\",\"$bare\"],\"yes\",1048576]"
     has "$(follow "report --since")" "Still needs the fix: $SITE/gpu/play; 2 users"
 
-    run -0 as daemon bash -c "eval \"\$($lmod bash load zealign)\" && zealign run --check -- sh job"
-    has "$output" "ZEALIGN_FIX=fit is on"
-    same "$(find "$AUDIT" -type f | wc -l)" 3
+    # An auditor's own job counts too, whatever its logging, and under its true user.
+    run -0 as backup bash -c "eval \"\$($lmod bash load zealign)\" && USER=daemon zealign run --check --log mine -- sh job"
+    has "$output" "passes only with the fix"
+    same "$(as backup "$PREFIX/bin/zealign" report --format json "$AUDIT" | jq -c '.programs[0].users | sort')" \
+        '["backup","daemon","nobody"]'
     touch -d "100 days ago" "$own"
+    flock "$own" bash -c "$(declare -f follow); ROOT='$ROOT' follow -mtime"
+    [ -e "$own" ]
     follow "-mtime"
-    same "$(find "$AUDIT" -type f | wc -l)" 2
+    same "$(find "$AUDIT" -type f | wc -l)" 3
+
+    # An upgrade, again and again, while a job starts one process after another.
+    printf '%s\n' '#!/bin/sh' 'touch started' \
+        'until [ -e stop ]; do /bin/true || echo "status $?"; n=$((n + 1)); done; echo "$n starts"' >work/starter
+    starter=$(as daemon bash -c "eval \"\$($lmod bash load zealign)\" && sbatch --parsable -o starts-%j starter")
+    timeout 60 sh -c 'until [ -e work/started ]; do sleep 0.1; done'
+    for _ in {1..100}; do follow "tar -xf"; done
+    touch work/stop
+    drain
+    [[ $(cat "work/starts-$starter") =~ ^[0-9]{3,}\ starts$ ]]
 
     queued=$(submit daemon "$lmod" --hold)
     chosen=$(submit daemon "$modules" --hold --export=ALL,ZEALIGN_FIX=grow)
+    printf 'export ZEALIGN_FIX="fit"' >>"$PREFIX/lib/zealign.conf"
     follow "ZEALIGN_FIX=off"
     follow 'rm "$MODULES'
     inside scontrol release "$queued,$chosen"
@@ -133,5 +149,6 @@ END
     has "$(cat "work/out-$queued")" "cycle UNSUPPORTED_SIZE"
     has "$(cat "work/out-$chosen")" "cycle SUCCESS"
     follow "rm -r"
-    [ ! -e "$PREFIX" ]
+    same "$(find "$PREFIX" ! -type d)" "$PREFIX/bin/other-tool"
+    [ ! -e "$AUDIT" ]
 }

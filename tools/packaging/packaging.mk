@@ -25,7 +25,7 @@ part = $(word $(1),$(subst :, ,$(2)))
 target = "$(DESTDIR)$(PREFIX)/$(call part,3,$(1))"
 
 install: all $(MAN_PAGES)
-	$(call show,INTO,"$(DESTDIR)$(PREFIX)") $(foreach file,$(INSTALLED),install -D -m $(call part,1,$(file)) $(call part,2,$(file)) $(call target,$(file)) &&) true
+	$(call show,INTO,"$(DESTDIR)$(PREFIX)") $(foreach file,$(INSTALLED),tools/packaging/install-file $(call part,1,$(file)) $(call part,2,$(file)) $(call target,$(file)) &&) true
 
 uninstall:
 	rm -f $(foreach file,$(INSTALLED),$(call target,$(file)))
