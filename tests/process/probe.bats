@@ -70,12 +70,27 @@ probe_json() {
 
 @test "the self-test shows the bug and each fix, and how a driver differs from what is known" {
     run -0 "$ZEALIGN" probe --self-test --sim=bmg-next
-    grep -E '^  off +UNSUPPORTED_SIZE +UNSUPPORTED_SIZE$' <<<"$output"
-    grep -E '^  grow +right bytes +UNSUPPORTED_ALIGNMENT$' <<<"$output"
+    grep -E '^  off +UNSUPPORTED_SIZE +UNSUPPORTED_SIZE +no card can reach it$' <<<"$output"
+    grep -E '^  grow +right bytes +UNSUPPORTED_ALIGNMENT ' <<<"$output"
     has "$output" $'26.27: ok, ok, ok, ok, crash\n    here:  ok, ok, ok, ok, ok'
+    has "$output" "The driver's switch, on which fit rests, took."
+    same "$(count "$output" 'fit  *[0-9.]* GiB/s$')" 3
     has "${lines[-1]}" "Passed"
-    ZEALIGN_FIX=auto ZEALIGN_LOG=site run -0 preloaded "$ZEALIGN" probe --self-test --sim=bmg-2025
+    ZEALIGN_FIX=auto ZEALIGN_LOG=site ZEALIGN_AUDIT=site run -0 preloaded "$ZEALIGN" probe --self-test --sim=bmg-2025
     has "$output" "22 of 22 scripts get the answers of 25.18"
     grep -E '^  off +UNSUPPORTED_SIZE' <<<"$output"
     [ ! -e site ]
+}
+
+@test "the self-test fails, with the reason, where the switch does not take" {
+    mkdir "a b:c" && cp "$ZEALIGN" "$LIB" "$SIM" "a b:c"
+    SIM_DROPS_KEY=1 run -1 "a b:c/zealign" probe --self-test
+    has "$output" "The driver's switch did not take: fit acts as grow"
+    lacks "$output" GiB/s
+}
+
+@test "the self-test gives up if the library cannot be preloaded" {
+    cp "$ZEALIGN" . && echo "not a library" >libzealign.so
+    run -2 timeout 10 ./zealign probe --self-test
+    has "$output" "the dynamic linker does not preload $PWD/libzealign.so"
 }

@@ -8,13 +8,17 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     MOST_HELD = 64 << 20,
-    LARGEST_CHUNK = 8 << 20
+    LARGEST_CHUNK = 8 << 20,
+    TIMED_CHUNK = 128 << 20,
+    TIMED_COPIES = 5
 };
 
-static struct gpu *gpu;
+static struct gpu *gpus, *gpu;
+static size_t gpu_count;
 static ze_device_handle_t device;
 static ze_context_handle_t context;
 
@@ -34,12 +38,11 @@ static void require(ze_result_t result)
     _Exit(EXIT_SUCCESS);
 }
 
-bool exercise_open(unsigned index, bool under_library)
+bool exercise_open(unsigned index)
 {
     level_zero_open_loader();
-    if (under_library)
-        level_zero_open_library();
-    for (size_t left = level_zero_list(&gpu); left; left--, gpu++) {
+    gpu_count = level_zero_list(&gpus);
+    for (gpu = gpus; gpu < gpus + gpu_count; gpu++) {
         if (!gpu->is_sub_device && index-- == 0) {
             require(level_zero_context(gpu, &context));
             device = gpu->handle;
@@ -70,32 +73,93 @@ static ze_result_t map(const char *address, size_t size, ze_physical_mem_handle_
 }
 
 /* On the copy engine, where the device has one. */
-static ze_command_list_handle_t open_list(void)
+static ze_command_list_handle_t open_list(ze_device_handle_t owner)
 {
     ze_command_queue_group_properties_t groups[8] = {0};
     ze_command_queue_desc_t queue = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
                                      .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
     uint32_t count = COUNT_OF(groups);
     ze_command_list_handle_t list;
-    require(ZE(zeDeviceGetCommandQueueGroupProperties)(device, &count, groups));
+    require(ZE(zeDeviceGetCommandQueueGroupProperties)(owner, &count, groups));
     while (queue.ordinal + 1 < count &&
            (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
         queue.ordinal++;
-    require(ZE(zeCommandListCreateImmediate)(context, device, &queue, &list));
+    require(ZE(zeCommandListCreateImmediate)(context, owner, &queue, &list));
     return list;
 }
 
-/* Each chunk is written in one copy, mapped anew, and read in one copy, across all of its seams. */
+static void copy(ze_command_list_handle_t list, void *target, const void *source, size_t size)
+{
+    require(ZE(zeCommandListAppendMemoryCopy)(list, target, source, size, NULL, 0, NULL));
+}
+
+static bool can_reach_device(const struct gpu *other)
+{
+    ze_bool_t can_access = false;
+    if (other->driver == gpu->driver && !other->is_sub_device)
+        require(ZE(zeDeviceCanAccessPeer)(other->handle, device, &can_access));
+    return can_access;
+}
+
+/* The next card that can reach this one, with which it then shares the context; NULL if none. */
+static ze_device_handle_t join_peer(void)
+{
+    for (size_t distance = 1; distance < gpu_count; distance++) {
+        const struct gpu *other = &gpus[((size_t)(gpu - gpus) + distance) % gpu_count];
+        if (!can_reach_device(other))
+            continue;
+        const ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+        ze_device_handle_t both[] = {device, other->handle};
+        require(ZE(zeContextCreateEx)(gpu->driver, &desc, COUNT_OF(both), both, &context));
+        return other->handle;
+    }
+    return NULL;
+}
+
+struct chunk {
+    size_t size;
+    char *address;
+    ze_physical_mem_handle_t physical;
+};
+
+static void back(struct chunk *chunk)
+{
+    require(create(chunk->size, false, &chunk->physical));
+    require(map(chunk->address, chunk->size, chunk->physical, 0));
+}
+
+/* Each word holds its own address. `words` is host memory for the copy. */
+static void write_chunk(ze_command_list_handle_t list, const struct chunk *chunk, uint64_t *words)
+{
+    for (size_t i = 0; i < chunk->size / sizeof *words; i++)
+        words[i] = (uintptr_t)chunk->address + i * sizeof *words;
+    copy(list, chunk->address, words, chunk->size);
+}
+
+static bool chunk_is_right(ze_command_list_handle_t list, const struct chunk *chunk,
+                           uint64_t *words)
+{
+    bool is_right = true;
+    copy(list, memset(words, 0, chunk->size), chunk->address, chunk->size);
+    for (size_t i = 0; i < chunk->size / sizeof *words; i++)
+        is_right &= words[i] == (uintptr_t)chunk->address + i * sizeof *words;
+    return is_right;
+}
+
+/* Each chunk is written in one copy, mapped anew, and read in one copy. */
 void exercise_chunks(const char *layout)
 {
-    struct chunk {
-        size_t size;
-        char *address;
-        ze_physical_mem_handle_t physical;
-    } chunks[] = {{.size = 300000}, {.size = 7600000}, {.size = 2 << 20}, {.size = 3900000}};
+    struct chunk chunks[] = {
+        {.size = 300000}, {.size = 7600000}, {.size = 2 << 20}, {.size = 3900000}};
     const struct chunk *end = chunks + COUNT_OF(chunks);
-    ze_command_list_handle_t list = open_list();
-    const bool packs = strcmp(layout, "packed") == 0;
+    const bool packs = strcmp(layout, "own") != 0;
+    ze_device_handle_t writer = strcmp(layout, "peer") == 0 ? join_peer() : device;
+    if (!writer) {
+        (void)fputs(NO_PEER, stdout);
+        return;
+    }
+    ze_command_list_handle_t own_list = open_list(device);
+    ze_command_list_handle_t writers_list = writer == device ? own_list : open_list(writer);
     size_t granule;
     uint64_t *words;
     char *next = NULL;
@@ -108,24 +172,49 @@ void exercise_chunks(const char *layout)
         if (!packs || !next)
             require(ZE(zeVirtualMemReserve)(context, NULL, packs ? MOST_HELD : chunk->size,
                                             (void **)&next));
-        require(create(chunk->size, false, &chunk->physical));
-        require(map(chunk->address = next, chunk->size, chunk->physical, 0));
-        for (size_t i = 0; i < chunk->size / sizeof *words; i++)
-            words[i] = (uintptr_t)chunk->address + i * sizeof *words;
-        require(ZE(zeCommandListAppendMemoryCopy)(list, chunk->address, words, chunk->size, NULL, 0,
-                                                  NULL));
+        chunk->address = next;
+        back(chunk);
+        write_chunk(writers_list, chunk, words);
     }
     bool is_right = true;
     for (const struct chunk *chunk = chunks; chunk < end; chunk++) {
+        is_right &= chunk_is_right(writers_list, chunk, words);
         require(ZE(zeVirtualMemUnmap)(context, chunk->address, chunk->size));
         require(map(chunk->address, chunk->size, chunk->physical, 0));
-        memset(words, 0, chunk->size);
-        require(ZE(zeCommandListAppendMemoryCopy)(list, words, chunk->address, chunk->size, NULL, 0,
-                                                  NULL));
-        for (size_t i = 0; i < chunk->size / sizeof *words; i++)
-            is_right &= words[i] == (uintptr_t)chunk->address + i * sizeof *words;
+        is_right &= chunk_is_right(own_list, chunk, words);
     }
-    (void)fputs(is_right ? "right bytes" : "WRONG BYTES", stdout);
+    (void)fputs(is_right ? RIGHT_BYTES : WRONG_BYTES, stdout);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* The best of several copies: the first pays for its pages, and other work only ever adds time. */
+void exercise_speed(const char *layout)
+{
+    size_t shift = 0;
+    char *pool;
+    if (strcmp(layout, "odd") == 0)
+        require(ZE(zeVirtualMemQueryPageSize)(context, device, 1, &shift));
+    require(ZE(zeVirtualMemReserve)(context, NULL, (size_t)3 * TIMED_CHUNK, (void **)&pool));
+    struct chunk source = {.size = TIMED_CHUNK - 2 * shift, .address = pool + shift};
+    struct chunk target = {.size = source.size, .address = source.address + source.size};
+    back(&source);
+    back(&target);
+
+    ze_command_list_handle_t list = open_list(device);
+    double best = 0;
+    for (int i = 0; i < TIMED_COPIES; i++) {
+        const double start = seconds_now();
+        copy(list, target.address, source.address, source.size);
+        const double speed = (double)source.size / (seconds_now() - start);
+        best = speed > best ? speed : best;
+    }
+    printf("%.1f GiB/s", best / (1 << 30));
 }
 
 static uint64_t size_from(const char *word)

@@ -1,4 +1,4 @@
-/* Opens the loader, the simulator or the library, and takes their functions. */
+/* Opens the loader or the simulator, and takes their functions. */
 #include "cli/level_zero.h"
 
 #include "base/memory.h"
@@ -38,33 +38,16 @@ void level_zero_open_loader(void)
 #undef X
 }
 
-static void *open_installed(const char *file, int flags)
-{
-    AUTO_FREE char *path = installation_library(file);
-    void *library = dlopen(path, RTLD_NOW | flags);
-    if (!library)
-        give_up("cannot open %s: %s", file, dlerror());
-    return library;
-}
-
 void level_zero_open_simulator(void)
 {
-    void *simulator = open_installed(SIMULATOR_FILE, RTLD_LOCAL);
+    AUTO_FREE char *path = installation_library(SIMULATOR_FILE);
+    void *simulator = dlopen(path, RTLD_NOW);
+    if (!simulator)
+        give_up("cannot open " SIMULATOR_FILE ": %s", dlerror());
 #define X(name, table_name, type, entry)                                                           \
     ze_##type##_dditable_t table_of_##name;                                                        \
     FUNCTION(simulator, zeGet##table_name##ProcAddrTable)(ZE_API_VERSION_1_3, &table_of_##name);   \
     ZE(name) = table_of_##name.pfn##entry;
-    FUNCTIONS(X)
-#undef X
-}
-
-void level_zero_open_library(void)
-{
-    if (dlsym(RTLD_DEFAULT, "zealign_version")) /* it is preloaded, and has wrapped them already */
-        return;
-    void *library = open_installed(LIBRARY_FILE, RTLD_GLOBAL);
-#define X(name, table_name, type, entry)                                                           \
-    ZE(name) = dlsym(library, #name) ? FUNCTION(library, name) : ZE(name);
     FUNCTIONS(X)
 #undef X
 }

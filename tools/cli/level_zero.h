@@ -13,6 +13,7 @@
     X(zeDeviceGetSubDevices, Device, device, GetSubDevices)                                        \
     X(zeDeviceGetProperties, Device, device, GetProperties)                                        \
     X(zeDeviceGetCommandQueueGroupProperties, Device, device, GetCommandQueueGroupProperties)      \
+    X(zeDeviceCanAccessPeer, Device, device, CanAccessPeer)                                        \
     X(zeContextCreateEx, Context, context, CreateEx)                                               \
     X(zeContextDestroy, Context, context, Destroy)                                                 \
     X(zeCommandListCreateImmediate, CommandList, command_list, CreateImmediate)                    \
@@ -41,9 +42,6 @@ extern struct level_zero {
  * that none has to be installed. */
 void level_zero_open_loader(void);
 void level_zero_open_simulator(void);
-
-/* After the loader: puts our library in front of it, as LD_PRELOAD would. */
-void level_zero_open_library(void);
 
 struct gpu {
     ze_driver_handle_t driver;

@@ -181,6 +181,7 @@ static int probe(const struct arguments *arguments)
     /* If the library is preloaded into us too, it must show the driver's own answers, and leave
      * nothing in a site's audit. */
     setenv(settings[SETTING_LOG].name, "/dev/null", given[SELF_TEST] != NULL);
+    setenv(settings[SETTING_AUDIT].name, "/dev/null", 1);
     unsetenv(settings[SETTING_INDEX].name);
     setenv(settings[SETTING_FIX].name, fix_mode_name(FIX_OFF), 1);
     setenv(settings[SETTING_PRINT].name, setting_choice_name(SETTING_PRINT, DETAIL_NONE), 1);
