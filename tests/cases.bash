@@ -58,39 +58,6 @@ check_bytes_on_26_27() {
     same "$(outcome)" "see B,see A"
 }
 
-# refused_by_fit SCRIPT WORDS MODE: its last step is, and the script passes in the mode advised.
-refused_by_fit() {
-    ZEALIGN_FIX=fit gives "$1" fix-refused "$2"
-    same "$(logged finding .remedy)" "$3"
-    [ "$3" = off ] || ZEALIGN_FIX=$3 gives "${4:-$1}" ""
-}
-
-check_fit_on_26_27() {
-    local chunk="reserve r 32M; create p 5M; map r+512K 5M p; put r+512K H; put r+2M B; put r+4M T"
-    ZEALIGN_FIX=fit gives "$chunk; set r+512K 5M 2; unmap r+512K 5M; map r+8704K 5M p
-        ; see r+8704K; see r+10M; see r+12M; range r+12M; unmap r 32M; destroy p" ""
-    same "$(outcome)" "see H,see B,see T,range SUCCESS $((5 * 1048576 + 3584 * 1024))"
-    same "$(report_of '.memory | [.peak_physical, .added_physical, .held_physical]' logs)" "[7340032,2097152,0]"
-
-    refused_by_fit "$chunk; unmap r+512K 5M; map r 5M p" "as far from a boundary of 2 MiB" off
-    refused_by_fit "query 1; $chunk; unmap r+512K 5M; map r 5M p" "would take 6 MiB in place of 5 MiB" auto \
-        "query 1; reserve r 32M; create p 6M; map r+2M 6M p; unmap r+2M 6M; map r 6M p"
-    refused_by_fit "$chunk; unmap r+512K 5M; map r+1M 1M p" "only as a whole" off
-    refused_by_fit "reserve r 8M; create p 5M; map r 1M p 4M" "only as a whole" grow
-    refused_by_fit "reserve r 8M; create p 5M; map r 5M p; share r" "only one of them" grow
-    refused_by_fit "create p 5M; share p" "only one of them" grow
-    refused_by_fit "reserve r 8M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p" "has been mapped before" off
-
-    # Unmapping a part of a chunk does nothing, as it would to one object.
-    ZEALIGN_FIX=fit gives "$chunk; unmap r+2M 2M; see r+2M" partial-unmap
-    same "$(outcome)" "see B"
-    for mode in grow fit; do
-        ZEALIGN_FIX=$mode gives "reserve r 4M; create p 2M; create q 2M; map r 2M p; map r+2M 2M q; set r 4M 0
-            ; unmap r 4M; destroy p; destroy q; create p 4M; map r 4M p; unmap r 4M" access-remaps
-        same "$status $(outcome)" "0 "
-    done
-}
-
 # Failures that have nothing to do with page sizes, on an Arc Pro B60 with 26.27.
 check_failures() {
     gives "create p 2M; create q 100G" out-of-memory " GiB. This process holds 2 MiB there"

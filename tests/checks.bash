@@ -19,7 +19,7 @@ check_dlsym() {
 # check_properties BUILD
 check_properties() {
     for profile in "${PROFILES[@]}"; do
-        for mode in off query grow auto; do
+        for mode in "${MODES[@]}"; do
             echo "$profile, $mode"
             ZEALIGN_SIM=$profile ZEALIGN_FIX=$mode ZEALIGN_PRINT=none LD_PRELOAD=$1/libzealign.so \
                 ZE_ENABLE_ALT_DRIVERS=$1/libzealign_sim.so \
@@ -38,7 +38,8 @@ check_fit_serves_any_granule() {
             $((threads == 1 ? 400 : 150)) "$threads"
         same "$(report_of '[([.findings[].rule] - ["breaks-on-upgrade"]), .memory.held_physical, .memory.held_maps]' logs)" \
             "[[],0,0]"
-        has "$(logged call '.created_bytes > 0')" true
+        has "$(logged call .averted)" true
+        same "$(logged call 'select(.added_bytes and .call == "zePhysicalMemCreate") | .seq')" ""
     done
 }
 
@@ -72,7 +73,7 @@ follow_advice() {
     read -r granularity advised < <(quick_report | jq -r '[.findings[] | select(.severity == "error")] |
         [.[0].granularity] + (map(.fix.mode) | unique) | join(" ")')
     same "$(grep -o 'Run with ZEALIGN_FIX=[a-z]*' <<<"$stderr" | sort -u)" "Run with ZEALIGN_FIX=$advised"
-    has "$stderr" "Round this pool's sizes and addresses to 2 MiB"
+    has "$stderr" "the size and the address of each chunk of 2 MiB or more"
     same "$(ZEALIGN_FIX=$advised ZEALIGN_PRINT=none preloaded "${@:2}" "$T/callers" "$1")" ok
     same "$("${@:2}" "$T/callers" "$1" "$granularity")" ok
 }
@@ -125,8 +126,10 @@ check_fixes_are_harmless() {
             rm -rf logs && touch buffers
             ZEALIGN_FIX=$mode ZEALIGN_LOG=logs FAKE_BUFFERS=buffers preloaded "$@" "$T/play" "$script" >"$mode" 2>/dev/null
             cat buffers >>"$mode" && rm buffers
+            # fit applies a Set to each map in its range, where the driver skips, loses or overlaps them.
+            [ "$mode" != fit ] || sed -i 's/ overlaps=.*//' off fit
             diff ${IGNORE:+-I "$IGNORE"} off "$mode"
-            same "$(logged call 'select((.sent_size or .pieces) and (.call | test("Create|Map|Set"))) | .seq')" ""
+            same "$(logged call 'select(.averted or (.sent_size and (.call | test("Create|Map|Set")))) | .seq')" ""
         done
         same "$(grep -v -E "SUCCESS|^state|^see [0a-z]|^misalignment 0$|^[0-9]" off)" ""
         [ "$(grep -c '^map' off)" -gt 20 ]

@@ -18,11 +18,39 @@ advice() {
 
 MOVED="reserve r 16M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p"
 
-@test "auto is advised with what the live objects would take, and then for the whole process" {
-    play "blocks 10; create q 5M; $MOVED; create q 7M"
+@test "a chunk that is moved by less than a large page is sent to fit, which passes" {
+    same "$(advice "$MOVED")" "fit 0"
+    ZEALIGN_FIX=fit play "$MOVED"
+    same "$(outcome)$(rules)" ""
+}
+
+@test "where fit acts as grow, auto is advised with what the live objects would take" {
+    SIM_DROPS_KEY=1 ZEALIGN_FIX=fit play "blocks 10; $MOVED"
     has "$stderr" "would take 22 MiB in place of 2.625 MiB"
-    same "$(logged finding 'select(.severity == "error").remedy')" "fit auto auto"
-    same "$(report_of '[.findings[] | select(.severity == "error").fix.mode] | unique' logs)" '["auto"]'
+    same "$(logged finding 'select(.severity == "error").remedy')" auto
+}
+
+@test "for good, only the large chunks of a cache are to be rounded, which passes" {
+    play "query 1; reserve r 1G; tile r 300 64K; tile r+19200K 12 12672K"
+    has "$stderr" "the size and the address of each chunk of 2 MiB or more"
+    play "query 1; reserve r 1G; tile r 300 64K; tile r+20M 12 14M"
+    same "$(outcome) $(report_of .memory.peak_physical logs)" "query SUCCESS 65536 $(((19200 + 12 * 14336) * 1024))"
+}
+
+@test "a finding and try name the same mode" {
+    for caller in kv-cache small-first graph-pool; do
+        run --separate-stderr preloaded "$T/callers" "$caller"
+        has "$stderr" "Run with ZEALIGN_FIX=fit"
+        run --separate-stderr -0 "$ZEALIGN" try -- "$T/callers" "$caller"
+        has "$output" "Use ZEALIGN_FIX=fit."
+    done
+}
+
+@test "what goes wrong as a program unwinds from a refusal is shown as following from it" {
+    play "query 1; reserve r 16M; create p 2M; map r 2M p; create q 5M; destroy p; free r 16M"
+    same "$(logged finding 'select(.severity != "note") | "\(.rule):\(.severity):\(.follows_seq)"')" \
+        "one-byte-query:error:null destroy-while-mapped:warning:5 free-while-mapped:warning:5"
+    same "$(report_of '[.findings[] | select(.severity == "error").rule]' logs)" '["one-byte-query"]'
 }
 
 @test "stderr, the summary and every format give the same remedy, whatever is recorded" {
@@ -32,7 +60,7 @@ MOVED="reserve r 16M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p"
         same "$(count "$output" "Run with ZEALIGN_FIX")" 1
         for format in text json junit github html; do
             remedy=$("$ZEALIGN" report --format "$format" logs || true)
-            has "$remedy" "It adds at most 2 MiB"
+            has "$remedy" "takes these sizes as they are"
             output+=$remedy
         done
         same "$(grep -o 'ZEALIGN_FIX=[a-z]*' <<<"$output" | sort -u)" ZEALIGN_FIX=fit
@@ -55,7 +83,7 @@ MOVED="reserve r 16M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p"
 }
 
 @test "a mode that would not fit the device is not advised" {
-    same "$(advice "blocks 13000; $MOVED")" "off 0"
+    same "$(SIM_DROPS_KEY=1 ZEALIGN_FIX=fit advice "blocks 13000; $MOVED")" "off 0"
     same "$(advice "create p 24572M; create q 5M")" "off 0"
 }
 

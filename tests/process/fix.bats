@@ -35,13 +35,22 @@ grow() {
     same "$(rules)" fix-refused
 }
 
-@test "what grow cannot pack is sent to fit; the query fix is advised only to a caller that asks" {
-    grow "query 1; reserve r 16M; create p 5M; create q 1M; map r 5M p; map r+5M 1M q"
-    has "$stderr" "ZEALIGN_FIX=fit"
+@test "what grow cannot pack is sent to fit, which passes" {
+    for script in "query 1; reserve r 16M; create p 5M" "reserve r 16M; create p 6M"; do
+        script+="; create q 1M; map r 5M p; map r+5M 1M q"
+        grow "$script"
+        has "$stderr" "ZEALIGN_FIX=fit"
+        ZEALIGN_FIX=fit play "$script"
+        same "$(count "$output" '^map SUCCESS')" 2
+    done
+}
+
+@test "where fit acts as grow, the query fix is advised only to a caller that asks" {
+    export SIM_DROPS_KEY=1 ZEALIGN_FIX=fit
     script="reserve r 16M; create p 6M; create q 1M; map r 5M p; map r+5M 1M q"
-    grow "$script"
+    play "$script"
     has "$stderr" "No ZEALIGN_FIX mode can help"
-    grow "query 1; $script"
+    play "query 1; $script"
     has "$stderr" "ZEALIGN_FIX=auto"
 }
 

@@ -11,7 +11,7 @@ load ../helpers
 
 @test "the finding says what, why, what would pass, whose doing, and what to do" {
     run -0 preloaded "$T/play" "$BUG"
-    has "$output" "zealign: error [one-byte-query]: the GPU driver refused 182.625 MiB, in play+0x"
+    has "$output" "zealign: error [one-byte-query]: the GPU driver refused 182.625 MiB, in gpu_create in play"
     has "$output" "What: Call 3: zePhysicalMemCreate refused $ROUNDED bytes"
     same "$(grep -o -E '^  [A-Z][a-z ]+: ' <<<"$output" | head -n 4 | xargs)" "What: Why: Now: For good:"
     has "$output" "UR_RESULT_ERROR_INVALID_VALUE"
@@ -62,7 +62,9 @@ load ../helpers
     same "$(rules)" "unaligned-address unaligned-address"
     play "query 1; $script"
     same "$(logged finding 'select(.severity == "error") | .rule, .remedy')" \
-        "one-byte-query auto one-byte-query auto"
+        "one-byte-query fit one-byte-query fit"
+    ZEALIGN_FIX=fit play "reserve r 16M; create p 8M; map r+1M 2M p; unmap r+1M 2M; map r 2M p 3M"
+    same "$(outcome)$(rules)" ""
 }
 
 @test "a query is linked to a failure whatever the context, and on its own device first" {

@@ -10,7 +10,7 @@ tried() {
 @test "it measures each mode, and picks the one that passes in the least memory" {
     tried 0 '.drivers[] | [.name, .best, (.runs[] | [.fix, .status, .errors, .peak_physical / 1048576])]' \
         -- "$T/play" "blocks 16; query 1; create p 5M"
-    same "$output" '["26.27 (build 39122)","fit",["off",0,1,1],["grow",0,0,7],["query",0,1,32],["auto",0,0,38],["fit",0,0,5]]'
+    same "$output" '["26.27 (build 39122)","fit",["off",0,1,1],["grow",0,0,7],["query",0,1,32],["auto",0,0,38],["fit",0,0,6]]'
     tried 0 '.drivers[].best' -- "$T/callers" llama-trusting
     same "$output" '"fit"'
     tried 0 '.drivers[].best' -- "$T/callers" llama

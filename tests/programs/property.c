@@ -3,7 +3,8 @@
  *
  * The caller makes no mistake but the one in question: it rounds to the 1-byte answer, or to
  * 64 KiB without asking. After every step the result must be the model's, no buffer's bytes may
- * have changed, and the driver must hold exactly what the model holds. */
+ * have changed, and the driver must hold exactly what the model holds. Under fit the model is a
+ * driver that has only small pages. */
 #include "gpu.h"
 
 #include <errno.h>
@@ -37,8 +38,8 @@ struct buffer {
 static struct range ranges[RANGES];
 static struct buffer buffers[SLOTS];
 static uint64_t seed;
-static uint64_t grown_maps, padding_refusals, joint_unmaps;
-static bool grows, checks_ranges, reserves_freely, limits_waste;
+static uint64_t grown_maps, odd_maps, padding_refusals, joint_unmaps;
+static bool grows, is_switched, checks_ranges, reserves_freely, limits_waste;
 static struct sim_state before;
 
 static uint64_t pick(uint64_t limit)
@@ -46,16 +47,27 @@ static uint64_t pick(uint64_t limit)
     return random_below(&seed, limit);
 }
 
-static size_t page_for(size_t size)
+static size_t released_page_for(size_t size)
 {
     const size_t rounded = round_up(size, LARGE);
-    return size >= LARGE && !(limits_waste && 10 * (rounded - size) > rounded) ? LARGE : SMALL;
+    const bool wastes_too_much = limits_waste && 10 * (rounded - size) > rounded;
+    return size >= LARGE && !wastes_too_much ? LARGE : SMALL;
+}
+
+static bool is_legal_as_released(size_t size)
+{
+    const size_t page = released_page_for(size);
+    return size >= page && (is_multiple(size, page) || (gpu.build < BUILD_24_45 && !(size & page)));
+}
+
+static size_t page_for(size_t size)
+{
+    return is_switched ? SMALL : released_page_for(size);
 }
 
 static bool is_legal(size_t size)
 {
-    const size_t page = page_for(size);
-    return size >= page && (is_multiple(size, page) || (gpu.build < BUILD_24_45 && !(size & page)));
+    return is_legal_as_released(size) || (is_switched && is_multiple(size, SMALL));
 }
 
 static size_t sent_for(size_t size)
@@ -67,7 +79,9 @@ static size_t pick_size(size_t largest)
 {
     const size_t wanted = 1 + pick(pick(3) ? largest : LARGE);
     const size_t units[] = {gpu_page_size(1), gpu_page_size(1), SMALL, SMALL, MIB, LARGE, 4 * KIB};
-    return round_up(wanted, units[pick(COUNT_OF(units))]);
+    /* What fit sends for the sizes that only the rounding bug lets through is not modelled. */
+    const bool takes_cpu_pages = !is_switched || reserves_freely;
+    return round_up(wanted, units[pick(COUNT_OF(units) - !takes_cpu_pages)]);
 }
 
 /* Without grow, the driver gets the caller's call and nothing else. */
@@ -159,6 +173,7 @@ static void map(struct buffer *buffer, const struct range *range)
                 buffer->size))
         return;
     grown_maps += buffer->sent > buffer->size;
+    odd_maps += buffer->size > LARGE && buffer->size % LARGE && (uintptr_t)address % LARGE;
     buffer->address = address;
     buffer->range = range;
     buffer->is_read_only = false;
@@ -217,9 +232,10 @@ static void change_access(struct buffer *buffer)
     }
     /* A run that fills the reservation cannot be told from a released driver's answer. */
     run = extent == size && buffer->address == buffer->range->address ? size : run;
-    REQUIRE(extent == (gpu.build == BUILD_NEXT              ? run
-                       : !reserves_freely && is_legal(size) ? round_up(size, page_for(size))
-                                                            : size));
+    const bool is_rounded = !reserves_freely && is_legal_as_released(size);
+    REQUIRE(extent == (gpu.build == BUILD_NEXT ? run
+                       : is_rounded            ? round_up(size, released_page_for(size))
+                                               : size));
     buffer->is_read_only = access != ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
     const uint64_t rebinds = before.rebinds;
     access = access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY ? ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE
@@ -284,7 +300,8 @@ int main(int argc, char **argv)
     const char *fix = getenv("ZEALIGN_FIX");
     const char *name = getenv("ZEALIGN_SIM");
     REQUIRE(argc == 4 && fix && name);
-    grows = strcmp(fix, "grow") == 0 || strcmp(fix, "auto") == 0;
+    is_switched = strcmp(fix, "fit") == 0;
+    grows = is_switched || strcmp(fix, "grow") == 0 || strcmp(fix, "auto") == 0;
     gpu_open(0);
     checks_ranges = gpu.build >= BUILD_26_27;
     reserves_freely = gpu.build >= BUILD_24_45;
@@ -299,6 +316,10 @@ int main(int argc, char **argv)
         release_everything();
     }
     /* A run that never reached the hard cases has shown nothing. Under WSL2 padding is rare. */
-    REQUIRE(joint_unmaps && (!grows || (grown_maps && (padding_refusals || limits_waste))));
+    REQUIRE(joint_unmaps);
+    if (is_switched)
+        REQUIRE(odd_maps);
+    else if (grows)
+        REQUIRE(grown_maps && (padding_refusals || limits_waste));
     return 0;
 }

@@ -8,12 +8,10 @@ check_driver() {
     check_answers "$RELEASE" "${ON_INTEL[@]}"
     check_callers "$PROFILE" "${ON_INTEL[@]}"
     check_fixes_are_harmless "${ON_INTEL[@]}"
-    check_fit_serves_any_granule "${ON_INTEL[@]}"
     check_every_failure_is_explained "${ON_INTEL[@]}"
     if [ "$RELEASE" = 26.27 ]; then
         check_cases_of_26_27
         check_bytes_on_26_27
-        check_fit_on_26_27
     else
         check_cases_before_26_27
     fi
@@ -101,13 +99,6 @@ check_differential() {
         "[2097152,[64,64,64,64,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048]]"
 }
 
-@test "fit maps 8 GiB on a Max 1550, where that size is its own page" {
-    script="reserve r 9G; create p 8G; map r+2M 8G p; put r+8191M A; put r+8193M B; see r+8191M; see r+8193M"
-    FAKE_CARDS=max1550 gives "${script%%; put*}" unaligned-address "ZEALIGN_FIX=fit"
-    FAKE_CARDS=max1550 ZEALIGN_FIX=fit gives "$script" ""
-    same "$(outcome)" "see A,see B"
-}
-
 @test "the program sees its own sizes in the calls that only look, and can make a chunk resident" {
     use_driver current
     for mode in grow fit; do
@@ -115,7 +106,6 @@ check_differential() {
             ; resident r 3M; resident r+1M 1536K; evict r 3M" ""
         same "$(outcome)" "size-of SUCCESS 3145728,size-of SUCCESS 3145728,range SUCCESS 5242880,range INVALID_ARGUMENT"
     done
-    ZEALIGN_FIX=fit gives "create p 3M; size-of p export" fix-refused "ZEALIGN_FIX=grow"
 }
 
 @test "with the driver's debug key there is no step, and the query fix does nothing" {
@@ -165,16 +155,18 @@ check_differential() {
     same "$stderr$(report_of '[.calls, [.findings[] | select(.severity != "note")]]' logs)" "[6,[]]"
 }
 
-@test "the self-test passes on each of two cards, and fails where no bytes move" {
+@test "the self-test passes on each of two cards and between them, and fails where no bytes move" {
     use_driver current
     FAKE_CARDS=b60,b60 FAKE_BUFFERS=buffers on_intel "$ZEALIGN" probe --self-test
-    same "$status $(count "$output" '^  fit  *right bytes  *right bytes$') $(count "$output" '^  off  *UNSUPPORTED_SIZE')" "0 2 2"
-    same "$(count "$output" '22 of 22 scripts') $(awk '$1 > 64 * 2^20' buffers)" "2 "
+    same "$status $(count "$output" '^  fit\(  *right bytes\)\{3\}$') $(count "$output" '^  off  *UNSUPPORTED_SIZE')" "0 2 2"
+    same "$(count "$output" 'switch, on which fit rests, took') $(count "$output" '[0-9] GiB/s$')" "2 6"
+    same "$(count "$output" '22 of 22 scripts') $(awk '$1 > 128 * 2^20' buffers)" "2 "
     use_driver legacy
     on_intel "$ZEALIGN" probe --self-test
     has "$status $output" "1 zealign"
     has "$output" "22 of 22 scripts get the answers of 24.35"
     has "$output" "FAILED: fit moved the right bytes on 0 of 1"
+    lacks "$output" GiB/s
 }
 
 @test "MPICH and hwloc find the simulated GPU" {

@@ -25,11 +25,13 @@ check_granularity() {
         same "$status $(report_of '[.calls, .findings]' logs)" "0 [35,[]]"
     done
 
-    # Of the engine's chunks, seven can be refused.
+    run -0 "$ZEALIGN" run --fix -- "${ON_INTEL[@]}" "$REAL/granularity-$1" "${SIZES[@]}" engine
+    lacks "$output" "acts as grow"
+
     PRELOAD=$LIB on_intel "$REAL/granularity-$1" engine
     has "$status $stderr" "ZEALIGN_FIX=fit"
     ZEALIGN_FIX=fit PRELOAD=$LIB on_intel "$REAL/granularity-$1" engine
-    same "$status $(report_of ".memory.peak_physical - ${lines[1]#asked: } | . >= 0 and . <= 7 * 2097152" logs)" "0 true"
+    same "$status $(report_of ".memory.peak_physical - ${lines[1]#asked: }" logs)" "0 0"
 }
 
 @test "get_mem_granularity on 2025.1.0" { check_granularity 2025.1.0; }
@@ -117,7 +119,7 @@ footprint() {
 # check_graph ADAPTER
 check_graph() {
     use_runtime 2025.3.2 "$1"
-    local form fixed small mode
+    local form fixed small
     read -ra small <<<"$(printf '1024 %.0s' {1..200})"
     for form in "${FORMS[@]}"; do
         PRELOAD=$OLD on_intel "$REAL/graph" "$form" "${SIZES[@]}"
@@ -133,10 +135,10 @@ check_graph() {
 
         fixed=$(footprint "$form" "${SIZES[@]}")
         same "$(ZEALIGN_FIX=query PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}")" "$fixed"
-        for mode in grow fit; do
-            same "$(ZEALIGN_FIX=$mode PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}" | tail -n +3)" \
-                "$(tail -n +3 <<<"$fixed")"
-        done
+        same "$(ZEALIGN_FIX=grow PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}" | tail -n +3)" \
+            "$(tail -n +3 <<<"$fixed")"
+        same "$(ZEALIGN_FIX=fit PRELOAD="$LIB $OLD" footprint "$form" "${SIZES[@]}" | tail -n +3)" \
+            "$(tail -n +3 <<<"${fixed/$'\n'$LEGAL/$'\n'$ROUNDED}")"
         fixed=$(footprint "$form" "${small[@]}")
         has "$fixed" "needs $((200 * 65536)) bytes"
         same "$(ZEALIGN_FIX=auto PRELOAD="$LIB $OLD" footprint "$form" "${small[@]}")" "$fixed"
@@ -151,6 +153,23 @@ check_graph() {
 @test "the same on the legacy driver: adapter v1" {
     use_driver legacy
     check_graph 1
+}
+
+@test "run --fix cures the old graph pool of 2026.2.1 too" {
+    use_runtime 2026.2.1
+    LD_PRELOAD=$OLD run -1 "$ZEALIGN" run -- "${ON_INTEL[@]}" "$REAL/graph-2026.2.1" recorded "${SIZES[@]}"
+    has "$output" "error [one-byte-query]"
+    LD_PRELOAD=$OLD run -0 "$ZEALIGN" run --fix -- "${ON_INTEL[@]}" "$REAL/graph-2026.2.1" recorded "${SIZES[@]}"
+    has "$output" "needs $((ROUNDED + 19 * 65536)) bytes"
+}
+
+@test "a thread in malloc_device does not wait for one that loads a plugin which calls it too" {
+    use_runtime 2025.3.2
+    for mode in off fit; do
+        ZEALIGN_FIX=$mode ZEALIGN_LOG=logs run --separate-stderr -0 timeout 20 env LD_PRELOAD="$LIB" \
+            "${ON_INTEL[@]}" "$REAL/plugin_race" "$T/on_load.so"
+        same "$output" "the plugin has allocated"
+    done
 }
 
 @test "the fixed graph pool is logged and clean, and the fix leaves it alone" {

@@ -1,6 +1,7 @@
 # The same sources, built with sanitizers, without optimisation, and for another architecture.
 load ../helpers
 load ../checks
+load ../fit
 
 @test "the unit tests, under ASan and UBSan" {
     needs "$BUILD/asan/tests/unit"
@@ -12,7 +13,7 @@ load ../checks
     check_properties "$BUILD/asan"
 }
 
-@test "chunks in pieces, from one thread and from four, under ASan, UBSan and TSan" {
+@test "packed chunks, from one thread and from four, under ASan, UBSan and TSan" {
     needs "$BUILD/asan/tests/packer" "$BUILD/tsan/tests/packer" setarch
     for variant in asan tsan; do
         for threads in 1 4; do
@@ -46,8 +47,22 @@ load ../checks
         ZEALIGN_FIX=auto run --separate-stderr -0 setarch -R env LD_PRELOAD="$LIB" \
             "$BUILD/$sanitizer/tests/play" "$BUG"
         same "$output" $'query SUCCESS 2097152\ncycle SUCCESS'
+        ZEALIGN_FIX=fit ASKED_FOR=this run --separate-stderr -0 setarch -R env LD_PRELOAD="$LIB" \
+            "$BUILD/$sanitizer/tests/play" "$PACKED; getenv ASKED_FOR; getenv NEOReadDebugKeys"
+        same "$(outcome)" "getenv this,getenv (none)"
     done
     run -0 setarch -R "$ZEALIGN" run --sim --fix --check -- "$BUILD/asan/tests/play" "$BUG"
+}
+
+@test "fit works beside a preloaded ASan or TSan, which call getenv before they have started" {
+    needs setarch
+    for sanitizer in asan tsan; do
+        runtime=$("$CC" -print-file-name="lib$sanitizer.so")
+        needs "$runtime"
+        ZEALIGN_FIX=fit ASAN_OPTIONS=detect_leaks=0 run --separate-stderr -0 setarch -R env \
+            LD_PRELOAD="$runtime $LIB" "$T/play" "$PACKED; getenv ZEALIGN_FIX"
+        same "$(outcome)" "getenv fit"
+    done
 }
 
 @test "dlsym keeps its meaning at -O0 with coverage" {

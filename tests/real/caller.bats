@@ -1,0 +1,18 @@
+# Callers in a tight spot, on Intel's driver. ../caller.bash has the checks.
+load real
+load ../caller
+
+run_play() {
+    run --separate-stderr timeout 10 env LD_PRELOAD="${PRELOAD:-}" "${ON_INTEL[@]}" "$T/play" "$1"
+}
+
+@test "no call waits for the dynamic linker" {
+    use_driver current
+    check_no_call_waits_for_the_linker
+    in_each_setting check_no_call_waits_for_the_linker
+}
+
+@test "no call adds more than 4 KiB of stack" {
+    use_driver current
+    check_stack
+}
