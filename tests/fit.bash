@@ -102,13 +102,25 @@ check_fallbacks() {
     done
     NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=1 acts_as_grow AlignLocalMemoryVaTo2MB
     MakeAllBuffersResident=0 acts_as_grow MakeAllBuffersResident
+    check_removable_obstacle_is_named
     acts_as_grow "loaded before" "first load; first setenv ZEALIGN_FIX fit"
+}
+
+check_removable_obstacle_is_named() {
+    local script="reserve r 32M; create p 3M; map r+64K 3M p"
+    EnableLEO=0 ZEALIGN_FIX=fit on_driver "$script"
+    has "$stderr" EnableLEO
+    lacks "$stderr" "No ZEALIGN_FIX mode can help"
+    cures "$script" ""
 }
 
 check_late_setting_and_other_keys() {
     gives "first setenv ZEALIGN_FIX fit; $PACKED" ""
     same "$(outcome)" ""
     NEOReadDebugKeys=1 ZEALIGN_FIX=fit gives "$PACKED" ""
+    same "$(outcome)" ""
+    # Without NEOReadDebugKeys this key is asleep.
+    AlignLocalMemoryVaTo2MB=0 ZEALIGN_FIX=fit gives "$PACKED" ""
     same "$(outcome)" ""
     # The user has thrown the switch already.
     NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 ZEALIGN_FIX=fit gives "$PACKED" ""

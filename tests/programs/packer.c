@@ -154,10 +154,11 @@ static void map_part(struct program *program, const struct chunk *chunk)
     const size_t room = lead + chunk->size; /* fit wants it, on a card that i915 may be driving */
     char *range;
     MUST(gpu_reserve(room, &range));
-    MUST(zeVirtualMemMap(gpu.context, range + lead, size, chunk->physical, offset,
+    const char *address = range + lead + offset;
+    MUST(zeVirtualMemMap(gpu.context, address, size, chunk->physical, offset,
                          ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
-    check_marks(program, chunk, range + lead, offset, size);
-    MUST(zeVirtualMemUnmap(gpu.context, range + lead, size));
+    check_marks(program, chunk, address, offset, size);
+    MUST(zeVirtualMemUnmap(gpu.context, address, size));
     MUST(zeVirtualMemFree(gpu.context, range, room));
 }
 
@@ -207,10 +208,17 @@ static void unmap(struct program *program, struct span span)
     program->joint_unmaps += count > 1;
 }
 
+static bool needs_fit(const struct chunk *chunk)
+{
+    const uintptr_t address = gpu.build >= BUILD_26_27 ? (uintptr_t)chunk->address : 0;
+    return (chunk->size | address) % gpu_page_size(chunk->size) != 0;
+}
+
 static void protect_for_a_while(struct program *program, const struct chunk *first)
 {
     const struct span span = pick_span(program, first);
     uint64_t bytes = 0;
+    bool any_needs_fit = false;
     unsigned count = 0;
     MUST(zeVirtualMemSetAccessAttribute(gpu.context, span.start, span_size(span),
                                         ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
@@ -218,11 +226,16 @@ static void protect_for_a_while(struct program *program, const struct chunk *fir
         if (span_holds(span, chunk)) {
             check_chunk(program, chunk);
             bytes += chunk->size;
+            any_needs_fit |= needs_fit(chunk);
             count++;
         }
     }
-    if (gpu.inspect && threads == 1 && gpu.build >= BUILD_26_01)
-        REQUIRE(gpu_state().read_only_bytes == bytes);
+    /* A released driver leaves the maps in an odd range alone, and so does fit if it may. */
+    if (gpu.inspect && threads == 1 && gpu.build >= BUILD_26_01) {
+        const uint64_t read_only = gpu_state().read_only_bytes;
+        const bool may_be_left = !any_needs_fit && count > 1 && gpu.build != BUILD_NEXT;
+        REQUIRE(read_only == bytes || (read_only == 0 && may_be_left));
+    }
     MUST(zeVirtualMemSetAccessAttribute(gpu.context, span.start, span_size(span),
                                         ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
     program->joint_sets += count > 1;

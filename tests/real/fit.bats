@@ -64,6 +64,34 @@ on_bare_driver() {
     has "$stderr" overlaps
 }
 
+@test "on i915, parts of odd objects and of host memory are not let overlap" {
+    use_driver current
+    for script in "create p 3M; create q 3M; map r 2M p; map r+2M 2M q" \
+        "create p 8M host; create q 8M host; map r 7424K p; map r+7424K 7424K q"; do
+        FAKE_CARDS=a770-i915 ZEALIGN_FIX=fit gives "reserve r 32M; $script; fill r 2M P; check r 2M P" fix-refused
+        same "$(outcome)" "map INVALID_ARGUMENT,P is right"
+    done
+    use_driver legacy
+    ZEALIGN_FIX=fit on_driver "reserve r 32M; create p 3M; create q 3M; map r 2M p; map r+2M 2M q"
+    same "$(outcome)" "map INVALID_ARGUMENT"
+    has "$(rules)" fix-refused
+}
+
+@test "for parts that lie side by side, fit is advised with its condition where i915 may drive the card" {
+    use_driver current
+    local script="reserve r 32M; create p 8M; create q 8M; map r 7424K p; map r+7424K 7424K q"
+    for card in b60 max1550; do
+        export FAKE_CARDS=$card
+        on_driver "$script"
+        same "$(logged finding .remedy)" "fit fit"
+        cures "$script; fill r 7424K P; fill r+7424K 7424K Q; check r 7424K P" "P is right"
+    done
+    export FAKE_CARDS=a770-i915
+    on_driver "$script"
+    has "$stderr" "only if no other map lies where the rest of the object would"
+    cures "${script/r+7424K/r+8M}; fill r 7424K P; fill r+8M 7424K Q; check r 7424K P" "P is right"
+}
+
 @test "all of an evicted chunk is filled" {
     use_driver current
     cures "$POOL; evict r+512K 7424K; paint r+512K 7424K E; see r+512K; see r+4M; see r+7932K" "see E,see E,see E"
@@ -96,6 +124,41 @@ on_bare_driver() {
     for card in b60 max1550 a770 a770-i915; do FAKE_CARDS=$card check_fit_is_unseen; done
     use_driver legacy
     check_fit_is_unseen
+}
+
+# is_as_bare SCRIPT OUTCOME
+is_as_bare() {
+    on_bare_driver "$1"
+    same "$status $(outcome)" "0 $2"
+    ZEALIGN_FIX=fit on_driver "$1"
+    same "$status $(outcome)" "0 $2"
+}
+
+@test "a second card lets go of a reservation that is freed, however that was aligned" {
+    use_driver current
+    FAKE_CARDS=max1550,max1550 is_as_bare "reserve r 32G; create p 2M; map r 2M p; fill r 2M P; device 1; check r 2M P
+        ; device 0; unmap r 2M; destroy p; free r 32G
+        ; reserve r 32G; create q 2M; map r 2M q; fill r 2M Q; device 1; check r 2M Q" "P is right,Q is right"
+    FAKE_CARDS=max1550 is_as_bare "reserve r 8G; create p 2M; map r+8G 2M p" "map INVALID_ARGUMENT"
+}
+
+@test "a healthy program's Set over an odd range unbinds nothing, since the maps may be in use" {
+    use_driver current
+    local maps="reserve r 8M; create p 2M; create q 1M; map r 2M p; map r+2M 1M q; fill r 2M P; fill r+2M 1M Q"
+    # From here on the stand-in binds nothing, so a map that was unbound stays so.
+    is_as_bare "$maps; check r 2M P; setenv FAKE_BINDABLE 0; set r 3M 2; check r 2M P; check r+2M 1M Q" \
+        "P is right,P is right,Q is right"
+    is_as_bare "$maps; destroy q; set r 3M 2" ""
+}
+
+@test "the switch is not thrown for calls that bypass the library, nor on 22.43" {
+    use_driver current
+    local script="query 4M; hold device 3M; misalignment held"
+    DEEP_BIND=1 ZEALIGN_FIX=fit PRELOAD=$LIB on_intel "$T/plugin_host" "$T/play.so" "$script"
+    same "$(outcome)" "query SUCCESS 2097152,misalignment 0"
+    use_driver oldest
+    ZEALIGN_FIX=fit on_driver "hold device 3M; misalignment held"
+    same "$(outcome)" "misalignment 0"
 }
 
 @test "no other debug key wakes, and those that the user has enabled stay awake" {

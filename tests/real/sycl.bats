@@ -213,6 +213,9 @@ exit(CDLL('$REAL/graph.so').graph_main(4, (c_char_p * 4)(*words)))"
     UR_ADAPTERS_DEEP_BIND=1 PRELOAD=$LIB on_intel "$REAL/granularity-2025.3.2" 1
     has "$stderr" "warning: UR_ADAPTERS_DEEP_BIND is set"
     [ ! -e logs ]
+    # Nor may fit cure a program in which it can neither undo the switch nor tell of it.
+    ZEALIGN_FIX=fit UR_ADAPTERS_DEEP_BIND=1 PRELOAD=$LIB on_intel "$REAL/granularity-2025.3.2" "$ASKED"
+    has "$output" UR_RESULT_ERROR_INVALID_VALUE
 }
 
 @test "the driver's debug key hides the bug too" {
