@@ -11,6 +11,8 @@ $(addprefix $(REAL)/,results hazards globals): $(REAL)/%: tests/real/icpx/%.cpp
 	$(ICPX_COMMAND) -fsycl $<
 $(REAL)/sums: tests/real/icpx/sums.cpp
 	$(ICPX_COMMAND) -fsycl -g $<
+$(REAL)/sanitized: tests/real/icpx/sanitized.cpp
+	$(ICPX_COMMAND) -fsycl -g -Xarch_device -fsanitize=address $<
 $(REAL)/for_sycl_2026.o: tests/real/icpx/for_sycl_2026.c
 	$(TEST_C) -c $< -o $@
 $(REAL)/results-2026.2.1: tests/real/icpx/results.cpp $(REAL)/for_sycl_2026.o
@@ -29,7 +31,7 @@ $(REAL)/launches: $(call test_objects,real/launches) $(LINKED) $(COMMON)
 $(REAL)/bench_kernels: tests/bench/kernels.cpp
 	$(ICPX_COMMAND) -fsycl -O2 $<
 
-engine-programs: $(REAL)/launches $(if $(call has_tree,icpx),$(addprefix $(REAL)/,results hazards globals sums \
+engine-programs: $(REAL)/launches $(if $(call has_tree,icpx),$(addprefix $(REAL)/,results hazards globals sums sanitized \
 	$(if $(call has_tree,sycl-2026.2.1),results-2026.2.1) $(if $(call has_tree,dpnp),offload)))
 
 engine-setup: real-setup

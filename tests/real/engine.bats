@@ -2,7 +2,7 @@
 load real
 
 OLD=$REAL/old_graph_pool.so
-CHECKS=14
+CHECKS=15
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -50,7 +50,7 @@ recipe() {
     has "$output" "\`$install\` installs one"
     sh -c "$install" >/dev/null
 
-    LD_PRELOAD=$OLD run -1 sh -c "$red"
+    LD_PRELOAD=$OLD run -8 sh -c "$red" # the status is ctest's
     has "$output" "3 tests failed out of 3"
     has "$output" "sums.cpp:$(grep -n 'ext::async_malloc' "$ROOT/tests/real/icpx/sums.cpp" | cut -d: -f1)"
     LD_PRELOAD=$OLD run -0 sh -c "$green"
@@ -131,6 +131,16 @@ recipe() {
         same "$status $output" "134 then 1"
         has "$stderr" "\`number == 1\` failed"
     done
+}
+
+@test "Intel's device ASan finds an overrun, except where its shadow is out of the CPU's reach" {
+    use_engine icpx
+    simulated -- "$REAL/sanitized" 100
+    same "$status $(report_of .skipped_kernels logs)" "0 0"
+    simulated -- "$REAL/sanitized" 101
+    has "$stderr" "DeviceSanitizer: out-of-bounds-access"
+    simulated --sim=pvc -- "$REAL/sanitized" 101
+    same "$status $(report_of .skipped_kernels logs)" "0 1"
 }
 
 @test "a launch keeps the arguments that it was appended with, however they were given" {

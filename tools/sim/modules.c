@@ -184,7 +184,7 @@ static void *find_global(struct module *module, const char *name, size_t *size)
     *size = variable->size;
     if (variable->home != HOME_ENGINE)
         return variable->bytes;
-    void *engines = engine_find_global(module->program, name);
+    void *engines = engine_find_global(module->program, variable->alias);
     if (engines)
         return engines;
     give_up_on(module, variable);

@@ -20,10 +20,11 @@ struct assertion {
     int32_t line;
 };
 
-static struct variable *add(struct variable **list, const char *name, size_t size)
+static struct variable *add(struct variable **list, const char *name, const char *alias,
+                            size_t size)
 {
-    const size_t name_size = strlen(name) + 1;
-    struct variable *variable = malloc(sizeof *variable + name_size);
+    const size_t name_size = strlen(name) + 1, alias_size = strlen(alias) + 1;
+    struct variable *variable = malloc(sizeof *variable + name_size + alias_size);
     void *bytes = variable ? mmap(NULL, size, PROT_READ | PROT_WRITE,
                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
                            : MAP_FAILED;
@@ -33,12 +34,13 @@ static struct variable *add(struct variable **list, const char *name, size_t siz
     }
     *variable = (struct variable){.next = *list, .home = HOME_EITHER, .size = size, .bytes = bytes};
     memcpy(variable->name, name, name_size);
+    variable->alias = memcpy(variable->name + name_size, alias, alias_size);
     return *list = variable;
 }
 
 struct variable *variables_add_unknown(struct variable **list, const char *name)
 {
-    return add(list, name, UNKNOWN_SIZE);
+    return add(list, name, name, UNKNOWN_SIZE);
 }
 
 /* `definition` is the OpVariable, whose fourth operand is its first value. */
@@ -60,13 +62,13 @@ bool variables_read(struct variable **list, const struct ids *ids)
     for (struct instruction each = {0};
          spirv_next(ids->spirv, &each) && each.opcode != OP_FUNCTION;) {
         const struct id *type = id_in(ids, &each, 0), *id = id_in(ids, &each, 1);
-        const char *name = id->host_name ? id->host_name : id->linked_name;
+        const char *name = id->linked_name ? id->linked_name : id->host_name;
         const bool is_named_global =
             each.opcode == OP_VARIABLE && type->storage == STORAGE_GLOBAL && name;
         if (!is_named_global)
             continue;
-        struct variable *variable =
-            add(list, name, type->pointee->size ? type->pointee->size : UNKNOWN_SIZE);
+        struct variable *variable = add(list, name, id->host_name ? id->host_name : name,
+                                        type->pointee->size ? type->pointee->size : UNKNOWN_SIZE);
         if (!variable)
             return false;
         variable->id = spirv_operand(&each, 1);
@@ -77,7 +79,7 @@ bool variables_read(struct variable **list, const struct ids *ids)
 
 struct variable *variables_find(struct variable *list, const char *name)
 {
-    while (list && strcmp(list->name, name) != 0)
+    while (list && strcmp(list->name, name) != 0 && strcmp(list->alias, name) != 0)
         list = list->next;
     return list;
 }

@@ -17,6 +17,7 @@ struct variable {
     enum variable_home home;
     size_t size;
     char *bytes;
+    const char *alias; /* the host may ask by either; this lies behind `name` */
     char name[];
 };
 

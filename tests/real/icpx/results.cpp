@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <numeric>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace ext = sycl::ext::oneapi::experimental;
@@ -258,6 +259,26 @@ bool waiting_for_the_host(sycl::queue &queue)
     return flags[1] == 5;
 }
 
+// Each thread has a queue of its own, which only events keep in order.
+bool threads(sycl::queue &queue)
+{
+    constexpr int thread_count = 4, launches = 200;
+    int *values = zeros<int>(queue);
+    std::vector<std::thread> all;
+    for (int number = 0; number < thread_count; number++)
+        all.emplace_back([&queue, part = values + number * count / thread_count] {
+            sycl::queue own(queue.get_context(), queue.get_device());
+            sycl::event last;
+            for (int launch = 0; launch < launches; launch++)
+                last = own.parallel_for(count / thread_count, last,
+                                        [=](sycl::id<1> i) { part[i] += part[i] == launch; });
+            last.wait();
+        });
+    for (std::thread &thread : all)
+        thread.join();
+    return each_is(values, [](size_t) { return launches; });
+}
+
 struct Check {
     const char *name;
     bool (*passes)(sycl::queue &);
@@ -275,6 +296,7 @@ constexpr Check checks[] = {{"usm", usm},
                             {"graphs", graphs},
                             {"virtual-memory", virtual_memory},
                             {"libraries", libraries},
+                            {"threads", threads},
                             {"division-by-zero", division_by_zero},
                             {"waiting-for-the-host", waiting_for_the_host}};
 
