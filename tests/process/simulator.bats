@@ -91,6 +91,24 @@ END
     same "$(./app) $(NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 ./app)" "0111 0001"
 }
 
+@test "from 24.45 a reservation starts at its hint, rounded up to 2 MiB, if that range is free" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <stdio.h>
+int main(void) {
+    char *const hint = (char *)(1ULL << 44), *address;
+    gpu_open(0);
+    for (int i = 0; i < 2; i++) {
+        MUST(zeVirtualMemReserve(gpu.context, hint - 65536, 4 * MIB, (void **)&address));
+        printf("%d", address == hint);
+    }
+}
+END
+    same "$(./app) $(ZEALIGN_SIM=dg2-2024 ./app)" "10 00"
+    ZEALIGN_SIM=pvc ZEALIGN_FIX=fit play "cycle 8G"
+    same "$output" "cycle SUCCESS"
+}
+
 @test "an unknown profile is named, with the right ones" {
     bare b60 "query 1"
     has "$output" "ZEALIGN_SIM=b60 is not one of bmg, bmg-2025, dg2-2024, pvc, bmg-26.22, pvc-25.18, wsl, bmg-next; using bmg"

@@ -1,6 +1,6 @@
 """Prints whether dpnp, on the GPU that it finds, agrees with NumPy."""
 
-import dpnp
+import dpnp  # type: ignore[import-not-found]
 import numpy
 
 numbers = numpy.random.default_rng(1).random((96, 96))

@@ -156,6 +156,15 @@ void *backing_map_nothing(void *address, size_t size)
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
+void *backing_map_nothing_if_free(void *address, size_t size)
+{
+    void *page = (char *)address - (uintptr_t)address % (uintptr_t)getpagesize();
+    void *mapped = mmap(page, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapped != page && mapped != MAP_FAILED)
+        munmap(mapped, size);
+    return mapped == page ? mapped : NULL;
+}
+
 void backing_release(struct backing *backing)
 {
     if (backing->arena == common && is_intact(common))

@@ -31,3 +31,6 @@ void backing_leave_common(void);
 
 /* Address space that holds nothing, at `address` or anywhere for NULL. NULL on failure. */
 void *backing_map_nothing(void *address, size_t size);
+
+/* The same at the page that holds `address`, or NULL if any of that range is in use. */
+void *backing_map_nothing_if_free(void *address, size_t size);

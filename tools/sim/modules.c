@@ -13,16 +13,20 @@ void module_hold(struct module *module)
     module->holders++;
 }
 
-void module_release(struct module *module)
+static void destroy(struct module *module)
 {
-    if (--module->holders)
-        return;
     if (module->program)
         engine_release(module->program, module->routines);
     routines_free(module->routines);
     variables_free(module->variables);
     free(module->binary);
     free(module);
+}
+
+void module_release(struct module *module)
+{
+    if (--module->holders == 0)
+        destroy(module);
 }
 
 const char *module_obstacle(const struct module *module)
@@ -103,7 +107,7 @@ ENTRY(ze_module, Create, ze_context_handle_t context, ze_device_handle_t device,
                          (parts.count ? take_spirv(module, &parts) : take_native(module, desc));
     parts_free(&parts);
     if (!is_made)
-        module_release(module);
+        destroy(module);
     return sim_made(*handle = is_made ? (ze_module_handle_t)module : NULL);
 }
 

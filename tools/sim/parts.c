@@ -18,7 +18,7 @@ enum reading {
 static enum reading add(struct parts *parts, const void *bytes, size_t size,
                         const ze_module_constants_t *constants)
 {
-    if (!spirv_has_header(bytes, size))
+    if (!bytes || !spirv_has_header(bytes, size))
         return READ_SOMETHING_ELSE;
     struct spirv *items = realloc(parts->items, (parts->count + 1) * sizeof *items);
     if (!items)

@@ -5,8 +5,7 @@
 bool spirv_has_header(const void *bytes, size_t size)
 {
     const uint32_t magic = SPIRV_MAGIC;
-    return bytes && size >= SPIRV_HEADER_WORDS * sizeof magic &&
-           memcmp(bytes, &magic, sizeof magic) == 0;
+    return size >= SPIRV_HEADER_WORDS * sizeof magic && memcmp(bytes, &magic, sizeof magic) == 0;
 }
 
 size_t spirv_index_after(const struct spirv *spirv, const struct instruction *instruction)

@@ -48,6 +48,14 @@ ENTRY(ze_virtual_mem, QueryPageSize, ze_context_handle_t context, ze_device_hand
     return ZE_RESULT_SUCCESS;
 }
 
+/* From 24.45 the driver asks the kernel for this much at the hint, and rounds the address up. */
+static bool takes_hint(struct reservation *reservation, uintptr_t hint, size_t size)
+{
+    reservation->host_size = round_up(size, LARGE_PAGE) + LARGE_PAGE;
+    reservation->host_range = backing_map_nothing_if_free((void *)hint, reservation->host_size);
+    return reservation->host_range != NULL;
+}
+
 /* An address as aligned as the driver promises and no more, so that luck hides no bug. */
 static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t size)
 {
@@ -60,6 +68,8 @@ static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t s
     }
     if (size >= HOST_ADDRESS_LIMIT)
         return 0;
+    if (hint && release_has(RESERVES_CPU_PAGES) && takes_hint(reservation, hint, size))
+        return round_up((uintptr_t)reservation->host_range, LARGE_PAGE);
     reservation->host_size = size + 3 * alignment;
     reservation->host_range = backing_map_nothing(NULL, reservation->host_size);
     const uintptr_t start = (uintptr_t)reservation->host_range;
