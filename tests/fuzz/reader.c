@@ -5,6 +5,7 @@
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/signature.h"
 #include "analysis/suppressions.h"
 #include "base/map.h"
 #include "base/memory.h"

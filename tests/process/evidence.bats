@@ -253,3 +253,9 @@ END
     stop_server
     run -0 "$ZEALIGN" report logs
 }
+
+@test "a call whose type has been garbled is not taken for a record of a later release" {
+    play "cycle 4M"
+    sed '2s/"type":"call"/"type":"Call"/' logs/* >changed
+    judges 2 "1 damaged record" changed
+}

@@ -37,6 +37,7 @@ julia --threads 4 run.jl X|julia run.jl
 node --token X|node
 perl -e X a.pl|perl
 bash job X|bash job
+bash -cx X.sh|bash
 pythonic X|pythonic
 ./app X.py|./app
 END

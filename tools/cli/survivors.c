@@ -18,9 +18,9 @@
 static struct map inherited;
 
 /* Returns the length. The bytes end in a NUL. */
-static size_t read_about(pid_t process, const char *name, char *bytes, size_t size)
+static size_t read_command_line(pid_t process, char *bytes, size_t size)
 {
-    const int file = open(LABEL("/proc/%d/%s", process, name), O_RDONLY | O_CLOEXEC);
+    const int file = open(LABEL("/proc/%d/cmdline", process), O_RDONLY | O_CLOEXEC);
     const ssize_t result = file < 0 ? 0 : read(file, bytes, size - 1);
     const size_t length = result < 0 ? 0 : (size_t)result;
     if (file >= 0)
@@ -68,7 +68,7 @@ static void note(struct report *report, pid_t process)
 {
     char words[PATH_MAX];
     SCRATCH_TEXT(name);
-    const size_t length = read_about(process, "cmdline", words, sizeof words);
+    const size_t length = read_command_line(process, words, sizeof words);
     const struct command_names names = command_line_read(words, length, "");
     command_line_put_names(&name, &names);
     report_note_running(report, (uint64_t)process, name.data);
@@ -78,7 +78,7 @@ void survivors_note(struct report *report)
 {
     /* Helpers such as Python's resource tracker end just after their parent. */
     const struct timespec pause = {.tv_nsec = 20000000};
-    const unsigned most_pauses = 25;
+    const unsigned most_pauses = 100;
     struct map children = {0};
     list_children(&children);
     for (unsigned i = 0; children.count && i < most_pauses && !child_interruption(); i++) {

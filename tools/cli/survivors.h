@@ -7,5 +7,5 @@
 /* Call before the command starts: its orphans then become children of this process. */
 void survivors_adopt(void);
 
-/* Gives them a moment to end, and names those that remain as gaps in the report. */
+/* Gives them two seconds to end, and names those that remain as gaps in the report. */
 void survivors_note(struct report *report);

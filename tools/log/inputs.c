@@ -200,7 +200,8 @@ static char *read_directory(struct inputs *inputs, const char *directory, const 
     if (!map_add_key(&inputs->already_read, IDENTITY_KEY(status))) /* links can form a loop */
         return NULL;
     inputs->read_a_drop_box |= is_drop_box(status);
-    if (is_drop_box(status) && !(status->st_mode & S_IWGRP))
+    const bool shuts_out_its_group = is_drop_box(status) && !(status->st_mode & S_IWGRP);
+    if (shuts_out_its_group && !in_drop_box)
         inputs_note_unread(
             inputs,
             must_format("%s: the members of its group cannot add their logs; run chmod g+w on it",

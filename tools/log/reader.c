@@ -123,7 +123,10 @@ static enum sort classify(const struct record *record, enum record_type type)
         return SORT_TAKEN;
     if (!json_is_string(VALUE(type)) || (!VALUE(time_ns) && !VALUE(seq)))
         return SORT_FOREIGN;
-    return type == RECORD_TYPE_COUNT ? SORT_UNKNOWN_TYPE : SORT_DAMAGED;
+    /* Whatever its type, a record with a rule or a result is evidence that cannot be passed over.
+     */
+    const bool holds_evidence = VALUE(rule) || VALUE(result);
+    return type == RECORD_TYPE_COUNT && !holds_evidence ? SORT_UNKNOWN_TYPE : SORT_DAMAGED;
 }
 
 /* Returns the end of the object at `start`, or NULL if there is no whole one. */

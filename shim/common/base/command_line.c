@@ -51,8 +51,7 @@ static void read_other(struct command_names *names, const char *first, const cha
 {
     for (const char *word = first; word < end; word = next_word(word)) {
         const char *dot = strrchr(word, '.');
-        const bool code_follows =
-            *word == '-' && strchr("ceE", word[strlen(word) - 1]) && word[1] != '-';
+        const bool code_follows = *word == '-' && word[1] != '-' && strpbrk(word, "ceE");
         if (code_follows)
             return;
         if (*word != '-' && (word == first || (dot && strcmp(dot, suffix) == 0))) {
