@@ -119,6 +119,7 @@ set_up_site() {
     ZE_ENABLE_ALT_DRIVERS=$SIM preloaded "$T/play" "cycle 5M"
     run -0 preloaded "$ZEALIGN" try -- "$T/play" "cycle 5M"
     has "$output" "ZEALIGN_FIX=grow is set"
+    preloaded "$ZEALIGN" probe
     same "$(ls site)" ""
 }
 
