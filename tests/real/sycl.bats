@@ -155,12 +155,15 @@ check_graph() {
     check_graph 1
 }
 
-@test "run --fix cures the old graph pool of 2026.2.1 too" {
-    use_runtime 2026.2.1
-    LD_PRELOAD=$OLD run -1 "$ZEALIGN" run -- "${ON_INTEL[@]}" "$REAL/graph-2026.2.1" recorded "${SIZES[@]}"
-    has "$output" "error [one-byte-query]"
-    LD_PRELOAD=$OLD run -0 "$ZEALIGN" run --fix -- "${ON_INTEL[@]}" "$REAL/graph-2026.2.1" recorded "${SIZES[@]}"
-    has "$output" "needs $((ROUNDED + 19 * 65536)) bytes"
+@test "run --fix cures the old graph pool, in the memory that it asks for, on both adapters" {
+    for adapter in 1 2; do
+        use_runtime 2025.3.2 "$adapter"
+        LD_PRELOAD=$OLD run -1 "$ZEALIGN" run -- "${ON_INTEL[@]}" "$REAL/graph" recorded "${SIZES[@]}"
+        has "$output" "error [one-byte-query]"
+        LD_PRELOAD=$OLD run -0 "$ZEALIGN" run --fix -- "${ON_INTEL[@]}" "$REAL/graph" recorded "${SIZES[@]}"
+        has "$output" "needs $((ROUNDED + 19 * 65536)) bytes"
+        has "$output" "passes only with the fix"
+    done
 }
 
 @test "a thread in malloc_device does not wait for one that loads a plugin which calls it too" {
