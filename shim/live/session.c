@@ -48,6 +48,11 @@ static void after_fork_in_child(void)
     session.begun = session.has_called = false;
 }
 
+static bool names_a_log(void)
+{
+    return setup.log[0] || setup.audit[0] || setup.index[0];
+}
+
 static void load(void)
 {
     process_capture();
@@ -56,6 +61,7 @@ static void load(void)
     setup.log = session.values.of[SETTING_LOG];
     setup.index = session.values.of[SETTING_INDEX];
     setup.audit = session.values.of[SETTING_AUDIT];
+    setup.has_log = names_a_log();
     session.exit_status = -1;
     pthread_atfork(state_lock, state_unlock, after_fork_in_child);
 }
@@ -129,13 +135,13 @@ static void configure(bool is_simulated)
 {
     read_environment_again();
     /* Addresses of a privileged program are not for whoever started it. */
-    const bool discreet = setup.log[0] || setup.audit[0] || setup.index[0] || getauxval(AT_SECURE);
+    const bool discreet = names_a_log() || getauxval(AT_SECURE);
     settings_find_audit(&session.values);
     if (is_simulated) /* which says nothing about the site's GPUs */
         session.values.of[SETTING_AUDIT][0] = '\0';
     if (!*log_file_outermost_index()) /* this process has outlived its run */
         session.values.of[SETTING_INDEX][0] = '\0';
-    setup.has_log |= setup.log[0] || setup.audit[0] || setup.index[0];
+    setup.has_log = names_a_log();
     setup.is_private = settings_choose_private(&session.values, &session.warnings);
     setup.logs_arguments = choose(SETTING_ARGUMENTS, false);
     setup.print = (enum detail)choose(SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS);
