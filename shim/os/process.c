@@ -36,6 +36,19 @@ void process_put_path(struct text *text, const char *path)
     text_puts(text, path);
 }
 
+/* Where the dynamic linker was run by name, it and its options come before the program. */
+static size_t drop_linker_words(char *words, size_t length)
+{
+    for (const char *word = words; word < words + length; word += strlen(word) + 1) {
+        if (strcmp(word, program_invocation_name) == 0) {
+            length -= (size_t)(word - words);
+            memmove(words, word, length + 1);
+            break;
+        }
+    }
+    return length;
+}
+
 size_t process_read_command(char *words, size_t size)
 {
     const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
@@ -51,7 +64,7 @@ size_t process_read_command(char *words, size_t size)
     size_t length = (size_t)result;
     while (length && !words[length - 1])
         length--;
-    return length;
+    return getauxval(AT_BASE) ? length : drop_linker_words(words, length);
 }
 
 struct label process_host(void)

@@ -143,11 +143,14 @@ END
     chosen=$(submit daemon "$modules" --hold --export=ALL,ZEALIGN_FIX=grow)
     printf 'export ZEALIGN_FIX="fit"' >>"$PREFIX/lib/zealign.conf"
     follow "ZEALIGN_FIX=off"
+    outliving=$(as nobody "$PREFIX/bin/zealign" run --fix -- sbatch --parsable --hold -o out-%j job)
     follow 'rm "$MODULES'
-    inside scontrol release "$queued,$chosen"
+    inside scontrol release "$queued,$chosen,$outliving"
     drain
     has "$(cat "work/out-$queued")" "cycle UNSUPPORTED_SIZE"
     has "$(cat "work/out-$chosen")" "cycle SUCCESS"
+    has "$(cat "work/out-$outliving")" "cycle SUCCESS"
+    same "$(grep -l "\"job\":\"$outliving\"" "$AUDIT"/* | wc -l)" 1
     follow "rm -r"
     same "$(find "$PREFIX" ! -type d)" "$PREFIX/bin/other-tool"
     [ ! -e "$AUDIT" ]

@@ -89,3 +89,9 @@ END
     done
     same "$(report_of '.findings[0].tests' logs)" '["##[error]b","::error::a"]'
 }
+
+@test "a program that is started through the dynamic linker has its own name" {
+    linker=$(ldd "$T/play" | awk '/ld-linux/ { print $1 }')
+    ZEALIGN_LOG=logs preloaded "$linker" --library-path "$DEPS_LIB" "$T/play" "query 2"
+    same "$(logged start .command)" "$T/play"
+}

@@ -1,3 +1,4 @@
+#include "common/contract/run_tag.h"
 #include "common/contract/settings.h"
 #include "output/log_name.h"
 #include "unit.h"
@@ -69,4 +70,29 @@ TEST(log_patterns_expand)
     assert_non_null(strstr(name_for("/none/%"), "after %"));
     assert_non_null(strstr(name_for("/none/%q{JOB"), "braces"));
     unsetenv("PMI_RANK");
+}
+
+TEST(a_tag_is_read_back_from_the_path_that_it_was_put_in)
+{
+    static const char *const libraries[] = {"/opt/z./lib.so", "/lib.so", "/.cache/lib.so"};
+    static const struct run_tag tags[] = {
+        {0, FIX_OFF}, {(1U << RUN_NUMBER_BITS) - 1, FIX_FIT}, {0x5a5a5, FIX_QUERY}};
+    for (size_t i = 0; i < COUNT_OF(libraries) * COUNT_OF(tags); i++) {
+        char bytes[128];
+        struct text path = text_over(bytes, sizeof bytes);
+        const struct run_tag put = tags[i % COUNT_OF(tags)];
+        struct run_tag read;
+        run_tag_put(&path, libraries[i / COUNT_OF(tags)], put);
+        assert_true(run_tag_read(bytes, &read));
+        assert_int_equal(read.number, put.number);
+        assert_int_equal(read.fix, put.fix);
+    }
+}
+
+TEST(an_untidy_path_has_no_tag)
+{
+    static const char *const paths[] = {"", "lib.so", "./lib.so", "/opt//lib/././lib.so",
+                                        "../../lib.so"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        assert_false(run_tag_read(paths[i], &(struct run_tag){0}));
 }

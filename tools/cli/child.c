@@ -73,7 +73,7 @@ static void redirect(const struct child_streams *streams)
     dup2(streams->output, STDERR_FILENO);
 }
 
-/* Or whoever is at the other end of a pipe would not see the command close it. */
+/* While this process holds a pipe open, its other end does not see the command close it. */
 static void let_go_of_input_and_output(void)
 {
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -98,9 +98,12 @@ static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
         while ((ended = waitpid(-1, &status, WNOHANG)) > 0 && ended != child)
             continue; /* an orphan that this process has adopted */
         if (ended == child) {
-            if (target < 0 && (alarm(0), streams->was_stopped))
+            if (target < 0)
+                alarm(0);
+            if (target < 0 && streams->was_stopped)
                 kill(target, SIGKILL);
-            /* What came while it ran was the command's to answer. */
+            /* Signals that came while the command ran were for it, and must not stop this process.
+             */
             for (int late; (late = sigtimedwait(signals, NULL, &(struct timespec){0})) > 0;)
                 sigaddset(&signal_state.received, late);
             return status;
@@ -119,7 +122,8 @@ static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
          * already. A hang-up goes only to the leader of a session. */
         const bool is_for_us_alone =
             info.si_code <= 0 ? info.si_pid != child : number == SIGHUP && getsid(0) == getpid();
-        if (number > 0 && number != SIGCHLD && (is_for_us_alone || number == SIGALRM || target < 0))
+        const bool child_has_missed_it = is_for_us_alone || number == SIGALRM || target < 0;
+        if (number > 0 && number != SIGCHLD && child_has_missed_it)
             kill(target, number);
     }
 }

@@ -21,7 +21,7 @@ int child_run(char *const *command, struct child_streams *streams);
 /* The signal by which someone has asked this process to stop, or 0. */
 int child_interruption(void);
 
-/* The same, but only since the last command ended. */
+/* Such a signal that has come since the last command ended, or 0. */
 int child_pending_stop(void);
 
 /* Ends this process as the child ended: by its exit status, or by its signal. */

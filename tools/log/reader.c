@@ -103,23 +103,41 @@ enum sort {
     SORT_NEWER_FORMAT
 };
 
+/* Those without which a record of this type says nothing. */
+static bool has_its_fields(const struct record *record, enum record_type type)
+{
+    switch (type) {
+    case RECORD_start:
+        return NUMBER(format) == LOG_FORMAT;
+    case RECORD_driver:
+        return VALUE(drivers);
+    case RECORD_call:
+        return json_is_string(VALUE(call)) && json_is_string(VALUE(result));
+    case RECORD_finding:
+        return json_is_string(VALUE(rule));
+    case RECORD_fix:
+    case RECORD_kernel:
+    case RECORD_count:
+        return json_is_number(VALUE(count)) && VALUE(record);
+    case RECORD_site:
+        return VALUE(stack) && VALUE(record);
+    case RECORD_memory:
+        return VALUE(peak) && VALUE(record);
+    case RECORD_end:
+        return json_is_number(VALUE(calls));
+    case RECORD_outcome:
+        return json_is_number(VALUE(status)) && VALUE(time_ns);
+    case RECORD_TYPE_COUNT:
+        break;
+    }
+    return false;
+}
+
 static enum sort classify(const struct record *record, enum record_type type)
 {
-    if (type == RECORD_start) {
-        if (NUMBER(format) > LOG_FORMAT)
-            return SORT_NEWER_FORMAT;
-        if (NUMBER(format) == LOG_FORMAT)
-            return SORT_TAKEN;
-    }
-    if ((type == RECORD_call && json_is_string(VALUE(call)) && json_is_string(VALUE(result))) ||
-        (type == RECORD_finding && json_is_string(VALUE(rule))) ||
-        (type == RECORD_driver && VALUE(drivers)) ||
-        ((type == RECORD_fix || type == RECORD_kernel || type == RECORD_count) &&
-         json_is_number(VALUE(count)) && VALUE(record)) ||
-        (type == RECORD_site && VALUE(stack) && VALUE(record)) ||
-        (type == RECORD_memory && VALUE(peak) && VALUE(record)) ||
-        (type == RECORD_outcome && json_is_number(VALUE(status)) && VALUE(time_ns)) ||
-        (type == RECORD_end && json_is_number(VALUE(calls))))
+    if (type == RECORD_start && NUMBER(format) > LOG_FORMAT)
+        return SORT_NEWER_FORMAT;
+    if (has_its_fields(record, type))
         return SORT_TAKEN;
     if (!json_is_string(VALUE(type)) || (!VALUE(time_ns) && !VALUE(seq)))
         return SORT_FOREIGN;
