@@ -111,7 +111,8 @@ END
 
 @test "an unknown profile is named, with the right ones" {
     bare b60 "query 1"
-    has "$output" "ZEALIGN_SIM=b60 is not one of bmg, bmg-2025, dg2-2024, pvc, bmg-26.22, pvc-25.18, wsl, bmg-next; using bmg"
+    has "$output" "ZEALIGN_SIM=b60 is not one of bmg, bmg-2025, dg2-2024, pvc, bmg-26.22, pvc-25.18, wsl, bmg-next"
+    has "$output" "using bmg"
 }
 
 @test "commands wait for their events, and a list can be recorded first" {

@@ -153,7 +153,7 @@ recipe() {
 @test "a kernel that touches unmapped memory, or writes to a read-only map, gets bad-access" {
     for engine in icpx pocl; do
         use_engine $engine
-        for hazard in overrun read-only unmapped null; do
+        for hazard in overrun read-only unmapped null late; do
             simulated --check -- "$REAL/hazards" $hazard
             has "$status $output" "1 failed: level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
             same "$(report_of '[.complete, (.findings[] | select(.severity == "error") | .rule)]' logs)" '[true,"bad-access"]'

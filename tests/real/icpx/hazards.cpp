@@ -1,8 +1,10 @@
 // hazards NAME: does one thing that an engine does not do as a GPU would, or that loses a GPU.
 #include "../../programs/put_kernel.h"
 
-#include <sycl/ext/intel/esimd.hpp>
 #include <sycl/sycl.hpp>
+#ifdef SYCL_LANGUAGE_VERSION // the linter cannot read ESIMD
+#include <sycl/ext/intel/esimd.hpp>
+#endif
 
 #include <array>
 #include <cassert>
@@ -20,6 +22,7 @@ namespace ext = sycl::ext::oneapi::experimental;
 
 // Kernels' names, which the tests look for.
 class Fill;
+class LateFill;
 class Vectors;
 class WholeGrid;
 class Meets;
@@ -78,11 +81,28 @@ void null_pointer(sycl::queue &queue)
     fill(queue, nullptr, mapped_size);
 }
 
+// It faults when the call that submitted it has long returned.
+void late(sycl::queue &queue)
+{
+    volatile int *go = sycl::malloc_shared<int>(1, queue);
+    char *bytes = map_half_a_reservation(queue, ext::address_access_mode::read_write);
+    *go = 0;
+    queue.single_task<LateFill>([=] {
+        while (*go == 0) {
+        }
+        bytes[mapped_size] = 1;
+    });
+    *go = 1;
+    queue.wait_and_throw();
+}
+
 void esimd(sycl::queue &queue)
 {
+#ifdef SYCL_LANGUAGE_VERSION
     int *values = sycl::malloc_shared<int>(16, queue);
     queue.single_task<Vectors>(
         [=]() SYCL_ESIMD_KERNEL { sycl::ext::intel::esimd::simd<int, 16>(0, 1).copy_to(values); });
+#endif
     print_a_result(queue);
 }
 
@@ -197,7 +217,8 @@ try {
         {"overrun", overrun},         {"read-only", read_only}, {"unmapped", unmapped},
         {"null", null_pointer},       {"esimd", esimd},         {"root-barrier", root_barrier},
         {"assertion", assertion},     {"fork", forked},         {"handlers", handlers},
-        {"cooperative", cooperative}, {"bundle", bundle},       {"exit", exit_early}};
+        {"cooperative", cooperative}, {"bundle", bundle},       {"late", late},
+        {"exit", exit_early}};
     sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     hazards.at(argc == 2 ? argv[1] : "")(queue);
     return 0;

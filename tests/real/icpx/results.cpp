@@ -42,7 +42,8 @@ bool usm(sycl::queue &queue)
     int *on_host = sycl::malloc_host<int>(count, queue);
     queue.fill(on_device, 3, count);
     queue.parallel_for(sycl::range<3>(8, 16, count / 128), [=](sycl::item<3> item) {
-        on_host[item.get_linear_id()] = on_device[item.get_linear_id()] * item.get_linear_id();
+        on_host[item.get_linear_id()] =
+            on_device[item.get_linear_id()] * static_cast<int>(item.get_linear_id());
     });
     queue.wait();
     return each_is(on_host, [](size_t i) { return 3 * i; });
@@ -78,8 +79,9 @@ bool buffers(sycl::queue &queue)
         for (int pass = 0; pass < 2; pass++)
             queue.submit([&](sycl::handler &handler) {
                 const sycl::accessor grid(buffer, handler, sycl::read_write);
-                handler.parallel_for(buffer.get_range(),
-                                     [=](sycl::id<2> at) { grid[at] += at[0] * 64 + at[1]; });
+                handler.parallel_for(buffer.get_range(), [=](sycl::id<2> at) {
+                    grid[at] += static_cast<int>(at[0] * 64 + at[1]);
+                });
             });
     }
     return each_is(values.data(), [](size_t i) { return 1 + 2 * i; });
@@ -151,11 +153,13 @@ bool constants(sycl::queue &queue)
 template <int size> bool has_sub_groups_of(sycl::queue &queue)
 {
     int *sums = zeros<int>(queue);
+    // NOLINTBEGIN(clang-diagnostic-unknown-attributes): only a SYCL compiler knows it
     queue.parallel_for(sycl::nd_range<1>(count, 64),
                        [=](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(size)]] {
                            sums[item.get_global_id(0)] =
                                sycl::reduce_over_group(item.get_sub_group(), 1, sycl::plus<>());
                        });
+    // NOLINTEND(clang-diagnostic-unknown-attributes)
     queue.wait();
     return each_is(sums, [](size_t) { return size; });
 }
@@ -206,7 +210,7 @@ bool virtual_memory(sycl::queue &queue)
     const uintptr_t start = ext::reserve_virtual_mem(2 * size, context);
     const ext::physical_mem memory(queue, size);
     int *first = static_cast<int *>(memory.map(start, size, ext::address_access_mode::read_write));
-    queue.parallel_for(count, [=](sycl::id<1> i) { first[i] = 7 * i; }).wait();
+    queue.parallel_for(count, [=](sycl::id<1> i) { first[i] = 7 * static_cast<int>(i); }).wait();
     ext::unmap(first, size, context);
     const int *second =
         static_cast<int *>(memory.map(start + size, size, ext::address_access_mode::read));
@@ -264,9 +268,9 @@ bool threads(sycl::queue &queue)
 {
     constexpr int thread_count = 4, launches = 200;
     int *values = zeros<int>(queue);
-    std::vector<std::thread> all;
+    std::array<std::thread, thread_count> all;
     for (int number = 0; number < thread_count; number++)
-        all.emplace_back([&queue, part = values + number * count / thread_count] {
+        all[number] = std::thread([&queue, part = values + number * count / thread_count] {
             sycl::queue own(queue.get_context(), queue.get_device());
             sycl::event last;
             for (int launch = 0; launch < launches; launch++)
