@@ -185,6 +185,8 @@ recipe() {
 }
 
 @test "the host's signal handlers stay its own, and get the host's faults while a kernel runs" {
+    # Or SYCL would open the engine itself, before the program has set its handlers.
+    export ONEAPI_DEVICE_SELECTOR=level_zero:gpu
     for engine in icpx pocl; do
         use_engine $engine
         simulated -- "$REAL/hazards" handlers
