@@ -118,11 +118,12 @@ check_answers() {
 
 # check_fixes_are_harmless [COMMAND...]: a program that meets no refusal gets the same results and
 # bytes, and the same buffers from the kernel or the simulator, with grow or fit as without.
+# FIXES names other modes, and IGNORE is a pattern for lines that may differ.
 check_fixes_are_harmless() {
     local seed script mode
     for ((seed = ${FIRST_SEED:-1}; seed < ${FIRST_SEED:-1} + ${SEEDS:-2}; seed++)); do
         script=$("$@" "$T/accepted" "$seed" 2000)
-        for mode in off grow fit; do
+        for mode in off ${FIXES:-grow fit}; do
             rm -rf logs && touch buffers
             ZEALIGN_FIX=$mode ZEALIGN_LOG=logs FAKE_BUFFERS=buffers preloaded "$@" "$T/play" "$script" >"$mode" 2>/dev/null
             cat buffers >>"$mode" && rm buffers

@@ -35,7 +35,10 @@ static uint64_t pick(uint64_t limit)
 static size_t pick_size(size_t largest)
 {
     static const size_t units[] = {4 * KIB, 64 * KIB, 64 * KIB, MIB, 2 * MIB};
-    return round_up(1 + pick(pick(3) ? largest : 2 * MIB), units[pick(COUNT_OF(units))]);
+    const size_t size =
+        round_up(1 + pick(pick(3) ? largest : 2 * MIB), units[pick(COUNT_OF(units))]);
+    /* Before 24.45 a large size may pass that no page allows. fit has to pad such a one. */
+    return gpu.build < BUILD_24_45 && size > LARGE_PAGE ? round_up(size, SMALL_PAGE) : size;
 }
 
 static bool passed(ze_result_t result)

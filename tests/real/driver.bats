@@ -7,7 +7,13 @@ check_driver() {
     use_driver "$1"
     check_answers "$RELEASE" "${ON_INTEL[@]}"
     check_callers "$PROFILE" "${ON_INTEL[@]}"
-    check_fixes_are_harmless "${ON_INTEL[@]}"
+    if [ "$RELEASE" = 24.35 ]; then
+        FIXES=grow check_fixes_are_harmless "${ON_INTEL[@]}"
+        # Its GetAccessAttribute gives the size of whichever free block the reservation was given.
+        FIXES=fit IGNORE=^get check_fixes_are_harmless "${ON_INTEL[@]}"
+    else
+        check_fixes_are_harmless "${ON_INTEL[@]}"
+    fi
     check_every_failure_is_explained "${ON_INTEL[@]}"
     if [ "$RELEASE" = 26.27 ]; then
         check_cases_of_26_27
@@ -41,7 +47,7 @@ check_driver() {
     use_driver legacy
     export NEOReadDebugKeys=1 OverrideDriverVersion=$((0x01030000))
     # Its Reserve is grown, so GetAccessAttribute gives the size asked for, not the driver's rounding.
-    IGNORE=^get check_fixes_are_harmless "${ON_INTEL[@]}"
+    FIXES=grow IGNORE=^get check_fixes_are_harmless "${ON_INTEL[@]}"
     gives "reserve r 8M; create p 4M; map r 2M p 2M" ""
     has "$("$ZEALIGN" report logs)" "Driver: unknown release [unknown to zealign"
 }
