@@ -29,8 +29,11 @@ bool effect_mattered(const struct step *step)
         return false;
     if (step->call.id == CALL_QUERY)
         return step_is_resized(step) && (!step->call.in_async_malloc || outcome->added_bytes);
+    /* Under the switch, a retry may only undo a side effect of it. */
+    const bool has_grown =
+        outcome->was_retried && (step->needs_switch || !facts_are_switched(&step->facts));
     const bool undoes_one_map =
         step->call.id == CALL_UNMAP && step_names(step, &step->view.overlapped);
-    return (outcome->averted && !undoes_one_map) || outcome->was_retried ||
-           outcome->repairs_range || outcome->uses_padding;
+    return (outcome->averted && !undoes_one_map) || has_grown || outcome->repairs_range ||
+           outcome->uses_padding;
 }

@@ -8,8 +8,14 @@ static size_t unpadded_extent(const struct patch *patch, const struct step *step
 {
     const struct extent *reservation = &step->view.reservation;
     const size_t whole = step->view.block.size ? step->view.block.size : reservation->sent_size;
-    if (answer >= whole)
-        return answer == whole ? reservation->size : answer;
+    /* Where the patch has made a block, the driver would have rounded the reservation itself. */
+    const size_t shown =
+        round_up(reservation->size, step->view.block.size ? RELEASED_LARGE_PAGE : 1);
+    /* It may have given the block more addresses than were asked for. */
+    if (answer == whole || (answer > whole && step->view.block.size))
+        return shown;
+    if (answer > whole)
+        return answer;
     struct span run = step_span(step, answer);
     if (whole > reservation->size && run.start < extent_end(reservation))
         run.end = min_u64(run.end, extent_end(reservation));

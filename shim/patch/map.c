@@ -2,7 +2,7 @@
  * which the driver accepts in silence, is withheld where the patch has made that possible. */
 #include "patch/map.h"
 #include "common/ledger/effects.h"
-#include "patch/negative.h"
+#include "patch/refusal.h"
 #include "patch/room.h"
 
 static void send(const struct patch *patch, struct step *step)
@@ -41,7 +41,7 @@ static bool finds_room(const struct patch *patch, struct step *step)
 
 void patch_map(const struct patch *patch, struct step *step)
 {
-    if (negative_is_refused(step))
+    if (refusal_is_kept(step))
         return;
     struct call_outcome *outcome = &step->outcome;
     if (patch_grows(patch) && !finds_room(patch, step)) {
@@ -50,8 +50,8 @@ void patch_map(const struct patch *patch, struct step *step)
         return;
     }
     send(patch, step);
-    if (patch_may_grow(patch, step) &&
-        room_claim_padding(patch->ledger, step, step->facts.of_size.legal_size)) {
+    const size_t grown_size = patch_size_to_retry(patch, step);
+    if (grown_size && room_claim_padding(patch->ledger, step, grown_size)) {
         outcome->was_retried = true;
         send(patch, step);
     }

@@ -22,9 +22,5 @@ static inline bool patch_grows(const struct patch *patch)
     return patch->mode & FIX_GROW;
 }
 
-/* Whether a call that the driver has just refused is to be sent again with its legal size. */
-static inline bool patch_may_grow(const struct patch *patch, const struct step *step)
-{
-    return outcome_is_refusal(&step->outcome) && patch_grows(patch) && !step_is_resized(step) &&
-           call_can_grow(&step->call, &step->facts);
-}
+/* The size with which to send again a call that the driver has just refused; 0 for none. */
+size_t patch_size_to_retry(const struct patch *patch, const struct step *step);

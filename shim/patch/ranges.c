@@ -5,7 +5,7 @@
 #include "common/ledger/effects.h"
 #include "common/ledger/settle.h"
 #include "os/state_lock.h"
-#include "patch/negative.h"
+#include "patch/refusal.h"
 
 /* A map as the driver has it. */
 struct piece {
@@ -93,7 +93,7 @@ static bool unmap_needs_maps(const struct step *step, bool meets_grown)
 
 void patch_unmap(const struct patch *patch, struct step *step)
 {
-    if (negative_is_refused(step))
+    if (refusal_is_kept(step))
         return;
     const struct call *call = &step->call;
     size_t padding;

@@ -1,11 +1,10 @@
 /* A reservation is grown so that a grown map has room in it, and keeps its aligned base under the
  * switch. Its Free names what the driver has. */
 #include "patch/reserve.h"
-#include "patch/negative.h"
+#include "patch/refusal.h"
 
 static void send(const struct patch *patch, struct step *step, size_t size, void **address)
 {
-    step->outcome.sent_size = size;
     step->outcome.result = REAL(patch->loader, zeVirtualMemReserve)(
         step->call.context, (const void *)step->call.hint, size, address);
 }
@@ -34,24 +33,36 @@ static void release(const struct patch *patch, const struct step *step, void *ad
     REAL(patch->loader, zeVirtualMemFree)(step->call.context, address, size);
 }
 
-/* Before 24.45 the switch costs a large reservation its alignment, and hints are ignored. So the
- * caller gets the aligned part of a wider one. That is not safe beside another card: the driver
- * drops a peer's view of a reservation only if its own start is freed. */
+/* Before 24.45 the driver gives a large reservation whole large pages, which the switch takes away.
+ * This is the size that brings them back, or 0. */
+static size_t size_in_large_pages(const struct step *step)
+{
+    const bool loses_them = facts_are_switched(&step->facts) &&
+                            step->facts.of_size.page == RELEASED_LARGE_PAGE &&
+                            !driver_has(step_driver(step), RESERVES_CPU_PAGES);
+    return loses_them ? round_up(step->call.size, RELEASED_LARGE_PAGE) : 0;
+}
+
+/* Those drivers also lose the aligned base, and ignore hints. So the caller gets the aligned part
+ * of a wider reservation. That is not safe beside another card: the driver drops a peer's view of a
+ * reservation only if its own start is freed. */
 static bool needs_wider_block(const struct step *step)
 {
-    return step->facts.of_size.page == RELEASED_LARGE_PAGE &&
-           !step->facts.of_device.may_have_peers &&
-           !driver_has(step_driver(step), RESERVES_CPU_PAGES);
+    const bool may_be_old = !driver_has(step_driver(step), RESERVES_CPU_PAGES) ||
+                            (!step_driver(step)->is_known && !step->call.hint);
+    return step->facts.of_size.page == RELEASED_LARGE_PAGE && may_be_old &&
+           !step->facts.of_device.may_have_peers;
 }
 
 COLD static void move_into_wider_block(const struct patch *patch, struct step *step, void **address)
 {
-    const size_t size = step->outcome.sent_size;
-    void *wider = reserve_more(patch, step, 0, size + RELEASED_LARGE_PAGE);
+    struct block *block = &step->outcome.block;
+    const size_t size = round_up(step->call.size, RELEASED_LARGE_PAGE) + RELEASED_LARGE_PAGE;
+    void *wider = reserve_more(patch, step, 0, size);
     if (!wider)
         return;
-    release(patch, step, *address, size);
-    step->outcome.block = (struct block){(uintptr_t)wider, size + RELEASED_LARGE_PAGE};
+    release(patch, step, *address, block->size ? block->size : step->outcome.sent_size);
+    *block = (struct block){(uintptr_t)wider, size};
     *address = (void *)round_up((uintptr_t)wider, RELEASED_LARGE_PAGE);
 }
 
@@ -84,19 +95,23 @@ COLD static void move_to_own_page(const struct patch *patch, struct step *step, 
 
 void patch_reserve(const struct patch *patch, struct step *step, void **address)
 {
-    if (negative_is_refused(step))
+    if (refusal_is_kept(step))
         return;
     /* Without a record of it, a changed reservation could not be freed later. */
     const bool may_change = step->view.complete;
-    const size_t legal_size = step->facts.of_size.legal_size;
-    send(patch, step, may_change && grows_unrefused(patch, step) ? legal_size : step->call.size,
-         address);
-    if (may_change && patch_may_grow(patch, step)) {
+    const size_t block_size = may_change ? size_in_large_pages(step) : 0;
+    if (may_change && grows_unrefused(patch, step))
+        step->outcome.sent_size = step->facts.of_size.legal_size;
+    send(patch, step, block_size ? block_size : step->outcome.sent_size, address);
+    const size_t grown_size = may_change ? patch_size_to_retry(patch, step) : 0;
+    if (grown_size && !block_size) {
         step->outcome.was_retried = true;
-        send(patch, step, legal_size, address);
+        send(patch, step, step->outcome.sent_size = grown_size, address);
     }
     if (!step_passed(step) || !address)
         return;
+    if (block_size > step->call.size)
+        step->outcome.block = (struct block){(uintptr_t)*address, block_size};
     const bool is_off_its_page = !is_multiple((uintptr_t)*address, step->facts.of_size.page);
     if (facts_are_switched(&step->facts) && may_change && is_off_its_page) {
         if (needs_wider_block(step))

@@ -213,3 +213,14 @@ TEST(a_negative_size_stays_refused)
                      BAD(UNSUPPORTED_SIZE));
     assert_string_equal(sent.data, "");
 }
+
+TEST(the_rounding_bug_takes_and_refuses_the_same_sizes_under_the_switch)
+{
+    start_with_pool(30872);
+    assert_false(effect_mattered(&make(CREATE(1, 4164 * KIB), BAD(UNSUPPORTED_SIZE))->step));
+    assert_string_equal(sent.data, "Create 4164K; Create 4224K; ");
+    assert_int_equal(make(CREATE(2, 7172 * KIB), OK)->step.outcome.result, BAD(UNSUPPORTED_SIZE));
+    passes(RESERVE(2 * BASE, 5 * MIB));
+    assert_string_equal(sent.data, "Reserve 6144K; ");
+    assert_int_equal(make(GET(2 * BASE, 6 * MIB), OK)->extent, 6 * MIB);
+}
