@@ -8,9 +8,9 @@ static size_t unpadded_extent(const struct patch *patch, const struct step *step
 {
     const struct extent *reservation = &step->view.reservation;
     const size_t whole = step->view.block.size ? step->view.block.size : reservation->sent_size;
-    /* Where the patch has made a block, the driver would have rounded the reservation itself. */
-    const size_t shown =
-        round_up(reservation->size, step->view.block.size ? RELEASED_LARGE_PAGE : 1);
+    /* A size that the driver would have taken without its switch, it would have rounded itself. */
+    const bool is_rounded = step->view.block.size && !reservation->is_averted;
+    const size_t shown = round_up(reservation->size, is_rounded ? RELEASED_LARGE_PAGE : 1);
     /* It may have given the block more addresses than were asked for. */
     if (answer == whole || (answer > whole && step->view.block.size))
         return shown;

@@ -12,8 +12,7 @@ static struct extent extent_made_by(const struct step *step, size_t sent_size)
                            .on_host = step->facts.on_host,
                            .is_import = step->call.is_import,
                            .has_offset = step->call.offset != 0,
-                           .is_averted = step->call.id == CALL_RESERVE ? step->outcome.has_moved
-                                                                       : step->needs_switch};
+                           .is_averted = step->needs_switch || step->outcome.has_moved};
 }
 
 static void enter_map(struct ledger *ledger, struct step *step)

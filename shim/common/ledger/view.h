@@ -28,6 +28,10 @@ void view_take(struct view *view, const struct ledger *ledger, const struct call
 /* Whether `size` bytes from the call's address lie in one reservation, with its padding. */
 static inline bool view_reserves(const struct view *view, const struct call *call, size_t size)
 {
-    return view->reservation.seq &&
-           add_saturating(call->address, size) <= extent_sent_end(&view->reservation);
+    const struct extent *reservation = &view->reservation;
+    /* A block has room for whole large pages. */
+    const uint64_t end =
+        add_saturating(reservation->address, round_up(reservation->sent_size,
+                                                      view->block.size ? RELEASED_LARGE_PAGE : 1));
+    return reservation->seq && add_saturating(call->address, size) <= end;
 }
