@@ -9,8 +9,9 @@ check_driver() {
     check_callers "$PROFILE" "${ON_INTEL[@]}"
     if [ "$RELEASE" = 24.35 ]; then
         FIXES=grow check_fixes_are_harmless "${ON_INTEL[@]}"
-        # Its GetAccessAttribute gives the size of whichever free block the reservation was given.
-        FIXES=fit IGNORE=^get check_fixes_are_harmless "${ON_INTEL[@]}"
+        # This driver hands out a free block of addresses whole, and fit changes which are free. The
+        # block's size shows in GetAccessAttribute, and in the buffers of this integrated GPU.
+        FIXES=fit IGNORE='^get\|^[0-9]' check_fixes_are_harmless "${ON_INTEL[@]}"
     else
         check_fixes_are_harmless "${ON_INTEL[@]}"
     fi
