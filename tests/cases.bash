@@ -43,7 +43,7 @@ check_cases_of_26_27() {
     gives "reserve r 8M; create p 4M; map r 2M p 2M; set r 2M 2" access-remaps "again from offset 0"
     gives "$TWO_MAPS; set r 4M 2" access-remaps "other maps in the range are lost"
     gives "reserve r 8M; create p 2M host; map r 2M p; set r 2M 2" access-remaps "the map is lost"
-    same "$(jq -r .type logs/* | tail -n 3 | xargs)" "finding call end"
+    same "$(jq -r .type logs/* | tail -n 4 | xargs)" "finding call memory end"
     gives "$TWO_MAPS; set r 2M 2; set r 4M 2; unmap r 4M; destroy p; destroy q" ""
     gives "reserve r 5000" unaligned-size "needs 4 KiB pages; 8192 (8 KiB) would pass"
 }
@@ -60,11 +60,11 @@ check_bytes_on_26_27() {
 
 # Failures that have nothing to do with page sizes, on an Arc Pro B60 with 26.27.
 check_failures() {
-    gives "create p 2M; create q 100G" out-of-memory " GiB. This process holds 2 MiB there"
-    has "$stderr" "2 MiB by play"
+    gives "create p 2M; create q 100G" out-of-memory "This process holds 2 MiB of"
+    has "$stderr" "Held by: 2 MiB in 1 object"
     gives "reserve r 240T 0x100000000000000" out-of-memory "Address space has run out, not memory"
     gives "create p 17T" out-of-memory "asks for more device memory than there is"
-    gives "reserve r 32G; create p 9G; create q 9G; create s 9G; create t 2M" out-of-memory "GiB by play"
+    gives "reserve r 32G; create p 9G; create q 9G; create s 9G; create t 2M" out-of-memory "objects gpu_create in play"
     gives "reserve r 4M; create p 2M; destroy p; map r 2M p" stale-handle "which call 3 destroyed"
     gives "create p 2M; destroy p; destroy p" stale-handle "Destroy it once"
     gives "reserve r 8M; create p 2M; map r 2M p; set r 2M 9; get r+64M 2M" "call-failed call-failed" \

@@ -121,44 +121,140 @@ __attribute__((noinline)) static uint64_t memory_of(const struct loader *loader,
     return total;
 }
 
-__attribute__((noinline)) static void put_position(const struct loader *loader,
-                                                   ze_device_handle_t device, struct text *text)
+__attribute__((noinline)) static bool is_gpu(const struct loader *loader, ze_device_handle_t device)
+{
+    ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    return REAL(loader, zeDeviceGetProperties) &&
+           REAL(loader, zeDeviceGetProperties)(device, &properties) == ZE_RESULT_SUCCESS &&
+           properties.type == ZE_DEVICE_TYPE_GPU;
+}
+
+/* Its index among the card's sub-devices, or -1. */
+__attribute__((noinline)) static int
+index_of_part(const struct loader *loader, ze_device_handle_t card, ze_device_handle_t device)
+{
+    ze_device_handle_t parts[MOST_LISTED];
+    int index = (int)list_parts(loader, card, parts) - 1;
+    while (index >= 0 && parts[index] != device)
+        index--;
+    return index;
+}
+
+struct location {
+    ze_driver_handle_t driver;
+    ze_device_handle_t card;
+};
+
+/* Fills in the position and the number. SYCL numbers the GPUs of all drivers in one run. */
+__attribute__((noinline)) static struct location
+locate(const struct loader *loader, ze_device_handle_t device, struct card *card)
 {
     ze_driver_handle_t drivers[MOST_LISTED];
     ze_device_handle_t cards[MOST_LISTED];
-    ze_device_handle_t parts[MOST_LISTED];
-    for (uint32_t i = list_drivers(loader, drivers); i--;) {
-        for (uint32_t j = list_devices(loader, drivers[i], cards); j--;) {
-            if (cards[j] == device)
-                text_printf(text, "%u.%u", i, j);
-            for (uint32_t k = list_parts(loader, cards[j], parts); k--;)
-                if (parts[k] == device)
-                    text_printf(text, "%u.%u.%u", i, j, k);
+    const uint32_t driver_count = list_drivers(loader, drivers);
+    for (uint32_t i = 0, number = 0; i < driver_count; i++) {
+        const uint32_t count = list_devices(loader, drivers[i], cards);
+        for (uint32_t j = 0; j < count; number += is_gpu(loader, cards[j++])) {
+            const int part = cards[j] == device ? -1 : index_of_part(loader, cards[j], device);
+            if (cards[j] != device && part < 0)
+                continue;
+            struct text text = text_over(card->number, sizeof card->number);
+            text_decimal(&text, number);
+            text = text_over(card->position, sizeof card->position);
+            text_decimal(&text, i);
+            text_putc(&text, '.');
+            text_decimal(&text, j);
+            if (part >= 0) {
+                text_putc(&text, '.');
+                text_decimal(&text, (uint64_t)part);
+            }
+            return (struct location){drivers[i], cards[j]};
         }
     }
-}
-
-struct card ask_card(const struct loader *loader, ze_device_handle_t device)
-{
-    ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
-    if (REAL(loader, zeDeviceGetProperties))
-        REAL(loader, zeDeviceGetProperties)(device, &properties);
-    struct card card = {.size = memory_of(loader, device),
-                        .max_allocation = properties.maxMemAllocSize};
-    struct text text = text_over(card.name, sizeof card.name);
-    text_put(&text, properties.name, strnlen(properties.name, sizeof properties.name));
-    text = text_over(card.position, sizeof card.position);
-    put_position(loader, device, &text);
-    return card;
+    return (struct location){NULL, device};
 }
 
 /* The oldest supported headers lack ze_device_ip_version_ext_t. */
 struct ip_version {
     ze_structure_type_t stype;
     void *next;
-    uint32_t version; /* ten bits of architecture, eight of release, and the revision */
+    uint32_t version; /* the architecture is in its upper ten bits */
 };
 #define STRUCTURE_TYPE_IP_VERSION ((ze_structure_type_t)0x1000f)
+
+enum {
+    INTEL = 0x8086,
+    XE2 = 20,                   /* an architecture */
+    BUILD_KNOWN_TO_POOL = 39122 /* on such a card */
+};
+
+__attribute__((noinline)) static uint32_t build_of(const struct loader *loader,
+                                                   ze_driver_handle_t driver)
+{
+    ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+    if (driver && REAL(loader, zeDriverGetProperties))
+        REAL(loader, zeDriverGetProperties)(driver, &properties);
+    return driver_build(properties.driverVersion);
+}
+
+/* Intel's UUID has the card's PCI address from byte 8 on. Where the driver cannot read that, as
+ * without /sys, it gives every card 00:02.0, and only the way in which it was chosen is left. */
+static uint64_t identity_of(const ze_device_uuid_t *uuid, const char *position)
+{
+    uint64_t identity = 0;
+    for (size_t i = 0; i < sizeof uuid->id; i++)
+        identity = hash_number(identity, uuid->id[i]);
+    if (uuid->id[8] != 0 || uuid->id[9] != 2)
+        return identity;
+    const char *mask = getenv("ZE_AFFINITY_MASK");
+    return hash_string(hash_string(identity, position), mask ? mask : "");
+}
+
+__attribute__((noinline)) static void read_properties(const struct loader *loader,
+                                                      ze_device_handle_t device, uint32_t build,
+                                                      struct card *card)
+{
+    ze_pfnDeviceGetProperties_t get = REAL(loader, zeDeviceGetProperties);
+    struct ip_version ip = {.stype = STRUCTURE_TYPE_IP_VERSION};
+    ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
+    if (!get)
+        return;
+    if (get(device, &properties) != ZE_RESULT_SUCCESS) { /* a layer may refuse the extension */
+        properties.pNext = NULL;
+        get(device, &properties);
+    }
+    card->max_allocation = properties.maxMemAllocSize;
+    struct text text = text_over(card->name, sizeof card->name);
+    text_put(&text, properties.name, strnlen(properties.name, sizeof properties.name));
+    card->identity = identity_of(&properties.uuid, card->position);
+    const bool is_discrete = !(properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED);
+    if (properties.vendorId == INTEL && is_discrete && ip.version)
+        card->rounding = ip.version >> 22 < XE2         ? ROUNDING_OF_ALL
+                         : build >= BUILD_KNOWN_TO_POOL ? ROUNDING_IN_POOLS
+                                                        : ROUNDING_OF_LARGE;
+}
+
+ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device,
+                            struct card *card)
+{
+    *card = (struct card){.size = memory_of(loader, device)};
+    const struct location location = locate(loader, device, card);
+    read_properties(loader, device, build_of(loader, location.driver), card);
+    return location.card;
+}
+
+uint64_t ask_free_memory(const struct loader *loader, ze_device_handle_t device)
+{
+    /* The oldest supported headers lack ze_device_usablemem_size_ext_properties_t. */
+    struct {
+        ze_structure_type_t stype;
+        void *next;
+        uint64_t bytes;
+    } usable = {(ze_structure_type_t)0x20041, NULL, UINT64_MAX};
+    ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &usable};
+    ze_pfnDeviceGetProperties_t get = REAL(loader, zeDeviceGetProperties);
+    return get && get(device, &properties) == ZE_RESULT_SUCCESS ? usable.bytes : UINT64_MAX;
+}
 
 /* Only the xe kernel driver runs Xe2 and later, and a Max needs an i915 that has VM_BIND. But an
  * object that is spread over tiles is always placed whole. */
@@ -168,13 +264,12 @@ static bool binds_parts(const struct loader *loader, ze_device_handle_t device, 
     const uint32_t release = ip_version >> 14 & 0xff;
     ze_device_handle_t tiles[MOST_LISTED];
     const bool is_max = architecture == 12 && release == 60;
-    return architecture >= 20 || (is_max && list_parts(loader, device, tiles) < 2);
+    return architecture >= XE2 || (is_max && list_parts(loader, device, tiles) < 2);
 }
 
 enum large_pages ask_about_model(const struct loader *loader, ze_driver_handle_t driver,
                                  ze_device_handle_t device, struct device_facts *facts)
 {
-    const uint32_t intel = 0x8086;
     ze_device_handle_t cards[MOST_LISTED];
     facts->may_have_peers = list_devices(loader, driver, cards) != 1;
     /* A query's handle may be anything. One driver's cards are of one family. */
@@ -184,7 +279,7 @@ enum large_pages ask_about_model(const struct loader *loader, ze_driver_handle_t
     struct ip_version ip = {.stype = STRUCTURE_TYPE_IP_VERSION};
     ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
     const bool has_answered = get && get(device, &properties) == ZE_RESULT_SUCCESS;
-    if (has_answered && (properties.vendorId != intel || properties.type != ZE_DEVICE_TYPE_GPU))
+    if (has_answered && (properties.vendorId != INTEL || properties.type != ZE_DEVICE_TYPE_GPU))
         return LARGE_PAGES_AS_ANSWERED;
     facts->is_integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     facts->may_place_whole = !binds_parts(loader, device, ip.version);

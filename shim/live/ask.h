@@ -14,7 +14,13 @@ ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle
 /* These give 0 where they get no answer. The first names the driver in the log. */
 uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
 ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver);
-struct card ask_card(const struct loader *loader, ze_device_handle_t device);
+
+/* Describes a device. Returns the card of which it is a sub-device, or else itself. */
+ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device,
+                            struct card *card);
+
+/* What no process is using, by the kernel's count. UINT64_MAX if the driver does not say. */
+uint64_t ask_free_memory(const struct loader *loader, ze_device_handle_t device);
 
 /* Fills in those of the facts that follow from the card's model. Gives the large pages that the
  * switch would take from it: none, if it is no Intel GPU. */

@@ -5,8 +5,8 @@
 #include "common/ledger/ledger.h"
 #include "os/loader.h"
 
-/* Hold the state lock for these three. They let go of it while they ask the driver, take a stack or
- * write to the log. */
+/* Hold the state lock for all but the last. They let go of it while they ask the driver, take a
+ * stack or write to the log. */
 
 /* The account of a device that is known to be a real one, or the host's for NULL. NULL without
  * memory. */
@@ -14,11 +14,17 @@ struct account *cards_account(const struct loader *loader, ze_device_handle_t de
 
 /* Who is asking for `size` bytes. `quick` is what stack_maker gives for the caller alone; a whole
  * stack is taken where it is worth its cost. */
-const struct frames *cards_maker(const struct account *account, size_t size,
-                                 const struct frames *quick);
+const struct frames *cards_maker(struct account *account, size_t size, const struct frames *quick);
 
-/* After the account has changed. With `is_urgent` a record is written in any case. */
-void cards_log(struct account *account, bool is_urgent);
+/* When a call has run out of this device's memory: notes how much the card says is in use. */
+COLD void cards_ask_use(const struct loader *loader, ze_device_handle_t device);
 
-/* Writes a last record for each device, and returns the process's totals. Takes the lock itself. */
+/* After the account, which may be NULL, has changed. */
+void cards_log(struct account *account);
+
+/* After a recorded call that may have changed one, or failed on one. */
+void cards_log_changed(void);
+
+/* Writes a last record for each card and for the host, and returns the process's totals. Takes the
+ * lock itself. */
 struct totals cards_log_all(void);

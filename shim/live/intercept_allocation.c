@@ -1,6 +1,7 @@
 /* Ordinary allocations are many. They are charged to their accounts, and are recorded only where
  * they get a finding. */
 #include "live/cards.h"
+#include "live/clues.h"
 #include "live/contexts.h"
 #include "live/intercept.h"
 #include "live/session.h"
@@ -17,6 +18,7 @@ struct request {
     ze_device_handle_t device;
     const ze_base_desc_t *desc;
     size_t size;
+    const void *address; /* that is to be made resident */
     ze_result_t result;
 };
 
@@ -50,6 +52,7 @@ COLD static void record(const struct loader *loader, const void *caller,
     watch.step.call = (struct call){request->id,
                                     .context = request->context,
                                     .device = request->device,
+                                    .address = (uintptr_t)request->address,
                                     .size = request->size,
                                     .is_import = is_import(request),
                                     .waivers = waivers_of(request->desc)};
@@ -71,8 +74,8 @@ static bool charge(const struct loader *loader, const void *caller, const struct
         maker = cards_maker(account, request->size, maker);
         allocations_add(&state_ledger.allocations, &state_ledger.accounts, account, maker, address,
                         request->size, request->id == CALL_ALLOC_SHARED);
-        overfills = account_is_newly_overfull(account);
-        cards_log(account, false);
+        overfills = account_newly_overfull(account) != NULL;
+        cards_log(account);
     }
     state_unlock();
     return overfills;
@@ -150,7 +153,7 @@ HOT static bool refund(const void *address)
         allocations_remove(&state_ledger.allocations, &state_ledger.accounts, (uintptr_t)address);
     const bool is_mapped =
         !account && ledger_next_map(&state_ledger, NULL, span_of(0, (uintptr_t)address, 1));
-    cards_log(account, false);
+    cards_log(account);
     state_unlock();
     return is_mapped;
 }
@@ -166,7 +169,7 @@ INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
     struct watch watch;
     if (!refund(address) || !watch_free(&watch, loader, caller, CALL_MEM_FREE, context, address))
-        return REAL(loader, zeMemFree)(context, address);
+        return clues_note_result(CALL_MEM_FREE, REAL(loader, zeMemFree)(context, address));
     watch.step.outcome.result = REAL(loader, zeMemFree)(context, address);
     return watch_end(&watch);
 }
@@ -177,7 +180,8 @@ INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_de
     struct watch watch;
     if (!refund(address) ||
         !watch_free(&watch, loader, caller, CALL_MEM_FREE_EXT, context, address))
-        return REAL(loader, zeMemFreeExt)(context, desc, address);
+        return clues_note_result(CALL_MEM_FREE_EXT,
+                                 REAL(loader, zeMemFreeExt)(context, desc, address));
     watch.step.outcome.result = REAL(loader, zeMemFreeExt)(context, desc, address);
     return watch_end(&watch);
 }
@@ -198,7 +202,8 @@ static void note_residency(const struct loader *loader, ze_device_handle_t devic
 INTERCEPT(zeContextMakeMemoryResident, ze_context_handle_t context, ze_device_handle_t device,
           void *address, size_t size)
 {
-    struct request request = {CALL_MAKE_RESIDENT, context, device, .size = size};
+    struct request request = {CALL_MAKE_RESIDENT, context, device, .size = size,
+                              .address = address};
     const unsigned outer = thread_passes_on(ON(MAKE_RESIDENT));
     request.result = REAL(loader, zeContextMakeMemoryResident)(context, device, address, size);
     calls_in_flight = outer;
@@ -215,5 +220,5 @@ INTERCEPT(zeContextEvictMemory, ze_context_handle_t context, ze_device_handle_t 
     const ze_result_t result = REAL(loader, zeContextEvictMemory)(context, device, address, size);
     if (result == ZE_RESULT_SUCCESS)
         note_residency(loader, device, address, false);
-    return result;
+    return clues_note_result(CALL_EVICT, result);
 }

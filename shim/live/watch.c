@@ -3,6 +3,7 @@
 #include "common/ledger/settle.h"
 #include "common/rules/judge.h"
 #include "live/cards.h"
+#include "live/clues.h"
 #include "live/contexts.h"
 #include "live/findings.h"
 #include "live/session.h"
@@ -22,7 +23,7 @@ static void open_account(const struct loader *loader, struct step *step)
 {
     const struct facts *facts = &step->facts;
     ze_device_handle_t device = facts->page_device ? facts->page_device : facts->device;
-    const struct account *account = cards_account(loader, facts->on_host ? NULL : device);
+    struct account *account = cards_account(loader, facts->on_host ? NULL : device);
     if (step->call.id == CALL_CREATE)
         step->maker = cards_maker(account, step->call.size, step->maker);
 }
@@ -123,15 +124,10 @@ COLD static void look_for_map(const struct loader *loader, struct step *step, ui
     step->outcome.seen_size = result == ZE_RESULT_SUCCESS && (uintptr_t)base == address ? size : 0;
 }
 
-static void log_account(const struct watch *watch)
+static void log_accounts(void)
 {
-    const struct review *review = &watch->review;
-    const bool has_run_out = review->count && review->findings[review->count - 1].card_name;
-    const uint64_t most_for_findings = 500;
     state_lock();
-    struct account *account =
-        accounts_find(&state_ledger.accounts, (uintptr_t)watch->step.facts.page_device);
-    cards_log(account, has_run_out && account && account->logged.count < most_for_findings);
+    cards_log_changed();
     state_unlock();
 }
 
@@ -149,6 +145,8 @@ HOT ze_result_t watch_end(struct watch *watch)
         look_for_map(watch->patch.loader, step, doubtful);
 
     state_lock();
+    if (step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+        cards_ask_use(watch->patch.loader, step->facts.device);
     if (judge_wants_stack(review)) {
         state_unlock();
         review->stack = stack_here();
@@ -162,7 +160,9 @@ HOT ze_result_t watch_end(struct watch *watch)
         state_has_padding = true;
     publish_call(step);
     if (setup.has_log && call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS))
-        log_account(watch);
+        log_accounts();
+    if (step->call.hint && step_passed(step) && step->call.address != step->call.hint)
+        clues_note((struct clue){CLUE_HINT_MISSED, CALL_RESERVE, ZE_RESULT_SUCCESS});
     if (effect_mattered(step))
         publish_fix(step, review->stack);
     if (review->count) {

@@ -1,57 +1,86 @@
 /* Takes, keeps and names stacks. */
 #include "os/stack.h"
+#include "os/frame_cache.h"
 #include "os/guest.h"
+#include "os/kept.h"
 #include "os/modules.h"
-#include "os/process.h"
-#include "os/symbols.h"
 
 #include <execinfo.h>
-#include <stdatomic.h>
 
 enum {
     MOST_FRAMES = 48, /* ours included */
-    MAKER_FRAMES = 6,
-    BUCKETS = 4096
+    MAKER_FRAMES = 16,
+    SHORT_FRAMES = 4,
+    MOST_WHOLE = 4096,              /* stacks in one budget, */
+    MOST_SHORTENED = MOST_WHOLE / 4 /* and then so many more of each shorter length */
 };
 
 struct stack {
-    struct stack *next;
-    uint64_t hash;
+    struct kept kept;
     _Atomic(const struct frames *) named, maker;
     size_t depth;
     const void *addresses[];
 };
 
+/* How many stacks have been kept for each purpose, so that none can use up another's room. */
 static struct {
-    _Atomic(struct stack *) buckets[BUCKETS]; /* only ever added to, so they need no lock */
-    _Atomic uint64_t unloads;                 /* when a stack was last taken */
-} stacks;
+    atomic_uint shown;   /* by stack_here */
+    atomic_uint makers;  /* from the maker's frame on */
+    atomic_uint known;   /* whole ones, only to find their makers quickly */
+    atomic_uint callers; /* of one frame, likewise */
+} budgets;
+
+static _Atomic uint64_t unloads; /* when a stack was last taken */
+static _Atomic uint64_t shortened;
 
 static const struct frames no_frames;
 
-static struct stack *find(struct stack *known, uint64_t hash)
+/* Once a module has been unloaded, the same addresses may be those of another. */
+static uint64_t hash_of(const void *const *addresses, size_t depth)
 {
-    while (known && known->hash != hash)
-        known = known->next;
-    return known;
+    uint64_t hash = unloads;
+    for (size_t i = 0; i < depth; i++)
+        hash = hash_number(hash, (uintptr_t)addresses[i]);
+    return hash;
 }
 
-COLD static struct stack *keep(const void *const *addresses, size_t depth, uint64_t hash)
+COLD static struct stack *add(const void *const *addresses, size_t depth, uint64_t hash)
 {
-    _Atomic(struct stack *) *bucket = &stacks.buckets[hash % BUCKETS];
-    for (;;) {
-        struct stack *first = *bucket;
-        if (find(first, hash))
-            return find(first, hash);
-        struct stack *stack = malloc(sizeof *stack + depth * sizeof *addresses);
-        if (!stack)
-            return NULL;
-        *stack = (struct stack){.next = first, .hash = hash, .depth = depth};
-        memcpy(stack->addresses, addresses, depth * sizeof *addresses);
-        if (atomic_compare_exchange_strong(bucket, &first, stack))
-            return stack;
-        free(stack);
-    }
+    KEEP_ERRNO;
+    struct stack *stack = malloc(sizeof *stack + depth * sizeof *addresses);
+    if (!stack)
+        return NULL;
+    *stack = (struct stack){.kept.hash = hash, .depth = depth};
+    memcpy(stack->addresses, addresses, depth * sizeof *addresses);
+    return kept_add(&stack->kept);
+}
+
+/* NULL if the stack is new, and the budget has reached `limit`. */
+static struct stack *keep(const void *const *addresses, size_t depth, atomic_uint *budget,
+                          unsigned limit)
+{
+    const uint64_t hash = hash_of(addresses, depth);
+    struct stack *stack = kept_find(hash);
+    if (stack || *budget >= limit)
+        return stack;
+    ++*budget;
+    return add(addresses, depth, hash);
+}
+
+/* Past its budget a stack loses its outer frames, and so joins others. `maker` is the index of the
+ * last frame that it cannot do without. */
+static struct stack *keep_shortened(const void *const *addresses, size_t depth, size_t maker,
+                                    atomic_uint *budget)
+{
+    shortened++;
+    struct stack *stack =
+        keep(addresses, min_u64(depth, maker + SHORT_FRAMES), budget, MOST_WHOLE + MOST_SHORTENED);
+    return stack ? stack : keep(addresses, maker + 1, budget, MOST_WHOLE + 2 * MOST_SHORTENED);
+}
+
+uint64_t stack_count_shortened(void)
+{
+    return shortened;
 }
 
 void stack_prepare(void)
@@ -76,18 +105,29 @@ size_t stack_callers(const void **callers, size_t most)
     return depth;
 }
 
+/* The index of the maker's frame. */
+static size_t find_maker(const void *const *addresses, size_t depth)
+{
+    struct frames frames = {depth, calloc(depth, sizeof *frames.items)};
+    if (!frames.items)
+        return 0;
+    for (size_t i = 0; i < depth; i++)
+        frames.items[i].module = frame_cache_module(addresses[i], unloads);
+    const size_t first = depth - frames_from_maker(&frames).count;
+    free(frames.items);
+    return first;
+}
+
 const void *stack_here(void)
 {
     const void *addresses[MOST_FRAMES];
     const size_t depth = stack_callers(addresses, MOST_FRAMES);
     if (!depth)
         return NULL;
-    /* Once a module has been unloaded, the same addresses may be those of another. */
-    uint64_t hash = modules_unloaded();
-    stacks.unloads = hash;
-    for (size_t i = 0; i < depth; i++)
-        hash = hash_number(hash, (uintptr_t)addresses[i]);
-    return keep(addresses, depth, hash);
+    unloads = modules_unloaded();
+    const struct stack *stack = keep(addresses, depth, &budgets.shown, MOST_WHOLE);
+    return stack ? stack
+                 : keep_shortened(addresses, depth, find_maker(addresses, depth), &budgets.shown);
 }
 
 bool stack_has_outer_call(void)
@@ -100,114 +140,68 @@ bool stack_has_outer_call(void)
     return entries != 1;
 }
 
-/* A module may be unloaded before its name is shown. */
-static const char *copy(const char *string, size_t length)
+static const struct frames *name_frames(struct stack *stack)
 {
-    const char *kept = strndup(string, length);
-    return kept ? kept : "";
-}
-
-static const char *copy_path(const char *path)
-{
-    char *bytes = malloc(PATH_MAX); /* too large for the host's stack */
-    if (!bytes)
-        return "";
-    struct text absolute = text_over(bytes, PATH_MAX);
-    process_put_path(&absolute, path);
-    const char *kept = copy(absolute.data, absolute.length);
-    free(bytes);
-    return kept;
-}
-
-/* The innermost identifier of a C++ name, or a C name as it is. */
-static const char *copy_function_name(const char *symbol)
-{
-    const char *name = symbol;
-    size_t length = strlen(symbol);
-    if (starts_with(symbol, "_Z")) {
-        const char *cursor = symbol + 2 + strspn(symbol + 2, "NK");
-        while (*cursor >= '1' && *cursor <= '9') {
-            char *digits_end;
-            length = strtoul(cursor, &digits_end, 10);
-            name = digits_end;
-            length = strnlen(name, length);
-            cursor = name + length;
-        }
-    }
-    return copy(name, min_u64(length, NAME_MAX));
-}
-
-/* Generated code, and a module that has been unloaded, keep only their address. Finding a
- * function's name takes a search of all that its module exports. */
-static struct frame name_frame(const void *address, bool with_function)
-{
-    struct frame frame = {"", "", (uintptr_t)address, "", "", 0};
-    struct module module;
-    if (!module_find(address, &module))
-        return frame;
-    frame.module = copy_path(module.path[0] ? module.path : process_executable);
-    frame.build_id = copy(module.build_id.hex, sizeof module.build_id.hex);
-    frame.offset -= module.bias;
-    const char *symbol =
-        with_function ? symbols_name_at(module.bias, module.dynamic, (uintptr_t)address - 1) : NULL;
-    if (symbol)
-        frame.function = copy_function_name(symbol);
-    return frame;
-}
-
-/* Two threads may name one stack at once. Each result stays in a list, so that a leak checker in
- * the host does not report the one that is not used. */
-static const struct frames *name_frames(const void *const *addresses, size_t count,
-                                        size_t with_functions)
-{
-    static _Atomic(struct named *) latest;
-    struct named {
-        struct named *earlier;
-        struct frames frames;
-    } *named = malloc(sizeof *named + count * sizeof(struct frame));
+    struct frames *named = malloc(sizeof *named + stack->depth * sizeof *named->items);
     if (!named)
         return &no_frames;
-    *named = (struct named){atomic_exchange(&latest, named), {count, (struct frame *)(named + 1)}};
-    for (size_t i = 0; i < count; i++)
-        named->frames.items[i] = name_frame(addresses[i], i < with_functions);
-    return &named->frames;
+    *named = (struct frames){stack->depth, (struct frame *)(named + 1)};
+    for (size_t i = 0; i < stack->depth; i++)
+        named->items[i] = frame_cache_name(stack->addresses[i], unloads);
+    const struct frames *earlier = NULL;
+    if (atomic_compare_exchange_strong(&stack->named, &earlier, named))
+        return named;
+    free(named);
+    return earlier;
 }
 
 const struct frames *stack_frames(const void *id)
 {
     struct stack *stack = (struct stack *)(uintptr_t)id;
-    if (stack && !stack->named)
-        stack->named = name_frames(stack->addresses, stack->depth, stack->depth);
-    return stack ? stack->named : &no_frames;
+    if (!stack)
+        return &no_frames;
+    return stack->named ? stack->named : name_frames(stack);
 }
 
-COLD static const struct frames *find_maker(const struct stack *stack)
+COLD static const struct frames *maker_in(const void *const *addresses, size_t depth)
+{
+    const size_t first = find_maker(addresses, depth);
+    const size_t count = min_u64(depth - first, MAKER_FRAMES);
+    const struct stack *stack = keep(addresses + first, count, &budgets.makers, MOST_WHOLE);
+    return stack_frames(stack ? stack
+                              : keep_shortened(addresses + first, count, 0, &budgets.makers));
+}
+
+__attribute__((noinline)) static const struct frames *maker_by_stack(void)
+{
+    const void *addresses[MOST_FRAMES];
+    const size_t depth = stack_callers(addresses, MOST_FRAMES);
+    if (!depth)
+        return &no_frames;
+    unloads = modules_unloaded();
+    struct stack *whole = keep(addresses, depth, &budgets.known, MOST_WHOLE);
+    if (whole && !whole->maker)
+        whole->maker = maker_in(addresses, depth);
+    return whole ? whole->maker : maker_in(addresses, depth);
+}
+
+COLD static const struct frames *name_caller(struct stack *caller)
 {
     KEEP_ERRNO;
-    struct frame *items = calloc(stack->depth, sizeof *items);
-    if (!items)
-        return &no_frames;
-    for (size_t i = 0; i < stack->depth; i++) {
-        struct module module;
-        items[i].module = module_find(stack->addresses[i], &module) ? module.path : "";
-    }
-    const struct frame *owner = frames_owner(&(struct frames){stack->depth, items});
-    const size_t first = (size_t)(owner - items);
-    const bool shows_only_runtime = stack->depth == 1 && frame_is_runtime(owner);
-    free(items);
-    if (shows_only_runtime)
-        return &no_frames;
-    return name_frames(stack->addresses + first, min_u64(stack->depth - first, MAKER_FRAMES), 1);
+    const struct frame frame = {.module = frame_cache_module(caller->addresses[0], unloads)};
+    return frame_is_runtime(&frame) || frame_is_openmp(&frame) ? &no_frames : stack_frames(caller);
+}
+
+static const struct frames *maker_by_caller(const void *caller)
+{
+    struct stack *stack = keep(&caller, 1, &budgets.callers, MOST_WHOLE);
+    if (stack && !stack->maker)
+        stack->maker = name_caller(stack);
+    return stack ? stack->maker : &no_frames;
 }
 
 const struct frames *stack_maker(const void *caller, bool is_whole)
 {
-    const uint64_t hash = hash_number(stacks.unloads, (uintptr_t)caller);
-    struct stack *stack = is_whole ? (struct stack *)(uintptr_t)stack_here()
-                                   : find(stacks.buckets[hash % BUCKETS], hash);
-    if (!stack && !is_whole)
-        stack = keep(&caller, 1, hash);
-    if (stack && !stack->maker)
-        stack->maker = find_maker(stack);
-    return stack && stack->maker->count ? stack->maker : NULL;
+    const struct frames *maker = is_whole ? maker_by_stack() : maker_by_caller(caller);
+    return maker->count ? maker : NULL;
 }

@@ -107,6 +107,32 @@ static uint64_t site_of(const struct frames *maker)
     return tally->site;
 }
 
+/* Hold the output lock, for as long as the result is used. */
+static const uint32_t *sites_of(const struct share paths[PATHS_LISTED])
+{
+    static uint32_t sites[PATHS_LISTED];
+    for (size_t i = 0; i < PATHS_LISTED && paths[i].frames; i++)
+        sites[i] = (uint32_t)site_of(paths[i].frames);
+    return sites;
+}
+
+void publish_statement(const struct statement *statement)
+{
+    output_lock();
+    if (log_is_open)
+        record_memory(statement, sites_of(statement->paths));
+    output_unlock();
+}
+
+void publish_clue(struct clue clue, const void *stack)
+{
+    const struct frames *frames = stack_frames(stack);
+    output_lock();
+    if (log_is_open)
+        record_clue(clue, frames);
+    output_unlock();
+}
+
 COLD static void announce_patch(const struct step *step)
 {
     const char *name = call_names[step->call.id];
@@ -167,7 +193,7 @@ void publish_finding(const struct finding *finding, const void *stack)
         finding_put_message(&message, finding, worded.stack, worded.query_stack);
     }
     if (logs)
-        record_finding(&worded, tally->site);
+        record_finding(&worded, tally->site, sites_of(finding->paths));
     if (prints)
         console_finding(&worded);
     output_unlock();

@@ -1,8 +1,10 @@
 /* Sends each call and finding to stderr and to the log, as the settings say. */
 #pragma once
 
+#include "common/contract/clue.h"
 #include "common/finding/finding.h"
 #include "common/ledger/step.h"
+#include "output/statement.h"
 
 #include <level_zero/loader/ze_loader.h>
 
@@ -17,6 +19,8 @@ void publish_driver(uint32_t version, zel_version_t loader);
 void publish_call(const struct step *step);
 COLD void publish_finding(const struct finding *finding, const void *stack);
 COLD void publish_fix(const struct step *step, const void *stack); /* which may be NULL */
+void publish_statement(const struct statement *statement);
+void publish_clue(struct clue clue, const void *stack); /* which may be NULL */
 
 void publish_skipped_kernel(const char *name, const char *reason);
 

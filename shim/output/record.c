@@ -199,24 +199,71 @@ static void put_totals(struct text *text, const struct totals *totals)
     json_optional_number(text, KEY(rewritten_calls), totals->rewritten_calls);
 }
 
-void record_memory(const struct account *account, const struct holder *holders,
-                   const struct totals *totals, uint64_t allocations)
+static void put_flag(struct text *text, const char *key, bool is_set)
 {
+    if (is_set)
+        json_bool(text, key, true);
+}
+
+static void put_path(struct text *text, const struct share *path, uint32_t site,
+                     struct amount at_peak)
+{
+    json_number(text, KEY(site), site);
+    json_optional_number(text, KEY(bytes), path->held.bytes);
+    json_optional_number(text, KEY(count), path->held.count);
+    json_optional_number(text, KEY(peak), at_peak.bytes);
+    json_optional_number(text, KEY(peak_count), at_peak.count);
+    put_flag(text, KEY(growing), path->is_growing);
+}
+
+static void put_card(struct text *text, const struct account *account)
+{
+    json_hex(text, KEY(device), account->key.start);
+    json_word(text, KEY(position), account->card.position);
+    json_word(text, KEY(card), account->card.number);
+    json_hex(text, KEY(identity), account->card.identity);
+    json_string(text, KEY(name), account->card.name);
+    json_number(text, KEY(size), account->card.size);
+}
+
+void record_memory(const struct statement *statement, const uint32_t path_sites[PATHS_LISTED])
+{
+    const struct account *account = &statement->account;
+    const struct share *paths = statement->paths;
     struct text text = open_record(RECORD_memory);
-    json_hex(&text, KEY(device), account->key.start);
-    json_word(&text, KEY(position), account->card.position);
-    json_string(&text, KEY(name), account->card.name);
-    json_number(&text, KEY(size), account->card.size);
+    if (account->has_card)
+        put_card(&text, account);
+    put_flag(&text, KEY(host_memory), !account->has_card);
     json_number(&text, KEY(bytes), account->bytes);
     json_number(&text, KEY(peak), account->peak);
+    json_optional_number(&text, KEY(least), account->logged.least);
+    json_optional_number(&text, KEY(ordinary), account->ordinary);
+    json_optional_number(&text, KEY(migratable), account->migratable);
+    json_optional_number(&text, KEY(rounding), account->rounding);
     json_optional_number(&text, KEY(borrowed), account->borrowed);
-    json_optional_number(&text, KEY(allocations), allocations);
-    put_totals(&text, totals);
-    holders_put_json(&text, holders, HOLDERS_LOGGED, HELD_NOW_AND_AT_PEAK);
+    json_optional_number(&text, KEY(allocations), statement->allocations);
+    json_optional_number(&text, KEY(shortened), statement->shortened);
+    put_flag(&text, KEY(refusing), account->is_refusing);
+    put_flag(&text, KEY(forked), statement->is_forked);
+    put_totals(&text, &statement->totals);
+    holders_put_json(&text, statement->holders, HOLDERS_LOGGED, HELD_NOW_AND_AT_PEAK);
+    JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && paths[i].frames,
+                 put_path(&text, &paths[i], path_sites[i], statement->at_peak[i]));
     close_record(&text);
 }
 
-void record_finding(const struct worded_finding *worded, uint64_t site)
+void record_clue(struct clue clue, const struct frames *stack)
+{
+    struct text text = open_record(RECORD_clue);
+    json_word(&text, KEY(cause), clue_names[clue.kind]);
+    json_word(&text, KEY(call), call_names[clue.call]);
+    json_word(&text, KEY(result), RESULT_NAME(clue.result));
+    stack_put_json(&text, KEY(stack), stack);
+    close_record(&text);
+}
+
+void record_finding(const struct worded_finding *worded, uint64_t site,
+                    const uint32_t path_sites[PATHS_LISTED])
 {
     const struct finding *finding = worded->finding;
     struct text text = open_record(RECORD_finding);
@@ -227,7 +274,10 @@ void record_finding(const struct worded_finding *worded, uint64_t site)
     json_word(&text, KEY(cause), cause_names[finding->cause]);
     if (!finding->accessor)
         json_word(&text, KEY(call), call_names[finding->call]);
-    finding_put_json(&text, finding);
+    finding_put_json(&text, finding, worded->stack);
+    if (finding->has_account)
+        JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && finding->paths[i].frames,
+                     put_path(&text, &finding->paths[i], path_sites[i], (struct amount){0}));
     if (finding->remedy.advice != ADVICE_NONE) {
         json_word(&text, KEY(remedy), fix_mode_name(finding->remedy.mode));
         json_word(&text, KEY(advice), advice_names[finding->remedy.advice]);

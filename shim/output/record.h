@@ -1,18 +1,21 @@
 /* The log's records. Each function writes one; docs/log-format.md has their keys. */
 #pragma once
 
+#include "common/contract/clue.h"
 #include "common/ledger/step.h"
 #include "output/log_file.h"
+#include "output/statement.h"
 #include "output/worded_finding.h"
 
 void record_start(enum log_kind kind);
 void record_drivers(bool marks_first_call); /* that has come to a log that is open already */
 void record_site(uint64_t site, const struct frames *stack);
-/* `account` is a copy, whose sites are not looked at. `allocations` are those of all devices. */
-void record_memory(const struct account *account, const struct holder *holders,
-                   const struct totals *totals, uint64_t allocations);
+/* `path_sites` has the number of each path's `site` record. */
+void record_memory(const struct statement *statement, const uint32_t path_sites[PATHS_LISTED]);
 __attribute__((noinline)) void record_call(const struct step *step, uint64_t site);
-void record_finding(const struct worded_finding *worded, uint64_t site);
+void record_finding(const struct worded_finding *worded, uint64_t site,
+                    const uint32_t path_sites[PATHS_LISTED]);
+void record_clue(struct clue clue, const struct frames *stack);
 
 /* The first of their kind at a site, and then how many more there have been. */
 void record_fix(const struct step *step, uint64_t added_bytes, const struct frames *stack,

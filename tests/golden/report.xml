@@ -3,12 +3,16 @@
   <testsuite name="zealign" time="0" tests="6" failures="3" errors="0" skipped="0">
     <testcase classname="zealign" time="0" name="calls were seen">
       <system-out>findings: 1 error, 2 warnings, 2 notes; 18 calls in 2 processes; 3 ordinary allocations watched
+Peak of card 0 (Intel(R) Arc(TM) Pro B60 Graphics): 24.006 GiB of 22.799 GiB
+  24.006 GiB in rank 0, pid 13309 on node&lt;1&gt;: /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
+    24.006 GiB  a&lt;b&gt; &amp; &quot;c&quot;,d:100%
+Peak of card 1 (Intel(R) Arc(TM) Pro B60 Graphics): 1 GiB of 22.799 GiB
+  1 GiB in rank 0, pid 13309 on node&lt;1&gt;: /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
+    1 GiB  a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Peak reserved: 191496192 bytes (182.625 MiB), in the largest process
 Peak physical: 7340032 bytes (7 MiB), in the largest process
 Held at the end: 16 MiB reserved, 9 MiB physical, 1 map
 Added by the fix: 3 MiB physical, 1 MiB reserved; 7 calls rewritten
-Card: Intel(R) Arc(TM) Pro B60 Graphics (0.0): peak 24.006 GiB of 22.799 GiB, 24.006 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
-Card: Intel(R) Arc(TM) Pro B60 Graphics (0.1): peak 1 GiB of 22.799 GiB, 1 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%; in the largest process
 Still needs the fix: /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100%; 1 user (ann); 1 job (7); from 2026-12-29T10:36:51Z to 2026-12-29T10:36:51Z; at most 2 MiB added at once; fit for a&lt;b&gt; &amp; &quot;c&quot;,d:100% (called from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31)
 Driver: 26.27 (build 39122)
 Loader: 1.32.0
@@ -33,7 +37,7 @@ Stack:
       <system-out>memory is still held when the log ends
 What:     16 MiB reserved, 9 MiB of physical memory, and 1 map(s).
 Why:      Pools do this on purpose, and so does a program that stopped on an error.
-Made by:  7 MiB in 1 object from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
+Held by:  9 MiB in 2 objects  a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
 Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen 2 times, ranks 0-1.
 </system-out>
@@ -84,14 +88,14 @@ Stack of the query:
 </system-out>
     </testcase>
     <testcase classname="zealign" time="0" name="out-of-memory of zeMemAllocDevice in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
-      <failure message="memory or address space ran out, or a card is overfull, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">memory or address space ran out, or a card is overfull, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
+      <failure message="card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.206 GiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.206 GiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
 What:     Call 10: zeMemAllocDevice of 4294967296 bytes (4 GiB) has passed, but more device
-          memory is now held than there is.
-Why:      It may be moved to the host, or a later call may fail, or lose the device.
-Held:     Card 0.0, Intel(R) Arc(TM) Pro B60 Graphics, has 22.799 GiB. This process holds 24.006
-          GiB there: 24.006 GiB by a&lt;b&gt; &amp; &quot;c&quot;,d:100%. The fix has added 2 MiB.
-Made by:  24 GiB in 2 objects from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
-          7 MiB in 1 object from a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
+          memory is now held than there is. Some may be moved to the host, or a later call may
+          fail, or lose the device.
+Why:      This process holds 24.006 GiB of 22.799 GiB. The fix has added 2 MiB.
+Held by:  24 GiB in 2 objects  a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
+          7 MiB in 1 object    a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
+Now:      Hold 1.206 GiB less at a time.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen once, rank 0.

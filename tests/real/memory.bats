@@ -8,8 +8,8 @@ load real
 }
 
 @test "of two cards, the overfull one is named, and each has its peak" {
-    FAKE_CARDS=b60,a770 gives "hold device 4G; driver 1; repeat 6 hold device 3G" out-of-memory "Card 1.0, Intel(R) Arc(TM) A770"
-    same "$(report_of '[.memory.devices[] | .position, .peak / 1073741824]' logs)" '["0.0",4,"1.0",18]'
+    FAKE_CARDS=b60,a770 gives "hold device 4G; driver 1; repeat 6 hold device 3G" out-of-memory "card 1 (Intel(R) Arc(TM) A770 Graphics) is overfull by"
+    same "$(report_of '[.memory.devices[] | .card, .position, .peak / 1073741824]' logs)" '["0","0.0",4,"1","1.0",18]'
 }
 
 @test "an allocation and a MakeMemoryResident that the kernel refuses are explained" {
@@ -24,6 +24,101 @@ load real
     same "$(report_of '[.memory.devices[].borrowed]' logs)" "[0,2147483648]"
     gives "hold device 2G; device 1; resident held 2G; release; create p 100G" out-of-memory
     lacks "$stderr" Another
+}
+
+@test "residency that a peer refuses is named, and with one card to a process there is none" {
+    export FAKE_CARDS=b60,b60 FAKE_BINDABLE=100
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+int main(void) {
+    void *held;
+    ze_device_handle_t cards[2];
+    uint32_t count = 2;
+    gpu_open(0);
+    MUST(zeDeviceGet(gpu.driver, &count, cards));
+    MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, GIB, 0, gpu.device, &held));
+    return count > 1 && zeContextMakeMemoryResident(gpu.context, cards[1], held, GIB);
+}
+END
+    PRELOAD=$LIB on_intel ./app
+    has "$status $stderr" "1 zealign: warning [out-of-memory]: card 1 (Intel(R) Arc(TM) Pro B60 Graphics) could not take 1 GiB of another card's memory"
+    has "$stderr" "Give each process one card, with ZE_AFFINITY_MASK"
+    ZE_AFFINITY_MASK=0 PRELOAD=$LIB on_intel ./app
+    same "$status $stderr" "0 "
+}
+
+@test "memory that was freed while shared is named, and closing the handles mends it" {
+    build_app "$ROOT/tests/programs/holders.c"
+    FAKE_CAPACITY=23347 PRELOAD=$LIB on_intel ./app share-and-forget 59
+    has "$stderr" "refused 2 GiB, after 22.009 GiB was freed while shared"
+    has "$stderr" "Have each opener call zeMemCloseIpcHandle"
+    FAKE_CAPACITY=23347 PRELOAD=$LIB on_intel ./app share-and-close 59
+    same "$status $stderr" "0 "
+    FAKE_CAPACITY=1500 PRELOAD=$LIB on_intel ./app share-and-close 59
+    has "$stderr" "zealign does not know why"
+}
+
+@test "other processes are named only where the card's own count shows them" {
+    FAKE_CAPACITY=10000 gives "hold device 20G" out-of-memory "This process holds 0 B of 22.799 GiB"
+    has "$stderr" "zealign does not know why"
+    lacks "$stderr" "other processes"
+    FAKE_CAPACITY=10000 FAKE_OTHERS=13000 gives "hold device 20G" out-of-memory "is held by other processes"
+    same "$(logged finding '.missing / 1073741824 | floor')" 10
+    FAKE_CAPACITY=23347 gives "hold device 20G" ""
+    FAKE_CAPACITY=23347 gives "hold device 20G; hold device 2800M" out-of-memory "no more than the driver takes for its own"
+    lacks "$stderr" "other processes"
+    missing=$(logged finding '.missing / 1048576 | ceil')
+    FAKE_CAPACITY=23347 gives "hold device 20G; hold device $((2800 - missing))M" ""
+}
+
+@test "the rounding that is shown is what the driver takes" {
+    for row in "b60 1100000" "b60 700K" "b60 2100K" "b60 4K" "a770 4K" "a770 1100000" "max1550 4K"; do
+        read -r card size <<<"$row"
+        for count in 1 1001; do
+            rm -f buffers
+            FAKE_CARDS=$card FAKE_BUFFERS=$PWD/buffers on_driver "repeat $count hold device $size"
+            taken[count]=$(awk '{ sum += $1 } END { printf "%.0f", sum }' buffers)
+        done
+        same "$row $(report_of ".memory.devices[0] | .peak + .rounding - (${taken[1001]} - ${taken[1]}) | fabs < 6000000" logs)" "$row true"
+    done
+}
+
+@test "a card that the driver's rounding has filled says so, and whole pools mend it" {
+    export FAKE_CAPACITY=23347
+    on_driver "hold device 20G; repeat 1500 hold device 1100000"
+    has "$stderr" "short, with the driver's rounding"
+    has "$stderr" "Allocate multiples of 2 MiB, and put small buffers together"
+    gives "hold device 20G; repeat 80 hold device 20M" ""
+}
+
+@test "two processes that hold a card at once overfill it, and on two cards they do not" {
+    build_app "$ROOT/tests/programs/holders.c"
+    mkfifo turn
+    export FAKE_CARDS=b60,b60
+    serve="${ON_INTEL[*]} ./app serve 15"
+    run -0 "$ZEALIGN" run -- sh -c "$serve <turn | { read -r _ && $serve </dev/null; } 4>turn"
+    has "$output" "card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 7.200 GiB"
+    run -0 "$ZEALIGN" run -- sh -c "$serve <turn | { read -r _ && ZE_AFFINITY_MASK=1 $serve </dev/null; } 4>turn"
+    lacks "$output" overfull
+    same "$(count "$output" 'Peak of card 0 .*as seen by pid.*: 15 GiB')" 2
+}
+
+@test "a command that fails once it is out of descriptors has zeMemGetIpcHandle named" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <unistd.h>
+int main(void) {
+    void *held;
+    gpu_open(0);
+    MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, GIB, 0, gpu.device, &held));
+    while (dup(2) >= 0)
+        continue;
+    return zeMemGetIpcHandle(gpu.context, held, &(ze_ipc_mem_handle_t){0}) != 0;
+}
+END
+    ulimit -n 256
+    run -1 "$ZEALIGN" run -- "${ON_INTEL[@]}" ./app
+    has "$output" "The last memory call that failed: zeMemGetIpcHandle, with ZE_RESULT_ERROR_"
 }
 
 @test "a map of an import that is too large says so" {
@@ -42,7 +137,7 @@ load real
             use_runtime "$version" "$adapter"
             FAKE_CAPACITY=3000 PRELOAD=$LIB on_intel "$REAL/hog-$version" device 1024 1024 1024
             same "$status $(report_of '.findings[0].holders[0] | .module, .bytes' logs | xargs)" "1 hog-$version 2147483648"
-            has "$(report_of '.findings[0].message' logs)" "2 GiB in 2 objects from main at $ROOT/tests/real/sycl/hog.cpp:"
+            has "$(report_of '.findings[0].message' logs)" "2 GiB in 2 objects main at hog.cpp:"
             PRELOAD=$LIB on_intel "$REAL/hog-$version" device 1 1024
             same "$status $stderr" "0 "
         done

@@ -1,5 +1,5 @@
 /* The accounts: what is charged is refunded, and the largest holders are found. */
-#include "common/account/holders.h"
+#include "common/account/sites.h"
 #include "drive.h"
 
 static struct frame frames[] = {{"/lib/a.so", "", 1, "", "", 0},
@@ -33,7 +33,15 @@ static struct account *open_card(uint64_t key, const char *position)
 TEST(after_everything_is_freed_every_counter_is_0)
 {
     start(FIX_GROW);
-    open_card((uintptr_t)DEVICE, "0.0");
+    open_card((uintptr_t)DEVICE, "0.0")->card.rounding = ROUNDING_OF_ALL;
+    struct account *tile = open_card(9, "0.0.1");
+    tile->whole = card();
+    allocations_add(&ledger.allocations, &ledger.accounts, tile, NULL, 3 * BASE, KIB, false);
+    assert_int_equal(card()->bytes + tile->bytes, 2 * KIB);
+    assert_ptr_equal(allocations_remove(&ledger.allocations, &ledger.accounts, 3 * BASE), tile);
+    allocate(2, 3 * BASE, KIB, false);
+    assert_int_equal(card()->rounding, 63 * KIB);
+    release(3 * BASE);
     struct account *peer = open_card(8, "0.1");
     allocate(0, BASE, 3 * MIB, false);
     allocate(1, 2 * BASE, 5 * MIB, true);
@@ -53,8 +61,11 @@ TEST(after_everything_is_freed_every_counter_is_0)
     INTERVAL_FOR_ALL (const struct account, account, &ledger.accounts.by_key) {
         assert_int_equal(account->bytes | account->objects | account->padding, 0);
         assert_int_equal(account->migratable | account->borrowed | account->rounded, 0);
-        INTERVAL_FOR_ALL (const struct site, site, &account->sites)
-            assert_int_equal(site->bytes | site->count, 0);
+        assert_int_equal(account->ordinary | account->untraced | account->rounding, 0);
+        INTERVAL_FOR_ALL (const struct branch, branch, &account->branches.roots)
+            assert_int_equal(branch->now.bytes | branch->now.count, 0);
+        INTERVAL_FOR_ALL (const struct branch, branch, &account->branches.others)
+            assert_int_equal(branch->now.bytes | branch->now.count, 0);
     }
     assert_int_equal(card()->peak, 16 * MIB + 64 * KIB);
 }
@@ -82,9 +93,9 @@ TEST(shared_memory_never_overfills_a_card)
     start(FIX_OFF);
     allocate(0, BASE, 2 * DEVICE_MEMORY, true);
     allocate(0, 2 * BASE, DEVICE_MEMORY, false);
-    assert_false(account_is_newly_overfull(card()));
+    assert_null(account_newly_overfull(card()));
     allocate(0, 3 * BASE, 1, false);
-    assert_true(account_is_newly_overfull(card()));
+    assert_non_null(account_newly_overfull(card()));
 }
 
 TEST(a_tile_does_not_borrow_from_its_own_card)
@@ -92,11 +103,12 @@ TEST(a_tile_does_not_borrow_from_its_own_card)
     start(FIX_OFF);
     open_card((uintptr_t)DEVICE, "0.1");
     struct account *tile = open_card(8, "0.1.0");
+    tile->whole = card();
     struct account *tenth = open_card(9, "0.10");
     allocate(0, BASE, MIB, false);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, tile, true);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, tenth, true);
-    assert_int_equal(tile->borrowed, 0);
+    assert_int_equal(tile->borrowed | card()->borrowed, 0);
     assert_int_equal(tenth->borrowed, MIB);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, tenth, false);
     assert_int_equal(tenth->borrowed, 0);
@@ -117,4 +129,81 @@ TEST(holders_are_modules_and_are_known_at_the_peak)
     assert_string_equal(at_peak[0].module, "a.so");
     assert_int_equal(at_peak[0].at_peak, 6 * MIB);
     assert_int_equal(at_peak[0].bytes, 3 * MIB);
+}
+
+/* Up to six frames, of three addresses in each of two modules. */
+static const struct frames *random_path(uint64_t *seed)
+{
+    static struct frame items[500][6];
+    static struct frames paths[500];
+    *seed = hash_number(*seed, 1);
+    const size_t index = *seed % COUNT_OF(paths);
+    uint64_t bits = hash_number(7, index);
+    paths[index] = (struct frames){1 + index % 6, items[index]};
+    for (size_t i = 0; i < 6; i++, bits /= 6)
+        items[index][i] = (struct frame){bits % 2 ? "a" : "b", "", bits % 6 / 2, "", "", 0};
+    return &paths[index];
+}
+
+static bool starts_alike(const struct frames *path, const struct frames *start)
+{
+    for (size_t i = 0; i < start->count; i++)
+        if (i == path->count || path->items[i].offset != start->items[i].offset ||
+            strcmp(path->items[i].module, start->items[i].module) != 0)
+            return false;
+    return true;
+}
+
+TEST(the_listed_paths_divide_the_account_now_and_at_its_peak)
+{
+    static struct charge charges[300];
+    uint64_t seed = 29;
+    start(FIX_OFF);
+    memset(charges, 0, sizeof charges);
+    for (unsigned round = 0; round < 5000; round++) {
+        const struct frames *path = random_path(&seed);
+        struct charge *charge = &charges[(seed >> 20) % COUNT_OF(charges)];
+        const uint64_t bytes = KIB + (seed >> 40) % MIB;
+        account_refund(charge);
+        *charge = account_charge(card(), path, bytes, bytes, bytes);
+        if (round < 1000 || round % 50)
+            continue;
+        struct share paths[PATHS_LISTED] = {0};
+        struct amount at_peak[PATHS_LISTED] = {0};
+        account_largest_paths(card(), paths, at_peak);
+        uint64_t now = 0;
+        uint64_t then = 0;
+        for (size_t i = 0; i < PATHS_LISTED; i++) {
+            uint64_t below = 0;
+            for (size_t j = 0; j < COUNT_OF(charges); j++)
+                if (charges[j].branch && starts_alike(charges[j].branch->frames, paths[i].frames))
+                    below += charges[j].bytes;
+            assert_true(paths[i].held.bytes <= below);
+            now += paths[i].held.bytes;
+            then += at_peak[i].bytes;
+        }
+        assert_int_equal(now, card()->bytes);
+        assert_int_equal(then, card()->peak);
+    }
+}
+
+static bool is_growing(size_t maker)
+{
+    return branch_is_growing(branches_leaf(&card()->branches, &makers[maker]), &card()->moment);
+}
+
+TEST(what_has_stopped_rising_is_not_growing)
+{
+    start(FIX_OFF);
+    for (uintptr_t i = 0; i < 20; i++)
+        allocate(0, BASE + i * MIB, MIB, false);
+    assert_true(is_growing(0));
+    for (uintptr_t i = 0; i < 5; i++) {
+        allocate(1, 2 * BASE + i * MIB, KIB, false);
+        allocate(2, 3 * BASE, MIB, false);
+        release(3 * BASE);
+    }
+    assert_true(!is_growing(0) && is_growing(1) && !is_growing(2));
+    card()->moment.time_ns = UINT64_C(5000000000);
+    assert_false(is_growing(1));
 }

@@ -46,6 +46,31 @@ TEST(rule_out_of_memory)
                      ->has_result);
 }
 
+/* With 100 MiB held of 1024, 200 more are refused. */
+static const struct finding *refused(uint64_t used, uint64_t rounding, uint64_t freed_shared)
+{
+    start(FIX_OFF);
+    passes(CREATE(1, 100 * MIB));
+    struct account *account = accounts_find(&ledger.accounts, (uintptr_t)DEVICE);
+    account->card_used = used * MIB;
+    account->rounding = rounding * MIB;
+    account->freed_shared = (struct amount){freed_shared * MIB, freed_shared != 0};
+    return finds("out-of-memory", CREATE(2, 200 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+}
+
+TEST(a_shortage_has_a_cause_only_on_evidence)
+{
+    assert_int_equal(refused(0, 0, 0)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(500, 0, 0)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(900, 0, 0)->cause, CAUSE_device_full_by_count);
+    assert_int_equal(refused(900, 0, 0)->missing, 76 * MIB);
+    assert_int_equal(refused(0, 750, 0)->cause, CAUSE_device_full_by_rounding);
+    assert_int_equal(refused(0, 100, 0)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(0, 0, 800)->cause, CAUSE_device_full_by_ipc);
+    assert_int_equal(refused(0, 0, 100)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(150, 0, 800)->cause, CAUSE_device_unexplained);
+}
+
 TEST(rule_fix_out_of_memory)
 {
     start(FIX_AUTO);

@@ -1,5 +1,6 @@
 #include "analysis/conclusion.h"
 
+#include "analysis/cards.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/signature.h"
@@ -138,6 +139,7 @@ static void judge(struct report *report)
 
 void report_conclude(struct report *report, const struct suppressions *suppressions)
 {
+    cards_conclude(report);
     signatures_assign(report);
     suppressions_apply(suppressions, report);
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {

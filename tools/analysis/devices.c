@@ -2,6 +2,7 @@
 
 #include "analysis/logged_process.h"
 #include "analysis/report.h"
+#include "analysis/stacks.h"
 #include "base/memory.h"
 #include "log/json_in.h"
 
@@ -17,67 +18,145 @@ void devices_read_holders(struct report *report, const struct record *record,
                                      json_to_number(json_member(holder, KEY(peak)))};
 }
 
-static struct device_usage *device_of(const struct process_summary *summary,
-                                      const struct record *record)
+static struct device_usage *device_at(const struct process_summary *summary,
+                                      const struct record *record, const char *position)
 {
-    for (size_t i = 0; i < summary->device_count; i++)
-        if (summary->devices[i].handle == NUMBER(device))
-            return &summary->devices[i];
+    const bool is_host = json_is_true(VALUE(host_memory));
+    for (size_t i = 0; i < summary->device_count; i++) {
+        struct device_usage *device = &summary->devices[i];
+        const bool is_that_card =
+            *position ? strcmp(device->position, position) == 0 : device->handle == NUMBER(device);
+        if (is_host ? device->is_host : !device->is_host && is_that_card)
+            return device;
+    }
     return NULL;
+}
+
+static struct device_usage *add_device(struct process *process, const struct record *record,
+                                       const char *position, uint64_t size)
+{
+    struct report *report = process->report;
+    struct process_summary *summary = process_summary(process);
+    struct device_usage *device = &APPEND(summary->devices, summary->device_count);
+    *device = (struct device_usage){.is_host = json_is_true(VALUE(host_memory)),
+                                    .position = report_intern(report, position),
+                                    .number = STRING(card),
+                                    .name = STRING(name),
+                                    .handle = NUMBER(device),
+                                    .size = size};
+    return device;
+}
+
+static struct share *read_paths(const struct process *process, const struct record *record,
+                                bool at_peak)
+{
+    struct share paths[PATHS_LISTED + 1] = {0};
+    stacks_read_paths(process, record, at_peak, paths);
+    size_t count = 0;
+    while (paths[count++].frames)
+        continue;
+    return memcpy(must_allocate(count * sizeof *paths), paths, count * sizeof *paths);
+}
+
+static void add_tenure(const struct process *process, struct device_usage *device, uint64_t to_ns,
+                       uint64_t bytes)
+{
+    if (bytes && device->latest.time_ns && to_ns > device->latest.time_ns)
+        APPEND(device->tenures, device->tenure_count) =
+            (struct tenure){device->latest.time_ns, to_ns, bytes, process->index};
+}
+
+static void take_latest(const struct process *process, struct device_usage *device,
+                        const struct record *record)
+{
+    const uint64_t time_ns = max_u64(NUMBER(time_ns), device->latest.time_ns);
+    add_tenure(process, device, time_ns, NUMBER(least));
+    free(device->latest.paths);
+    device->latest = (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, false)};
+    device->ordinary = NUMBER(ordinary);
+    device->fixed_bytes = subtract_to_zero(NUMBER(bytes), NUMBER(migratable));
+    device->is_refusing = json_is_true(VALUE(refusing));
+    if (process->report->draws)
+        APPEND(device->samples, device->sample_count) =
+            (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, false)};
 }
 
 void devices_take(struct process *process, const struct record *record)
 {
     struct report *report = process->report;
     struct process_summary *summary = process_summary(process);
-    struct device_usage *device = device_of(summary, record);
-    if (!device) {
-        device = &APPEND(summary->devices, summary->device_count);
-        *device = (struct device_usage){NUMBER(device), STRING(position), STRING(name),
-                                        .size = NUMBER(size)};
-    }
+    const char *position = STRING(position);
+    struct device_usage *device = device_at(summary, record, position);
+    if (!device)
+        device = add_device(process, record, position, 0);
     summary->allocations = max_u64(summary->allocations, NUMBER(allocations));
-    struct sample sample = {.time_ns = NUMBER(time_ns), .bytes = NUMBER(bytes)};
-    devices_read_holders(report, record, sample.holders, COUNT_OF(sample.holders));
+    summary->shortened_stacks = max_u64(summary->shortened_stacks, NUMBER(shortened));
+    device->size = NUMBER(size);
+    device->identity = NUMBER(identity);
+    device->is_forked = json_is_true(VALUE(forked));
     device->borrowed = max_u64(device->borrowed, NUMBER(borrowed));
-    if (NUMBER(peak) >= device->peak) { /* with threads, records can be out of order */
-        summary->device_peaks += NUMBER(peak) - device->peak;
-        device->peak = NUMBER(peak);
-        device->last = sample;
-    }
-    if (report->draws)
-        APPEND(device->samples, device->sample_count) = sample;
-}
-
-void devices_mark_failure(struct process *process, const struct record *record)
-{
-    struct device_usage *device = device_of(process_summary(process), record);
-    if (!device || device->failure_ns)
+    device->rounding = max_u64(device->rounding, NUMBER(rounding));
+    if (NUMBER(peak) < device->peak) /* with threads, records can be out of order */
         return;
-    device->failure_ns = NUMBER(time_ns);
-    if (!process->report->first_to_fail)
-        process->report->first_to_fail = process->index + 1;
+    device->peak = NUMBER(peak);
+    memset(device->holders, 0, sizeof device->holders);
+    devices_read_holders(report, record, device->holders, COUNT_OF(device->holders));
+    free(device->at_peak);
+    device->at_peak = read_paths(process, record, true);
+    take_latest(process, device, record);
 }
 
-/* Only two processes get a chart, so the others' samples go. */
+/* A sub-device is in its card's account. The driver may abort before that has had a record. */
+static struct device_usage *device_of_finding(struct process *process, const struct record *record)
+{
+    AUTO_FREE char *position = must_copy(json_to_string(VALUE(position)));
+    struct device_usage *device = device_at(process_summary(process), record, position);
+    if (device || (!*position && !json_is_true(VALUE(host_memory))))
+        return device;
+    if (strchr(position, '.') != strrchr(position, '.'))
+        *strrchr(position, '.') = '\0';
+    device = device_at(process_summary(process), record, position);
+    return device ? device : add_device(process, record, position, NUMBER(device_memory));
+}
+
+void devices_take_refusal(struct process *process, const struct record *record, struct group *group)
+{
+    const enum cause cause = group->finding.cause;
+    struct device_usage *device =
+        cause == CAUSE_address_space_full ? NULL : device_of_finding(process, record);
+    if (!device)
+        return;
+    const bool has_passed = cause == CAUSE_device_overfilled;
+    device->is_refusing = !has_passed;
+    device->refusal = (struct refusal){group,        NUMBER(time_ns), NUMBER(held_physical),
+                                       NUMBER(size), has_passed,      group->at.count == 1};
+}
+
 void devices_end_process(struct process *process)
 {
     struct report *report = process->report;
     const struct process_summary *summary = process_summary(process);
-    size_t loser = process->index + 1;
     report->allocations = add_saturating(report->allocations, summary->allocations);
-    if (summary->device_count &&
-        (!report->fullest ||
-         summary->device_peaks > report->processes[report->fullest - 1].device_peaks)) {
-        loser = report->fullest;
-        report->fullest = process->index + 1;
+    report->shortened_stacks = add_saturating(report->shortened_stacks, summary->shortened_stacks);
+    for (size_t i = 0; i < summary->device_count; i++) {
+        struct device_usage *device = &summary->devices[i];
+        add_tenure(process, device, add_saturating(device->latest.time_ns, 1), device->fixed_bytes);
+        struct group *group = device->refusal.group;
+        if (group && device->is_refusing && summary->has_failed) {
+            group->severity = SEVERITY_ERROR;
+            group->finding.was_fatal = true;
+        }
     }
-    for (size_t i = 0;
-         loser && loser != report->first_to_fail && i < report->processes[loser - 1].device_count;
-         i++) {
-        struct device_usage *device = &report->processes[loser - 1].devices[i];
-        free(device->samples);
-        device->samples = NULL;
-        device->sample_count = 0;
-    }
+}
+
+void devices_drop_details(struct device_usage *device)
+{
+    for (size_t i = 0; i < device->sample_count; i++)
+        free(device->samples[i].paths);
+    free(device->samples);
+    free(device->at_peak);
+    free(device->latest.paths);
+    device->samples = NULL;
+    device->at_peak = device->latest.paths = NULL;
+    device->sample_count = 0;
 }

@@ -1,28 +1,54 @@
-/* What a process held of each device, from its `memory` records. */
+/* What one process held of each card, and of the host's pinned memory, from its `memory` records.
+ */
 #pragma once
 
 #include "common/contract/fields.h"
 #include "common/finding/finding.h"
 #include "log/json_in.h"
 
-/* A device's account, as one `memory` record has it. */
+struct group;
+struct process;
+struct report;
+
+/* An account, as one record has it. Lists of paths here are from malloc, and end as shares do. */
 struct sample {
     uint64_t time_ns, bytes;
-    struct holder holders[HOLDERS_LOGGED];
+    struct share *paths;
+};
+
+/* A time in which a process held at least so much, of memory that cannot move to the host. */
+struct tenure {
+    uint64_t from_ns, to_ns, bytes;
+    size_t process; /* index into the report's processes */
+};
+
+/* A call that ran out of the memory, or overfilled it. */
+struct refusal {
+    struct group *group; /* NULL if there was none */
+    uint64_t time_ns, held, size;
+    bool has_passed;
+    bool is_groups_first; /* so the group's figures are this call's */
 };
 
 struct device_usage {
-    uint64_t handle;
-    const char *position, *name;
+    bool is_host, is_forked;
+    uint64_t handle, identity;
+    const char *position, *number, *name;
     uint64_t size, peak, borrowed;
-    uint64_t failure_ns; /* when memory first ran out; or 0 */
-    struct sample last;
+    uint64_t rounding; /* the most that the driver has added */
+    struct holder holders[HOLDERS_LOGGED];
+    struct share *at_peak;
+
+    struct sample latest;
+    uint64_t ordinary, fixed_bytes; /* the parts of the latest that are, and that cannot migrate */
+    struct refusal refusal;         /* the latest */
+    bool is_refusing;               /* no allocation has passed since */
+
+    struct tenure *tenures;
+    size_t tenure_count;
     struct sample *samples; /* kept only for a chart */
     size_t sample_count;
 };
-
-struct process;
-struct report;
 
 /* Reads a record's `holders` into zeroed `holders`. */
 void devices_read_holders(struct report *report, const struct record *record,
@@ -30,7 +56,12 @@ void devices_read_holders(struct report *report, const struct record *record,
 
 void devices_take(struct process *process, const struct record *record);
 
-/* For a finding about memory that has run out. */
-void devices_mark_failure(struct process *process, const struct record *record);
+/* For a finding about memory that has run out, or an allocation that is too large. */
+void devices_take_refusal(struct process *process, const struct record *record,
+                          struct group *group);
 
+/* A failed allocation becomes an error if the process failed after it and no later one passed. */
 void devices_end_process(struct process *process);
+
+/* Frees the lists, of a device that will not be shown. */
+void devices_drop_details(struct device_usage *device);

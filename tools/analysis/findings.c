@@ -6,6 +6,7 @@
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/stacks.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "common/rules/advice.h"
@@ -13,6 +14,9 @@
 #include "log/json_in.h"
 
 #include <string.h>
+
+/* SYCL's own pools keep less than this to the end, of memory that the program has freed. */
+#define LEAST_ORDINARY_LEAK (UINT64_C(1) << 20)
 
 /* A refusal that the replay has found. */
 struct unexplained {
@@ -54,6 +58,12 @@ static struct finding finding_from(struct report *report, const struct record *r
         finding.card_position = STRING(position);
     if (VALUE(position) && VALUE(name))
         finding.card_name = STRING(name);
+    if (VALUE(card))
+        finding.card_number = STRING(card);
+    finding.is_of_host = json_is_true(VALUE(host_memory));
+    finding.has_account = finding.rule == RULE_OUT_OF_MEMORY ||
+                          finding.rule == RULE_FIX_OUT_OF_MEMORY ||
+                          finding.rule == RULE_ALLOCATION_LIMIT;
     return finding;
 }
 
@@ -74,13 +84,7 @@ static void describe_group(struct group *group, const struct process *process,
     if (!knows_rule || !knows_call || !knows_words)
         group->message = STRING(message);
     group->query_stack = report_read_stack(report, record, VALUE(query_stack));
-    const char *site = json_first(VALUE(sites));
-    for (size_t i = 0; site && i < COUNT_OF(group->site_stacks); i++, site = json_next(site)) {
-        group->site_stacks[i] = report_read_stack(report, record, json_member(site, KEY(stack)));
-        group->finding.sites[i] =
-            (struct share){&group->site_stacks[i], json_to_number(json_member(site, KEY(bytes))),
-                           json_to_number(json_member(site, KEY(count)))};
-    }
+    stacks_read_paths(process, record, false, group->finding.paths);
     pictures_add_finding(process, group);
 }
 
@@ -111,8 +115,12 @@ void findings_add(struct process *process, const struct record *record)
         group->last_run = process->run;
     }
     add_size(group, NUMBER(size));
-    if (group->finding.rule == RULE_OUT_OF_MEMORY || group->finding.rule == RULE_FIX_OUT_OF_MEMORY)
-        devices_mark_failure(process, record);
+    if (group->finding.has_account)
+        devices_take_refusal(process, record, group);
+    if (VALUE(result) && json_to_result(VALUE(result)) != ZE_RESULT_SUCCESS) { /* the last now */
+        struct logged_clue *clues = process_summary(process)->clues;
+        clues[CLUE_FAILED] = clues[CLUE_PROBE_FAILED] = (struct logged_clue){0};
+    }
     add_test(group, STRING(test));
 
     const struct remedy remedy = remedy_from(record);
@@ -139,7 +147,17 @@ void findings_expect(struct process *process, const struct finding *finding)
     refusal->finding = *finding;
 }
 
-/* For a finding that the tool has made: one group for each rule. Returns it if it is not new. */
+static void describe_own(struct group *group, const struct finding *finding, uint64_t order)
+{
+    group->rule = rules[finding->rule].name;
+    group->severity = rules[finding->rule].severity;
+    group->at.call = group->is_rebuilt ? call_names[finding->call] : "";
+    group->at.order = order;
+    group->finding = *finding;
+    add_test(group, "");
+}
+
+/* For a finding that the tool has made: one group for each rule. */
 static struct group *add_own(struct process *process, const struct finding *finding)
 {
     bool is_new;
@@ -148,23 +166,74 @@ static struct group *add_own(struct process *process, const struct finding *find
         map_find_or_add(groups, NUMBER_KEY(finding->rule), sizeof *group, &is_new);
     groups_count(process, &group->at, 1);
     add_size(group, finding->size);
-    add_test(group, "");
-    if (!is_new)
-        return group;
     group->is_rebuilt = finding->rule != RULE_LEAK;
-    group->rule = rules[finding->rule].name;
-    group->severity = rules[finding->rule].severity;
-    group->at.call = group->is_rebuilt ? call_names[finding->call] : "";
-    group->at.order = group->is_rebuilt ? groups->count : UINT64_MAX;
-    group->finding = *finding;
-    for (size_t i = 0; i < COUNT_OF(finding->sites) && finding->sites[i].bytes; i++) {
-        const struct frames *frames = finding->sites[i].frames;
-        const size_t size = frames->count * sizeof *frames->items;
-        group->site_stacks[i] =
-            (struct frames){frames->count, memcpy(must_allocate(size), frames->items, size)};
-        group->finding.sites[i].frames = &group->site_stacks[i];
+    if (is_new)
+        describe_own(group, finding, group->is_rebuilt ? groups->count : UINT64_MAX);
+    return group;
+}
+
+struct place *findings_add_of_processes(struct report *report, const struct finding *finding)
+{
+    struct map *groups = &report->group_map;
+    const uint64_t key[] = {finding->rule, groups->count};
+    struct group *group =
+        map_find_or_add(groups, (struct key){key, sizeof key}, sizeof *group, NULL);
+    describe_own(group, finding, groups->count);
+    group->at.count = 1;
+    return &group->at;
+}
+
+/* Where the list is full, the least of them goes. */
+static void add_paths(struct report *report, struct finding *finding, const struct share *paths)
+{
+    for (size_t i = 0; paths && i < PATHS_LISTED && paths[i].frames; i++) {
+        const struct frames *frames = stacks_keep(report, paths[i].frames);
+        struct share *place = finding->paths;
+        for (struct share *other = place; other < finding->paths + PATHS_LISTED; other++) {
+            const bool is_free_or_same = !other->frames || other->frames == frames;
+            place = is_free_or_same || other->held.bytes < place->held.bytes ? other : place;
+            if (is_free_or_same)
+                break;
+        }
+        if (place->frames != frames && place->held.bytes > paths[i].held.bytes)
+            continue;
+        if (place->frames != frames)
+            *place = (struct share){.frames = frames};
+        place->held.bytes = add_saturating(place->held.bytes, paths[i].held.bytes);
+        place->held.count = add_saturating(place->held.count, paths[i].held.count);
+        place->is_growing |= paths[i].is_growing;
     }
-    return NULL;
+}
+
+/* Only the last records of a process that ended are exact. A forked child has its parent's. */
+static uint64_t never_freed(const struct process_summary *summary)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; summary->has_end && i < summary->device_count; i++)
+        bytes =
+            add_saturating(bytes, summary->devices[i].is_forked ? 0 : summary->devices[i].ordinary);
+    return bytes;
+}
+
+static void add_leak(struct process *process)
+{
+    const struct process_summary *summary = process_summary(process);
+    const uint64_t ordinary = never_freed(summary);
+    struct finding leak;
+    if (!leak_find(&process->ledger, &leak) && ordinary < LEAST_ORDINARY_LEAK)
+        return;
+    const struct finding blank = {.rule = leak.rule, .cause = leak.cause};
+    struct finding *sum = &add_own(process, &blank)->finding;
+    sum->held_reserved += leak.held_reserved;
+    sum->held_physical += leak.held_physical;
+    sum->held_maps += leak.held_maps;
+    if (ordinary < LEAST_ORDINARY_LEAK) {
+        add_paths(process->report, sum, leak.paths);
+        return;
+    }
+    sum->held_ordinary += ordinary;
+    for (size_t i = 0; i < summary->device_count; i++)
+        add_paths(process->report, sum, summary->devices[i].latest.paths);
 }
 
 void findings_end_process(struct process *process)
@@ -179,12 +248,6 @@ void findings_end_process(struct process *process)
          refusal = map_next(refusal))
         if (!process->is_whole)
             add_own(process, &refusal->finding);
-    struct finding leak;
-    struct group *leaks = leak_find(&process->ledger, &leak) ? add_own(process, &leak) : NULL;
-    if (leaks) {
-        leaks->finding.held_reserved += leak.held_reserved;
-        leaks->finding.held_physical += leak.held_physical;
-        leaks->finding.held_maps += leak.held_maps;
-    }
+    add_leak(process);
     map_clear(&process->unexplained, NULL);
 }

@@ -14,3 +14,6 @@ void findings_expect(struct process *process, const struct finding *finding);
 /* Adds the expected findings that never came, and the leak. Where the process came to need a
  * stronger mode, its earlier findings get that remedy too. */
 void findings_end_process(struct process *process);
+
+/* For a finding about several processes together. The caller counts those at its place. */
+struct place *findings_add_of_processes(struct report *report, const struct finding *finding);

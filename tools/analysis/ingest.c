@@ -1,5 +1,6 @@
 #include "analysis/ingest.h"
 
+#include "analysis/cards.h"
 #include "analysis/devices.h"
 #include "analysis/findings.h"
 #include "analysis/groups.h"
@@ -8,6 +9,7 @@
 #include "analysis/pictures.h"
 #include "analysis/replay.h"
 #include "analysis/report.h"
+#include "analysis/stacks.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/names.h"
@@ -92,11 +94,6 @@ static void add_to_program(struct process *process, const struct doubts *doubts)
     add_to_audience(&report->audience, process);
 }
 
-static void free_maker(void *maker)
-{
-    free(((struct maker *)maker)->stack.items);
-}
-
 /* A test that checks a result fails when its kernel is skipped, and so never reaches what follows.
  */
 static void judge_ending(struct report *report, struct process_summary *summary)
@@ -105,6 +102,7 @@ static void judge_ending(struct report *report, struct process_summary *summary)
     const struct outcome command =
         summary->command_outcome.is_known ? summary->command_outcome : report->command_outcome;
     summary->has_failed = (own.is_known ? own.status : command.status) != 0;
+    summary->is_of_failure = summary->has_failed || command.status;
     const bool may_have_crashed = !summary->has_end && !command.is_known;
     if (!summary->skipped_kernels || !(summary->has_failed || command.status || may_have_crashed))
         return;
@@ -159,6 +157,7 @@ static void sum_up(struct process *process, const struct doubts *doubts)
     findings_end_process(process);
     pictures_end_process(process);
     devices_end_process(process);
+    cards_add_process(process);
 }
 
 static void end_process(struct report *report, struct process *process)
@@ -169,7 +168,7 @@ static void end_process(struct report *report, struct process *process)
     ledger_clear(&process->ledger);
     map_clear(&process->places, NULL);
     map_clear(&process->sites, NULL);
-    map_clear(&process->makers, free_maker);
+    map_clear(&process->makers, NULL);
     map_remove(&report->open_processes, process);
     report->latest = NULL;
 }
@@ -273,6 +272,15 @@ static void take_start(struct process *process, const struct record *record)
     take_versions(report, record);
 }
 
+static void take_clue(struct process *process, const struct record *record)
+{
+    struct report *report = process->report;
+    const size_t kind = json_choose(VALUE(cause), clue_names, CLUE_KIND_COUNT);
+    if (kind != CLUE_KIND_COUNT)
+        process_summary(process)->clues[kind] = (struct logged_clue){
+            STRING(call), STRING(result), stacks_read(report, record, VALUE(stack))};
+}
+
 static void take(struct log_sink *sink, const struct log_source *source, enum record_type type,
                  struct record *record)
 {
@@ -308,10 +316,9 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
     } else if (type == RECORD_memory) {
         devices_take(process, record);
     } else if (type == RECORD_site) {
-        struct maker *maker =
-            map_find_or_add(&process->makers, NUMBER_KEY(NUMBER(site)), sizeof *maker, NULL);
-        if (!maker->stack.count)
-            maker->stack = report_read_stack(report, record, VALUE(stack));
+        stacks_take_site(process, record);
+    } else if (type == RECORD_clue) {
+        take_clue(process, record);
     } else if (type == RECORD_end) {
         summary->has_end = true;
         process->declared_calls = NUMBER(calls);

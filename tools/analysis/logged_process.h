@@ -54,11 +54,6 @@ struct counted_place {
     struct place *place;
 };
 
-/* The code that made some physical memory. */
-struct maker {
-    struct frames stack;
-};
-
 static inline struct process_summary *process_summary(const struct process *process)
 {
     return &process->report->processes[process->index];

@@ -31,16 +31,25 @@ void pictures_tick(struct process *process, uint64_t time_ns)
     uint64_t *point = line->points[(line->count += is_new) - 1];
     point[0] = max_u64(is_new ? 0 : point[0], process->ledger.held.reserved_bytes);
     point[1] = max_u64(is_new ? 0 : point[1], process->ledger.held.physical_bytes);
+    for (size_t i = 0; i < COUNT_OF(line->peaks); i++)
+        line->peaks[i] = max_u64(line->peaks[i], point[i]);
+}
+
+static bool comes_before(const struct timeline *a, const struct timeline *b)
+{
+    return a->has_failed != b->has_failed ? a->has_failed : a->peaks[1] > b->peaks[1];
 }
 
 void pictures_end_process(struct process *process)
 {
     struct timeline *line = process->timeline;
     struct report *report = process->report;
-    for (size_t i = 0; line && i < MOST_TIMELINES; i++) {
+    const bool is_empty = !line || !(line->peaks[0] || line->peaks[1]);
+    if (line)
+        line->has_failed = process_summary(process)->has_failed || process->explained;
+    for (size_t i = 0; !is_empty && line && i < MOST_TIMELINES; i++) {
         struct timeline *kept = report->timelines[i];
-        if (!kept || report->processes[line->process].usage.totals.peak_physical >
-                         report->processes[kept->process].usage.totals.peak_physical) {
+        if (!kept || comes_before(line, kept)) {
             report->timelines[i] = line;
             line = kept;
         }
@@ -83,6 +92,11 @@ void pictures_add_finding(const struct process *process, struct group *group)
         start, reservation.size, reservation.sent_size, finding->page_size,
         .request = bar_at(start ? subtract_to_zero(finding->address, start) : 0, finding->size,
                           max_u64(finding->legal_size, finding->size))};
+    if (reserved && finding->legal_address > finding->address) {
+        const uint64_t size = picture->request.sent_end - picture->request.offset;
+        picture->legal = bar_at(subtract_to_zero(finding->legal_address, start), size, size);
+        picture->request.sent_end = picture->request.end;
+    }
     if (reserved)
         INTERVAL_FOR_ALL (const struct ledger_entry, map, &reserved->reservation.maps)
             APPEND(picture->maps, picture->map_count) =

@@ -18,6 +18,7 @@ struct picture {
     uint64_t address; /* 0 for a request that had no reservation */
     uint64_t size, sent_size, page_size;
     struct bar request; /* the finding's; it would pass with sent_end */
+    struct bar legal;   /* where it would pass, if its address is what is wrong; else 0 */
     struct bar *maps;
     size_t map_count;
 };
@@ -28,6 +29,8 @@ struct timeline {
     uint64_t calls;
     size_t count;
     uint64_t start_ns, end_ns;
+    bool has_failed;
+    uint64_t peaks[2];                   /* of the points */
     uint64_t points[TIMELINE_POINTS][2]; /* reserved and physical bytes */
 };
 

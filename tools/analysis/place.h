@@ -61,7 +61,6 @@ struct group {
     struct finding finding;
     const char *message;
     struct frames query_stack;
-    struct frames site_stacks[3]; /* of the finding's sites */
     struct picture *picture;
 };
 

@@ -4,6 +4,7 @@
 #include "analysis/logged_process.h"
 #include "analysis/pictures.h"
 #include "analysis/report.h"
+#include "analysis/stacks.h"
 #include "base/map.h"
 #include "common/driver/releases.h"
 #include "common/ledger/settle.h"
@@ -134,11 +135,10 @@ static void count_pair(struct report *report, const struct step *step, const cha
 
 void replay_call(struct process *process, const struct record *record)
 {
-    const struct maker *maker = map_find(&process->makers, NUMBER_KEY(NUMBER(site)));
     struct step step = {.call = call_from(record),
                         .seq = NUMBER(seq),
                         .facts = facts_from(process, record),
-                        .maker = maker && maker->stack.count ? &maker->stack : NULL,
+                        .maker = stacks_of_site(process, NUMBER(site)),
                         .origin_seq = NUMBER(origin_seq),
                         .outcome = outcome_from(record)};
     const struct call *call = &step.call;

@@ -1,6 +1,7 @@
 /* All that a report knows. Logs stream through it; only what will be shown is kept. */
 #pragma once
 
+#include "analysis/cards.h"
 #include "analysis/devices.h"
 #include "analysis/outcome.h"
 #include "analysis/pictures.h"
@@ -8,6 +9,7 @@
 #include "base/map.h"
 #include "base/names.h"
 #include "base/status.h"
+#include "common/contract/clue.h"
 #include "common/contract/rules.h"
 #include "common/ledger/ledger.h"
 #include "log/json_in.h"
@@ -40,19 +42,26 @@ struct usage {
     uint64_t rounded_by_caller, rounded_page;
 };
 
+/* The latest of its kind in a process. */
+struct logged_clue {
+    const char *call, *result;  /* NULL if there was none */
+    const struct frames *stack; /* or NULL */
+};
+
 struct process_summary {
     const char *host, *command, *fix, *sycl_runtime, *executable, *script, *user, *job, *log;
     uint64_t pid, rank;
     bool has_rank;
-    uint64_t calls, lost, allocations;
+    uint64_t calls, lost, allocations, shortened_stacks;
     bool has_start, has_end;
     bool is_running;
     struct outcome own_outcome, command_outcome;
-    bool has_failed; /* by its own status or, where it left none, by its command's */
+    bool has_failed;    /* by its own status or, where it left none, by its command's */
+    bool is_of_failure; /* it has failed, or its command has */
     uint64_t skipped_kernels;
     struct device_usage *devices;
     size_t device_count;
-    uint64_t device_peaks; /* added up */
+    struct logged_clue clues[CLUE_KIND_COUNT];
     struct usage usage;
 };
 
@@ -96,9 +105,7 @@ struct report {
     uint64_t certainly_lost;      /* of lost_records; the rest may be calls that never returned */
     uint64_t with_fix, too_early; /* processes */
     struct audience audience;
-    uint64_t skipped_kernels, allocations;
-    /* Indexes of processes, plus 1: the one that held most, and the first to run out of memory. */
-    size_t fullest, first_to_fail;
+    uint64_t skipped_kernels, allocations, shortened_stacks;
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;
     struct names unused_suppressions;
@@ -114,7 +121,12 @@ struct report {
     size_t picture_count;
 
     struct map strings, group_map, fix_map, pair_map, latest_runs, program_map, signatures;
+    struct map stacks, card_map;
     uint64_t calls_past_pairs;
+
+    /* Set by cards_conclude. */
+    const struct card_usage **cards;
+    size_t card_count;
 
     /* The rest is set by report_conclude. */
     enum status verdict; /* what the records that remain show: never STATUS_TROUBLE */

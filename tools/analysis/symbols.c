@@ -1,7 +1,9 @@
 #include "analysis/symbols.h"
 
+#include "analysis/cards.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/stacks.h"
 #include "base/elf_file.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -168,9 +170,10 @@ static void expand_all(struct report *report, struct map *addresses)
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
         expand(addresses, &group->at.stack);
         expand(addresses, &group->query_stack);
-        for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
-            expand(addresses, &group->site_stacks[i]);
     }
+    for (struct kept_stack *kept = map_first(&report->stacks); kept; kept = map_next(kept))
+        if (kept->is_shown)
+            expand(addresses, &kept->frames);
     for (struct place *place = map_first(&report->fix_map); place; place = map_next(place))
         expand(addresses, &place->stack);
 }
@@ -189,8 +192,19 @@ static const char *why_unnamed(struct report *report, struct map *addresses,
     return report_intern(report, why);
 }
 
+static void mark_shown(const struct report *report)
+{
+    cards_show_stacks(report);
+    for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
+        stacks_show_paths(group->finding.paths, PATHS_LISTED);
+    for (size_t i = 0; i < report->process_count; i++)
+        for (size_t kind = 0; kind < CLUE_KIND_COUNT && report->processes[i].is_of_failure; kind++)
+            stacks_show(report->processes[i].clues[kind].stack);
+}
+
 void symbols_resolve(struct report *report)
 {
+    mark_shown(report);
     struct map addresses = {0};
     expand_all(report, &addresses); /* which only collects them, as none has a place yet */
     resolve_all(report, &addresses);

@@ -14,7 +14,9 @@
 #include "cli/child.h"
 #include "cli/level_zero.h"
 #include "common/contract/log_path.h"
+#include "format/clue_lines.h"
 #include "format/format_text.h"
+#include "format/peaks.h"
 #include "format/phrases.h"
 #include "log/inputs.h"
 
@@ -121,6 +123,33 @@ static void put_death(struct text *text, int number)
                 has_name ? names[number] : "a signal ", number, strsignal(number));
 }
 
+/* A finding about memory has named the holders already. */
+static bool has_named_holders(const struct report *report)
+{
+    for (size_t i = 0; i < report->group_count; i++)
+        if (report->groups[i]->finding.has_account)
+            return true;
+    return false;
+}
+
+static void put_memory(struct text *summary, const struct report *report, bool has_failed)
+{
+    const size_t sites_on_failure = 3;
+    SCRATCH_TEXT(lines);
+    clue_lines_put(&lines, report);
+    const bool is_explained = lines.length || report->standing[SEVERITY_ERROR] ||
+                              report->standing[SEVERITY_WARNING] || report->suppressed_count;
+    const bool has_seen_all =
+        (report->calls || report->allocations) && report->status != STATUS_TROUBLE;
+    if (has_failed && has_seen_all && !is_explained)
+        text_puts(&lines, "The command failed, but no memory call did. Copies, kernels and a "
+                          "program's own pools are not watched.\n");
+    if (!has_failed && report->fail_on != SEVERITY_NOTE)
+        peaks_put_never_freed(&lines, report);
+    peaks_put(&lines, report, has_failed && !has_named_holders(report) ? sites_on_failure : 0);
+    put_indented(summary, "  ", lines.data);
+}
+
 void run_summarise(const struct report *report, const char *program, int wait_status,
                    bool simulates)
 {
@@ -134,11 +163,7 @@ void run_summarise(const struct report *report, const char *program, int wait_st
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
     format_summary(&summary, report);
-    if (wait_status && (report->calls || report->allocations) && report->status != STATUS_TROUBLE &&
-        !report->standing[SEVERITY_ERROR] && !report->standing[SEVERITY_WARNING] &&
-        !report->suppressed_count)
-        text_puts(&summary, "  The command failed, and no memory call explains it. Copies and "
-                            "kernels are not watched.\n");
+    put_memory(&summary, report, wait_status != 0);
     put_indented(&summary, "  ", needs_reasons ? why_no_calls : "");
     (void)fputs(summary.data, stderr);
     if (loader_fault)

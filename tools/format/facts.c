@@ -1,6 +1,5 @@
 #include "format/facts.h"
 
-#include "analysis/devices.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/memory.h"
@@ -64,25 +63,6 @@ static void put_memory(struct facts *facts, const struct report *report)
     finish(facts, "Added by the fix");
 }
 
-static void put_devices(struct facts *facts, const struct report *report)
-{
-    const struct process_summary *process = &report->processes[report->fullest - 1];
-    struct text *value = &facts->value;
-    for (const struct device_usage *device = process->devices;
-         device < process->devices + process->device_count; device++) {
-        put_visible(value, "%s (%s): peak %s of %s", device->name, device->position,
-                    SHORT_SIZE(device->peak), SHORT_SIZE(device->size));
-        for (const struct holder *holder = device->last.holders;
-             holder < device->last.holders + 3 && holder->at_peak; holder++)
-            put_visible(value, ", %s by %s", SHORT_SIZE(holder->at_peak), holder->module);
-        if (device->borrowed)
-            text_printf(value, "; and %s of other cards' memory made resident",
-                        SHORT_SIZE(device->borrowed));
-        text_puts(value, report->process_count > 1 ? "; in the largest process" : "");
-        finish(facts, "Card");
-    }
-}
-
 static void put_some(struct text *text, const struct names *names, const char *noun)
 {
     if (!names->total)
@@ -143,10 +123,11 @@ void facts_put(struct text *out, const struct report *report, fact_writer *write
 {
     const struct log_counts *counts = &report->sink.counts;
     struct facts facts = {out, write, text_growing()};
-    if (report->without_calls < report->process_count)
+    const struct totals *totals = &report->usage.totals;
+    const bool is_all_ordinary = report->allocations && !totals->peak_reserved &&
+                                 !totals->peak_physical && !totals->rewritten_calls;
+    if (report->without_calls < report->process_count && !is_all_ordinary)
         put_memory(&facts, report);
-    if (report->fullest)
-        put_devices(&facts, report);
     put_remark(&facts, "Not counted", report->without_calls, "process",
                "that logged findings only");
     put_audit(&facts, report);

@@ -138,7 +138,7 @@ void format_github(struct text *out, const struct report *report)
         (!report->is_complete || report->sink.counts.remarks.total) && status != STATUS_TROUBLE;
     SCRATCH_TEXT(body);
     put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
-    text_puts(&body, status == STATUS_NO_CALLS ? why_no_calls : "");
+    text_puts(&body, status == STATUS_NO_CALLS && !report->allocations ? why_no_calls : "");
     put_annotation(out, SEVERITY_ERROR, "saw no calls", NULL, &body);
     phrase_caveats(&body, report);
     put_annotation(out, warns_of_gaps ? SEVERITY_WARNING : SEVERITY_ERROR, "incomplete log", NULL,

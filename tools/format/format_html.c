@@ -1,6 +1,6 @@
 #include "format/format_html.h"
 
-#include "analysis/devices.h"
+#include "analysis/cards.h"
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
@@ -8,7 +8,11 @@
 #include "base/output.h"
 #include "base/status.h"
 #include "common/base/escape.h"
+#include "common/finding/site_names.h"
+#include "format/card_chart.h"
+#include "format/clue_lines.h"
 #include "format/facts.h"
+#include "format/peaks.h"
 #include "format/phrases.h"
 #include "format/svg.h"
 
@@ -52,8 +56,12 @@ static const char head[] =
     ".reserved{fill:var(--line)}.map{fill:var(--map)}rect.map{stroke:var(--page);stroke-width:.5}"
     ".padding{fill:var(--pad)}.spare{fill:var(--pad);opacity:.45}.refused{fill:var(--error)}"
     ".missing{fill:none;stroke:var(--error);stroke-dasharray:3 2}"
-    ".holder1{fill:#2f6fbd}.holder2{fill:#e8a020}.holder3{fill:#2a9d8f}.holder4{fill:#9b5de5}"
-    ".holder5{fill:#b5651d}.holder6{fill:#7cb342}.holder7{fill:var(--line)}\n"
+    ".legal{fill:var(--clean);fill-opacity:.2;stroke:var(--clean);stroke-dasharray:3 2}\n"
+    ".site0{fill:#3d7dc9}.site1{fill:#e8a020}.site2{fill:#2a9d8f}.site3{fill:#9b6fd6}"
+    ".site4{fill:#a5723f}.site5{fill:#8fb83f}.site6{fill:#9aa5b1}.rule{stroke:var(--line)}"
+    "text.strong{fill:var(--ink)}text.alarm{fill:var(--error);font-weight:600}"
+    ".sites{margin-top:.4em;width:100%}.sites td:last-child{white-space:normal;width:100%;"
+    "overflow-wrap:anywhere}.sites th{color:var(--faint);font-weight:400}\n"
     ".limit{stroke:var(--ink);stroke-width:1.5;stroke-dasharray:6 3}"
     ".grid{stroke:var(--ink);opacity:.35}.axis{fill:none;stroke:var(--faint)}\n"
     "</style></head><body>\n";
@@ -70,32 +78,51 @@ static void put_between(struct text *out, const char *before, struct text *words
 static void put_verdict(struct text *out, struct text *words, const struct report *report)
 {
     const enum status status = report->status;
+    const bool is_only_ordinary = status == STATUS_NO_CALLS && report->allocations;
     text_printf(out, "<h1 class='%s'>",
-                status != STATUS_CLEAN ? "error"
-                : report->is_clean     ? "clean"
-                                       : "warning");
+                is_only_ordinary         ? "note"
+                : status != STATUS_CLEAN ? "error"
+                : report->is_clean       ? "clean"
+                                         : "warning");
     phrase_verdict(words, report);
     put_between(out, "zealign: ", words, "</h1>\n");
     phrase_unused_suppressions(words, report);
     phrase_caveats(words, report);
-    text_puts(words, status == STATUS_NO_CALLS ? why_no_calls : "");
+    clue_lines_put(words, report);
+    text_puts(words, status == STATUS_NO_CALLS && !report->allocations ? why_no_calls : "");
     if (words->length)
         put_between(out, "<section class='warning'><pre>", words, "</pre></section>\n");
 }
 
+static void put_swatch(struct text *out, const char *kind)
+{
+    text_printf(out, "<svg><rect class='%s' width='14' height='12'/></svg>", kind);
+}
+
+static void put_key(struct text *out, bool is_drawn, const char *kind, const char *meaning)
+{
+    if (!is_drawn)
+        return;
+    text_puts(out, "<span>");
+    put_swatch(out, kind);
+    text_printf(out, "%s</span>", meaning);
+}
+
 static void put_picture(struct text *out, const struct picture *picture)
 {
-    static const char *const keys[][2] = {{"refused", "the request"},
-                                          {"missing", "what it lacks to pass"},
-                                          {"reserved", "reserved"},
-                                          {"map", "mapped"},
-                                          {"padding", "padding added by the fix"}};
+    bool has_padding = picture->sent_size > picture->size;
+    for (size_t i = 0; i < picture->map_count; i++)
+        has_padding |= picture->maps[i].sent_end > picture->maps[i].end;
     text_puts(out, "<figure><div class='wide'>");
     svg_reservation(out, picture);
     text_puts(out, "</div><figcaption class='key'>");
-    for (size_t i = 0; i < (picture->address ? COUNT_OF(keys) : 2); i++)
-        text_printf(out, "<span><svg><rect class='%s' width='14' height='12'/></svg>%s</span>",
-                    keys[i][0], keys[i][1]);
+    put_key(out, true, "refused", "the request");
+    put_key(out, picture->request.sent_end > picture->request.end, "missing",
+            "what it lacks to pass");
+    put_key(out, picture->legal.end, "legal", "where it would pass");
+    put_key(out, picture->address, "reserved", "reserved");
+    put_key(out, picture->map_count, "map", "mapped");
+    put_key(out, has_padding, "padding", "padding added by the fix");
     text_puts(out, "</figcaption></figure>\n");
 }
 
@@ -126,36 +153,75 @@ static void put_fact(struct text *out, const char *label, const char *value)
     text_puts(out, "</td></tr>\n");
 }
 
-static void put_devices(struct text *out, struct text *words, const struct process_summary *process)
+static void put_sites(struct text *out, struct text *words, const struct card_chart *chart)
 {
-    phrase_process(words, process);
-    put_between(out, "<h2>Each card's memory, by holder</h2><small>", words, "</small>\n");
-    for (const struct device_usage *device = process->devices;
-         device < process->devices + process->device_count; device++) {
-        const struct holder *holders = device->last.holders;
-        put_visible(words, "%s, %s", device->position, device->name);
-        put_between(out, "<figure>Card ", words, "<div class='wide'>");
-        svg_device(out, device);
-        text_puts(out, "</div><figcaption class='key'>");
-        for (size_t i = 0; i <= COUNT_OF(device->last.holders); i++) {
-            const char *module =
-                i < COUNT_OF(device->last.holders) ? holders[i].module : "others, or not known";
-            if (!module)
-                continue;
-            text_printf(out, "<span><svg><rect class='holder%zu' width='14' height='12'/></svg>",
-                        i + 1);
-            escape_visible(words, module);
-            put_between(out, "", words, "</span>");
-        }
-        text_puts(out, "</figcaption></figure>\n");
+    if (!chart->site_count)
+        return;
+    text_puts(out, "<table class='sites key'><tr><th></th><th class='n'>Held</th>"
+                   "<th class='n'>Objects</th><th>Site</th></tr>\n");
+    for (size_t i = 0; i < chart->site_count; i++) {
+        const struct site *site = &chart->sites[i];
+        text_puts(out, "<tr><td>");
+        put_swatch(out, LABEL("site%zu", i));
+        text_printf(out, "</td><td class='n'>%s</td><td class='n'>%s</td>",
+                    SHORT_SIZE(site->held.bytes),
+                    site->held.count ? LABEL("%" PRIu64, site->held.count) : "");
+        site_put(words, site);
+        put_between(out, "<td>", words,
+                    site->is_growing ? " <b>growing</b></td></tr>\n" : "</td></tr>\n");
     }
+    if (chart->has_rest) {
+        text_puts(out, "<tr><td>");
+        put_swatch(out, LABEL("site%d", CHART_COLOURS - 1));
+        text_puts(out, "</td><td></td><td></td><td>elsewhere</td></tr>\n");
+    }
+    text_puts(out, "</table>");
+}
+
+static void put_card(struct text *out, struct text *words, const struct report *report,
+                     const struct card_usage *card)
+{
+    struct card_chart chart;
+    if (cards_is_trivial(card) || !card_chart_prepare(&chart, card->drawn))
+        return;
+    text_puts(words, "Peak of ");
+    peaks_put_name(words, card->drawn);
+    text_puts(words, ": ");
+    peaks_put_amount(words, card);
+    put_between(out, "<h2>", words, "</h2>");
+    if (card->process_count > 1)
+        text_printf(words, "One of its %" PRIu64 " processes: ", card->process_count);
+    phrase_process(words, &report->processes[card->drawn_process]);
+    put_between(out, "<small>", words, "</small><figure><div class='wide'>");
+    card_chart_put_svg(out, &chart);
+    text_puts(out, "</div>");
+    put_sites(out, words, &chart);
+    text_puts(out, "</figure>\n");
+}
+
+static void put_cards(struct text *out, struct text *words, const struct report *report)
+{
+    const size_t shown = min_u64(report->card_count, MOST_CARDS_IN_DETAIL);
+    for (size_t i = 0; i < shown; i++)
+        if (report->cards[i]->drawn->refusal.group)
+            put_card(out, words, report, report->cards[i]);
+    for (size_t i = 0; i < shown; i++)
+        if (!report->cards[i]->drawn->refusal.group)
+            put_card(out, words, report, report->cards[i]);
+    if (report->card_count > shown)
+        text_printf(words, "%s not drawn. ", COUNTED(report->card_count - shown, "more card"));
+    peaks_put_merged(words, report);
+    if (words->length)
+        put_between(out, "<p>", words, "</p>\n");
 }
 
 static void put_timelines(struct text *out, struct text *words, const struct report *report)
 {
     if (report->timelines[0])
         text_printf(out, "<h2>Virtual memory over time%s</h2>\n",
-                    report->process_count > MOST_TIMELINES ? ", in the largest processes" : "");
+                    report->process_count > MOST_TIMELINES
+                        ? ", in the failed and the largest processes"
+                        : "");
     for (size_t i = 0; i < MOST_TIMELINES && report->timelines[i]; i++) {
         phrase_process(words, &report->processes[report->timelines[i]->process]);
         put_between(out, "<figure><figcaption><small>", words,
@@ -197,10 +263,7 @@ void format_html(struct text *out, const struct report *report)
     put_verdict(out, &words, report);
     for (size_t i = 0; i < report->group_count + report->suppressed_count; i++)
         put_finding(out, &words, report->groups[i]);
-    if (report->first_to_fail)
-        put_devices(out, &words, &report->processes[report->first_to_fail - 1]);
-    if (report->fullest && report->fullest != report->first_to_fail)
-        put_devices(out, &words, &report->processes[report->fullest - 1]);
+    put_cards(out, &words, report);
     put_timelines(out, &words, report);
     text_puts(out, "<h2>Memory and versions</h2><table class='facts'>\n");
     facts_put(out, report, put_fact);

@@ -1,6 +1,6 @@
 #include "format/format_json.h"
 
-#include "analysis/devices.h"
+#include "analysis/cards.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/memory.h"
@@ -70,7 +70,7 @@ static void put_group(struct text *out, const struct group *group)
         json_word(out, "later_run", TIME_LABEL(group->later_run_ns));
     if (group->suppressed_by)
         json_string(out, "suppressed_by", group->suppressed_by);
-    finding_put_json(out, &group->finding);
+    finding_put_json(out, &group->finding, &group->at.stack);
     JSON_ARRAY(out, "sizes", i < group->size_count, json_number(out, NULL, group->sizes[i]));
     if (group->finding.remedy.advice != ADVICE_NONE)
         put_remedy(out, &group->finding);
@@ -89,22 +89,58 @@ static void put_pair(struct text *out, const struct pair *pair)
     json_number(out, "count", pair->count);
 }
 
-static void put_device(struct text *out, const struct device_usage *device)
+static void put_device(struct text *out, const struct device_usage *device, uint64_t peak)
 {
-    json_string(out, KEY(position), device->position);
-    json_string(out, KEY(name), device->name);
-    json_number(out, KEY(size), device->size);
-    json_number(out, KEY(peak), device->peak);
-    json_number(out, KEY(borrowed), device->borrowed);
-    holders_put_json(out, device->last.holders, COUNT_OF(device->last.holders), HELD_AT_PEAK);
+    if (!device->is_host) {
+        json_string(out, KEY(card), device->number);
+        json_string(out, KEY(position), device->position);
+        json_string(out, KEY(name), device->name);
+        json_number(out, KEY(size), device->size);
+        json_number(out, KEY(rounding), device->rounding);
+        json_number(out, KEY(borrowed), device->borrowed);
+    }
+    json_number(out, KEY(peak), peak);
+    holders_put_json(out, device->holders, COUNT_OF(device->holders), HELD_AT_PEAK);
 }
 
-static void put_usage(struct text *out, const struct usage *usage,
-                      const struct process_summary *process)
+static void put_site(struct text *out, const struct site *site)
 {
-    json_open(out, "memory", '{');
-    JSON_OBJECTS(out, "devices", process && i < process->device_count,
-                 put_device(out, &process->devices[i]));
+    const struct frame *frame = site->stack.items;
+    json_optional_string(out, KEY(function), frame->function);
+    json_optional_string(out, "file", frame->file);
+    json_optional_number(out, "line", frame->line);
+    json_string(out, KEY(module), frame->module);
+    json_hex(out, KEY(offset), frame->offset);
+    json_number(out, KEY(bytes), site->held.bytes);
+    json_number(out, "objects", site->held.count);
+    json_bool(out, KEY(growing), site->is_growing);
+    json_bool(out, "is_allocator", site->is_allocator);
+    json_bool(out, "under_python", site->is_under_python);
+}
+
+static void put_cards(struct text *out, const char *key, const struct report *report, bool of_hosts)
+{
+    json_open(out, key, '[');
+    for (size_t index = 0; index < report->card_count; index++) {
+        const struct card_usage *card = report->cards[index];
+        struct site sites[2 * SITES_AT_PEAK] = {0};
+        if (card->fullest->is_host != of_hosts)
+            continue;
+        cards_sites_at_peak(card->fullest, sites, COUNT_OF(sites));
+        json_open(out, NULL, '{');
+        json_string(out, KEY(host), card->host);
+        put_device(out, card->fullest, card->peak);
+        json_number(out, KEY(sharers), card->sharers);
+        json_number(out, KEY(pid), report->processes[card->fullest_process].pid);
+        JSON_OBJECTS(out, KEY(sites), i < COUNT_OF(sites) && sites[i].held.bytes,
+                     put_site(out, &sites[i]));
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_usage(struct text *out, const struct usage *usage)
+{
     json_number(out, "peak_reserved", usage->totals.peak_reserved);
     json_number(out, "peak_physical", usage->totals.peak_physical);
     json_number(out, KEY(peak_added), usage->totals.peak_added);
@@ -115,7 +151,49 @@ static void put_usage(struct text *out, const struct usage *usage,
     json_number(out, "added_physical", usage->added_physical);
     json_number(out, "rounded_by_caller", usage->rounded_by_caller);
     json_number(out, "rewritten_calls", usage->totals.rewritten_calls);
+}
+
+static void put_process_memory(struct text *out, const struct process_summary *process)
+{
+    json_open(out, "memory", '{');
+    json_open(out, "devices", '[');
+    for (size_t i = 0; i < process->device_count; i++) {
+        if (process->devices[i].is_host)
+            continue;
+        json_open(out, NULL, '{');
+        put_device(out, &process->devices[i], process->devices[i].peak);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    put_usage(out, &process->usage);
     json_close(out, '}');
+}
+
+static void put_memory(struct text *out, const struct report *report)
+{
+    json_open(out, "memory", '{');
+    put_cards(out, "devices", report, false);
+    put_cards(out, "pinned", report, true);
+    json_number(out, "merged_calls", report->shortened_stacks);
+    put_usage(out, &report->usage);
+    json_close(out, '}');
+}
+
+static void put_clues(struct text *out, const struct process_summary *process)
+{
+    json_open(out, "clues", '[');
+    for (size_t kind = 0; kind < CLUE_KIND_COUNT && process->is_of_failure; kind++) {
+        const struct logged_clue *clue = &process->clues[kind];
+        if (!clue->call)
+            continue;
+        json_open(out, NULL, '{');
+        json_word(out, KEY(cause), clue_names[kind]);
+        json_string(out, KEY(call), clue->call);
+        json_string(out, KEY(result), clue->result);
+        stack_put_json(out, KEY(stack), clue->stack ? clue->stack : &(struct frames){0});
+        json_close(out, '}');
+    }
+    json_close(out, ']');
 }
 
 static void put_process(struct text *out, const struct process_summary *process)
@@ -134,7 +212,8 @@ static void put_process(struct text *out, const struct process_summary *process)
     json_optional_string(out, KEY(sycl_runtime), process->sycl_runtime);
     json_number(out, KEY(calls), process->calls);
     json_bool(out, "failed", process->has_failed);
-    put_usage(out, &process->usage, process);
+    put_clues(out, process);
+    put_process_memory(out, process);
 }
 
 static void put_program(struct text *out, const struct program *program)
@@ -196,8 +275,7 @@ void format_json(struct text *out, const struct report *report)
                  put_program(out, report->programs[i]));
     json_bool(out, "needed_fix", report->needed_fix);
     json_bool(out, "fix_can_be_retired", report->can_retire_fix);
-    put_usage(out, &report->usage,
-              report->fullest ? &report->processes[report->fullest - 1] : NULL);
+    put_memory(out, report);
     JSON_OBJECTS(out, KEY(drivers), i < report->drivers.count,
                  put_driver(out, driver_version_from(report->drivers.items[i])));
     put_names(out, "driver_versions", &report->drivers);

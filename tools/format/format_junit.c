@@ -7,6 +7,7 @@
 #include "base/output.h"
 #include "base/status.h"
 #include "format/facts.h"
+#include "format/peaks.h"
 #include "format/phrases.h"
 
 #include <stdlib.h>
@@ -102,7 +103,8 @@ void format_junit(struct text *out, const struct report *report)
     SCRATCH_TEXT(body);
     phrase_verdict(&body, report);
     text_putc(&body, '\n');
-    text_puts(&body, saw_nothing ? why_no_calls : "");
+    text_puts(&body, saw_nothing && !report->allocations ? why_no_calls : "");
+    peaks_put(&body, report, SITES_AT_PEAK);
     facts_put(&body, report, fact_as_line);
     phrase_unused_suppressions(&body, report);
     put_case(out, "calls were seen", saw_nothing ? "failure" : "system-out", body.data);

@@ -6,7 +6,9 @@
 #include "base/output.h"
 #include "base/status.h"
 #include "common/base/escape.h"
+#include "format/clue_lines.h"
 #include "format/facts.h"
+#include "format/peaks.h"
 #include "format/phrases.h"
 
 #include <string.h>
@@ -63,6 +65,8 @@ void format_text(struct text *out, const struct report *report)
         put_finding(out, report->groups[i], true);
         text_putc(out, '\n');
     }
+    clue_lines_put(out, report);
+    peaks_put(out, report, SITES_AT_PEAK);
     facts_put(out, report, fact_as_line);
     if (report->pair_map.count)
         text_printf(out, "\n%s%-26s %15s %10s %15s %8s  %s%s\n", colour(TONE_STRONG), "call",
@@ -82,7 +86,7 @@ void format_text(struct text *out, const struct report *report)
                     : colour(status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR));
     phrase_verdict(out, report);
     text_printf(out, "%s\n", colour(TONE_PLAIN));
-    text_puts(out, status == STATUS_NO_CALLS ? why_no_calls : "");
+    text_puts(out, status == STATUS_NO_CALLS && !report->allocations ? why_no_calls : "");
 }
 
 /* It stands alone, since a test runner may have swallowed what the library itself printed. */

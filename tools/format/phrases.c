@@ -60,6 +60,8 @@ void phrase_verdict(struct text *text, const struct report *report)
     }
     if (report->allocations)
         text_printf(text, "; %s watched", COUNTED(report->allocations, "ordinary allocation"));
+    if (verdict == STATUS_NO_CALLS)
+        put_tallies(text, report, ", with ");
     if (report->skipped_kernels)
         text_printf(text, "; the simulator skipped %s", COUNTED(report->skipped_kernels, "kernel"));
 }

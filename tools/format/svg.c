@@ -1,6 +1,5 @@
 #include "format/svg.h"
 
-#include "analysis/devices.h"
 #include "analysis/pictures.h"
 #include "base/memory.h"
 
@@ -22,9 +21,7 @@ static void put_label(struct text *out, double x, int y, const char *anchor, con
 /* Reserved and physical bytes get a chart each: a pool may reserve a thousand times more. */
 static void put_chart(struct text *out, const struct timeline *timeline, bool physical, int top)
 {
-    uint64_t peak = 0;
-    for (size_t i = 0; i < timeline->count; i++)
-        peak = max_u64(peak, timeline->points[i][physical]);
+    const uint64_t peak = timeline->peaks[physical];
     const int bottom = top + CHART_HEIGHT;
     const double width = (double)(WIDTH - AXIS_WIDTH) / (double)timeline->count;
     text_printf(out, "<path class='%s' d='M%d %d", physical ? "map" : "reserved", AXIS_WIDTH,
@@ -44,65 +41,18 @@ static void put_chart(struct text *out, const struct timeline *timeline, bool ph
 
 void svg_timeline(struct text *out, const struct timeline *timeline)
 {
-    const int bottom = 2 * CHART_HEIGHT + 20;
+    const int step = CHART_HEIGHT + 16;
+    const int bottom = (timeline->peaks[0] && timeline->peaks[1] ? step : 0) + CHART_HEIGHT + 4;
     text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='Memory over time'>", WIDTH,
                 bottom + 20);
-    put_chart(out, timeline, false, 4);
-    put_chart(out, timeline, true, CHART_HEIGHT + 20);
+    if (timeline->peaks[0])
+        put_chart(out, timeline, false, 4);
+    if (timeline->peaks[1])
+        put_chart(out, timeline, true, bottom - CHART_HEIGHT);
     put_label(out, AXIS_WIDTH, bottom + 16, "start", "first call");
     put_label(out, WIDTH, bottom + 16, "end",
               LABEL("call %" PRIu64 ", %.1f ms later", timeline->calls,
                     (double)(timeline->end_ns - timeline->start_ns) / 1e6));
-    text_puts(out, "</svg>");
-}
-
-/* Of the first `layers` holders; past the last of those, of everything. */
-static uint64_t stacked_bytes(const struct device_usage *device, const struct sample *sample,
-                              size_t layers)
-{
-    uint64_t bytes = 0;
-    if (layers > COUNT_OF(sample->holders))
-        return sample->bytes;
-    for (size_t i = 0; i < layers; i++)
-        for (size_t j = 0; j < COUNT_OF(sample->holders); j++)
-            bytes += sample->holders[j].module == device->last.holders[i].module
-                         ? sample->holders[j].bytes
-                         : 0;
-    return bytes;
-}
-
-/* Each sample has the same width, since they are taken when something changes. */
-void svg_device(struct text *out, const struct device_usage *device)
-{
-    const int bottom = 2 * CHART_HEIGHT + 8;
-    const double scale = 2 * CHART_HEIGHT / (double)max_u64(max_u64(device->size, device->peak), 1);
-    const double width = (double)(WIDTH - AXIS_WIDTH) / (double)device->sample_count;
-    text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='Memory by holder'>", WIDTH,
-                bottom + 20);
-    for (size_t layers = COUNT_OF(device->last.holders) + 1; layers; layers--) {
-        if (layers <= COUNT_OF(device->last.holders) && !device->last.holders[layers - 1].module)
-            continue;
-        text_printf(out, "<path class='holder%zu' d='M%d %d", layers, AXIS_WIDTH, bottom);
-        for (size_t i = 0; i < device->sample_count; i++)
-            text_printf(out, "V%.1fh%.3f",
-                        bottom - scale * (double)stacked_bytes(device, &device->samples[i], layers),
-                        width);
-        text_printf(out, "V%dZ'/>", bottom);
-    }
-    const int limit = bottom - (int)(scale * (double)device->size);
-    text_printf(out, "<path class='axis' d='M%d 8V%dH%d'/><path class='limit' d='M%d %dH%d'/>",
-                AXIS_WIDTH, bottom, WIDTH, AXIS_WIDTH, limit, WIDTH);
-    put_label(out, AXIS_WIDTH - 8, limit + 4, "end", SHORT_SIZE(device->size));
-    put_label(out, AXIS_WIDTH - 8, bottom, "end", "0");
-    size_t before = 0;
-    while (before < device->sample_count && device->samples[before].time_ns <= device->failure_ns)
-        before++;
-    if (before) {
-        const double x = AXIS_WIDTH + width * ((double)before - 0.5);
-        text_printf(out, "<rect class='refused' x='%.1f' y='8' width='2' height='%d'/>", x,
-                    bottom - 8);
-        put_label(out, x, bottom + 16, x > WIDTH / 2.0 ? "end" : "start", "memory ran out");
-    }
     text_puts(out, "</svg>");
 }
 
@@ -176,13 +126,19 @@ static int put_strip(struct text *out, const struct picture *picture, const stru
     put_maps(out, picture, strip);
 
     const struct bar *request = &picture->request;
+    const struct bar *legal = &picture->legal;
     const bool has_request = request->offset < strip->end && request->sent_end > strip->start;
+    const bool has_legal = legal->offset < strip->end && legal->end > strip->start;
     const int down = picture->size ? BAR_HEIGHT + 3 : 0;
     if (has_request) {
         put_box(out, strip, "refused", request->offset, request->end, down, REQUEST_HEIGHT);
         put_box(out, strip, "missing", request->end, request->sent_end, down, REQUEST_HEIGHT);
     }
-    const int height = has_request ? down + REQUEST_HEIGHT : BAR_HEIGHT;
+    put_box(out, strip, "legal", legal->offset, legal->end, down + REQUEST_HEIGHT + 3,
+            REQUEST_HEIGHT);
+    const int height = has_legal     ? down + 2 * REQUEST_HEIGHT + 3
+                       : has_request ? down + REQUEST_HEIGHT
+                                     : BAR_HEIGHT;
     put_grid(out, picture, strip, height, labelled);
     return height;
 }
@@ -190,7 +146,7 @@ static int put_strip(struct text *out, const struct picture *picture, const stru
 /* A pool's reservation is mostly empty, and drawn whole it would show nothing. */
 static uint64_t span_of(const struct picture *picture)
 {
-    uint64_t used = picture->request.sent_end;
+    uint64_t used = max_u64(picture->request.sent_end, picture->legal.end);
     for (size_t i = 0; i < picture->map_count; i++)
         used = max_u64(used, picture->maps[i].sent_end);
     if (used && used < picture->sent_size / 2)
@@ -203,8 +159,13 @@ static void put_close_up(struct text *out, const struct picture *picture, uint64
     const uint64_t page = picture->page_size;
     const uint64_t start = focus / page > 1 ? (focus / page - 1) * page : 0;
     const struct strip strip = {start, add_saturating(start, 3 * page), *top + 24};
-    text_printf(out, "<text y='%d'>Close-up around %s, on the grid of %s pages</text>", *top + 14,
-                SHORT_SIZE(focus), SHORT_SIZE(page));
+    if (picture->legal.end)
+        text_printf(
+            out, "<text y='%d'>Close-up: it starts %s past a line of the grid of %s pages</text>",
+            *top + 14, SHORT_SIZE((picture->address + focus) % page), SHORT_SIZE(page));
+    else
+        text_printf(out, "<text y='%d'>Close-up around %s, on the grid of %s pages</text>",
+                    *top + 14, SHORT_SIZE(focus), SHORT_SIZE(page));
     *top = strip.top + put_strip(out, picture, &strip, true) + 22;
 }
 
@@ -230,8 +191,8 @@ void svg_reservation(struct text *out, const struct picture *picture)
     /* The offset worth a close-up is where the request leaves the page grid. */
     const struct bar *request = &picture->request;
     const uint64_t focus = request->sent_end > request->end ? request->end : request->offset;
-    if (focus && picture->page_size && picture->page_size < UINT64_MAX / 4 &&
-        span / picture->page_size > 8)
+    const bool has_grid = picture->page_size && picture->page_size < UINT64_MAX / 4;
+    if (focus && has_grid && (span / picture->page_size > 8 || picture->legal.end))
         put_close_up(&body, picture, focus, &top);
     text_printf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='A reservation'>%s</svg>",
                 WIDTH, top, body.data);

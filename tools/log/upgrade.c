@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "common/base/command_line.h"
 #include "common/base/escape.h"
+#include "common/base/json_out.h"
 #include "common/contract/rules.h"
 #include "common/contract/settings.h"
 #include "common/finding/finding.h"
@@ -70,6 +71,77 @@ static void join_pieces(struct record *record)
     record->field[FIELD_averted] = VALUE(created_bytes) ? "true" : NULL;
 }
 
+/* Before 2.0 a card had only a position, whose second number is SYCL's in the first driver alone.
+ */
+static void number_card(struct upgrade *upgrade, struct record *record)
+{
+    char *rest;
+    const unsigned long driver = strtoul(json_to_string(VALUE(position)), &rest, 10);
+    if (*rest != '.')
+        return;
+    const unsigned long card = strtoul(rest + 1, NULL, 10);
+    set_string(upgrade, record, FIELD_card,
+               driver ? LABEL("%lu of driver %lu", card, driver) : LABEL("%lu", card));
+}
+
+/* Before 2.0 a finding had at most its three largest `sites`, and a memory record only modules. A
+ * module becomes a path of one frame. */
+static void make_paths(struct upgrade *upgrade, struct record *record)
+{
+    if (json_first(VALUE(sites))) {
+        record->field[FIELD_paths] = VALUE(sites);
+        return;
+    }
+    struct text json = text_growing();
+    json_open(&json, NULL, '[');
+    for (const char *holder = json_first(VALUE(holders)); holder; holder = json_next(holder)) {
+        json_open(&json, NULL, '{');
+        json_number(&json, KEY(bytes), json_to_number(json_member(holder, KEY(bytes))));
+        json_number(&json, KEY(peak), json_to_number(json_member(holder, KEY(peak))));
+        JSON_OBJECTS(
+            &json, KEY(stack), i < 1,
+            json_string(&json, KEY(module), json_to_string(json_member(holder, KEY(module)))));
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    free(upgrade->made[FIELD_paths]);
+    record->field[FIELD_paths] = upgrade->made[FIELD_paths] = json.data;
+}
+
+static bool has_cause(const struct record *record, enum cause cause)
+{
+    return json_equals(VALUE(cause), cause_names[cause]);
+}
+
+/* Before 2.0 a finding did not say how much was missing, and a card that had room was called full,
+ * or said to be in other hands, without evidence. */
+static void weigh_shortage(struct upgrade *upgrade, struct record *record)
+{
+    if (has_cause(record, CAUSE_host_memory_full))
+        record->field[FIELD_host_memory] = "true";
+    const bool has_passed = has_cause(record, CAUSE_device_overfilled);
+    const bool has_failed = has_cause(record, CAUSE_device_memory_full) ||
+                            json_equals(VALUE(cause), "device_full_elsewhere");
+    if (!has_passed && !has_failed && !has_cause(record, CAUSE_larger_than_device))
+        return;
+    const enum call_id call = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT);
+    const bool asks = !has_passed && call_is(call, ON(CREATE) | ALLOC_CALLS);
+    const uint64_t wanted = add_saturating(NUMBER(held_physical), asks ? NUMBER(size) : 0);
+    const uint64_t missing =
+        NUMBER(device_memory) ? subtract_to_zero(wanted, NUMBER(device_memory)) : 0;
+    set_number(upgrade, record, FIELD_missing, missing);
+    if (has_failed)
+        set_string(upgrade, record, FIELD_cause,
+                   cause_names[missing ? CAUSE_device_memory_full : CAUSE_device_unexplained]);
+}
+
+static void complete_account(struct upgrade *upgrade, struct record *record)
+{
+    number_card(upgrade, record);
+    make_paths(upgrade, record);
+    weigh_shortage(upgrade, record);
+}
+
 /* Release 1.0 numbered its calls and not its records, so only a missing call shows a loss. */
 static void follow_calls(struct upgrade *upgrade, enum record_type type,
                          const struct record *record)
@@ -107,6 +179,8 @@ void upgrade_record(struct upgrade *upgrade, enum record_type type, struct recor
         set_string(upgrade, record, FIELD_advice, advice_names[ADVICE_taken_as_it_is]);
     if (type == RECORD_finding)
         complete_remedy(upgrade, record);
+    if ((type == RECORD_finding || type == RECORD_memory) && !VALUE(paths))
+        complete_account(upgrade, record);
     /* In 1.1, only its place just after `start` showed that a skipped kernel had opened the log. */
     if (type == RECORD_kernel && NUMBER(record) == 2)
         record->field[FIELD_before_calls] = "true";

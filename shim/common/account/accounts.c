@@ -14,57 +14,53 @@ struct account *accounts_open(struct accounts *accounts, uint64_t key)
 void accounts_clear(struct accounts *accounts)
 {
     INTERVAL_FOR_ALL (struct account, account, &accounts->by_key)
-        interval_clear(&account->sites, heap_free);
+        branches_clear(&account->branches);
     interval_clear(&accounts->by_key, heap_free);
 }
 
-uint64_t account_bytes_at_peak(const struct account *account, const struct site *site)
+/* A maker of one frame is only the caller's return address. */
+static uint64_t untraced_part(const struct charge *charge)
 {
-    return site->peak_number == account->peak_number ? site->at_peak : site->bytes;
-}
-
-/* A site notes its bytes when it first changes after a peak, so that a peak need visit none. */
-static void note_bytes_at_peak(const struct account *account, struct site *site)
-{
-    site->at_peak = account_bytes_at_peak(account, site);
-    site->peak_number = account->peak_number;
+    const struct frames *maker = charge->branch ? charge->branch->frames : NULL;
+    return maker && maker->count > 1 ? 0 : charge->bytes;
 }
 
 struct charge account_charge(struct account *account, const struct frames *maker, uint64_t bytes,
                              uint64_t size, uint64_t rounded)
 {
     struct charge charge = {account, NULL, bytes, subtract_to_zero(bytes, size), rounded};
-    if (!account)
+    struct account *whole = account_whole(account);
+    if (!whole)
         return charge;
-    charge.site = interval_find_or_add(&account->sites, (uintptr_t)maker, sizeof *charge.site);
-    if (charge.site) {
-        note_bytes_at_peak(account, charge.site);
-        charge.site->frames = maker;
-        charge.site->bytes += bytes;
-        charge.site->count++;
+    whole->moment.charges++;
+    charge.branch = branches_leaf(&whole->branches, maker);
+    branch_add(charge.branch, &whole->moment, bytes);
+    for (; account; account = account->whole) {
+        account->is_refusing = false;
+        account->objects++;
+        account->bytes += bytes;
+        account->padding += charge.padding;
+        account->untraced += untraced_part(&charge);
+        account->rounded += rounded;
+        if (account->bytes > account->peak) {
+            account->peak = account->bytes;
+            account->charges_at_peak = account->moment.charges;
+            account->moment.peak_number++;
+        }
+        account->peak_rounded = max_u64(account->peak_rounded, account->rounded);
     }
-    account->objects++;
-    account->bytes += bytes;
-    account->padding += charge.padding;
-    account->rounded += rounded;
-    account->peak_number += account->bytes > account->peak;
-    account->peak = max_u64(account->peak, account->bytes);
-    account->peak_rounded = max_u64(account->peak_rounded, account->rounded);
     return charge;
 }
 
 void account_refund(const struct charge *charge)
 {
-    struct account *account = charge->account;
-    if (!account)
-        return;
-    if (charge->site) {
-        note_bytes_at_peak(account, charge->site);
-        charge->site->bytes -= charge->bytes;
-        charge->site->count--;
+    if (charge->branch)
+        branch_subtract(charge->branch, &account_whole(charge->account)->moment, charge->bytes);
+    for (struct account *account = charge->account; account; account = account->whole) {
+        account->objects--;
+        account->bytes -= charge->bytes;
+        account->padding -= charge->padding;
+        account->untraced -= untraced_part(charge);
+        account->rounded -= charge->rounded;
     }
-    account->objects--;
-    account->bytes -= charge->bytes;
-    account->padding -= charge->padding;
-    account->rounded -= charge->rounded;
 }

@@ -2,48 +2,44 @@
  * Physical objects and ordinary allocations are in the same accounts. */
 #pragma once
 
-#include "common/base/interval.h"
+#include "common/account/branches.h"
+#include "common/account/card.h"
 #include "common/contract/calls.h"
-#include "common/contract/frames.h"
-
-/* What a device says of itself. All 0 until it has been asked. */
-struct card {
-    char name[96];
-    char position[16]; /* as `zealign probe` gives it: driver.device, then .sub-device */
-    uint64_t size, max_allocation;
-};
-
-/* The live objects that one place in the code has made. */
-struct site {
-    struct interval key;
-    const struct frames *frames; /* NULL for those whose maker is not known */
-    uint64_t bytes, count;
-    /* `bytes` when the account last peaked, if it has changed since: see account_bytes_at_peak. */
-    uint64_t at_peak, peak_number;
-};
 
 struct account {
     struct interval key;
     struct card card;
+    /* A sub-device's card. That is charged too, and it alone has branches. */
+    struct account *whole;
     bool has_card, told_of_excess;
-    uint64_t bit; /* that stands for it in a set of accounts; 0 beyond the first 64 */
-    uint64_t bytes, objects;
-    uint64_t padding;    /* the part of the bytes that the fix added */
+    bool is_refusing;   /* the latest allocation has failed */
+    uint64_t bit;       /* that stands for it in a set of accounts; 0 beyond the first 64 */
+    uint64_t card_used; /* by all processes, as the card counted it at the latest failure; or 0 */
+    uint64_t bytes, objects, peak, charges_at_peak;
+    uint64_t ordinary;   /* the part of the bytes that is ordinary allocations */
+    uint64_t padding;    /* the part that the fix added */
     uint64_t migratable; /* the part that can move to the host, and so may exceed the device */
-    uint64_t borrowed;   /* of other devices' memory, made resident here; not among the bytes */
-    uint64_t peak, peak_number;
+    uint64_t untraced;   /* the part for which no stack was taken */
+    /* These three are not among the bytes. */
+    uint64_t rounding;          /* what the driver adds to the ordinary allocations */
+    uint64_t borrowed;          /* of other devices' memory, made resident here */
+    struct amount freed_shared; /* all that has been freed after its IPC handle was taken */
     /* What the bytes would be if every physical object were rounded to the large page. */
     uint64_t rounded, peak_rounded;
-    struct interval_tree sites;
-    struct {
+    struct moment moment;
+    struct branches branches;
+    /* For the library: how things stood at its last record. */
+    struct logged {
         uint64_t bytes, peak, time_ns, count;
-    } logged; /* in its last record, for the library */
+        uint64_t least; /* since then, without what can migrate */
+        bool is_refusing;
+    } logged;
 };
 
 /* One object's part in an account. The pointers are NULL where there was no room. */
 struct charge {
     struct account *account;
-    struct site *site;
+    struct branch *branch;
     uint64_t bytes, padding, rounded;
 };
 
@@ -75,17 +71,36 @@ struct account *accounts_open(struct accounts *accounts, uint64_t key);
 
 void accounts_clear(struct accounts *accounts);
 
+/* The account itself, unless it is a sub-device's. */
+static inline struct account *account_whole(struct account *account)
+{
+    return account && account->whole ? account->whole : account;
+}
+
+/* Whether `owner` is the account of a card, and `device` is no part of that card. */
+static inline bool account_is_peer(struct account *owner, struct account *device)
+{
+    return owner->key.start > ACCOUNT_IMPORTS && account_whole(owner) != account_whole(device);
+}
+
 /* For a new object, of which the caller asked for `size` and the driver holds `bytes`. `rounded`
  * is its size in whole large pages. */
 struct charge account_charge(struct account *account, const struct frames *maker, uint64_t bytes,
                              uint64_t size, uint64_t rounded);
 void account_refund(const struct charge *charge);
 
-/* What the site held when its account last peaked. */
-uint64_t account_bytes_at_peak(const struct account *account, const struct site *site);
-
-static inline bool account_is_newly_overfull(const struct account *account)
+/* What cannot be anywhere but on the device. */
+static inline uint64_t account_fixed_bytes(const struct account *account)
 {
-    return account->card.size && account->bytes - account->migratable > account->card.size &&
-           !account->told_of_excess;
+    return account->bytes - account->migratable;
+}
+
+/* The account or, failing that, its card's, if it holds more than there is and that has not been
+ * said. Else NULL. */
+static inline struct account *account_newly_overfull(struct account *account)
+{
+    for (; account && !account->told_of_excess; account = account->whole)
+        if (account->card.size && account_fixed_bytes(account) > account->card.size)
+            return account;
+    return NULL;
 }

@@ -6,7 +6,8 @@ struct allocation {
     struct interval range;
     struct charge charge;
     uint64_t borrowers; /* the bits of the other devices on which it is resident */
-    bool can_migrate;
+    uint32_t rounding;
+    bool can_migrate, is_shared;
 };
 
 void allocations_add(struct allocations *allocations, struct accounts *accounts,
@@ -21,7 +22,12 @@ void allocations_add(struct allocations *allocations, struct accounts *accounts,
     interval_insert(&allocations->live, &allocation->range, address, size);
     allocation->charge = account_charge(account, maker, size, size, size);
     allocation->can_migrate = can_migrate;
-    account->migratable += can_migrate ? size : 0;
+    allocation->rounding = can_migrate ? 0 : (uint32_t)card_rounding(&account->card, size);
+    for (; account; account = account->whole) {
+        account->ordinary += size;
+        account->migratable += can_migrate ? size : 0;
+        account->rounding += allocation->rounding;
+    }
 }
 
 static void set_borrowers(struct accounts *accounts, struct allocation *allocation,
@@ -43,33 +49,46 @@ struct account *allocations_remove(struct allocations *allocations, struct accou
     struct account *account = allocation->charge.account;
     if (allocation->borrowers)
         set_borrowers(accounts, allocation, 0);
-    account->migratable -= allocation->can_migrate ? allocation->charge.bytes : 0;
+    const uint64_t size = allocation->charge.bytes;
+    for (struct account *each = account; each; each = each->whole) {
+        each->ordinary -= size;
+        each->migratable -= allocation->can_migrate ? size : 0;
+        each->rounding -= allocation->rounding;
+        each->freed_shared.bytes += allocation->is_shared ? size : 0;
+        each->freed_shared.count += allocation->is_shared;
+    }
     account_refund(&allocation->charge);
     interval_delete(&allocations->live, allocation);
     return account;
-}
-
-/* A card and its sub-devices have the first two numbers of their positions in common. */
-static bool is_other_card(const struct account *a, const struct account *b)
-{
-    const char *dot = strchr(a->card.position, '.');
-    const size_t length = dot ? (size_t)(dot + 1 - a->card.position) + strcspn(dot + 1, ".") : 0;
-    return length && (strncmp(a->card.position, b->card.position, length) != 0 ||
-                      !strchr(".", b->card.position[length]));
 }
 
 void allocations_set_resident(struct allocations *allocations, struct accounts *accounts,
                               uintptr_t address, struct account *device, bool is_resident)
 {
     struct allocation *allocation = interval_holding(&allocations->live, address);
-    if (allocation && is_other_card(allocation->charge.account, device))
+    const uint64_t bit = account_whole(device)->bit;
+    if (allocation && account_is_peer(allocation->charge.account, device))
         set_borrowers(accounts, allocation,
-                      is_resident ? allocation->borrowers | device->bit
-                                  : allocation->borrowers & ~device->bit);
+                      is_resident ? allocation->borrowers | bit : allocation->borrowers & ~bit);
+}
+
+struct account *allocations_account_of(const struct allocations *allocations, uintptr_t address,
+                                       size_t size)
+{
+    const struct allocation *allocation = interval_holding(&allocations->live, address);
+    return allocation && size <= allocation->range.end - address ? allocation->charge.account
+                                                                 : NULL;
+}
+
+void allocations_set_shared(struct allocations *allocations, uintptr_t address)
+{
+    struct allocation *allocation = interval_holding(&allocations->live, address);
+    if (allocation)
+        allocation->is_shared = true;
 }
 
 void allocations_clear(struct allocations *allocations)
 {
     interval_clear(&allocations->live, heap_free);
-    allocations->made = 0;
+    allocations->made = allocations->ipc_closes = 0;
 }

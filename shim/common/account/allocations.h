@@ -7,7 +7,8 @@
 /* Starts zeroed. */
 struct allocations {
     struct interval_tree live;
-    uint64_t made; /* all told */
+    uint64_t made;       /* all told */
+    uint64_t ipc_closes; /* how many IPC handles the process has closed */
 };
 
 /* An allocation that is still noted at this address is refunded first: it went with its context.
@@ -23,6 +24,13 @@ struct account *allocations_remove(struct allocations *allocations, struct accou
 /* The allocation that holds `address` has been made resident on `device`, or evicted from it. */
 void allocations_set_resident(struct allocations *allocations, struct accounts *accounts,
                               uintptr_t address, struct account *device, bool is_resident);
+
+/* The account of the allocation that holds all of this range; NULL if none does. */
+struct account *allocations_account_of(const struct allocations *allocations, uintptr_t address,
+                                       size_t size);
+
+/* The IPC handle has been taken of the allocation that holds `address`. */
+void allocations_set_shared(struct allocations *allocations, uintptr_t address);
 
 /* Forgets them all, and refunds nothing. */
 void allocations_clear(struct allocations *allocations);

@@ -1,33 +1,20 @@
 /* Finds the largest holders of an account. */
 #include "common/account/holders.h"
 
-static const char *module_of(const struct site *site)
+static uint64_t weight_of(const struct account *account, const struct branch *branch, bool by_peak)
 {
-    return site->frames && site->frames->count ? path_base(site->frames->items[0].module) : "";
+    return max_u64(branch->now.bytes, by_peak ? branch_at_peak(branch, &account->moment).bytes : 0);
 }
 
-/* Takes the modules one at a time, in the order of their names, so that it needs no table. */
 void account_largest_holders(const struct account *account, bool by_peak, struct holder *largest,
                              size_t count)
 {
-    for (const char *done = "";;) {
-        struct holder holder = {0};
-        INTERVAL_FOR_ALL (const struct site, site, &account->sites) {
-            const char *module = module_of(site);
-            const int order = strcmp(module, done) <= 0 ? 1
-                              : holder.module           ? strcmp(module, holder.module)
-                                                        : -1;
-            if (order < 0)
-                holder = (struct holder){.module = module};
-            holder.bytes += order <= 0 ? site->bytes : 0;
-            holder.at_peak += order <= 0 ? account_bytes_at_peak(account, site) : 0;
-        }
-        if (!(done = holder.module))
-            return;
-        for (struct holder *place = largest; place < largest + count; place++) {
-            if (by_peak
-                    ? max_u64(holder.at_peak, holder.bytes) > max_u64(place->at_peak, place->bytes)
-                    : holder.bytes > place->bytes) {
+    INTERVAL_FOR_ALL (const struct branch, root, &account->branches.roots) {
+        struct holder holder = {root->module, root->now.bytes,
+                                branch_at_peak(root, &account->moment).bytes};
+        for (struct holder *place = largest; *root->module && place < largest + count; place++) {
+            if (max_u64(holder.bytes, by_peak ? holder.at_peak : 0) >
+                max_u64(place->bytes, by_peak ? place->at_peak : 0)) {
                 const struct holder smaller = *place;
                 *place = holder;
                 holder = smaller;
@@ -36,16 +23,63 @@ void account_largest_holders(const struct account *account, bool by_peak, struct
     }
 }
 
-void account_largest_sites(const struct account *account, struct share *largest, size_t count)
+/* The branches that have been listed and, behind those, the best that could be, heaviest first. */
+struct queue {
+    struct candidate {
+        const struct branch *branch;
+        uint64_t weight;
+    } items[PATHS_LISTED];
+    size_t listed, count;
+};
+
+/* Each fork above a branch halves its weight, so that the many callers of a large holder do not
+ * crowd out a smaller holder. */
+static void offer_children(struct queue *queue, const struct account *account,
+                           const struct branch *parent, bool by_peak)
 {
-    INTERVAL_FOR_ALL (const struct site, site, &account->sites) {
-        struct share share = {site->frames, site->frames ? site->bytes : 0, site->count};
-        for (struct share *place = largest; place < largest + count; place++) {
-            if (share.bytes > place->bytes) {
-                const struct share smaller = *place;
-                *place = share;
-                share = smaller;
-            }
+    unsigned forks = 0;
+    for (const struct branch *above = parent; above->parent && forks < 63; above = above->parent)
+        forks++;
+    for (const struct branch *child = parent->first_child; child; child = child->next_sibling) {
+        const uint64_t weight = child->frames ? weight_of(account, child, by_peak) >> forks : 0;
+        size_t place = queue->count;
+        while (place > queue->listed && queue->items[place - 1].weight < weight)
+            place--;
+        if (!weight || place == PATHS_LISTED)
+            continue;
+        queue->count += queue->count < PATHS_LISTED;
+        memmove(&queue->items[place + 1], &queue->items[place],
+                (queue->count - place - 1) * sizeof *queue->items);
+        queue->items[place] = (struct candidate){child, weight};
+    }
+}
+
+static void take_out(struct amount *from, struct amount part)
+{
+    from->bytes -= part.bytes;
+    from->count -= part.count;
+}
+
+void account_largest_paths(const struct account *account, struct share paths[PATHS_LISTED],
+                           struct amount at_peak[PATHS_LISTED])
+{
+    struct queue queue = {0};
+    INTERVAL_FOR_ALL (const struct branch, root, &account->branches.roots)
+        offer_children(&queue, account, root, at_peak != NULL);
+    while (queue.listed < queue.count) {
+        const size_t index = queue.listed++;
+        const struct branch *branch = queue.items[index].branch;
+        paths[index] = (struct share){branch->frames, branch->now,
+                                      branch_is_growing(branch, &account->moment)};
+        if (at_peak)
+            at_peak[index] = branch_at_peak(branch, &account->moment);
+        for (size_t i = 0; i < index; i++) {
+            if (queue.items[i].branch != branch->parent)
+                continue;
+            take_out(&paths[i].held, paths[index].held);
+            if (at_peak)
+                take_out(&at_peak[i], at_peak[index]);
         }
+        offer_children(&queue, account, branch, at_peak != NULL);
     }
 }

@@ -1,7 +1,8 @@
-/* Who holds most of an account: by module, and by place in the code. */
+/* Who holds most of an account: by module, and by call path. */
 #pragma once
 
 #include "common/account/accounts.h"
+#include "common/contract/fields.h"
 
 /* A module, by its file name, and its bytes now and at the account's peak. */
 struct holder {
@@ -9,12 +10,21 @@ struct holder {
     uint64_t bytes, at_peak;
 };
 
-/* These fill zeroed `largest` with those that hold most, largest first. */
+/* What is held by the call paths that start with these frames, and are not listed themselves. */
+struct share {
+    const struct frames *frames; /* which last as long as the account; NULL ends a list */
+    struct amount held;
+    bool is_growing;
+};
+
+/* These fill zeroed arrays, by what is held now or, with `by_peak`, now or at the peak. */
+
+/* The largest first. */
 void account_largest_holders(const struct account *account, bool by_peak, struct holder *largest,
                              size_t count);
 
-struct share {
-    const struct frames *frames;
-    uint64_t bytes, count;
-};
-void account_largest_sites(const struct account *account, struct share *largest, size_t count);
+/* The tree of call paths, cut down to its largest branches. No byte is in two shares, and what is
+ * in none has no stack, or comes from lesser places. `at_peak` is NULL, or stands for `by_peak` and
+ * gets what each share held then. */
+void account_largest_paths(const struct account *account, struct share paths[PATHS_LISTED],
+                           struct amount at_peak[PATHS_LISTED]);

@@ -82,6 +82,13 @@ struct physical_properties {
     X(tag, IPC_HANDLE_WITH, zeMemGetIpcHandleWithProperties, Mem, SLOT_AFTER(mem, FreeExt, 3), 15, \
       (ze_context_handle_t context, const void *address, void *next, ze_ipc_mem_handle_t *handle), \
       (context, address, next, handle))                                                            \
+    X(tag, IPC_OPEN, zeMemOpenIpcHandle, Mem, SLOT(mem, OpenIpcHandle), 0,                         \
+      (ze_context_handle_t context, ze_device_handle_t device, ze_ipc_mem_handle_t handle,         \
+       ze_ipc_memory_flags_t flags, void **address), (context, device, handle, flags, address))    \
+    X(tag, IPC_CLOSE, zeMemCloseIpcHandle, Mem, SLOT(mem, CloseIpcHandle), 0,                      \
+      (ze_context_handle_t context, const void *address), (context, address))                      \
+    X(tag, IPC_PUT, zeMemPutIpcHandle, Mem, SLOT_AFTER(mem, FreeExt, 1), 6,                        \
+      (ze_context_handle_t context, ze_ipc_mem_handle_t handle), (context, handle))                \
     X(tag, MAKE_RESIDENT, zeContextMakeMemoryResident, Context,                                    \
       SLOT(context, MakeMemoryResident), 0,                                                        \
       (ze_context_handle_t context, ze_device_handle_t device, void *address, size_t size),        \
@@ -129,6 +136,8 @@ static inline bool call_is(enum call_id id, unsigned calls)
 #define MEM_FREE_CALLS (ON(MEM_FREE) | ON(MEM_FREE_EXT))
 /* These can hand the memory at an address to another process. */
 #define EXPORT_CALLS (ON(ALLOC_PROPERTIES) | ON(IPC_HANDLE) | ON(IPC_HANDLE_WITH))
+/* Programs call these to find out whether a pointer is the driver's, and so expect failures. */
+#define PROBE_CALLS (ON(ADDRESS_RANGE) | ON(ALLOC_PROPERTIES))
 #define ALL_CALLS (CALL_BIT(CALL_COUNT) - 1)
 
 static inline bool call_has_size(enum call_id id)

@@ -5,13 +5,14 @@
 enum {
     LOG_FORMAT = 1,
     HOLDERS_LOGGED = 6,  /* in a memory record */
+    PATHS_LISTED = 32,   /* in a memory record, and in a finding */
     FINDINGS_IN_FULL = 8 /* at one call site, in one test; later ones are counted */
 };
 
 /* clang-format off */
 #define RECORD_TYPES(X)                                                                            \
     X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end) X(site) X(memory) \
-    X(outcome)
+    X(outcome) X(clue)
 
 enum record_type {
 #define X(name) RECORD_##name,
@@ -38,6 +39,10 @@ enum record_type {
     X(device_memory) X(max_allocation) X(holders) X(bytes) X(test) X(site) X(unproven) \
     X(borrowed) X(without_holder) X(position) X(sites) X(peak) X(allocations) \
     X(follows_seq) X(no_switch) X(accessor) X(is_write) X(reason)                         \
+    /* memory, and findings about it */                                                            \
+    X(card) X(identity) X(paths) X(peak_count) X(growing) X(ordinary) X(migratable) X(least)       \
+    X(refusing) X(forked) X(shortened) X(missing) X(rounding) X(cached) X(freed_shared)            \
+    X(card_used) X(elsewhere) X(held_by_others) X(held_ordinary) X(sharers)                        \
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \

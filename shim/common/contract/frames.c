@@ -9,10 +9,10 @@ static bool lies_in(const struct frame *frame, const char *prefix)
 bool frame_is_runtime(const struct frame *frame)
 {
     return lies_in(frame, "libsycl") || lies_in(frame, "libur_") || lies_in(frame, "libze_") ||
-           lies_in(frame, "libumf");
+           lies_in(frame, "libumf") || lies_in(frame, "libzealign_sim");
 }
 
-static bool is_system(const struct frame *frame)
+bool frame_is_system(const struct frame *frame)
 {
     return lies_in(frame, "libc.so") || lies_in(frame, "ld-") || lies_in(frame, "libpthread") ||
            lies_in(frame, "libdl.so") || lies_in(frame, "libstdc++");
@@ -30,21 +30,21 @@ const struct frame *frames_owner(const struct frames *frames)
     while (frame < end && !lies_in(frame, "libsycl"))
         frame++;
     frame = frame == end ? first : frame;
-    while (frame < end && (frame_is_runtime(frame) || is_system(frame)))
+    while (frame < end && (frame_is_runtime(frame) || frame_is_system(frame)))
         frame++;
     /* Code beyond libc only started the thread, or called exit. */
-    return frame == end || is_system(frame - 1) ? first : frame;
+    return frame == end || frame_is_system(frame - 1) ? first : frame;
 }
 
 bool frames_folds(const struct frames *frames, const struct frame *frame)
 {
     const struct frame *owner = frames_owner(frames);
     const bool starts_the_thread =
-        frame > owner && frame == frames->items + frames->count - 1 && is_system(frame - 1);
+        frame > owner && frame == frames->items + frames->count - 1 && frame_is_system(frame - 1);
     if (frame == owner || frame_is_runtime(owner))
-        return frame != owner && (is_system(frame) || starts_the_thread);
+        return frame != owner && (frame_is_system(frame) || starts_the_thread);
     return frame < owner ? frame < owner - 1
-                         : frame_is_runtime(frame) || is_system(frame) || starts_the_thread;
+                         : frame_is_runtime(frame) || frame_is_system(frame) || starts_the_thread;
 }
 
 bool frame_is_in_header(const struct frame *frame)
@@ -61,4 +61,28 @@ const struct frame *frames_own_place(const struct frames *frames)
         if (!frame_is_in_header(frame))
             return frame;
     return owner;
+}
+
+bool frame_is_python(const struct frame *frame)
+{
+    return lies_in(frame, "libpython") || lies_in(frame, "python");
+}
+
+bool frame_is_openmp(const struct frame *frame)
+{
+    return lies_in(frame, "libomptarget") || lies_in(frame, "libiomp5") ||
+           lies_in(frame, "libomp.so");
+}
+
+struct frames frames_from_maker(const struct frames *frames)
+{
+    if (frames->count == 0)
+        return *frames;
+    const size_t owner = (size_t)(frames_owner(frames) - frames->items);
+    size_t first = owner;
+    while (first < frames->count && frame_is_openmp(&frames->items[first]))
+        first++;
+    if (first == frames->count || frame_is_system(&frames->items[first]))
+        first = owner;
+    return (struct frames){frames->count - first, frames->items + first};
 }

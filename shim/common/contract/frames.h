@@ -28,8 +28,16 @@ bool frame_is_in_header(const struct frame *frame);
 /* The owner's frame to show: its first that is not in such a header. */
 const struct frame *frames_own_place(const struct frames *frames);
 
-/* Of SYCL, Unified Runtime, UMF or Level Zero. */
+/* Of SYCL, Unified Runtime, UMF, Level Zero or the simulator. */
 bool frame_is_runtime(const struct frame *frame);
+
+/* Of libc, the dynamic linker or the C++ library; of Python's interpreter; of OpenMP's runtime. */
+bool frame_is_system(const struct frame *frame);
+bool frame_is_python(const struct frame *frame);
+bool frame_is_openmp(const struct frame *frame);
+
+/* The part of a stack that says who wants memory: from its owner on, and past OpenMP's runtime. */
+struct frames frames_from_maker(const struct frames *frames);
 
 /* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
  * from the one by which the owner entered. Of a runtime's own call, only libc's are. */

@@ -28,6 +28,8 @@ enum number_kind {
     X(held_reserved, SIZE) X(held_physical, SIZE) X(held_maps, PLAIN)                              \
     X(driver_build, BUILD) X(refusing_build, BUILD) X(device_memory, SIZE)                         \
     X(max_allocation, SIZE) X(added_bytes, SIZE) X(borrowed, SIZE) X(without_holder, SIZE)        \
+    X(missing, SIZE) X(rounding, SIZE) X(cached, SIZE) X(freed_shared, SIZE) X(card_used, SIZE)    \
+    X(elsewhere, SIZE) X(held_by_others, SIZE) X(held_ordinary, SIZE) X(sharers, PLAIN)            \
     X(follows_seq, PLAIN)
 /* clang-format on */
 #define AS_MEMBER(name, kind) uint64_t name;
@@ -53,9 +55,12 @@ struct finding {
         };
         uint64_t numbers[FINDING_NUMBER_COUNT];
     };
-    const char *card_name, *card_position; /* NULL where no device's account is involved */
-    struct holder holders[3];              /* of most memory, largest first */
-    struct share sites[3];
+    bool has_account; /* it says who holds the memory that the call draws on */
+    bool was_fatal;   /* the process failed after it, and no later allocation passed */
+    bool is_of_host;  /* that is host memory */
+    const char *card_name, *card_position, *card_number; /* NULL unless it is a device's */
+    struct holder holders[3];                            /* of most memory, largest first */
+    struct share paths[PATHS_LISTED];
     struct remedy remedy;
     enum switch_state switch_state; /* that the remedy was chosen under */
     const char *accessor;           /* of a bad access: a kernel's name, or "a copy" */

@@ -1,5 +1,6 @@
 /* Writes findings, stacks and holders as JSON. */
 #include "common/finding/finding_json.h"
+#include "common/account/sites.h"
 #include "common/base/json_out.h"
 #include "common/contract/call.h"
 
@@ -38,11 +39,24 @@ void holders_put_json(struct text *text, const struct holder *holders, size_t mo
                  put_holder(text, &holders[i], which));
 }
 
-static void put_share(struct text *text, const struct share *site)
+static void put_site(struct text *text, const struct site *site)
 {
-    json_number(text, KEY(bytes), site->bytes);
-    json_number(text, KEY(count), site->count);
-    stack_put_json(text, KEY(stack), site->frames);
+    const size_t most_frames = 6;
+    json_number(text, KEY(bytes), site->held.bytes);
+    json_number(text, KEY(count), site->held.count);
+    json_bool(text, KEY(growing), site->is_growing);
+    stack_put_json(text, KEY(stack),
+                   &(struct frames){min_u64(site->stack.count, most_frames), site->stack.items});
+}
+
+static void put_sites(struct text *text, const struct finding *finding, const struct frames *stack)
+{
+    struct site_choice choice;
+    struct site sites[3] = {0};
+    sites_choose(&choice, finding->paths, COUNT_OF(finding->paths), stack);
+    sites_largest(&choice, sites, COUNT_OF(sites));
+    JSON_OBJECTS(text, KEY(sites), i < COUNT_OF(sites) && sites[i].held.bytes,
+                 put_site(text, &sites[i]));
 }
 
 /* Whether a finding has this number even where it is 0. */
@@ -53,7 +67,7 @@ static bool always_has(const struct finding *finding, enum field field)
                             (field == FIELD_physical && call_has_physical(finding->call, false)));
 }
 
-void finding_put_json(struct text *text, const struct finding *finding)
+void finding_put_json(struct text *text, const struct finding *finding, const struct frames *stack)
 {
     for (size_t i = 0; i < FINDING_NUMBER_COUNT; i++)
         if (finding->numbers[i] || always_has(finding, finding_numbers[i].field))
@@ -70,7 +84,10 @@ void finding_put_json(struct text *text, const struct finding *finding)
         json_string(text, KEY(name), finding->card_name);
     if (finding->card_position)
         json_string(text, KEY(position), finding->card_position);
+    if (finding->card_number)
+        json_string(text, KEY(card), finding->card_number);
+    if (finding->is_of_host)
+        json_bool(text, KEY(host_memory), true);
     holders_put_json(text, finding->holders, COUNT_OF(finding->holders), HELD_NOW);
-    JSON_OBJECTS(text, KEY(sites), i < COUNT_OF(finding->sites) && finding->sites[i].bytes,
-                 put_share(text, &finding->sites[i]));
+    put_sites(text, finding, stack);
 }

@@ -9,7 +9,8 @@ enum holding {
     HELD_NOW_AND_AT_PEAK
 };
 
-void finding_put_json(struct text *text, const struct finding *finding);
+/* `stack` is the finding's own. */
+void finding_put_json(struct text *text, const struct finding *finding, const struct frames *stack);
 void stack_put_json(struct text *text, const char *key, const struct frames *stack);
 void holders_put_json(struct text *text, const struct holder *holders, size_t most,
                       enum holding which);

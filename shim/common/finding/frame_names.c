@@ -57,7 +57,7 @@ void frame_put(struct text *text, const struct frame *frame)
     }
     text_puts(text, name.length ? " in " : "");
     escape_visible(text, *frame->module ? path_base(frame->module) : "unknown code");
-    if (!name.length) {
+    if (!name.length && frame->offset) {
         text_putc(text, '+');
         text_hex(text, frame->offset);
     }

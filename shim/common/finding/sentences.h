@@ -23,6 +23,7 @@
 #define ALLOWS "The device allows at most {max_allocation!} in one allocation."
 #define LIFT "{for_good}Allocate in pieces, or lift the limit"
 #define DESCRIPTOR "ze_relaxed_allocation_limits_exp_desc_t"
+#define HOLDS "{holdings} "
 #define PAST_4_GIB " Kernels that index past 4 GiB must be built with "                            \
       "-ze-opt-greater-than-4GB-buffer-required. Prebuilt libraries may not have been: oneMKL "    \
       "is reported to compute wrong results there."
@@ -151,18 +152,32 @@
     X(above_device_memory, FAILED "The device allows {max_allocation!} in one allocation, and "    \
       "has {device_memory} in all." NOT_PAGES "{for_good}Relaxing the limit does not help. "       \
       "Allocate less.")                                                                            \
-    X(larger_than_device, "{this} asks for more device memory than there is.{why}Intel's "         \
-      "driver refuses that, or aborts." NOT_PAGES)                                                 \
-    X(device_memory_full, FAILED "Device memory has run out." NOT_PAGES)                           \
-    X(device_full_elsewhere, FAILED "Device memory has run out, but this process holds too "       \
-      "little to explain that. Suspect other processes on this card (xpu-smi lists them), or "     \
-      "what zealign does not count: images, kernels and their scratch memory." NOT_PAGES)          \
+    X(larger_than_device, "{this} asks for more device memory than there is. Intel's driver "      \
+      "refuses that, or aborts.{why}{holdings}")                                                   \
+    X(device_memory_full, FAILED "Device memory has run out. {holdings}")                          \
+    X(device_full_by_rounding, FAILED HOLDS "With what the driver adds, the card is full.")        \
+    X(device_full_by_ipc, FAILED HOLDS "It has also freed {freed_shared} while that was shared "   \
+      "by IPC. Such memory stays on the card until every opener has closed it, which is enough "   \
+      "to explain this.")                                                                          \
+    X(device_full_by_count, FAILED HOLDS "So at least {elsewhere} is held by other processes, "    \
+      "or by what zealign does not see: images, kernels and their scratch memory.")                \
+    X(device_full_by_driver, FAILED HOLDS "The rest is no more than the driver takes for its own " \
+      "buffers, its rounding and its cache.")                                                      \
+    X(device_full_by_others, FAILED HOLDS "Other processes of these logs held at least "           \
+      "{held_by_others} there at that moment.")                                                    \
+    X(device_unexplained, FAILED HOLDS "That leaves room, and zealign does not know why the "      \
+      "call failed.")                                                                              \
+    X(peer_not_resident, FAILED "The memory is another card's, and could not be made resident "    \
+      "on this one. SYCL can do that for every card of a context. {holdings}")                     \
     X(device_overfilled, "{this} has passed, but more device memory is now held than there "       \
-      "is.{why}It may be moved to the host, or a later call may fail, or lose the device.")        \
-    X(host_memory_full, FAILED "Host memory has run out, or the kernel allows no more mappings."   \
-      NOT_PAGES)                                                                                   \
+      "is. Some may be moved to the host, or a later call may fail, or lose the device.{why}"      \
+      "{holdings}")                                                                                \
+    X(device_overfilled_together, "{sharers} processes held at least {held_by_others} on it at "   \
+      "once, and it has {device_memory}. Some may be moved to the host, or a call may fail, or "   \
+      "lose the device.")                                                                          \
+    X(host_memory_full, FAILED "The driver could get no more host memory. {holdings}")             \
     X(address_space_full, FAILED "Address space has run out, not memory: no free range is that "   \
-      "large." NOT_PAGES)                                                                          \
+      "large. This process holds {held_reserved} of reservations.")                                \
     X(import_too_large, FAILED "The memory is an import, and takes none of its own. The import "   \
       "is probably too large: it must not be larger than the exporter's buffer.")                  \
     X(bad_alignment, FAILED "The alignment must be 0 or a power of two." NOT_PAGES)                \
@@ -204,9 +219,34 @@
     X(access_after_free, ACCESS "That lies in the freed range {conflict}.{for_good}Wait for the "  \
       "queue before you free.")                                                                    \
     X(access_unreserved, ACCESS "That lies in no reservation that zealign has seen.")              \
-    X(still_held, "{held_reserved} reserved, {held_physical} of physical memory, and "             \
-      "{held_maps} map(s).{why}Pools do this on purpose, and so does a program that stopped on "   \
+    X(still_held, "{leaked}{why}Pools do this on purpose, and so does a program that stopped on "  \
       "an error.")
+
+/* X(cause, headline, what to do now), for each cause that is about memory running out. */
+#define SHORT "{card} is {missing} short"
+#define ASK_FOR_LESS "Free {missing} before this call, or ask for that much less."
+#define SHORTAGES(X)                                                                               \
+    X(larger_than_device, SHORT, "Ask for at least {missing} less, or use a larger card.")         \
+    X(device_memory_full, SHORT, ASK_FOR_LESS)                                                     \
+    X(device_full_by_rounding, "{card} is about {missing} short, with the driver's rounding",      \
+      "Allocate multiples of 2 MiB, and put small buffers together in those.")                     \
+    X(device_full_by_ipc, "{card} refused {size}, after {freed_shared} was freed while shared",    \
+      "Have each opener call zeMemCloseIpcHandle before the memory is freed.")                     \
+    X(device_full_by_count, SHORT ", by its own count",                                            \
+      "End the card's other users, or choose another card with ZE_AFFINITY_MASK.")                 \
+    X(device_full_by_driver, SHORT ", by its own count", ASK_FOR_LESS)                             \
+    X(device_full_by_others, SHORT, "Run fewer processes on this card at a time.")                 \
+    X(device_unexplained, "{card} refused {size}",                                                 \
+      "No remedy is known. The kernel's log (dmesg) may have the reason.")                         \
+    X(peer_not_resident, "{card} could not take {size} of another card's memory",                  \
+      "Give each process one card, with ZE_AFFINITY_MASK.")                                        \
+    X(device_overfilled, "{card} is overfull by {missing}", "Hold {missing} less at a time.")      \
+    X(device_overfilled_together, "{card} is overfull by {missing}",                               \
+      "Run fewer processes on this card at a time.")                                               \
+    X(host_memory_full, "the host refused {size}",                                                 \
+      "Free pinned memory before this call, or give the process more RAM.")                        \
+    X(address_space_full, "no range of {size} is free in the address space",                       \
+      "Free reservations before this call, or reserve less.")
 
 /* X(id, text): why the remedy is what it is. */
 #define ADVICES(X)                                                                                 \

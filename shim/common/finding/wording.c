@@ -3,15 +3,23 @@
 #include "common/base/escape.h"
 #include "common/driver/releases.h"
 #include "common/finding/frame_names.h"
+#include "common/finding/site_names.h"
 
 #define TEXT(id, text) (text),
 static const char *const cause_texts[CAUSE_COUNT] = {"", CAUSES(TEXT)};
 static const char *const advice_texts[ADVICE_COUNT] = {"", ADVICES(TEXT)};
 
+#define SHORTAGE(id, headline, now) [CAUSE_##id] = {headline, now},
+static const struct {
+    const char *headline, *now;
+} shortages[CAUSE_COUNT] = {SHORTAGES(SHORTAGE)};
+
 struct wording {
     struct text *text;
     const struct finding *finding;
     const struct frames *stack, *query_stack;
+    struct site sites[4]; /* that hold most */
+    struct site asker;
 };
 
 enum {
@@ -70,55 +78,99 @@ static void put_number(struct text *text, enum number_kind kind, char style, uin
         text_puts(text, style == '!' ? EXACT_SIZE(value) : SHORT_SIZE(value));
 }
 
-static void put_sites(const struct wording *wording)
-{
-    const struct share *sites = wording->finding->sites;
-    for (size_t i = 0; i < COUNT_OF(wording->finding->sites) && sites[i].bytes; i++) {
-        put_label(wording->text, i ? "" : "Made by:");
-        text_printf(wording->text, "%s in %" PRIu64 " object%s from ", SHORT_SIZE(sites[i].bytes),
-                    sites[i].count, sites[i].count == 1 ? "" : "s");
-        if (sites[i].frames->count)
-            frame_put(wording->text, frames_own_place(sites[i].frames));
-    }
-}
-
-static void put_account(const struct wording *wording)
+static void put_holders(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     struct text *text = wording->text;
-    put_label(text, "Held:");
-    if (finding->card_name) {
-        text_puts(text, "Card ");
-        escape_visible(text, finding->card_position);
-        text_puts(text, ", ");
-        escape_visible(text, finding->card_name);
-        say(wording, ", has {device_memory}. This process holds {held_physical} there");
-    } else if (finding->cause == CAUSE_address_space_full) {
-        say(wording, "This process holds {held_reserved} of reservations");
-    } else if (finding->device_memory && finding->device &&
-               finding->cause != CAUSE_host_memory_full) {
-        say(wording, "The device has {device_memory}. This process holds {held_physical} in "
-                     "physical objects");
-    } else {
-        say(wording, "This process holds {held_physical} of such memory");
+    const struct site *sites = wording->sites;
+    uint64_t rest = add_saturating(finding->held_physical, finding->held_ordinary);
+    for (size_t i = 0; i < COUNT_OF(wording->sites) && sites[i].held.bytes; i++) {
+        put_label(text, i ? "" : "Held by:");
+        sites_put_line(text, sites, COUNT_OF(wording->sites), i);
+        rest = subtract_to_zero(rest, sites[i].held.bytes);
     }
-    for (size_t i = 0; i < COUNT_OF(finding->holders) && finding->holders[i].bytes; i++) {
-        text_printf(text, "%s %s by ", i ? "," : ":", SHORT_SIZE(finding->holders[i].bytes));
-        escape_visible(text, finding->holders[i].module);
-    }
+    if (!rest || !sites->held.bytes)
+        return;
+    put_label(text, "");
+    text_printf(text, "%s elsewhere", SHORT_SIZE(rest));
     say(wording, finding->without_holder
-                     ? "; {without_holder} in small allocations has no known holder."
-                     : ".");
-    if (finding->borrowed)
-        say(wording,
-            " Another {borrowed} is one card's memory that was made resident on another. That is "
-            "reported to be mirrored in host RAM (intel/compute-runtime issue 968).");
+                     ? ", with {without_holder} in small allocations whose stacks were not taken"
+                     : "");
+}
+
+static void put_card(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    if (finding->card_name)
+        card_put(wording->text, finding->card_number ? finding->card_number : "",
+                 finding->card_position, finding->card_name);
+    else
+        text_puts(wording->text, "the card");
+}
+
+static void put_holdings(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    say(wording, finding->is_of_host      ? "This process holds {held_physical} of pinned memory"
+                 : finding->device_memory ? "This process holds {held_physical} of {device_memory}"
+                                          : "This process holds {held_physical} on the card");
+    const bool rounding_matters =
+        finding->rounding > finding->held_physical / 100 ||
+        (finding->rounding && finding->cause == CAUSE_device_full_by_rounding);
+    say(wording, rounding_matters ? ", and the driver's rounding adds about {rounding}." : ".");
     if (finding->added_bytes)
         say(wording, " The fix has added {added_bytes}.");
-    if (finding->granularity)
+    if (finding->cached > finding->device_memory / 1000)
+        say(wording, " The driver may keep up to {cached} of freed memory for reuse.");
+    if (finding->card_used)
+        say(wording, " The card counts {card_used} as in use.");
+}
+
+static void put_leaked(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    const bool has_virtual = finding->held_reserved || finding->held_physical;
+    if (finding->held_ordinary)
+        say(wording, has_virtual ? "{held_ordinary} of ordinary allocations, "
+                                 : "{held_ordinary} of ordinary allocations was never freed.");
+    if (has_virtual || !finding->held_ordinary)
+        say(wording, "{held_reserved} reserved, {held_physical} of physical memory, and "
+                     "{held_maps} map(s).");
+}
+
+static void put_notes_on_memory(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    if (finding->borrowed) {
+        put_label(wording->text, "Note:");
         say(wording,
-            " The query fix told the program of {granularity} pages. Rounding to those does not "
+            "Another {borrowed} is one card's memory that was made resident on another. That is "
+            "reported to be mirrored in host RAM (intel/compute-runtime issue 968).");
+    }
+    if (finding->was_fatal) {
+        put_label(wording->text, "Note:");
+        say(wording, "No later allocation passed, and the process then failed.");
+    }
+    if (finding->granularity) {
+        put_label(wording->text, "Note:");
+        say(wording,
+            "The query fix told the program of {granularity} pages. Rounding to those does not "
             "explain this; multiplying them would. ZEALIGN_FIX=fit changes no answer.");
+    }
+}
+
+static void put_way_out(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    put_label(wording->text, "Now:");
+    for (size_t i = 0; finding->missing && i < COUNT_OF(wording->sites); i++) {
+        const struct site *site = &wording->sites[i];
+        if (site->is_growing && site->held.bytes >= finding->missing) {
+            text_puts(wording->text, "If the growing site is a leak, free its objects. ");
+            break;
+        }
+    }
+    say(wording, shortages[finding->cause].now);
 }
 
 static void put_blame(const struct wording *wording)
@@ -155,6 +207,12 @@ static void put_named(const struct wording *wording, const char *at)
     } else if (is_name(at, "accessor")) {
         escape_visible(text, finding->accessor ? finding->accessor : "the device");
         text_puts(text, finding->is_write ? " wrote to" : " read");
+    } else if (is_name(at, "card")) {
+        put_card(wording);
+    } else if (is_name(at, "holdings")) {
+        put_holdings(wording);
+    } else if (is_name(at, "leaked")) {
+        put_leaked(wording);
     } else if (is_name(at, "blame")) {
         put_blame(wording);
     } else if (is_name(at, "why")) {
@@ -224,9 +282,15 @@ static const char *source_change(const struct finding *finding)
 static void put_headline(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
-    const struct frame *place = frames_own_place(wording->stack);
+    const struct frames from_maker = frames_from_maker(wording->stack);
+    const struct site *asker = &wording->asker;
+    const struct frame *place = finding->has_account && asker->stack.count
+                                    ? asker->stack.items
+                                    : frames_own_place(&from_maker);
     if (strcmp(rule_family(rules[finding->rule].name), RULE_FAMILY) == 0)
         say(wording, "the GPU driver refused {size}");
+    else if (shortages[finding->cause].headline)
+        say(wording, shortages[finding->cause].headline);
     else
         text_puts(wording->text, rules[finding->rule].summary);
     if (place) {
@@ -255,10 +319,19 @@ static void put_notes(const struct wording *wording)
     }
 }
 
+__attribute__((noinline)) static void choose_sites(struct wording *wording)
+{
+    struct site_choice choice;
+    sites_choose(&choice, wording->finding->paths, PATHS_LISTED, wording->stack);
+    sites_largest(&choice, wording->sites, COUNT_OF(wording->sites));
+    wording->asker = sites_of_path(&choice, choice.count);
+}
+
 void finding_put_message(struct text *text, const struct finding *finding,
                          const struct frames *stack, const struct frames *query_stack)
 {
-    const struct wording wording = {text, finding, stack, query_stack};
+    struct wording wording = {text, finding, stack, .query_stack = query_stack};
+    choose_sites(&wording);
     const enum advice advice = finding->remedy.advice;
     put_headline(&wording);
     put_label(text, "What:");
@@ -271,10 +344,11 @@ void finding_put_message(struct text *text, const struct finding *finding,
     text_puts(text, finding->seq ? ": " : "");
     say(&wording, cause_texts[finding->cause]);
     put_notes(&wording);
-    if (finding->rule == RULE_OUT_OF_MEMORY || finding->rule == RULE_FIX_OUT_OF_MEMORY ||
-        finding->card_position)
-        put_account(&wording);
-    put_sites(&wording);
+    put_holders(&wording);
+    if (finding->has_account)
+        put_notes_on_memory(&wording);
+    if (advice == ADVICE_NONE && shortages[finding->cause].now)
+        put_way_out(&wording);
     if (advice != ADVICE_NONE && advice != ADVICE_nothing_failed)
         put_mode(&wording);
     if (advice != ADVICE_NONE && finding->rule != RULE_FIX_OUT_OF_MEMORY) {

@@ -110,7 +110,7 @@ size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physic
     const struct charge before = physical->physical.charge;
     account_refund(&before);
     physical->physical.charge =
-        account_charge(before.account, before.site ? before.site->frames : NULL,
+        account_charge(before.account, before.branch ? before.branch->frames : NULL,
                        before.bytes + bytes, physical->extent.size, before.rounded);
     const size_t padding = physical->physical.charge.padding - before.padding;
     hold_physical(ledger, bytes, padding);

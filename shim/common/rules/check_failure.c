@@ -1,7 +1,6 @@
 /* What each result means, for each call. */
 #include "common/rules/check_failure.h"
 #include "common/ledger/effects.h"
-#include "common/rules/check_memory.h"
 
 #define ACCESS_CALLS (ON(SET_ACCESS) | ON(GET_ACCESS))
 #define MEANS(calls, result, cause) calls, ZE_RESULT_ERROR_##result, CAUSE_##cause
@@ -60,8 +59,10 @@ void check_failure(struct review *review)
                            unmap_finds_nothing(step);
     if (tidies_up)
         return;
-    if (call_is(step->call.id, ORDINARY_CALLS))
-        check_memory_add_with_account(review, RULE_CALL_FAILED, meaning_of(step));
-    else
-        review_add(review, RULE_CALL_FAILED, meaning_of(step));
+    enum cause cause = meaning_of(step);
+    const bool lies_in_one = allocations_account_of(&review->ledger->allocations,
+                                                    step->call.address, step->call.size) != NULL;
+    if (cause == CAUSE_not_one_allocation && lies_in_one)
+        cause = CAUSE_unforeseen_result;
+    review_add(review, RULE_CALL_FAILED, cause);
 }

@@ -1,10 +1,13 @@
 /* Says which memory has run out, who holds it, and whether the fix may be why. */
 #include "common/rules/check_memory.h"
 #include "common/rules/advice.h"
+#include "common/rules/shortage.h"
 
 static bool draws_on_host(const struct step *step)
 {
     const bool host_has_failed = step->outcome.result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (step->call.id == CALL_MAKE_RESIDENT && step->call.device)
+        return false;
     if (call_is(step->call.id, ORDINARY_CALLS))
         return !step->call.device || host_has_failed;
     return step->facts.on_host || step->view.physical.on_host;
@@ -29,35 +32,55 @@ static const struct card *card_of(const struct review *review)
     return account ? &account->card : &unknown;
 }
 
-struct finding *check_memory_add_with_account(struct review *review, enum rule_id rule,
-                                              enum cause cause)
+/* A sub-device's own account counts only where that is the one that is too small. */
+static struct account *short_account_of(const struct review *review, uint64_t wanted)
+{
+    struct account *account = account_of(review);
+    const bool is_short = account && account->card.size &&
+                          add_saturating(account_fixed_bytes(account), wanted) > account->card.size;
+    return is_short ? account : account_whole(account);
+}
+
+static void add_account(const struct review *review, struct finding *finding,
+                        struct account *account)
 {
     const bool is_of_addresses = review->step->call.id == CALL_RESERVE;
-    const struct account *account = account_of(review);
-    struct finding *finding = review_add(review, rule, cause);
-    finding->device_memory = is_of_addresses ? 0 : card_of(review)->size;
+    finding->has_account = true;
+    finding->is_of_host = !is_of_addresses && draws_on_host(review->step);
     if (!account)
-        return finding;
+        return;
     *(is_of_addresses ? &finding->held_reserved : &finding->held_physical) = account->bytes;
     finding->added_bytes = account->padding;
-    finding->card_name = account->has_card ? account->card.name : NULL;
-    finding->card_position = account->card.position;
-    const struct site *unknown = interval_at(&account->sites, 0);
-    finding->without_holder = unknown ? unknown->bytes : 0;
+    finding->device_memory = account->card.size;
+    if (account->has_card) {
+        finding->card_name = account->card.name;
+        finding->card_position = account->card.position;
+        finding->card_number = account->card.number;
+    }
+    account = account_whole(account);
+    const struct branch *unknown = interval_at(&account->branches.others, 0);
+    finding->without_holder = unknown ? unknown->now.bytes : 0;
     account_largest_holders(account, false, finding->holders, COUNT_OF(finding->holders));
-    account_largest_sites(account, finding->sites, COUNT_OF(finding->sites));
+    account_largest_paths(account, finding->paths, NULL);
     INTERVAL_FOR_ALL (const struct account, other, &review->ledger->accounts.by_key)
         if (other == account || account->key.start == ACCOUNT_HOST)
             finding->borrowed += other->borrowed;
-    return finding;
 }
 
-/* What the account would hold, had the call passed. */
-static uint64_t bytes_wanted(const struct step *step, const struct finding *finding)
+/* The tool makes an error of the finding, should the process end before one passes. */
+static void note_refusal(const struct review *review)
 {
-    const bool is_new = call_is(step->call.id, ON(CREATE) | ALLOC_CALLS) &&
-                        finding->cause != CAUSE_device_overfilled;
-    return add_saturating(finding->held_physical, is_new ? step->outcome.sent_size : 0);
+    struct account *account = account_whole(account_of(review));
+    if (account)
+        account->is_refusing = true;
+}
+
+/* What the call asks for, beyond what is held. */
+static uint64_t bytes_asked(const struct step *step, enum cause cause)
+{
+    const bool is_new =
+        call_is(step->call.id, ON(CREATE) | ALLOC_CALLS) && cause != CAUSE_device_overfilled;
+    return is_new ? step->outcome.sent_size : 0;
 }
 
 /* Whether the call might have passed had the fix added nothing, and raised no answer. */
@@ -69,29 +92,35 @@ static bool fix_may_be_why(const struct review *review, const struct finding *fi
         return false;
     if (finding->cause == CAUSE_address_space_full)
         return finding->held_reserved > step->call.size;
-    if (finding->cause == CAUSE_host_memory_full || finding->cause == CAUSE_device_full_elsewhere)
+    const uint64_t wanted =
+        add_saturating(finding->held_physical, bytes_asked(step, finding->cause));
+    /* The driver keeps a few hundredths of a card for itself. */
+    const bool holds_too_little =
+        add_saturating(wanted, finding->borrowed) < finding->device_memory / 10 * 9;
+    if (finding->is_of_host || finding->cause == CAUSE_peer_not_resident || holds_too_little)
         return false;
     /* Rounding to a raised answer adds less than a large page to each physical object. */
     const struct pages *pages = &step->facts.of_device.pages;
     const uint64_t objects = review->ledger->held.physicals + (step->call.id == CALL_CREATE);
     const uint64_t rounding = raised ? objects * (pages->large - pages->small) : 0;
-    const uint64_t without_fix =
-        subtract_to_zero(bytes_wanted(step, finding), finding->added_bytes + rounding);
+    const uint64_t without_fix = subtract_to_zero(wanted, finding->added_bytes + rounding);
     return !finding->device_memory || without_fix <= finding->device_memory;
 }
 
 COLD static void add_shortage(struct review *review, enum cause cause)
 {
     const struct step *step = review->step;
-    struct finding *finding = check_memory_add_with_account(review, RULE_OUT_OF_MEMORY, cause);
+    const uint64_t asked = bytes_asked(step, cause);
+    struct account *account = short_account_of(review, asked);
+    struct finding *finding = review_add(review, RULE_OUT_OF_MEMORY, cause);
+    add_account(review, finding, account);
+    if (cause != CAUSE_device_overfilled)
+        note_refusal(review);
+    if (cause != CAUSE_host_memory_full && cause != CAUSE_address_space_full)
+        shortage_explain(finding, account, asked, review->ledger->allocations.ipc_closes);
     finding->added_bytes += review->history->added_to_async_mallocs;
     if (!step_passed(step))
         finding->added_bytes += subtract_to_zero(step->outcome.sent_size, step->call.size);
-    /* The driver keeps a few hundredths of a card for itself. */
-    const bool holds_too_little = add_saturating(bytes_wanted(step, finding), finding->borrowed) <
-                                  finding->device_memory / 10 * 9;
-    if (cause == CAUSE_device_memory_full && holds_too_little)
-        finding->cause = CAUSE_device_full_elsewhere;
     if (fix_may_be_why(review, finding)) {
         finding->rule = RULE_FIX_OUT_OF_MEMORY;
         advise_on_memory(review, finding);
@@ -129,14 +158,33 @@ static bool has_run_out(const struct step *step)
            call_is(step->call.id, MAKING_CALLS | ORDINARY_CALLS) && !has_other_meaning;
 }
 
+static bool peer_has_refused(const struct review *review)
+{
+    const struct step *step = review->step;
+    if (step->call.id != CALL_MAKE_RESIDENT)
+        return false;
+    struct account *owner =
+        allocations_account_of(&review->ledger->allocations, step->call.address, step->call.size);
+    struct account *device = accounts_find(&review->ledger->accounts, (uintptr_t)step->call.device);
+    const bool could_not =
+        has_run_out(step) || step->outcome.result == ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    return could_not && owner && device && account_is_peer(owner, device);
+}
+
 COLD static void check_failed_call(struct review *review)
 {
     const struct step *step = review->step;
     if (call_is(step->call.id, ALLOC_CALLS) &&
         step->outcome.result == ZE_RESULT_ERROR_UNSUPPORTED_SIZE) {
         const struct card *card = card_of(review);
-        check_memory_add_with_account(review, RULE_ALLOCATION_LIMIT, limit_cause(&step->call, card))
-            ->max_allocation = card->max_allocation;
+        struct finding *finding =
+            review_add(review, RULE_ALLOCATION_LIMIT, limit_cause(&step->call, card));
+        add_account(review, finding, account_whole(account_of(review)));
+        finding->device_memory = card->size;
+        finding->max_allocation = card->max_allocation;
+        note_refusal(review);
+    } else if (peer_has_refused(review)) {
+        add_shortage(review, CAUSE_peer_not_resident);
     } else if (has_run_out(step) && step->call.id == CALL_RESERVE) {
         add_shortage(review, CAUSE_address_space_full);
     } else if (has_run_out(step)) {
@@ -147,10 +195,10 @@ COLD static void check_failed_call(struct review *review)
 
 static void check_excess(struct review *review)
 {
-    struct account *account = account_of(review);
-    if (!account || !account_is_newly_overfull(account))
+    struct account *account = account_newly_overfull(account_of(review));
+    if (!account)
         return;
-    account->told_of_excess = true;
+    account->told_of_excess = account_whole(account)->told_of_excess = true;
     if (!review->count || review->findings[0].cause != CAUSE_larger_than_device)
         add_shortage(review, CAUSE_device_overfilled);
 }

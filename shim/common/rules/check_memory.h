@@ -7,7 +7,3 @@
  * explained is left alone. */
 void check_memory_before(struct review *review);
 void check_memory_after(struct review *review);
-
-/* As review_add, with who holds what of the memory that the call draws on. */
-struct finding *check_memory_add_with_account(struct review *review, enum rule_id rule,
-                                              enum cause cause);

@@ -10,8 +10,12 @@ bool leak_find(const struct ledger *ledger, struct finding *finding)
                                 .held_reserved = held->reserved_bytes,
                                 .held_physical = held->physical_bytes,
                                 .held_maps = held->maps};
+    const struct account *largest = NULL;
     INTERVAL_FOR_ALL (const struct account, account, &ledger->accounts.by_key)
-        if (account->key.start != ACCOUNT_ADDRESSES)
-            account_largest_sites(account, finding->sites, COUNT_OF(finding->sites));
+        if (account->key.start != ACCOUNT_ADDRESSES &&
+            (!largest || account->bytes > largest->bytes))
+            largest = account;
+    if (largest)
+        account_largest_paths(largest, finding->paths, NULL);
     return held->reservations || held->physicals;
 }

@@ -5,5 +5,6 @@
 #include "common/finding/finding.h"
 #include "common/ledger/ledger.h"
 
-/* False where nothing is held. */
+/* False where no virtual memory is held. The paths are those of the account that holds most, and
+ * last as long as the ledger. */
 bool leak_find(const struct ledger *ledger, struct finding *finding);

@@ -2,6 +2,7 @@
  *   FAKE_CARDS     the cards, by the names in node.c, with commas between
  *   FAKE_BUFFERS   a file that gets the size of each buffer made in a card's memory
  *   FAKE_CAPACITY  the MiB of such buffers that can exist on a card; without it, any number
+ *   FAKE_OTHERS    the MiB that xe counts as in use by other processes
  *   FAKE_BINDABLE  the MiB of the largest that can be bound */
 #pragma once
 

@@ -31,8 +31,11 @@ static size_t describe_engines(struct drm_xe_query_engines *list)
     return sizeof *list + list->num_engines * sizeof *list->engines;
 }
 
-static size_t describe_regions(const struct card *card, struct drm_xe_query_mem_regions *list)
+static size_t describe_regions(const struct node *node, struct drm_xe_query_mem_regions *list)
 {
+    const struct card *card = node->card;
+    const char *others = getenv("FAKE_OTHERS");
+    const uint64_t used = node->local_bytes + (others ? strtoull(others, NULL, 10) << 20 : 0);
     list->num_mem_regions = card->memory ? 2 : 1;
     list->mem_regions[0] =
         (struct drm_xe_mem_region){.min_page_size = 4096, .total_size = HOST_MEMORY};
@@ -40,6 +43,7 @@ static size_t describe_regions(const struct card *card, struct drm_xe_query_mem_
                                                       .instance = 1,
                                                       .min_page_size = card->page,
                                                       .total_size = card->memory,
+                                                      .used = min_u64(used, card->memory),
                                                       .cpu_visible_size = card->memory};
     return sizeof *list + list->num_mem_regions * sizeof *list->mem_regions;
 }
@@ -89,15 +93,16 @@ static size_t describe_cycles(struct drm_xe_query_engine_cycles *cycles)
     return sizeof *cycles;
 }
 
-static size_t describe(const struct card *card, uint32_t subject, void *answer)
+static size_t describe(const struct node *node, uint32_t subject, void *answer)
 {
+    const struct card *card = node->card;
     switch (subject) {
     case DRM_XE_DEVICE_QUERY_CONFIG:
         return describe_config(card, answer);
     case DRM_XE_DEVICE_QUERY_ENGINES:
         return describe_engines(answer);
     case DRM_XE_DEVICE_QUERY_MEM_REGIONS:
-        return describe_regions(card, answer);
+        return describe_regions(node, answer);
     case DRM_XE_DEVICE_QUERY_GT_LIST:
         return describe_tiles(card, answer);
     case DRM_XE_DEVICE_QUERY_HWCONFIG:
@@ -111,10 +116,10 @@ static size_t describe(const struct card *card, uint32_t subject, void *answer)
     }
 }
 
-static int answer_query(const struct card *card, struct drm_xe_device_query *query)
+static int answer_query(const struct node *node, struct drm_xe_device_query *query)
 {
     void *answer = need(calloc(1, 1024));
-    const size_t length = describe(card, query->query, answer);
+    const size_t length = describe(node, query->query, answer);
     if (query->data)
         memcpy(POINTER(query->data), answer, min_u64(length, query->size));
     free(answer);
@@ -214,7 +219,7 @@ int xe_ioctl(struct node *node, unsigned request, void *argument)
     struct drm_xe_exec_queue_create *new_queue = argument;
     switch (request) {
     case DRM_IOCTL_XE_DEVICE_QUERY:
-        return answer_query(node->card, argument);
+        return answer_query(node, argument);
     case DRM_IOCTL_XE_GEM_CREATE:
         return create_buffer(node, argument);
     case DRM_IOCTL_XE_GEM_MMAP_OFFSET:

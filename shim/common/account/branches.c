@@ -1,0 +1,138 @@
+/* Grows the tree of call paths, and keeps its sums. */
+#include "common/account/branches.h"
+
+enum {
+    RISES_THAT_SHOW_GROWTH = 4,
+    SECOND_NS = 1000000000
+};
+
+static bool is_leaf(const struct branch *branch)
+{
+    return branch->frames != &branch->common;
+}
+
+/* How many frames a branch and a path have in common, given that they have `depth`. */
+static size_t common_depth(const struct branch *branch, const struct frames *path, size_t depth)
+{
+    const size_t most = branch->frames ? min_u64(branch->frames->count, path->count) : 0;
+    const struct frame *ours = most ? branch->frames->items : NULL;
+    while (depth < most && ours[depth].offset == path->items[depth].offset &&
+           strcmp(ours[depth].module, path->items[depth].module) == 0)
+        depth++;
+    return depth;
+}
+
+/* Puts a new branch, of its first `depth` frames, above the one that `link` points to. */
+static struct branch *split(struct branches *branches, struct branch **link, size_t depth)
+{
+    struct branch *below = *link;
+    struct branch *fork = heap_allocate(sizeof *fork);
+    if (!fork)
+        return below->parent;
+    *fork = *below;
+    interval_insert(&branches->others, &fork->key, (uintptr_t)fork, 1);
+    fork->common = (struct frames){depth, below->frames->items};
+    fork->frames = &fork->common;
+    fork->first_child = below;
+    below->parent = fork;
+    below->next_sibling = NULL;
+    return *link = fork;
+}
+
+/* The branch from which a new path parts from all others. */
+static struct branch *parent_for(struct branches *branches, struct branch *parent,
+                                 const struct frames *path)
+{
+    for (struct branch **link = &parent->first_child; *link;) {
+        const size_t depth = common_depth(*link, path, parent->common.count);
+        if (depth == parent->common.count) {
+            link = &(*link)->next_sibling;
+        } else if (is_leaf(*link) || depth < (*link)->common.count) {
+            return split(branches, link, depth);
+        } else {
+            parent = *link;
+            link = &parent->first_child;
+        }
+    }
+    return parent;
+}
+
+COLD static struct branch *add_leaf(struct branches *branches, const struct frames *maker)
+{
+    const char *module = maker && maker->count ? path_base(maker->items[0].module) : "";
+    /* Halved, since an interval has to end within 64 bits. */
+    struct branch *root =
+        interval_find_or_add(&branches->roots, hash_string(0, module) / 2, sizeof *root);
+    struct branch *leaf =
+        root ? interval_find_or_add(&branches->others, (uintptr_t)maker, sizeof *leaf) : NULL;
+    if (!leaf)
+        return NULL;
+    root->module = module;
+    root->frames = &root->common;
+    leaf->frames = maker;
+    leaf->parent = maker ? parent_for(branches, root, maker) : root;
+    leaf->next_sibling = leaf->parent->first_child;
+    return leaf->parent->first_child = leaf;
+}
+
+struct branch *branches_leaf(struct branches *branches, const struct frames *maker)
+{
+    struct branch *leaf = interval_at(&branches->others, (uintptr_t)maker);
+    return leaf ? leaf : add_leaf(branches, maker);
+}
+
+void branches_clear(struct branches *branches)
+{
+    interval_clear(&branches->roots, heap_free);
+    interval_clear(&branches->others, heap_free);
+}
+
+/* A branch notes its amount when it first changes after a peak, so that a peak need visit none. */
+static void note_amount_at_peak(struct branch *branch, const struct moment *moment)
+{
+    if (branch->peak_number != moment->peak_number)
+        branch->at_peak = branch->now;
+    branch->peak_number = moment->peak_number;
+}
+
+static void note_rise(struct rises *rises, const struct moment *moment, uint64_t bytes)
+{
+    if (rises->count++)
+        rises->longest_gap = max_u64(rises->longest_gap, moment->charges - rises->last_charge);
+    else
+        rises->first_ns = moment->time_ns;
+    rises->most_bytes = bytes;
+    rises->last_charge = moment->charges;
+    rises->last_ns = moment->time_ns;
+}
+
+void branch_add(struct branch *leaf, const struct moment *moment, uint64_t bytes)
+{
+    for (struct branch *branch = leaf; branch; branch = branch->parent) {
+        note_amount_at_peak(branch, moment);
+        branch->now.bytes += bytes;
+        branch->now.count++;
+        if (branch->now.bytes > branch->rises.most_bytes)
+            note_rise(&branch->rises, moment, branch->now.bytes);
+    }
+}
+
+void branch_subtract(struct branch *leaf, const struct moment *moment, uint64_t bytes)
+{
+    for (struct branch *branch = leaf; branch; branch = branch->parent) {
+        note_amount_at_peak(branch, moment);
+        branch->now.bytes -= bytes;
+        branch->now.count--;
+    }
+}
+
+/* Weights also rise object by object, but then they stop, while other allocations or time go on. */
+bool branch_is_growing(const struct branch *branch, const struct moment *moment)
+{
+    const struct rises *rises = &branch->rises;
+    const uint64_t span_ns = subtract_to_zero(rises->last_ns, rises->first_ns);
+    const bool keeps_its_pace = moment->charges - rises->last_charge <= 2 * rises->longest_gap;
+    const bool is_recent =
+        subtract_to_zero(moment->time_ns, rises->last_ns) <= max_u64(span_ns / 2, SECOND_NS);
+    return rises->count >= RISES_THAT_SHOW_GROWTH && keeps_its_pace && is_recent;
+}

@@ -1,0 +1,41 @@
+/* Chooses the site of each call path: its first frame that is no allocator's. The library does so
+ * with what names it has, and the tool again with files and lines. */
+#pragma once
+
+#include "common/account/holders.h"
+
+enum {
+    MOST_PATHS_AT_ONCE = 128
+};
+
+struct site {
+    struct frames stack; /* from the site's own frame on; none ends a list */
+    struct amount held;
+    bool is_growing;
+    bool is_allocator; /* which stands for those of its callers that are not listed */
+    bool
+        is_under_python; /* whose functions leave no frames; this is only the module that it used */
+};
+
+struct site_choice {
+    const struct share *paths;
+    size_t count;
+    struct frames asker;
+    /* Indexes of frames: each path's site, and the end of those that could be. The asker is last.
+     */
+    uint8_t at[MOST_PATHS_AT_ONCE + 1], end[MOST_PATHS_AT_ONCE + 1];
+    bool is_allocator[MOST_PATHS_AT_ONCE + 1];
+};
+
+/* Looks at up to `most` paths, which must outlive the choice. `asker` is NULL, or the whole stack
+ * of a call that is to get a site too. */
+void sites_choose(struct site_choice *choice, const struct share *paths, size_t most,
+                  const struct frames *asker);
+
+/* The site of one path, with no amount. At `choice->count` is the asker's, which may be none. */
+struct site sites_of_path(const struct site_choice *choice, size_t index);
+
+/* Fills zeroed `largest` with the sites that hold most, largest first. */
+void sites_largest(const struct site_choice *choice, struct site *largest, size_t count);
+
+bool sites_are_one(const struct site *a, const struct site *b);

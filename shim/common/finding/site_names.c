@@ -1,0 +1,52 @@
+/* Words for cards and sites. */
+#include "common/finding/site_names.h"
+#include "common/base/escape.h"
+#include "common/finding/frame_names.h"
+
+void card_put(struct text *text, const char *number, const char *position, const char *name)
+{
+    const char *last_dot = strrchr(position, '.');
+    if (last_dot != strchr(position, '.')) {
+        text_puts(text, "tile ");
+        escape_visible(text, last_dot + 1);
+        text_puts(text, " of ");
+    }
+    text_puts(text, *number ? "card " : "a card");
+    escape_visible(text, number);
+    text_puts(text, " (");
+    escape_visible(text, name);
+    text_putc(text, ')');
+}
+
+void site_put(struct text *text, const struct site *site)
+{
+    struct frame place = site->stack.items[0];
+    const struct frame *frame = &place;
+    place.file = path_base(place.file);
+    if (site->is_under_python) {
+        text_puts(text, "Python code (its lines are not seen), through ");
+        escape_visible(text, path_base(frame->module));
+        return;
+    }
+    text_puts(text, site->is_allocator        ? "other callers of "
+                    : frame_is_runtime(frame) ? "the runtime itself, "
+                                              : "");
+    frame_put(text, frame);
+}
+
+static struct label amount_label(const struct site *site)
+{
+    if (!site->held.count)
+        return label_of_size(site->held.bytes);
+    return label_of("%s in %" PRIu64 " object%s%s", SHORT_SIZE(site->held.bytes), site->held.count,
+                    site->held.count == 1 ? "" : "s", site->is_growing ? ", growing" : "");
+}
+
+void sites_put_line(struct text *text, const struct site *sites, size_t count, size_t index)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < count && sites[i].held.bytes; i++)
+        width = max_u64(width, strlen(amount_label(&sites[i]).chars));
+    text_printf(text, "%-*s  ", (int)width, amount_label(&sites[index]).chars);
+    site_put(text, &sites[index]);
+}

@@ -1,0 +1,86 @@
+/* Weighs the evidence for each cause of a shortage, from the most certain down. */
+#include "common/rules/shortage.h"
+
+enum {
+    CACHE_PERCENT = 8, /* of a card: the most freed memory that Intel's driver keeps for reuse */
+    OWN_PERCENT = 3    /* allowed for the driver's own buffers */
+};
+
+/* The openers are mostly other processes, whose closes cannot be seen. One that closes as many
+ * handles as it shares is taken to have tidy peers. */
+static uint64_t left_to_openers(const struct account *account, uint64_t ipc_closes)
+{
+    return account->freed_shared.count > ipc_closes ? account->freed_shared.bytes : 0;
+}
+
+/* A card that has room by what the process holds. The amounts are in bytes. */
+struct evidence {
+    uint64_t size, own;
+    uint64_t taken, needed; /* by the process and by the call, both as the driver rounds */
+    uint64_t used;          /* by the card's count; 0 if there is none to go by */
+    bool count_shows_room;
+};
+
+static struct evidence gather(const struct account *account, uint64_t asked)
+{
+    struct evidence evidence = {
+        .size = account->card.size,
+        .own = account->card.size / 100 * OWN_PERCENT,
+        .taken = add_saturating(account_fixed_bytes(account), account->rounding),
+        .needed = add_saturating(asked, card_rounding(&account->card, asked))};
+    /* Some kernels count nothing, or only what has been touched. */
+    if (account->card_used >= account_fixed_bytes(account))
+        evidence.used = account->card_used;
+    evidence.count_shows_room =
+        evidence.used &&
+        add_saturating(evidence.used, max_u64(evidence.needed, 1)) <= evidence.size;
+    return evidence;
+}
+
+/* Whether `bytes` more would fill the card, and are the better part of what it takes to. */
+static bool would_fill(const struct evidence *evidence, uint64_t wanted, uint64_t bytes)
+{
+    const uint64_t room = subtract_to_zero(evidence->size, wanted);
+    return bytes && !evidence->count_shows_room && add_saturating(bytes, evidence->own) > room &&
+           bytes >= room / 2;
+}
+
+static enum cause cause_beyond_holdings(struct finding *finding, const struct account *account,
+                                        uint64_t asked, uint64_t ipc_closes)
+{
+    const struct evidence evidence = gather(account, asked);
+    const uint64_t wanted = add_saturating(evidence.taken, evidence.needed);
+    const uint64_t unrounded = account_fixed_bytes(account) + asked;
+    const uint64_t missing = subtract_to_zero(
+        add_saturating(max_u64(evidence.used, evidence.taken), evidence.needed), evidence.size);
+    finding->card_used = evidence.used;
+    if (would_fill(&evidence, unrounded, account->rounding)) {
+        finding->missing = missing ? missing : evidence.needed;
+        return CAUSE_device_full_by_rounding;
+    }
+    if (would_fill(&evidence, wanted, left_to_openers(account, ipc_closes))) {
+        finding->freed_shared = account->freed_shared.bytes;
+        return CAUSE_device_full_by_ipc;
+    }
+    finding->cached = min_u64(account->peak - account->bytes, evidence.size / 100 * CACHE_PERCENT);
+    if (!evidence.used || !missing)
+        return CAUSE_device_unexplained;
+    finding->missing = missing;
+    finding->elsewhere = subtract_to_zero(evidence.used, evidence.taken + account->migratable +
+                                                             finding->cached + evidence.own);
+    return finding->elsewhere ? CAUSE_device_full_by_count : CAUSE_device_full_by_driver;
+}
+
+void shortage_explain(struct finding *finding, const struct account *account, uint64_t asked,
+                      uint64_t ipc_closes)
+{
+    const bool knows_card = account && account->card.size;
+    if (knows_card) {
+        finding->rounding = account->rounding;
+        finding->missing = subtract_to_zero(add_saturating(account_fixed_bytes(account), asked),
+                                            account->card.size);
+    }
+    if (finding->cause == CAUSE_device_memory_full && !finding->missing)
+        finding->cause = knows_card ? cause_beyond_holdings(finding, account, asked, ipc_closes)
+                                    : CAUSE_device_unexplained;
+}

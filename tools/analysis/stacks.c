@@ -1,0 +1,81 @@
+#include "analysis/stacks.h"
+
+#include "analysis/logged_process.h"
+#include "analysis/report.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct site_record {
+    const struct frames *stack;
+};
+
+const struct frames *stacks_keep(struct report *report, const struct frames *frames)
+{
+    bool is_new;
+    const size_t size = frames->count * sizeof *frames->items;
+    if (!size)
+        return NULL;
+    struct kept_stack *kept =
+        map_find_or_add(&report->stacks, (struct key){frames->items, size}, sizeof *kept, &is_new);
+    if (is_new)
+        kept->frames =
+            (struct frames){frames->count, memcpy(must_allocate(size), frames->items, size)};
+    return &kept->frames;
+}
+
+const struct frames *stacks_read(struct report *report, const struct record *record,
+                                 const char *array)
+{
+    const struct frames frames = report_read_stack(report, record, array);
+    const struct frames *kept = stacks_keep(report, &frames);
+    free(frames.items);
+    return kept;
+}
+
+void stacks_take_site(struct process *process, const struct record *record)
+{
+    struct site_record *site =
+        map_find_or_add(&process->makers, NUMBER_KEY(NUMBER(site)), sizeof *site, NULL);
+    if (!site->stack)
+        site->stack = stacks_read(process->report, record, VALUE(stack));
+}
+
+const struct frames *stacks_of_site(const struct process *process, uint64_t site)
+{
+    const struct site_record *found = map_find(&process->makers, NUMBER_KEY(site));
+    return found ? found->stack : NULL;
+}
+
+void stacks_read_paths(const struct process *process, const struct record *record, bool at_peak,
+                       struct share paths[PATHS_LISTED])
+{
+    size_t count = 0;
+    for (const char *path = json_first(VALUE(paths)); path && count < PATHS_LISTED;
+         path = json_next(path)) {
+        const char *site = json_member(path, KEY(site));
+        const struct frames *frames =
+            site ? stacks_of_site(process, json_to_number(site))
+                 : stacks_read(process->report, record, json_member(path, KEY(stack)));
+        const struct amount held = {
+            json_to_number(json_member(path, at_peak ? KEY(peak) : KEY(bytes))),
+            json_to_number(json_member(path, at_peak ? KEY(peak_count) : KEY(count)))};
+        const char *growing = json_member(path, KEY(growing));
+        if (frames)
+            paths[count++] = (struct share){frames, held, json_is_true(growing)};
+    }
+}
+
+void stacks_show(const struct frames *frames)
+{
+    if (frames)
+        ((struct kept_stack *)(uintptr_t)frames)->is_shown = true;
+}
+
+void stacks_show_paths(const struct share *paths, size_t most)
+{
+    for (size_t i = 0; paths && i < most && paths[i].frames; i++)
+        stacks_show(paths[i].frames);
+}

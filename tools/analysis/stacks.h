@@ -1,0 +1,33 @@
+/* The stacks of the call paths that hold memory, and of clues. Equal ones are one pointer, in any
+ * number of processes, and the report owns them. */
+#pragma once
+
+#include "common/account/holders.h"
+#include "log/json_in.h"
+
+struct process;
+struct report;
+
+struct kept_stack {
+    struct frames frames;
+    bool is_shown; /* so that it is worth looking up its names */
+};
+
+/* `frames` is copied; its strings must be the report's. */
+const struct frames *stacks_keep(struct report *report, const struct frames *frames);
+
+/* The stack that is `array`, a value in this record. */
+const struct frames *stacks_read(struct report *report, const struct record *record,
+                                 const char *array);
+
+/* Takes a `site` record; and finds its stack again, or gives NULL. */
+void stacks_take_site(struct process *process, const struct record *record);
+const struct frames *stacks_of_site(const struct process *process, uint64_t site);
+
+/* Reads a record's `paths` into a zeroed array: what they hold, or what they held at the peak. */
+void stacks_read_paths(const struct process *process, const struct record *record, bool at_peak,
+                       struct share paths[PATHS_LISTED]);
+
+/* Marks stacks from here as shown. The first takes NULL too. */
+void stacks_show(const struct frames *frames);
+void stacks_show_paths(const struct share *paths, size_t most);
