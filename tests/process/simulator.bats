@@ -229,6 +229,22 @@ END
     same "$(ZEALIGN_SIM_KERNELS=skip ./app)" "2 -1 2"
 }
 
+@test "a kernel's name is cut short and made harmless before it is printed" {
+    build_with_module <<'END'
+    static char name[5000] = "\033[2J";
+    ze_kernel_handle_t kernel;
+    ze_command_list_handle_t list;
+    memset(name + 4, 'k', sizeof name - 5);
+    MUST(create("native", 6, ZE_MODULE_FORMAT_NATIVE));
+    MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = name}, &kernel));
+    MUST(zeCommandListCreateImmediate(gpu.context, gpu.device, &(ze_command_queue_desc_t){0}, &list));
+    MUST(zeCommandListAppendLaunchKernel(list, kernel, &(ze_group_count_t){1, 1, 1}, NULL, 0, NULL));
+END
+    run -0 ./app
+    has "$output" 'the kernel \x1b[2Jkkk'
+    has "$output" "kkk... is skipped, so its results are never computed: it is native code"
+}
+
 @test "a module that is cut short or damaged anywhere does no harm" {
     build_with_module <<'END'
     const uint32_t damage[] = {0, 5, 1 << 16 | 54, 2 << 16 | 59, 3 << 16 | 57, 0xffff0037, UINT32_MAX};

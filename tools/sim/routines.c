@@ -8,6 +8,7 @@
 
 enum {
     LARGEST_PARAMETER = 1 << 20,
+    LONGEST_TITLE = 160,
     SCOPE_DEVICE = 1,
     SCOPE_SUB_GROUP = 3
 };
@@ -121,7 +122,11 @@ static char *title_of(const char *name)
     char *title = demangle ? demangle(name + strlen(prefix), NULL, NULL, NULL) : NULL;
     if (library)
         dlclose(library);
-    return title ? title : strdup(name);
+    title = title ? title : strdup(name);
+    /* A lambda's name can run to pages, and the start says most. */
+    if (title && strlen(title) > LONGEST_TITLE)
+        memcpy(title + LONGEST_TITLE - strlen("..."), "...", sizeof "...");
+    return title;
 }
 
 bool routines_add(struct routine **list, const char *name)
