@@ -24,6 +24,7 @@ struct reservation {
     size_t asked_size;
     ze_memory_access_attribute_t access; /* one for the whole reservation, as Intel has it */
     struct interval_tree maps;
+    size_t forbidding_maps; /* those that forbid writes */
 };
 
 struct map {
@@ -120,16 +121,36 @@ static void give_access(struct map *map, ze_memory_access_attribute_t access)
     map->access = access;
 }
 
-static void forbid_writes(struct map *map, bool forbids)
+static void forbid_writes(struct reservation *reservation, struct map *map, bool forbids)
 {
-    if (map->bytes && map->forbids_writes != forbids)
+    if (map->forbids_writes == forbids)
+        return;
+    if (map->bytes)
         mprotect(map->bytes, map->bound, forbids ? PROT_READ : PROT_READ | PROT_WRITE);
     map->forbids_writes = forbids;
+    if (forbids)
+        reservation->forbidding_maps++;
+    else
+        reservation->forbidding_maps--;
+}
+
+/* A map that is read-only in part can be written anywhere. */
+static void forbid_writes_in(struct reservation *reservation, uintptr_t start, uintptr_t end,
+                             bool forbids)
+{
+    if (reservation->forbidding_maps == (forbids ? reservation->maps.count : 0))
+        return;
+    INTERVAL_FOR_EACH (struct map, map, &reservation->maps, start, end) {
+        const bool is_covered = map->range.start >= start && map->range.end <= end;
+        if (is_covered || !forbids)
+            forbid_writes(reservation, map, forbids);
+    }
 }
 
 static void remove_map(struct reservation *reservation, struct map *map)
 {
     give_access(map, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
+    forbid_writes(reservation, map, false);
     if ((uintptr_t)map->bytes == map->range.start)
         backing_map_nothing(map->bytes, map->bound);
     else if (map->bytes)
@@ -208,7 +229,7 @@ static ze_result_t bind(struct reservation *reservation, uintptr_t start, size_t
     *map = (struct map){.physical = physical, .bytes = bytes, .bound = bound};
     interval_insert(&reservation->maps, &map->range, start, size);
     give_access(map, reservation->access);
-    forbid_writes(map, map->access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
+    forbid_writes(reservation, map, map->access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
     physical->map_count++;
     sim_state.maps++;
     return bytes || is_second ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -303,11 +324,8 @@ ENTRY(ze_virtual_mem, SetAccessAttribute, ze_context_handle_t context, const voi
     if (access > ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
         return sim_unlock(ZE_RESULT_ERROR_INVALID_ENUMERATION);
 
-    INTERVAL_FOR_EACH (struct map, each, &reservation->maps, start, start + size) {
-        const bool is_covered = each->range.start >= start && each->range.end <= start + size;
-        const bool is_read_only = access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY;
-        forbid_writes(each, is_read_only && (is_covered || each->forbids_writes));
-    }
+    forbid_writes_in(reservation, start, start + size,
+                     access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
     if (release_has(SETS_ACCESS_IN_PLACE))
         INTERVAL_FOR_EACH (struct map, each, &reservation->maps, start, start + size) {
             sim_state.rebinds += each->access != access;
