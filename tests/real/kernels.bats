@@ -60,7 +60,7 @@ names_the_lines() {
         has "$status $output" "1 failed: level_zero backend failed with error: 4"
         names_the_lines
         ZEALIGN_FIX=fit PRELOAD="$LIB $OLD" on_intel "$REAL/kernels" "$ASKED"
-        same "$status $output $(report_of '[.verdict, .skipped_kernels]' logs)" '0 ok ["clean",0]'
+        same "$status $output $(report_of '[.verdict, .needed_fix, .skipped_kernels]' logs)" '0 ok ["no-errors",true,0]'
     done
 }
 
