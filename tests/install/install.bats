@@ -99,8 +99,9 @@ main_job() {
     # shellcheck disable=SC2016 # Markdown's backquotes
     sed -n '/^```sh$/,/^```$/p' clone/README.md | grep -v '^```' | sed 's/^make test\b/make -n test/' >commands
     [ "$(wc -l <commands)" -gt 5 ]
+    python3 -m venv venv || skip "needs Python's venv module"
+    export PATH=$PWD/venv/bin:$PATH ZE_ENABLE_ALT_DRIVERS=$SIM
     cd clone
-    export HOME=$BATS_TEST_TMPDIR ZE_ENABLE_ALT_DRIVERS=$SIM
     while IFS= read -r command; do
         echo "$command"
         run bash -c "$command" </dev/null

@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 
-#define ZEALIGN_VERSION "1.2.0"
+#define ZEALIGN_VERSION "2.0.0"
 #define LIBRARY_FILE "libzealign.so"
 #define SIMULATOR_FILE "libzealign_sim.so"
 #define SETTINGS_FILE "zealign.conf"
