@@ -158,6 +158,7 @@ recipe() {
             has "$status $output" "1 failed: level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
             same "$(report_of '[.complete, (.findings[] | select(.severity == "error") | .rule)]' logs)" '[true,"bad-access"]'
             has "$(report_of '.findings[] | select(.rule == "bad-access") | .message' logs)" Fill
+            same "$(report_of '.findings[] | select(.rule == "bad-access") | .owner' logs)" hazards
         done
     done
 }

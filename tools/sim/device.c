@@ -154,7 +154,7 @@ static ze_result_t get_root(ze_device_handle_t device, ze_device_handle_t *root)
 ENTRY(ze_device, GetStatus, ze_device_handle_t device)
 {
     sim_lock();
-    return sim_unlock(sim_device_status);
+    return sim_unlock(sim_device_status());
 }
 
 static ze_result_t synchronize(ze_device_handle_t device)

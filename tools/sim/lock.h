@@ -12,8 +12,11 @@ ze_result_t sim_unlock(ze_result_t result);
 ze_result_t sim_wait(const bool *done, uint64_t timeout_ns);
 void sim_wake(void);
 
-/* From then on, submitting or waiting gives DEVICE_LOST. Hold the lock. */
-void sim_lose_device(void);
-extern ze_result_t sim_device_status;
+/* These three want the lock held. A lost device stays lost, and submitting or waiting then
+ * gives DEVICE_LOST. `tell`, unless it is NULL, runs on the first thread that asks for the status.
+ */
+void sim_lose_device(void (*tell)(void));
+bool sim_device_is_lost(void);
+ze_result_t sim_device_status(void);
 
 uint64_t sim_clock_ns(void);

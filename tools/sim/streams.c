@@ -9,6 +9,7 @@
 #include "sim/virtual.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A submitting call waits for its kernels, so that launches do not pile up. But a kernel may be
  * waiting for the host, so one that has run for this long is left to run in the background. */
@@ -21,7 +22,7 @@ static struct {
     struct launch *launch;
     struct stream *stream; /* whose next command it is; NULL if that has been retired */
     uint64_t since_ns;
-    struct run_outcome fault; /* until it has been told of */
+    struct run_outcome fault;
 } runner = {.is_free = true};
 
 bool commands_add(struct commands *commands, const struct command *command)
@@ -50,41 +51,40 @@ void commands_clear(struct commands *commands)
 
 static void run_all_that_can(void);
 
-static void go_past_kernel(void)
-{
-    if (runner.stream)
-        runner.stream->done++;
-    runner.stream = NULL;
-    run_all_that_can();
-}
-
-/* The rest of the kernel may still be running, so the runner is never free again. */
 static void tell_of_fault(void)
 {
     notice_bad_access(runner.launch->routine, runner.fault.address, runner.fault.is_write);
-    runner.fault.has_faulted = false;
-    sim_lose_device();
-    go_past_kernel();
+}
+
+/* A thread of the program's is to tell of a fault, since its stack leads to the program's own line.
+ * This is for when none asks. */
+static void tell_of_fault_at_last(void)
+{
+    sleep(1);
+    sim_lock();
+    sim_unlock(sim_device_status());
 }
 
 static void on_kernel_end(const struct run_outcome *outcome)
 {
     sim_lock();
-    runner.fault = *outcome;
     if (outcome->failure)
         notice_skipped_kernel(runner.launch->routine, outcome->failure);
-    if (!outcome->has_faulted) {
+    if (outcome->has_faulted) {
+        /* The rest of the kernel may still be running, so the runner is never free again. */
+        runner.fault = *outcome;
+        sim_lose_device(tell_of_fault);
+    } else {
         launch_release(runner.launch);
         runner.is_free = true;
-        go_past_kernel();
-    } else if (runner.stream && runner.stream->submitter_waits) {
-        /* That thread is to tell of it, since its stack leads to the program's own line. */
-        runner.stream->is_at_rest = true;
-        sim_wake();
-    } else {
-        tell_of_fault();
     }
+    if (runner.stream)
+        runner.stream->done++;
+    runner.stream = NULL;
+    run_all_that_can();
     sim_unlock(ZE_RESULT_SUCCESS);
+    if (outcome->has_faulted)
+        tell_of_fault_at_last();
 }
 
 /* True if the launch is skipped. Otherwise the stream goes on when the kernel has ended. */
@@ -115,7 +115,7 @@ static bool execute(struct stream *stream, const struct command *command)
     const uint64_t now = sim_clock_ns();
     if (stream == runner.stream)
         return false;
-    if (sim_device_status)
+    if (sim_device_is_lost())
         return true;
     switch (command->kind) {
     case COMMAND_WAIT:
@@ -163,15 +163,6 @@ static void run_all_that_can(void)
     sim_wake();
 }
 
-static void wait_patiently(struct stream *stream)
-{
-    stream->submitter_waits = true;
-    sim_wait(&stream->is_at_rest, subtract_to_zero(runner.since_ns + PATIENCE_NS, sim_clock_ns()));
-    stream->submitter_waits = false;
-    if (runner.fault.has_faulted && runner.stream == stream)
-        tell_of_fault();
-}
-
 ze_result_t streams_submit(struct stream *stream, const struct command *commands, size_t count)
 {
     if (stream->is_idle) {
@@ -184,8 +175,9 @@ ze_result_t streams_submit(struct stream *stream, const struct command *commands
             return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     run_all_that_can();
     if (!stream->is_at_rest)
-        wait_patiently(stream);
-    return sim_device_status;
+        sim_wait(&stream->is_at_rest,
+                 subtract_to_zero(runner.since_ns + PATIENCE_NS, sim_clock_ns()));
+    return sim_device_status();
 }
 
 void streams_set(struct signal *signal)

@@ -43,7 +43,6 @@ struct stream {
     size_t done;
     bool is_idle;
     bool is_at_rest; /* idle, or waiting for an event and not for a kernel */
-    bool submitter_waits;
 };
 
 #define STREAM_EMPTY                                                                               \

@@ -27,7 +27,7 @@ static char *reach(const char *what, const char *address, size_t *length, bool t
     if (bytes && *length)
         return bytes;
     notice_bad_transfer(what, address, to_write);
-    sim_lose_device();
+    sim_lose_device(NULL);
     return NULL;
 }
 

@@ -172,7 +172,7 @@ ENTRY(ze_virtual_mem, Free, ze_context_handle_t context, const void *address, si
         remove_map(reservation, map);
     /* The rest of a kernel that lost the device may still run, and must not meet the host's heap.
      */
-    if (reservation->host_range && !sim_device_status)
+    if (reservation->host_range && !sim_device_is_lost())
         munmap(reservation->host_range, reservation->host_size);
     sim_state.reservations--;
     interval_delete(&reservations, reservation);
