@@ -240,3 +240,25 @@ make_baseline() {
         [ "$stderr" -lt 100000 ]
     done
 }
+
+@test "notes and saved output are no report, though their last line starts as a verdict does" {
+    play "$BUG"
+    printf '%s\n' "To do" "zealign: ask the vendor" >notes
+    { echo "Building" && "$ZEALIGN" run -- "$T/play" "query 2"; } &>saved
+    before=$(cksum notes saved)
+    for file in notes saved; do run -2 "$ZEALIGN" report -o "$file" logs; done
+    same "$(cksum notes saved)" "$before"
+    mkdir none && play "cycle 4M"
+    for format in text github text; do
+        for _ in 1 2; do run -3 "$ZEALIGN" report --format "$format" -o out none; done
+        for _ in 1 2; do run -0 "$ZEALIGN" report --format "$format" -o out logs; done
+    done
+}
+
+@test "a link to a baseline that does not exist yet is followed, and kept" {
+    play "$BUG"
+    ln -s shared.supp link.supp
+    run -1 "$ZEALIGN" report --format suppressions -o link.supp logs
+    same "$(readlink link.supp)" shared.supp
+    run -0 "$ZEALIGN" report --suppress shared.supp logs
+}

@@ -73,12 +73,12 @@ static bool replace_file(const struct text *text, const char *path, const struct
 static bool write_to(const struct text *text, const char *path)
 {
     struct stat old;
-
-    if (stat(path, &old) != 0)
+    if (lstat(path, &old) != 0)
         return replace_file(text, path, NULL);
-    /* A stream or a device is not ours to replace, and an empty file has nothing to lose. */
-    const bool is_in_place =
-        !S_ISREG(old.st_mode) || !old.st_size || log_path_descriptor(path) >= 0;
+    /* A stream, a device or a link that leads nowhere yet is not ours to replace, and an empty file
+     * has nothing to lose. */
+    const bool is_in_place = stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size ||
+                             log_path_descriptor(path) >= 0;
     return is_in_place ? write_and_close(text, fopen(path, "ae")) : replace_file(text, path, &old);
 }
 

@@ -9,6 +9,7 @@
 #include "format/phrases.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,14 +36,25 @@ static bool ends_with(const struct text *text, const char *ending)
            strcmp(text->data + text->length - strlen(ending), ending) == 0;
 }
 
-/* The text and github formats end with the verdict. A saved page of a job's output may too. */
+static bool is_verdict(const char *line)
+{
+    static const char *const forms[] = {"zealign: *; * call* in * process*", "zealign: *no call*"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (fnmatch(forms[i], line, 0) == 0)
+            return true;
+    return false;
+}
+
+/* The text and github formats end with the verdict. So may the saved output of `zealign run`, which
+ * names the driver there as the github format does. */
 static bool is_plain_report(const struct text *old)
 {
     const char *before_last = memrchr(old->data, '\n', old->length - 1);
-    const bool ends_with_verdict =
-        starts_with(before_last ? before_last + 1 : old->data, "zealign: ") ||
-        ends_with(old, why_no_calls);
-    return ends_with_verdict && !strstr(old->data, "\"time_ns\"");
+    const char *last = before_last ? before_last + 1 : old->data;
+    const bool is_saved_run =
+        before_last && strstr(last, "; driver ") && !starts_with(old->data, "::");
+    const bool ends_with_verdict = is_verdict(last) || ends_with(old, why_no_calls);
+    return ends_with_verdict && !is_saved_run && !strstr(old->data, "\"time_ns\"");
 }
 
 static bool is_report(const struct text *old)
