@@ -140,6 +140,7 @@ static void judge(struct report *report)
 void report_conclude(struct report *report, const struct suppressions *suppressions)
 {
     cards_conclude(report);
+    report->too_early += report->sink.counts.early_files;
     signatures_assign(report);
     suppressions_apply(suppressions, report);
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {

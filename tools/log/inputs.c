@@ -120,6 +120,13 @@ static struct reading read_since(struct inputs *inputs, FILE *stream, struct log
     return reading;
 }
 
+/* An audit's file that is this old is not read, so that damage from before the period casts no
+ * doubt on it. Elsewhere a file's date may be that of a copy. */
+static bool was_last_written_before(const struct stat *status, uint64_t time_ns)
+{
+    return status->st_mtime < (time_t)(time_ns / 1000000000);
+}
+
 static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
                          struct origin origin)
 {
@@ -131,6 +138,11 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
     const struct label owner = origin.in_drop_box ? user_name(status.st_uid) : (struct label){""};
     const struct log_source source = {name, origin.in_drop_box ? owner.chars : NULL,
                                       .is_live = S_ISREG(status.st_mode) && is_live(stream)};
+    if (source.owner && !source.is_live && was_last_written_before(&status, inputs->since_ns)) {
+        inputs->sink->counts.early_files++;
+        map_add_key(&inputs->already_read, IDENTITY_KEY(&status));
+        return NULL;
+    }
     const struct reading reading = read_since(inputs, stream, source);
     if (!reading.records)
         return judge_recordless(inputs, &source, reading, origin);
