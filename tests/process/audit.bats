@@ -201,3 +201,20 @@ age() {
     run -2 "$ZEALIGN" report site
     has "$output" "the members of its group cannot add their logs"
 }
+
+@test "a job's variable does not move the audit" {
+    set_up_site
+    ZEALIGN_AUDIT=0 preloaded "$T/play" "cycle 5M"
+    ZEALIGN_AUDIT=0 lib/zealign run -- "$T/play" "cycle 5M"
+    same "$(report_of .processes site)" 2
+}
+
+@test "a file that was damaged before --since does not keep the audit from a verdict" {
+    job grow "cycle 4M"
+    chmod 3773 site
+    age 60 true | sed '2s/.\{20\}$//' >damaged
+    mv damaged site/damaged.jsonl
+    touch -d '60 days ago' site/{damaged,empty}.jsonl
+    same "$(report_of '[.status, .fix_can_be_retired]' --since 30d site)" '[0,true]'
+    same "$(report_of '[.status, .fix_can_be_retired]' --since 70d site)" '[2,false]'
+}

@@ -259,3 +259,15 @@ END
     sed '2s/"type":"call"/"type":"Call"/' logs/* >changed
     judges 2 "1 damaged record" changed
 }
+
+@test "a worker that changes its user and keeps only LD_PRELOAD counts" {
+    [ "$(id -u)" = 0 ] || skip "needs root"
+    needs setpriv
+    local -a as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${as_nobody[@]}" test -x "$T/play" || skip "other users cannot read the build"
+    umask 077
+    # shellcheck disable=SC2016 # that shell expands it
+    TMPDIR=/tmp run -1 "$ZEALIGN" run --sim --check -- sh -c '"$1" "cycle 4M"; play=$1 bug=$2; shift 2
+        "$@" env -i LD_PRELOAD="$LD_PRELOAD" "$play" "$bug"' sh "$T/play" "$BUG" "${as_nobody[@]}"
+    has "$output" "in 2 processes"
+}

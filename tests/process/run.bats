@@ -159,9 +159,9 @@ END
 
 @test "such a job uses nothing that another user has put where the run's files were" {
     [ "$(id -u)" = 0 ] || skip "needs to be root"
-    TMPDIR=$PWD zrun --sim --fix=grow -- sh -c 'export -p; echo "FILE=$(grep -l -s -F "$ZEALIGN_INDEX" /tmp/zealign-run-*.conf)"' >job
-    run -0 sh -ec '. ./job; mkdir -p "$ZEALIGN_INDEX"; echo "ZEALIGN_LOG=$PWD/theirs/" >"$FILE"
-        chown nobody "$ZEALIGN_INDEX" "$FILE"; "$1" "cycle 5M"; rm "$FILE"' sh "$T/play"
+    TMPDIR=$PWD zrun --sim --fix=grow -- sh -c 'export -p; echo "FILE=$(grep -l -s -F "$ZEALIGN_INDEX" /tmp/zealign-run-*/*.conf)"' >job
+    run -0 sh -ec '. ./job; mkdir -p "$ZEALIGN_INDEX" "${FILE%/*}"; echo "ZEALIGN_LOG=$PWD/theirs/" >"$FILE"
+        chown nobody "$ZEALIGN_INDEX" "${FILE%/*}"; "$1" "cycle 5M"; rm -r "${FILE%/*}"' sh "$T/play"
     has "$output" "cycle SUCCESS"
     same "$(find . -name '*.jsonl' -o -type l)" ""
 }

@@ -77,7 +77,8 @@ END
     mkdir scratch
     umask 000
     TMPDIR=$PWD/scratch run --separate-stderr -0 "$ZEALIGN" run -- sh -c '"$1" "query 2" >/dev/null
-        find "$TMPDIR"/* $(grep -l -s -F "$ZEALIGN_INDEX" /tmp/zealign-run-*.conf) ! -type l -printf "%M\n"' sh "$T/play"
+        find "$TMPDIR"/* ! -type l -printf "%M\n"
+        stat -c %A "$(dirname "$(grep -l -s -F "$ZEALIGN_INDEX" /tmp/zealign-run-*/*.conf)")"' sh "$T/play"
     same "${#lines[@]} $(count "$output" '^....r\|^.......r')" "5 0"
 }
 

@@ -111,7 +111,7 @@ ZEALIGN_FIX_MODE=fit|(did you mean ZEALIGN_FIX?)
 ZEALIGN_LOG_DIR=x|(did you mean ZEALIGN_LOG?)
 ZEALIGN_PRIVATE=ye|(did you mean yes?); using 1
 END
-    ZEALIGN_DIR=/opt ZEALIGN_VERSION=2 ZEALIGN_TEST=t play "query 2"
+    ZEALIGN_DIR=/opt ZEALIGN_PREFIX=/opt ZEALIGN_VERSION=2 ZEALIGN_TEST=t play "query 2"
     same "$stderr" ""
     ZEALIGN_PRIVATE=ye "$ZEALIGN" run --log closed -- "$T/play" "query 2"
     same "$(stat -c %a closed closed/* | xargs)" "700 600"

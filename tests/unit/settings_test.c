@@ -75,10 +75,12 @@ TEST(log_patterns_expand)
 TEST(a_tag_is_read_back_from_the_path_that_it_was_put_in)
 {
     static const char *const libraries[] = {"/opt/z./lib.so", "/lib.so", "/.cache/lib.so"};
-    static const struct run_tag tags[] = {
-        {0, FIX_OFF}, {(1U << RUN_NUMBER_BITS) - 1, FIX_FIT}, {0x5a5a5, FIX_QUERY}};
+    static const struct run_tag tags[] = {{0, FIX_OFF, 0},
+                                          {(1U << RUN_NUMBER_BITS) - 1, FIX_FIT, 0},
+                                          {0x5a5a5, FIX_QUERY, 6},
+                                          {1, FIX_GROW, (UINT64_C(1) << RUN_KEY_BITS) - 1}};
     for (size_t i = 0; i < COUNT_OF(libraries) * COUNT_OF(tags); i++) {
-        char bytes[128];
+        char bytes[256];
         struct text path = text_over(bytes, sizeof bytes);
         const struct run_tag put = tags[i % COUNT_OF(tags)];
         struct run_tag read;
@@ -86,6 +88,7 @@ TEST(a_tag_is_read_back_from_the_path_that_it_was_put_in)
         assert_true(run_tag_read(bytes, &read));
         assert_int_equal(read.number, put.number);
         assert_int_equal(read.fix, put.fix);
+        assert_int_equal(read.key, put.key);
     }
 }
 

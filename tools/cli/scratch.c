@@ -11,12 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static char *directory;
-static struct label settings_file;
+static struct label settings_folder, settings_file;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
@@ -29,9 +30,11 @@ void scratch_remove(void)
 {
     if (directory)
         nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    if (*settings_file.chars)
+    if (*settings_folder.chars) {
         unlink(settings_file.chars);
-    settings_file = (struct label){""};
+        rmdir(settings_folder.chars);
+    }
+    settings_folder = (struct label){""};
     free(directory);
     directory = NULL;
 }
@@ -94,22 +97,43 @@ FILE *scratch_open(const char *name)
     return must_have(fdopen(file, "a+"));
 }
 
+static uint64_t secret_key(void)
+{
+    uint64_t key;
+    if (getrandom(&key, sizeof key, 0) != sizeof key)
+        give_up("cannot get a random number: %s", strerror(errno));
+    return key >> (64 - RUN_KEY_BITS);
+}
+
+static bool make_settings_file(struct run_tag tag, size_t place)
+{
+    const struct label folder = run_tag_folder(tag, place);
+    if (mkdir(folder.chars, 0700) != 0)
+        return false;
+    settings_folder = folder;
+    settings_file = run_tag_file(tag, place);
+    const int file = open(settings_file.chars, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        give_up("cannot make %s: %s", settings_file.chars, strerror(errno));
+    if (tag.key) {
+        fchmod(file, 0644);
+        chmod(folder.chars, 0711);
+    }
+    close(file);
+    return true;
+}
+
 struct run_tag scratch_take_tag(enum fix_mode mode)
 {
     const unsigned most_attempts = 64;
-    struct run_tag tag = {.fix = mode};
+    struct run_tag tag = {.fix = mode, .key = geteuid() == 0 ? secret_key() : 0};
     for (unsigned attempt = 0; attempt < most_attempts; attempt++) {
         /* The directory's name is random, and only a clash with another run matters. */
         tag.number = (unsigned)(hash_string(attempt, directory) % (1U << RUN_NUMBER_BITS));
-        const struct label path = run_tag_file(tag, attempt * RUN_FILE_PLACES / most_attempts);
-        const int file = open(path.chars, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        if (file >= 0) {
-            close(file);
-            settings_file = path;
+        if (make_settings_file(tag, attempt * RUN_FILE_PLACES / most_attempts))
             return tag;
-        }
     }
-    give_up("cannot make %s, nor such a file in /dev/shm: %s", run_tag_file(tag, 0).chars,
+    give_up("cannot make %s, nor such a folder in /dev/shm: %s", run_tag_folder(tag, 0).chars,
             strerror(errno));
 }
 

@@ -10,11 +10,15 @@
 #include "common/base/text.h"
 
 #define RUN_NUMBER_BITS 21
+#define RUN_KEY_BITS 40
 #define RUN_FILE_PLACES 2
 
 struct run_tag {
     unsigned number;
     unsigned fix; /* an enum fix_mode */
+    /* The file's name. Other users can read the file of a run that root starts, since its workers
+     * may become them, so there the name is a secret. Elsewhere it is 0. */
+    uint64_t key;
 };
 
 /* Appends the absolute path of a library, with the tag before its file name. */
@@ -23,6 +27,7 @@ void run_tag_put(struct text *text, const char *library, struct run_tag tag);
 /* False if the path has no tag. */
 bool run_tag_read(const char *library, struct run_tag *tag);
 
-/* A path that the run's settings file may have, for each `place` below RUN_FILE_PLACES. Anyone can
- * make such a file once the run has ended, so only the user's own counts. */
+/* Where the run's settings file may be, for each `place` below RUN_FILE_PLACES. Anyone can make
+ * such a folder once the run has ended, so only the user's own counts, or root's. */
+struct label run_tag_folder(struct run_tag tag, size_t place);
 struct label run_tag_file(struct run_tag tag, size_t place);

@@ -155,7 +155,10 @@ static const char *nearest_setting(const char *name)
         nearest_offer(&nearest, settings[id].name + prefix);
     nearest_offer(&nearest, &TEST_VARIABLE[prefix]);
     const bool is_short = strlen(nearest.word) < 4;
-    return nearest.choice && !(is_short && nearest.edits > 1) ? nearest.choice - prefix : NULL;
+    const char *inside = nearest.choice ? strstr(nearest.word, nearest.choice) : NULL;
+    const bool is_another_word = inside && inside > nearest.word && inside[-1] != '_'; /* PREFIX */
+    const bool is_far = nearest.edits > 1 && (is_short || is_another_word);
+    return nearest.choice && !is_far ? nearest.choice - prefix : NULL;
 }
 
 static void warn_of_mistyped_variables(struct text *warnings)
@@ -289,15 +292,21 @@ static void read_file_beside(struct setting_values *values, const char *library,
     values->is_private_in_file |= settings_is_on(values, SETTING_PRIVATE);
 }
 
+/* Root's run reaches the workers that become other users. */
+static bool is_trusted(const char *path, mode_t kind)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && (status.st_mode & S_IFMT) == kind &&
+           (status.st_uid == geteuid() || status.st_uid == 0);
+}
+
 /* False once the run has ended, and on another node. */
 static bool read_run_file(struct setting_values *values, struct run_tag tag, struct text *warnings)
 {
     for (size_t place = 0; place < RUN_FILE_PLACES; place++) {
         const struct label path = run_tag_file(tag, place);
-        struct stat status;
-        const bool is_own = lstat(path.chars, &status) == 0 && S_ISREG(status.st_mode) &&
-                            status.st_uid == geteuid() && status.st_nlink == 1;
-        if (is_own) {
+        if (is_trusted(run_tag_folder(tag, place).chars, S_IFDIR) &&
+            is_trusted(path.chars, S_IFREG)) {
             read_file(values, path.chars, warnings);
             return true;
         }
@@ -350,7 +359,8 @@ void settings_find_audit(struct setting_values *values)
     const bool is_private = values->is_private_in_file || settings_is_on(values, SETTING_PRIVATE);
     if (!is_private || !lies_in_shared_folder(values->log_in_file))
         return;
-    if (!values->of[SETTING_AUDIT][0])
+    const bool is_probe = strcmp(values->of[SETTING_AUDIT], "/dev/null") == 0;
+    if (!is_probe)
         memcpy(values->of[SETTING_AUDIT], values->log_in_file, sizeof values->log_in_file);
     if (strcmp(values->of[SETTING_LOG], values->log_in_file) == 0)
         values->of[SETTING_LOG][0] = '\0';
