@@ -90,7 +90,7 @@ const struct frames *cards_maker(struct account *account, size_t size, const str
     return maker ? maker : quick;
 }
 
-void cards_ask_use(const struct loader *loader, ze_device_handle_t device)
+SHARED void cards_ask_use(const struct loader *loader, ze_device_handle_t device)
 {
     struct account *account = accounts_find(&state_ledger.accounts, (uintptr_t)device);
     for (; account && account->has_card; account = account->whole) {
@@ -174,7 +174,7 @@ void cards_log(struct account *account)
         account->logged.least = min_u64(account->logged.least, account_fixed_bytes(account));
 }
 
-void cards_log_changed(void)
+COLD void cards_log_changed(void)
 {
     INTERVAL_FOR_ALL (struct account, account, &state_ledger.accounts.by_key)
         cards_log(account);

@@ -62,8 +62,8 @@ static ze_driver_handle_t driver_of(const struct loader *loader, ze_context_hand
     return driver ? driver : ask_for_driver(loader, context, device);
 }
 
-uint32_t contexts_driver_version(const struct loader *loader, ze_context_handle_t context,
-                                 ze_device_handle_t device)
+COLD uint32_t contexts_driver_version(const struct loader *loader, ze_context_handle_t context,
+                                      ze_device_handle_t device)
 {
     return ask_version(loader, driver_of(loader, context, device));
 }

@@ -192,7 +192,7 @@ bool session_has_called(void)
     return session.has_called;
 }
 
-void session_begin_calls(uint32_t driver_version)
+COLD void session_begin_calls(uint32_t driver_version)
 {
     begin(driver_version, true);
 }

@@ -130,7 +130,7 @@ void console_recall_findings(uint64_t last_seq)
         console_say("this process had findings further up: %s", names.data);
 }
 
-void console_finding(const struct worded_finding *worded)
+COLD void console_finding(const struct worded_finding *worded)
 {
     /* `zealign run` gives the whole finding at the end. */
     const bool is_brief = setup.index[0] && setup.has_log;

@@ -153,7 +153,7 @@ COLD static void announce_patch(const struct step *step)
                                                      : "loses maps when their access changes");
 }
 
-void publish_call(const struct step *step)
+SHARED void publish_call(const struct step *step)
 {
     if (setup.has_log && setup.record == DETAIL_CALLS) {
         output_lock();
@@ -199,7 +199,7 @@ void publish_finding(const struct finding *finding, const void *stack)
     output_unlock();
 }
 
-void publish_fix(const struct step *step, const void *stack)
+COLD void publish_fix(const struct step *step, const void *stack)
 {
     if (!setup.has_log)
         return;

@@ -262,8 +262,8 @@ void record_clue(struct clue clue, const struct frames *stack)
     close_record(&text);
 }
 
-void record_finding(const struct worded_finding *worded, uint64_t site,
-                    const uint32_t path_sites[PATHS_LISTED])
+COLD void record_finding(const struct worded_finding *worded, uint64_t site,
+                         const uint32_t path_sites[PATHS_LISTED])
 {
     const struct finding *finding = worded->finding;
     struct text text = open_record(RECORD_finding);

@@ -78,7 +78,7 @@ static void put_number(struct text *text, enum number_kind kind, char style, uin
         text_puts(text, style == '!' ? EXACT_SIZE(value) : SHORT_SIZE(value));
 }
 
-static void put_holders(const struct wording *wording)
+COLD static void put_holders(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     struct text *text = wording->text;
@@ -98,7 +98,7 @@ static void put_holders(const struct wording *wording)
                      : "");
 }
 
-static void put_card(const struct wording *wording)
+COLD static void put_card(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     if (finding->card_name)
@@ -108,7 +108,7 @@ static void put_card(const struct wording *wording)
         text_puts(wording->text, "the card");
 }
 
-static void put_holdings(const struct wording *wording)
+COLD static void put_holdings(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     say(wording, finding->is_of_host      ? "This process holds {held_physical} of pinned memory"
@@ -126,7 +126,7 @@ static void put_holdings(const struct wording *wording)
         say(wording, " The card counts {card_used} as in use.");
 }
 
-static void put_leaked(const struct wording *wording)
+COLD static void put_leaked(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     const bool has_virtual = finding->held_reserved || finding->held_physical;
@@ -138,7 +138,7 @@ static void put_leaked(const struct wording *wording)
                      "{held_maps} map(s).");
 }
 
-static void put_notes_on_memory(const struct wording *wording)
+COLD static void put_notes_on_memory(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     if (finding->borrowed) {
@@ -159,7 +159,7 @@ static void put_notes_on_memory(const struct wording *wording)
     }
 }
 
-static void put_way_out(const struct wording *wording)
+COLD static void put_way_out(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     put_label(wording->text, "Now:");
@@ -173,7 +173,7 @@ static void put_way_out(const struct wording *wording)
     say(wording, shortages[finding->cause].now);
 }
 
-static void put_blame(const struct wording *wording)
+COLD static void put_blame(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     if (finding->asked_size)
@@ -241,7 +241,7 @@ void finding_put_reason(struct text *text, const struct finding *finding)
     say(&(struct wording){.text = text, .finding = finding}, advice_texts[finding->remedy.advice]);
 }
 
-static void put_mode(const struct wording *wording)
+COLD static void put_mode(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     const struct remedy *remedy = &finding->remedy;
@@ -279,7 +279,7 @@ static const char *source_change(const struct finding *finding)
            "{granularity}. Smaller chunks can stay as they are";
 }
 
-static void put_headline(const struct wording *wording)
+COLD static void put_headline(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     const struct frames from_maker = frames_from_maker(wording->stack);
@@ -299,7 +299,7 @@ static void put_headline(const struct wording *wording)
     }
 }
 
-static void put_notes(const struct wording *wording)
+COLD static void put_notes(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     if (finding->is_unproven) {
@@ -327,8 +327,8 @@ __attribute__((noinline)) static void choose_sites(struct wording *wording)
     wording->asker = sites_of_path(&choice, choice.count);
 }
 
-void finding_put_message(struct text *text, const struct finding *finding,
-                         const struct frames *stack, const struct frames *query_stack)
+COLD void finding_put_message(struct text *text, const struct finding *finding,
+                              const struct frames *stack, const struct frames *query_stack)
 {
     struct wording wording = {text, finding, stack, .query_stack = query_stack};
     choose_sites(&wording);
