@@ -259,7 +259,8 @@ static void evict_and_rewrite(struct program *program, struct chunk *chunk)
     check_chunk(program, chunk);
 }
 
-/* A handle is opened only on Intel's driver, and with one card. */
+/* A handle is opened only on Intel's driver, and with one card. With two, that gives wrong bytes or
+ * a crash, also with legal sizes and without zealign. */
 static void share(struct program *program, const struct chunk *chunk)
 {
     ze_ipc_mem_handle_t handle;

@@ -337,7 +337,8 @@ COLD void finding_put_message(struct text *text, const struct finding *finding,
     put_label(text, "What:");
     say(&wording, finding->seq ? "Call {seq}" : "");
     const struct frame *owner = frames_owner(stack);
-    if (owner > stack->items && *owner[-1].function) { /* by which their code entered the runtime */
+    /* The function by which their code entered the runtime. */
+    if (finding->seq && owner > stack->items && *owner[-1].function) {
         text_puts(text, ", from ");
         frame_put(text, owner - 1);
     }
