@@ -5,6 +5,11 @@ zrun() {
     env -u ZE_ENABLE_ALT_DRIVERS "$ZEALIGN" run "$@"
 }
 
+# Root keeps its copies of the library outside its home.
+as_ordinary_user() {
+    if [ "$(id -u)" = 0 ]; then unshare --user --map-user=1000 "$@"; else "$@"; fi
+}
+
 @test "stdin, stdout, arguments and status are the command's own" {
     run --separate-stderr -42 zrun --check sh -c 'cat; echo "$1"; exit 42' sh "--a b" <<<hello
     same "$output" $'hello\n--a b'
@@ -79,9 +84,6 @@ zrun() {
     echo ZEALIGN_FIX=grow >"my tools,2/lib/zealign.conf"
     TMPDIR="$PWD/my tmp" ZEALIGN="my tools,2/bin/zealign" run -0 zrun --sim --check -- "$T/play" "$BUG"
     run -0 "my tools,2/bin/zealign" probe --sim
-    mkdir -m 777 open
-    HOME=$PWD/open run -2 "my tools,2/bin/zealign" run -- true
-    has "$output" "HOME is no place for a link"
 }
 
 @test "seeing no calls is no pass, and it says why that may be" {
@@ -151,9 +153,10 @@ END
 @test "a job that starts after the run has ended is patched, by the installed library" {
     zrun --sim --fix=grow -- sh -c 'export -p' >job
     run -0 sh -c '. ./job && readlink -f "$LD_PRELOAD" "$ZE_ENABLE_ALT_DRIVERS" && "$1" "cycle 5M"' sh "$T/play"
-    same "${lines[*]:0:2} ${lines[-1]}" "$(readlink -f "$LIB" "$SIM" | xargs) cycle SUCCESS"
+    cmp "${lines[0]}" "$LIB"
+    cmp "${lines[1]}" "$SIM"
+    same "${lines[-1]}" "cycle SUCCESS"
     preload=$(sh -c '. ./job && echo "$LD_PRELOAD"')
-    same "$(realpath -s "$preload")" "$(readlink -f "$LIB")"
     has "$(LD_PRELOAD=$preload "$T/play" "cycle 5M")" "cycle SUCCESS"
 }
 
@@ -164,4 +167,27 @@ END
         chown nobody "$ZEALIGN_INDEX" "${FILE%/*}"; "$1" "cycle 5M"; rm -r "${FILE%/*}"' sh "$T/play"
     has "$output" "cycle SUCCESS"
     same "$(find . -name '*.jsonl' -o -type l)" ""
+}
+
+@test "zealign in a folder that anyone could make elsewhere preloads a copy that nobody else can" {
+    mkdir -m 1777 open && mkdir open/mine && cp "$ZEALIGN" "$LIB" "$SIM" open/mine
+    run --separate-stderr -0 open/mine/zealign run --sim --fix=grow -- sh -c 'export -p'
+    echo "$output" >job
+    [[ $stderr != *"any user can make it"* ]] || skip "needs a home that is not temporary"
+    rm -r open
+    run -0 sh -c '. ./job && "$1" "cycle 5M"' sh "$T/play"
+    same "${lines[-1]}" "cycle SUCCESS"
+    for path in $(sh -c '. ./job && realpath "$LD_PRELOAD" "$ZE_ENABLE_ALT_DRIVERS"'); do
+        same "$(namei -m "$path" | grep -c '^ *[d-].......w')" 0
+    done
+}
+
+@test "with no place for that copy it says so, and runs unless the path cannot be quoted" {
+    as_ordinary_user true || skip "needs a user namespace"
+    mkdir -m 1777 open && cp "$ZEALIGN" "$LIB" "$SIM" open/
+    run -0 as_ordinary_user env -u HOME open/zealign run --sim --check -- "$T/play" "cycle 4M"
+    same "$(count "$output" "$PWD/open/libzealign.* is missing, as on another node, any user")" 1
+    cp -r open "my tools"
+    HOME=$PWD/open run -2 as_ordinary_user "my tools/zealign" run -- true
+    has "$output" "no copy of it can be kept"
 }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/installation.h"
-#include "cli/plain_path.h"
+#include "cli/lasting_path.h"
 #include "cli/scratch.h"
 #include "common/contract/fields.h"
 #include "common/contract/log_path.h"
@@ -98,9 +98,9 @@ void environment_load(void)
 static char *path_for(const char *file, struct run_tag tag)
 {
     AUTO_FREE char *installed = installation_library(file);
-    AUTO_FREE char *plain = plain_path_to(installed);
+    AUTO_FREE char *lasting = lasting_path_to(installed);
     struct text path = text_growing();
-    run_tag_put(&path, plain, tag);
+    run_tag_put(&path, lasting, tag);
     return path.data;
 }
 
