@@ -218,3 +218,12 @@ age() {
     same "$(report_of '[.status, .fix_can_be_retired]' --since 30d site)" '[0,true]'
     same "$(report_of '[.status, .fix_can_be_retired]' --since 70d site)" '[2,false]'
 }
+
+@test "a server that was killed counts until the audit last saw it alive" {
+    job grow "cycle 5M; die kill"
+    age 60 true >old && mv old site/*
+    chmod 3773 site
+    touch -d '2 days ago' site/* # as the site's daily job does to a log that is locked
+    same "$(report_of '.programs[0].needs_fix' --since 30d site)" yes
+    same "$(report_of .processes --since 1d site)" 0
+}

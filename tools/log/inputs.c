@@ -105,7 +105,7 @@ static FILE *copy_of(FILE *stream)
 
 static struct reading read_since(struct inputs *inputs, FILE *stream, struct log_source source)
 {
-    if (!inputs->since_ns || source.is_live)
+    if (!inputs->since_ns || source.is_live || source.owner)
         return read_log(inputs->sink, stream, &source);
     struct map recent = {0};
     FILE *rewindable = ftello(stream) < 0 ? copy_of(stream) : stream;
@@ -120,8 +120,9 @@ static struct reading read_since(struct inputs *inputs, FILE *stream, struct log
     return reading;
 }
 
-/* An audit's file that is this old is not read, so that damage from before the period casts no
- * doubt on it. Elsewhere a file's date may be that of a copy. */
+/* In an audit a file's date says until when its process lived, since the site renews that of a log
+ * that is locked. An older file is not read, so its damage casts no doubt on the period. Elsewhere
+ * the date may be that of a copy, and only the records count. */
 static bool was_last_written_before(const struct stat *status, uint64_t time_ns)
 {
     return status->st_mtime < (time_t)(time_ns / 1000000000);
