@@ -191,3 +191,11 @@ END
     HOME=$PWD/open run -2 as_ordinary_user "my tools/zealign" run -- true
     has "$output" "no copy of it can be kept"
 }
+
+@test "root of a user namespace, who cannot write to the system's cache, keeps that copy at home" {
+    local -a confined=(unshare --map-root-user --mount sh -c 'mount -t tmpfs -o ro none /var/cache && exec "$@"' sh)
+    "${confined[@]}" true || skip "needs a user namespace"
+    mkdir "my tools" && cp "$ZEALIGN" "$LIB" "my tools"
+    HOME=$PWD run -0 "${confined[@]}" "my tools/zealign" run --check -- "$T/play" "cycle 4M"
+    cmp .cache/zealign/*/libzealign.so "$LIB"
+}

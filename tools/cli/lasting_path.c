@@ -36,7 +36,7 @@ static char *cache_folder(void)
 {
     const char *home = getenv("HOME");
     struct stat status;
-    if (geteuid() == 0)
+    if (geteuid() == 0 && access("/var/cache", W_OK) == 0)
         return must_copy("/var/cache/zealign");
     const bool has_own_home = home && *home == '/' && is_plain(home) && stat(home, &status) == 0 &&
                               status.st_uid == geteuid() && !(status.st_mode & S_IWOTH);
