@@ -247,7 +247,7 @@ END
 @test "the page draws each site in its colour over time, and the refused request over the limit" {
     scene train 1000
     output=$(page)
-    same "$(grep -o "<path class='site[0-9]'" <<<"$output" | xargs)" "<path class=site2 <path class=site1 <path class=site0"
+    same "$(grep -o "<path class='site[0-9]'" <<<"$output" | xargs)" "<path class=site0 <path class=site2 <path class=site1"
     has "$output" "<td>load_weights at holders.c:"
     has "$output" ">the card has 24 GiB</text>"
     has "$output" ">1 GiB refused</text>"

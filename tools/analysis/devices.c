@@ -141,6 +141,7 @@ void devices_end_process(struct process *process)
     for (size_t i = 0; i < summary->device_count; i++) {
         struct device_usage *device = &summary->devices[i];
         add_tenure(process, device, add_saturating(device->latest.time_ns, 1), device->fixed_bytes);
+        device->end_ns = process->last_ns;
         struct group *group = device->refusal.group;
         if (group && device->is_refusing && summary->has_failed) {
             group->severity = SEVERITY_ERROR;

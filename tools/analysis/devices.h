@@ -39,6 +39,7 @@ struct device_usage {
     struct holder holders[HOLDERS_LOGGED];
     struct share *at_peak;
 
+    uint64_t end_ns; /* of its process's log */
     struct sample latest;
     uint64_t ordinary, fixed_bytes; /* the parts of the latest that are, and that cannot migrate */
     struct refusal refusal;         /* the latest */

@@ -86,7 +86,7 @@ static struct scale scale_for(const struct device_usage *device)
 {
     const struct refusal *refusal = &device->refusal;
     const uint64_t first_ns = device->sample_count ? device->samples[0].time_ns : refusal->time_ns;
-    const uint64_t last_ns = max_u64(device->latest.time_ns, refusal->time_ns);
+    const uint64_t last_ns = device->end_ns;
     struct scale scale = {first_ns, max_u64(subtract_to_zero(last_ns, first_ns), 1), device->peak,
                           WIDTH - (refusal->group ? LABEL_ROOM : 24)};
     /* Against a card that it hardly uses, a program would be a line along the bottom. */
@@ -127,24 +127,44 @@ static double *edges_of(const struct device_usage *device, const struct scale *s
     edges[count] = scale->right + least;
     for (size_t i = count; i--;)
         edges[i] = edges[i] > edges[i + 1] - least ? edges[i + 1] - least : edges[i];
+    edges[count] += device->refusal.group ? REQUEST_WIDTH : 0; /* for a last request to stand on */
     return edges;
 }
 
-/* Each layer is drawn from the axis up, and the lower ones over it. */
+/* What lies in the first `count` layers of `order`; with one more, everything. */
+static uint64_t stacked_bytes(const struct card_chart *chart, const struct sample *sample,
+                              const size_t *order, size_t count)
+{
+    if (count > chart->site_count)
+        return sample->bytes;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes = add_saturating(bytes, bytes_of_layer(chart, sample, order[i]));
+    return bytes;
+}
+
+/* Each layer is drawn from the axis up, and the lower ones over it. Those that grow lie above the
+ * others, which so stay level. */
 static void put_layers(struct text *out, const struct card_chart *chart, const struct scale *scale,
                        const double *edges)
 {
     const struct device_usage *device = chart->device;
-    for (size_t layer = CHART_COLOURS; layer--;) {
-        if (layer == REST ? !chart->has_rest : layer >= chart->site_count)
-            continue;
-        text_printf(out, "<path class='site%zu' d='M%.1f %d", layer, edges[0], BOTTOM);
-        for (size_t i = 0; i < device->sample_count; i++) {
-            uint64_t bytes = layer == REST ? device->samples[i].bytes : 0;
-            for (size_t below = 0; layer != REST && below <= layer; below++)
-                bytes = add_saturating(bytes, bytes_of_layer(chart, &device->samples[i], below));
-            text_printf(out, "V%.1fH%.1f", y_of(scale, bytes), edges[i + 1]);
-        }
+    size_t order[CHART_COLOURS];
+    size_t count = 0;
+    for (size_t i = 0; i < chart->site_count; i++)
+        if (!chart->sites[i].is_growing)
+            order[count++] = i;
+    for (size_t i = 0; i < chart->site_count; i++)
+        if (chart->sites[i].is_growing)
+            order[count++] = i;
+    if (chart->has_rest)
+        order[count++] = REST;
+    for (; count; count--) {
+        text_printf(out, "<path class='site%zu' d='M%.1f %d", order[count - 1], edges[0], BOTTOM);
+        for (size_t i = 0; i < device->sample_count; i++)
+            text_printf(out, "V%.1fH%.1f",
+                        y_of(scale, stacked_bytes(chart, &device->samples[i], order, count)),
+                        edges[i + 1]);
         text_printf(out, "V%dZ'/>", BOTTOM);
     }
 }

@@ -265,9 +265,9 @@ void format_html(struct text *out, const struct report *report)
         put_finding(out, &words, report->groups[i]);
     put_cards(out, &words, report);
     put_timelines(out, &words, report);
-    text_puts(out, "<h2>Memory and versions</h2><table class='facts'>\n");
-    facts_put(out, report, put_fact);
-    text_puts(out, "</table>\n");
+    facts_put(&words, report, put_fact);
+    if (words.length)
+        text_printf(out, "<h2>Memory and versions</h2><table class='facts'>\n%s</table>\n", words.data);
     if (report->pair_map.count)
         put_pairs(out, report);
     text_puts(out, "<p><small>zealign " ZEALIGN_VERSION "</small></p></body></html>\n");

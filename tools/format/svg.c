@@ -158,7 +158,11 @@ static void put_close_up(struct text *out, const struct picture *picture, uint64
 {
     const uint64_t page = picture->page_size;
     const uint64_t start = focus / page > 1 ? (focus / page - 1) * page : 0;
-    const struct strip strip = {start, add_saturating(start, 3 * page), *top + 24};
+    const uint64_t line_before = subtract_to_zero(focus, (picture->address + focus) % page);
+    const struct strip strip =
+        picture->legal.end
+            ? (struct strip){line_before, add_saturating(line_before, page + page / 4), *top + 24}
+            : (struct strip){start, add_saturating(start, 3 * page), *top + 24};
     if (picture->legal.end)
         text_printf(
             out, "<text y='%d'>Close-up: it starts %s past a line of the grid of %s pages</text>",

@@ -77,12 +77,15 @@ COLD static struct branch *add_leaf(struct branches *branches, const struct fram
 
 struct branch *branches_leaf(struct branches *branches, const struct frames *maker)
 {
+    if (branches->recent && branches->recent->frames == maker)
+        return branches->recent;
     struct branch *leaf = interval_at(&branches->others, (uintptr_t)maker);
-    return leaf ? leaf : add_leaf(branches, maker);
+    return branches->recent = leaf ? leaf : add_leaf(branches, maker);
 }
 
 void branches_clear(struct branches *branches)
 {
+    branches->recent = NULL;
     interval_clear(&branches->roots, heap_free);
     interval_clear(&branches->others, heap_free);
 }

@@ -39,6 +39,7 @@ struct branch {
 /* Starts zeroed. */
 struct branches {
     struct interval_tree roots, others;
+    struct branch *recent; /* the leaf that was asked for last */
 };
 
 /* The leaf of `maker`, which may be NULL, and must outlive the tree. NULL without memory. */
