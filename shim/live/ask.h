@@ -8,11 +8,11 @@
 /* The driver of a context that we did not see made, such as a default one. `device` is one that is
  * used with it, or NULL. Gives NULL rather than guess between two drivers. Each driver that it
  * looks at is named in the log. */
-ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle_t context,
-                                  ze_device_handle_t device);
+COLD ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle_t context,
+                                       ze_device_handle_t device);
 
 /* These give 0 where they get no answer. The first names the driver in the log. */
-uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
+COLD uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
 ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver);
 
 /* Describes a device. Returns the card of which it is a sub-device, or else itself. */

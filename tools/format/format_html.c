@@ -267,7 +267,8 @@ void format_html(struct text *out, const struct report *report)
     put_timelines(out, &words, report);
     facts_put(&words, report, put_fact);
     if (words.length)
-        text_printf(out, "<h2>Memory and versions</h2><table class='facts'>\n%s</table>\n", words.data);
+        text_printf(out, "<h2>Memory and versions</h2><table class='facts'>\n%s</table>\n",
+                    words.data);
     if (report->pair_map.count)
         put_pairs(out, report);
     text_puts(out, "<p><small>zealign " ZEALIGN_VERSION "</small></p></body></html>\n");

@@ -49,7 +49,8 @@ static void put_site(struct text *text, const struct site *site)
                    &(struct frames){min_u64(site->stack.count, most_frames), site->stack.items});
 }
 
-static void put_sites(struct text *text, const struct finding *finding, const struct frames *stack)
+__attribute__((noinline)) static void put_sites(struct text *text, const struct finding *finding,
+                                                const struct frames *stack)
 {
     struct site_choice choice;
     struct site sites[3] = {0};

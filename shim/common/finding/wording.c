@@ -1,4 +1,5 @@
-/* Fills in a finding's sentences, and lays them out. */
+/* Fills in a finding's sentences, and lays them out. Sentences nest, and the host's stack is short,
+ * so what needs room is COLD, and so out of line. */
 #include "common/finding/wording.h"
 #include "common/base/escape.h"
 #include "common/driver/releases.h"
@@ -66,7 +67,7 @@ static bool is_name(const char *at, const char *name)
     return strncmp(at, name, length) == 0 && strchr("}!#", at[length]);
 }
 
-static void put_number(struct text *text, enum number_kind kind, char style, uint64_t value)
+COLD static void put_number(struct text *text, enum number_kind kind, char style, uint64_t value)
 {
     if (kind == NUMBER_ADDRESS)
         text_hex(text, value);
@@ -188,6 +189,11 @@ COLD static void put_blame(const struct wording *wording)
     }
 }
 
+COLD static void put_result(struct text *text, ze_result_t result)
+{
+    text_puts(text, RESULT_NAME(result));
+}
+
 /* `at` is just past the opening brace. */
 static void put_named(const struct wording *wording, const char *at)
 {
@@ -196,7 +202,7 @@ static void put_named(const struct wording *wording, const char *at)
     if (is_name(at, "call")) {
         text_puts(text, call_names[finding->call]);
     } else if (is_name(at, "result")) {
-        text_puts(text, RESULT_NAME(finding->result));
+        put_result(text, finding->result);
     } else if (is_name(at, "this")) {
         say(wording, call_has_size(finding->call) ? "{call} of {size!}" : "{call}");
         say(wording, finding->address ? " at {address}" : "");
@@ -319,7 +325,7 @@ COLD static void put_notes(const struct wording *wording)
     }
 }
 
-__attribute__((noinline)) static void choose_sites(struct wording *wording)
+COLD static void choose_sites(struct wording *wording)
 {
     struct site_choice choice;
     sites_choose(&choice, wording->finding->paths, PATHS_LISTED, wording->stack);

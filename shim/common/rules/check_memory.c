@@ -41,8 +41,8 @@ static struct account *short_account_of(const struct review *review, uint64_t wa
     return is_short ? account : account_whole(account);
 }
 
-static void add_account(const struct review *review, struct finding *finding,
-                        struct account *account)
+__attribute__((noinline)) static void add_account(const struct review *review,
+                                                  struct finding *finding, struct account *account)
 {
     const bool is_of_addresses = review->step->call.id == CALL_RESERVE;
     finding->has_account = true;
