@@ -22,8 +22,8 @@ COLD void cards_ask_use(const struct loader *loader, ze_device_handle_t device);
 /* After the account, which may be NULL, has changed. */
 void cards_log(struct account *account);
 
-/* After a recorded call that may have changed one, or failed on one. */
-void cards_log_changed(void);
+/* After a call that may have changed any of them. */
+SHARED void cards_log_changed(void);
 
 /* Writes a last record for each card and for the host, and returns the process's totals. Takes the
  * lock itself. */

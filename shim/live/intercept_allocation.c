@@ -75,6 +75,8 @@ static bool charge(const struct loader *loader, const void *caller, const struct
         allocations_add(&state_ledger.allocations, &state_ledger.accounts, account, maker, address,
                         request->size, request->id == CALL_ALLOC_SHARED);
         overfills = account_newly_overfull(account) != NULL;
+        if (accounts_end_refusals(&state_ledger.accounts))
+            cards_log_changed();
         cards_log(account);
     }
     state_unlock();
@@ -196,6 +198,8 @@ static void note_residency(const struct loader *loader, ze_device_handle_t devic
     if (account)
         allocations_set_resident(&state_ledger.allocations, &state_ledger.accounts,
                                  (uintptr_t)address, account, is_resident);
+    if (is_resident && accounts_end_refusals(&state_ledger.accounts))
+        cards_log_changed();
     state_unlock();
 }
 

@@ -73,7 +73,8 @@ page() {
 
 @test "a failed allocation stays a warning if the process passes, or a later allocation does" {
     for record in calls findings; do
-        for row in "0|" "0|hold device 1G; die abort" "1|die abort" "1|hold device 1G; hold device 20G; die kill" "1|hold host 1G; die _exit"; do
+        for row in "0|" "0|hold device 1G; die abort" "1|die abort" "1|hold device 1G; hold device 20G; die kill" "0|hold host 1G; die _exit" \
+            "0|create p 2M; die abort"; do
             rm -rf logs
             ZEALIGN_RECORD=$record run "$ZEALIGN" run --log logs -- "$T/play" "hold device 20G; hold device 20G; ${row#*|}"
             same "$row $(report_of '[.findings[] | select(.severity == "error")] | length' logs)" "$row ${row%|*}"

@@ -11,6 +11,16 @@ struct account *accounts_open(struct accounts *accounts, uint64_t key)
     return account;
 }
 
+bool accounts_end_refusals(struct accounts *accounts)
+{
+    if (!accounts->has_refusal)
+        return false;
+    INTERVAL_FOR_ALL (struct account, account, &accounts->by_key)
+        account->is_refusing = false;
+    accounts->has_refusal = false;
+    return true;
+}
+
 void accounts_clear(struct accounts *accounts)
 {
     INTERVAL_FOR_ALL (struct account, account, &accounts->by_key)
@@ -36,7 +46,6 @@ struct charge account_charge(struct account *account, const struct frames *maker
     charge.branch = branches_leaf(&whole->branches, maker);
     branch_add(charge.branch, &whole->moment, bytes);
     for (; account; account = account->whole) {
-        account->is_refusing = false;
         account->objects++;
         account->bytes += bytes;
         account->padding += charge.padding;

@@ -12,7 +12,7 @@ struct account {
     /* A sub-device's card. That is charged too, and it alone has branches. */
     struct account *whole;
     bool has_card, told_of_excess;
-    bool is_refusing;   /* the latest allocation has failed */
+    bool is_refusing;   /* an allocation has failed here, and none has passed since */
     uint64_t bit;       /* that stands for it in a set of accounts; 0 beyond the first 64 */
     uint64_t card_used; /* by all processes, as the card counted it at the latest failure; or 0 */
     uint64_t bytes, objects, peak, charges_at_peak;
@@ -58,6 +58,7 @@ static inline uint64_t accounts_key(ze_device_handle_t device)
 /* Starts zeroed. */
 struct accounts {
     struct interval_tree by_key;
+    bool has_refusal; /* some account is refusing */
 };
 
 /* The account with this key; NULL if there is none. */
@@ -68,6 +69,9 @@ static inline struct account *accounts_find(const struct accounts *accounts, uin
 
 /* The same, but it is made if it is new. NULL without memory. */
 struct account *accounts_open(struct accounts *accounts, uint64_t key);
+
+/* An allocation has passed, on any device, so none is refusing. Returns whether one was. */
+bool accounts_end_refusals(struct accounts *accounts);
 
 void accounts_clear(struct accounts *accounts);
 

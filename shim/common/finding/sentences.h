@@ -157,8 +157,8 @@
     X(device_memory_full, FAILED "Device memory has run out. {holdings}")                          \
     X(device_full_by_rounding, FAILED HOLDS "With what the driver adds, the card is full.")        \
     X(device_full_by_ipc, FAILED HOLDS "It has also freed {freed_shared} while that was shared "   \
-      "by IPC. Such memory stays on the card until every opener has closed it, which is enough "   \
-      "to explain this.")                                                                          \
+      "by IPC. Such memory stays on the card until every opener has closed it. That is enough "    \
+      "to explain this, but another process's closes are not seen.")                               \
     X(device_full_by_count, FAILED HOLDS "So at least {elsewhere} is held by other processes, "    \
       "or by what zealign does not see: images, kernels and their scratch memory.")                \
     X(device_full_by_driver, FAILED HOLDS "The rest is no more than the driver takes for its own " \

@@ -72,7 +72,7 @@ static void note_refusal(const struct review *review)
 {
     struct account *account = account_whole(account_of(review));
     if (account)
-        account->is_refusing = true;
+        account->is_refusing = review->ledger->accounts.has_refusal = true;
 }
 
 /* What the call asks for, beyond what is held. */
@@ -223,6 +223,8 @@ void check_memory_before(struct review *review)
 void check_memory_after(struct review *review)
 {
     const struct step *step = review->step;
+    if (step_passed(step) && step->call.id == CALL_CREATE)
+        accounts_end_refusals(&review->ledger->accounts);
     if (step_passed(step) && call_is(step->call.id, ON(CREATE) | ALLOC_CALLS))
         check_excess(review);
     else if (!step_passed(step) && step->call.size && review->count == 0)
