@@ -2,7 +2,6 @@
 #include "sim/entry.h"
 
 #include "common/base/text.h"
-#include "sim/virtual.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 /* Level Zero's calls on a kernel, whose handle is a launch that is still being filled in. */
 #include "common/base/numbers.h"
-#include "sim/device.h"
 #include "sim/entry.h"
 #include "sim/launch.h"
 #include "sim/profile.h"

@@ -1,11 +1,11 @@
 #include "sim/modules.h"
 
 #include "common/base/numbers.h"
-#include "sim/device.h"
 #include "sim/engine.h"
 #include "sim/entry.h"
 #include "sim/lock.h"
 #include "sim/parts.h"
+#include "sim/profile.h"
 #include "sim/spirv_edit.h"
 
 void module_hold(struct module *module)

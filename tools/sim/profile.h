@@ -12,6 +12,11 @@
 #define SMALL_PAGE (64 * KIB)
 #define LARGE_PAGE (2 * MIB)
 
+enum {
+    LARGEST_GROUP = 1024,
+    USUAL_SUB_GROUP = 32 /* of a kernel that does not require a size */
+};
+
 /* The ways in which releases of Intel's driver differ. */
 enum trait {
     ROUNDING_BUG = 1 << 0,       /* a size passes if the bit of its page size is clear */
