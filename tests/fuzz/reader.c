@@ -1,11 +1,13 @@
 /* libFuzzer's entry: any bytes go through the reader and every format. */
 #include "log/reader.h"
 #include "analysis/conclusion.h"
+#include "analysis/devices.h"
 #include "analysis/ingest.h"
 #include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/signature.h"
+#include "analysis/stacks.h"
 #include "analysis/suppressions.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -58,8 +60,6 @@ static void free_group(void *node)
     free(group->picture ? group->picture->maps : NULL);
     free(group->picture);
     free(group->query_stack.items);
-    for (size_t i = 0; i < COUNT_OF(group->site_stacks); i++)
-        free(group->site_stacks[i].items);
     map_clear(&group->all_tests, NULL);
     names_clear(&group->tests);
     free_place(group);
@@ -81,6 +81,18 @@ static void free_signature(void *signature)
     map_clear(&((struct signature *)signature)->places, NULL);
 }
 
+static void free_stack(void *stack)
+{
+    free(((struct kept_stack *)stack)->frames.items);
+}
+
+static void free_card(void *node)
+{
+    struct card_usage *card = node;
+    free(card->tenures);
+    free(card->refused);
+}
+
 static void report_free(struct report *report)
 {
     map_clear(&report->strings, NULL);
@@ -98,11 +110,16 @@ static void report_free(struct report *report)
         free(report->timelines[i]);
     names_clear(&report->sink.counts.unread);
     map_clear(&report->program_map, free_program);
+    map_clear(&report->stacks, free_stack);
+    map_clear(&report->card_map, free_card);
+    names_clear(&report->skipped_kernel_names);
+    names_clear(&report->sink.counts.remarks);
+    free(report->cards);
     free(report->programs);
     free(report->fixes);
     for (size_t i = 0; i < report->process_count; i++) {
         for (size_t j = 0; j < report->processes[i].device_count; j++)
-            free(report->processes[i].devices[j].samples);
+            devices_drop_details(&report->processes[i].devices[j]);
         free(report->processes[i].devices);
     }
     free(report->processes);

@@ -1,5 +1,6 @@
 #include "analysis/cards.h"
 
+#include "analysis/devices.h"
 #include "analysis/findings.h"
 #include "analysis/logged_process.h"
 #include "analysis/report.h"

@@ -1,7 +1,7 @@
-/* Each card, and each host's pinned memory, over all the processes that used it. */
+/* Adds up the processes that used each card. */
 #pragma once
 
-#include "analysis/devices.h"
+#include "analysis/card_usage.h"
 #include "common/account/sites.h"
 
 enum {
@@ -9,30 +9,8 @@ enum {
     SITES_AT_PEAK = 8
 };
 
-struct card_usage {
-    const char *host;
-    uint64_t process_count;
-    /* Of the process that held most; and of the one to draw, which is that unless one ran out. */
-    struct device_usage *fullest, *drawn;
-    size_t fullest_process, drawn_process;
-    struct tenure *tenures;
-    size_t tenure_count;
-    struct refused_device {
-        const struct device_usage *device;
-        size_t process;
-    } * refused;
-    size_t refused_count;
-
-    /* The rest is set by cards_conclude. */
-    uint64_t peak;    /* of the fullest process or, if that is more, of several at once */
-    uint64_t sharers; /* how many processes made that up */
-};
-
-/* SYCL pins a few bytes of host memory by itself, which are not worth a line. */
-static inline bool cards_is_trivial(const struct card_usage *card)
-{
-    return card->fullest->is_host && card->peak < UINT64_C(1) << 20;
-}
+struct process;
+struct report;
 
 /* Once the process's devices have ended. */
 void cards_add_process(struct process *process);

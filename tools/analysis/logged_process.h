@@ -1,7 +1,7 @@
 /* One process whose log is being read. */
 #pragma once
 
-#include "analysis/pictures.h"
+#include "analysis/drawings.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/map.h"

@@ -1,10 +1,9 @@
 /* All that a report knows. Logs stream through it; only what will be shown is kept. */
 #pragma once
 
-#include "analysis/cards.h"
-#include "analysis/devices.h"
+#include "analysis/card_usage.h"
+#include "analysis/drawings.h"
 #include "analysis/outcome.h"
-#include "analysis/pictures.h"
 #include "analysis/place.h"
 #include "base/map.h"
 #include "base/names.h"

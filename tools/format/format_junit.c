@@ -1,5 +1,6 @@
 #include "format/format_junit.h"
 
+#include "analysis/cards.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/signature.h"

@@ -1,5 +1,6 @@
 #include "format/format_text.h"
 
+#include "analysis/cards.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "base/memory.h"

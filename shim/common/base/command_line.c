@@ -33,7 +33,7 @@ static void read_python(struct command_names *names, const char *word, const cha
         const char *option = word[1] == '-' ? NULL : strpbrk(word, "cmWX"); /* these take a value */
         if (!word[1] || (option && *option == 'c'))
             return;
-        if (option && !option[1])
+        if ((option && !option[1]) || strcmp(word, "--check-hash-based-pycs") == 0)
             word = next_word(word);
         if (option && *option == 'm') {
             names->module = option[1] ? option + 1 : word < end ? word : "";

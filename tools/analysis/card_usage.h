@@ -1,0 +1,29 @@
+/* One card, or one host's pinned memory, over all the processes that used it. */
+#pragma once
+
+#include "analysis/device_usage.h"
+
+struct card_usage {
+    const char *host;
+    uint64_t process_count;
+    /* Of the process that held most; and of the one to draw, which is that unless one ran out. */
+    struct device_usage *fullest, *drawn;
+    size_t fullest_process, drawn_process;
+    struct tenure *tenures;
+    size_t tenure_count;
+    struct refused_device {
+        const struct device_usage *device;
+        size_t process;
+    } * refused;
+    size_t refused_count;
+
+    /* The rest is set by cards_conclude. */
+    uint64_t peak;    /* of the fullest process or, if that is more, of several at once */
+    uint64_t sharers; /* how many processes made that up */
+};
+
+/* SYCL pins a few bytes of host memory by itself, which are not worth a line. */
+static inline bool cards_is_trivial(const struct card_usage *card)
+{
+    return card->fullest->is_host && card->peak < UINT64_C(1) << 20;
+}

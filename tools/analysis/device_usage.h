@@ -1,0 +1,48 @@
+/* What one process held of one card, or of the host's pinned memory. */
+#pragma once
+
+#include "common/contract/fields.h"
+#include "common/finding/finding.h"
+
+struct group;
+
+/* An account, as one record has it. Lists of paths here are from malloc, and end as shares do. */
+struct sample {
+    uint64_t time_ns, bytes;
+    struct share *paths;
+};
+
+/* A time in which a process held at least so much, of memory that cannot move to the host. */
+struct tenure {
+    uint64_t from_ns, to_ns, bytes;
+    size_t process; /* index into the report's processes */
+};
+
+/* A call that ran out of the memory, or overfilled it. */
+struct refusal {
+    struct group *group; /* NULL if there was none */
+    uint64_t time_ns, held, size;
+    bool has_passed;
+    bool is_groups_first; /* so the group's figures are this call's */
+};
+
+struct device_usage {
+    bool is_host, is_forked;
+    uint64_t handle, identity;
+    const char *position, *number, *name;
+    uint64_t size, peak, borrowed;
+    uint64_t rounding; /* the most that the driver has added */
+    struct holder holders[HOLDERS_LOGGED];
+    struct share *at_peak;
+
+    uint64_t end_ns; /* of its process's log */
+    struct sample latest;
+    uint64_t ordinary, fixed_bytes; /* the parts of the latest that are, and that cannot migrate */
+    struct refusal refusal;         /* the latest */
+    bool is_refusing;               /* no allocation has passed since */
+
+    struct tenure *tenures;
+    size_t tenure_count;
+    struct sample *samples; /* kept only for a chart */
+    size_t sample_count;
+};
