@@ -35,6 +35,18 @@ skipped() {
         '[[grow,3,3145728],[grow,3,0]] [26.27,25.18]'
 }
 
+@test "a log of release 2.0 opens whole, with its sites, accounts, clues and outcome" {
+    kept=$ROOT/tests/logs/format-1-release-2.0.jsonl
+    same "$(report_of '[.status, .processes, .calls, .complete, .skipped[], .needed_fix]' "$kept")" \
+        '[1,2,12,true,0,0,0,0,true]'
+    same "$(report_of '[.findings[] | [.rule, .missing]]' "$kept")" \
+        '[["one-byte-query",null],["out-of-memory",4294967296],["leak",null]]'
+    same "$(report_of '.memory.devices[0].sites[] | [.module, .bytes, .objects, .growing]' "$kept")" \
+        '["/opt/job/app",25769803776,6,true]'
+    run -1 "$ZEALIGN" report "$kept"
+    has "$output" "The last memory call that failed: zeMemFree"
+}
+
 @test "CRLF, lone CR, a byte-order mark and UTF-16" {
     reads_the_same sed 's/$/\r/'
     reads_the_same tr '\n' '\r'

@@ -1,6 +1,6 @@
 /* The steps in which `play` is a caller in a tight spot.
- *   fiber SIZE STEP    plays STEP on a stack of that size, and prints "stack BYTES", as it used
- * them lock-linker PATH   another thread loads on_load.so from PATH, and stays in its constructor
+ *   fiber SIZE STEP    plays STEP on a stack of that size, and prints how many bytes it used
+ *   lock-linker PATH   another thread loads on_load.so from PATH, and stays in its constructor
  *   unlock-linker      until this */
 #include "on_load.h"
 #include "play.h"

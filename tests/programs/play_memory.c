@@ -1,12 +1,14 @@
 /* The steps in which `play` makes ordinary allocations, shares memory, and asks about it.
  *   alloc device|shared|host SIZE [relaxed|second]    and frees it again; `hold` keeps it
  *   release                 what was held last, whose ADDRESS is "held"
- *   open ADDRESS [handles]  takes its IPC handle, or zexMemGetIpcHandles', and holds what that
- * opens misalignment ADDRESS    how far it lies behind a boundary of 2 MiB squat ADDRESS import
- * ADDRESS SIZE       of the last export, and maps it there mem-free ADDRESS [ext] range ADDRESS its
- * size, plus how far into it the address lies size-of p [export]      share ADDRESS|p export
- * ADDRESS      type ADDRESS resident ADDRESS SIZE   evict ADDRESS SIZE fail N RESULT           the
- * simulator's Nth call from now, such as OUT_OF_DEVICE_MEMORY */
+ *   open ADDRESS [handles]  takes its IPC handle, or zexMemGetIpcHandles', and opens that
+ *   misalignment ADDRESS    how far it lies behind a boundary of 2 MiB
+ *   squat ADDRESS           import ADDRESS SIZE       of the last export, and maps it there
+ *   mem-free ADDRESS [ext]
+ *   range ADDRESS           its size, plus how far into it the address lies
+ *   size-of p [export]      share ADDRESS|p           export ADDRESS      type ADDRESS
+ *   resident ADDRESS SIZE   evict ADDRESS SIZE
+ *   fail N RESULT           the simulator's Nth call from now, such as OUT_OF_DEVICE_MEMORY */
 #include "play.h"
 
 #include "common/contract/calls.h"
