@@ -153,11 +153,12 @@ recipe() {
 @test "a kernel that touches unmapped memory, or writes to a read-only map, gets bad-access" {
     for engine in icpx pocl; do
         use_engine $engine
-        for hazard in overrun read-only unmapped null late; do
+        for hazard in overrun read-only unmapped null late freed; do
             simulated --check -- "$REAL/hazards" $hazard
             has "$status $output" "1 failed: level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
             same "$(report_of '[.complete, (.findings[] | select(.severity == "error") | .rule)]' logs)" '[true,"bad-access"]'
             has "$(report_of '.findings[] | select(.rule == "bad-access") | .message' logs)" Fill
+            has "$(report_of '.findings[] | select(.rule == "bad-access") | .message' logs)" "What: On the simulator, "
             same "$(report_of '.findings[] | select(.rule == "bad-access") | .owner' logs)" hazards
         done
     done
@@ -176,6 +177,22 @@ recipe() {
     done
 }
 
+@test "partial sub-groups are right on Intel's engine, and skipped on PoCL" {
+    use_engine icpx
+    simulated -- "$REAL/hazards" sub-groups
+    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 16 48 64 64 60 0"
+    use_engine pocl
+    simulated -- "$REAL/hazards" sub-groups
+    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 0 0 64 64 0 3"
+    has "$(grep "the kernel Counts is skipped" <<<"$stderr")" "whole sub-groups"
+}
+
+@test "a kernel that does not end is named, once" {
+    use_engine icpx
+    simulated -- timeout -s KILL 15 "$REAL/hazards" gathering
+    same "$status $(count "$stderr" "the kernel Gathers has run for")" "137 1"
+}
+
 @test "a forked child skips its kernels, and does not hang" {
     for engine in icpx pocl; do
         use_engine $engine
@@ -192,6 +209,15 @@ recipe() {
         use_engine $engine
         simulated -- "$REAL/hazards" handlers
         same "$status ${lines[*]}" "11 then 1 kept"
+    done
+}
+
+@test "handlers that the host chains while kernels run are each called once, in order" {
+    export ONEAPI_DEVICE_SELECTOR=level_zero:gpu
+    for engine in icpx pocl; do
+        use_engine $engine
+        simulated -- "$REAL/hazards" chained
+        same "$status $output" "11 BA"
     done
 }
 
@@ -222,6 +248,6 @@ recipe() {
 #define CHECK(name, index, ...) _Static_assert(offsetof(cl_icd_dispatch, cl##name) == index * sizeof(void *), #name);
 OPENCL_FUNCTIONS(CHECK)
 #define SAME(name) _Static_assert(OPENCL_##name == CL_##name, #name);
-SAME(SUCCESS) SAME(DEVICE_TYPE_CPU) SAME(DEVICE_IL_VERSION) SAME(PROGRAM_BUILD_LOG)
+SAME(SUCCESS) SAME(DEVICE_TYPE_CPU) SAME(PLATFORM_VENDOR) SAME(DEVICE_IL_VERSION) SAME(PROGRAM_BUILD_LOG)
 END
 }

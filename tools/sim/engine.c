@@ -19,7 +19,7 @@ static struct opencl cl;
 static void *context, *queue;
 static find_global_function *find_global; /* Intel's extension */
 static _Atomic(const char *) absence;
-static bool is_forked;
+static bool is_forked, is_intels;
 static char missing_bytes[1024];
 static struct text missing;
 
@@ -49,6 +49,11 @@ void engine_start(void)
 const char *engine_absence(void)
 {
     return absence;
+}
+
+bool engine_has_partial_sub_groups(void)
+{
+    return is_intels;
 }
 
 static bool take(const char *library)
@@ -83,6 +88,9 @@ static void open_engine(void)
     find_global = AS_FUNCTION(find_global_function *,
                               cl.GetExtensionFunctionAddressForPlatform(
                                   cl.platform, "clGetDeviceGlobalVariablePointerINTEL"));
+    char vendor[256] = "";
+    cl.GetPlatformInfo(cl.platform, OPENCL_PLATFORM_VENDOR, sizeof vendor, vendor, NULL);
+    is_intels = starts_with(vendor, "Intel");
     (void)atexit(on_exit_begun);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/numbers.h"
 #include "sim/engine.h"
+#include "sim/profile.h"
 
 struct launch *launch_create(struct module *module, struct routine *routine)
 {
@@ -72,6 +73,14 @@ void launch_override(struct launch *launch, const uint32_t group_size[3], void *
     }
 }
 
+static bool has_partial_sub_group(const struct launch *launch)
+{
+    const struct routine *routine = launch->routine;
+    const uint32_t *size = launch->group_size;
+    const uint32_t sub_group = routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
+    return (routine->uses & USES_SUB_GROUPS) && size[0] * size[1] * size[2] % sub_group != 0;
+}
+
 const char *launch_obstacle(const struct launch *launch)
 {
     const unsigned uses = launch->routine->uses;
@@ -84,6 +93,9 @@ const char *launch_obstacle(const struct launch *launch)
         return module_obstacle(launch->module);
     if (has_several_groups && groups_meet)
         return "it has a barrier across groups, and a CPU does not run all groups at once";
+    if (has_partial_sub_group(launch) && !engine_has_partial_sub_groups())
+        return "its group does not divide into whole sub-groups, which only Intel's engine runs "
+               "right (`pip install intel-opencl-rt` installs it)";
     if (uses & USES_UNKNOWN_TYPE)
         return "it takes an argument of a kind that the simulator lacks, such as an image";
     return NULL;

@@ -51,6 +51,16 @@ void notice_skipped_kernel(struct routine *routine, const char *reason)
         on_skipped_kernel(routine->title, reason);
 }
 
+void notice_slow_kernel(struct routine *routine, int seconds)
+{
+    if (!routine->told_of_slowness)
+        sim_say("the kernel %s has run for %d seconds, and may just be slow. But if it waits for "
+                "its other groups or for another kernel, it may never end: only a few groups of "
+                "one kernel run at a time here. ZEALIGN_SIM_KERNELS=skip runs no kernels",
+                routine->title, seconds);
+    routine->told_of_slowness = true;
+}
+
 static void tell_of_loss(const char *kind, const char *what, const void *address, bool is_write)
 {
     sim_say("the device is lost: %s%s %s 0x%" PRIxPTR ", which is %s", kind, what,

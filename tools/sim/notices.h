@@ -16,5 +16,8 @@ void sim_say(const char *format, ...) PRINTF_LIKE(1);
 void notice_skipped_kernel(struct routine *routine, const char *reason);
 void notice_bad_access(const struct routine *routine, const void *address, bool is_write);
 
+/* Tells only the user, once for each kernel. */
+void notice_slow_kernel(struct routine *routine, int seconds);
+
 /* `what` is, for example, "a copy". */
 void notice_bad_transfer(const char *what, const void *address, bool is_write);

@@ -9,6 +9,7 @@
 enum {
     OPENCL_SUCCESS = 0,
     OPENCL_DEVICE_TYPE_CPU = 1 << 1,
+    OPENCL_PLATFORM_VENDOR = 0x0903,
     OPENCL_DEVICE_IL_VERSION = 0x105b,
     OPENCL_PROGRAM_BUILD_LOG = 0x1183
 };
@@ -16,6 +17,7 @@ enum {
 /* Every object of a vendor's library begins with a pointer to its table of functions. This gives
  * each one's name, index in that table, result and parameters. All handles are `void *`. */
 #define OPENCL_FUNCTIONS(X)                                                                        \
+    X(GetPlatformInfo, 1, int32_t, void *, uint32_t, size_t, void *, size_t *)                     \
     X(GetDeviceIDs, 2, int32_t, void *, uint64_t, uint32_t, void **, uint32_t *)                   \
     X(GetDeviceInfo, 3, int32_t, void *, uint32_t, size_t, void *, size_t *)                       \
     X(CreateContext, 4, void *, const intptr_t *, uint32_t, void *const *, void *, void *,         \

@@ -29,6 +29,13 @@ static bool is_collective(uint32_t opcode)
            (opcode >= OP_GROUP_NON_UNIFORM_ELECT && opcode <= OP_GROUP_NON_UNIFORM_QUAD_SWAP);
 }
 
+/* Intel's shuffles and block accesses name no scope. */
+static bool is_for_sub_groups(uint32_t opcode, const struct id *scope)
+{
+    return (opcode >= OP_SUB_GROUP_SHUFFLE_INTEL && opcode <= OP_SUB_GROUP_BLOCK_WRITE_INTEL) ||
+           (is_collective(opcode) && id_value(scope) == SCOPE_SUB_GROUP);
+}
+
 /* Recurses as deep as the kernel's own calls go. */
 static unsigned uses_of(const struct ids *ids, struct id *id)
 {
@@ -43,7 +50,7 @@ static unsigned uses_of(const struct ids *ids, struct id *id)
         struct id *third = id_in(ids, &each, 2);
         if (names_a_global(each.opcode))
             id->uses |= uses_of(ids, third);
-        else if (is_collective(each.opcode) && id_value(third) == SCOPE_SUB_GROUP)
+        else if (is_for_sub_groups(each.opcode, third))
             id->uses |= USES_SUB_GROUPS;
         else if (each.opcode == OP_CONTROL_BARRIER && id_value(first) <= SCOPE_DEVICE)
             id->uses |= USES_DEVICE_BARRIER;

@@ -33,7 +33,7 @@ struct routine {
     size_t arguments_size;
 
     void *built; /* the engine's own, from the first launch on */
-    bool told_of_skip;
+    bool told_of_skip, told_of_slowness;
 };
 
 /* Each of these adds to the front of `*list`, and is false without memory. */

@@ -1,5 +1,5 @@
 /* A thread that faults in a kernel stops for good, and that may be the runner. So a second thread,
- * the watcher, is there to tell of it. */
+ * the watcher, is there to tell of it. It also keeps the time for a kernel that does not end. */
 #include "sim/runner.h"
 
 #include "sim/engine.h"
@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <time.h>
 
 /* An engine keeps a whole group's private variables on the stack. */
 #define STACK_SIZE (64 * MIB)
@@ -15,6 +16,7 @@
 static sem_t has_work, has_fault;
 static struct launch *current;
 static run_end_function *tell_end;
+static _Atomic(run_tick_function *) tick;
 static atomic_bool has_ended; /* whichever thread sets it tells of the end */
 static struct run_outcome fault;
 
@@ -32,9 +34,19 @@ static void on_fault(const void *address, bool is_write)
     sem_post(&has_fault);
 }
 
+static bool faults_within_a_second(void)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec++;
+    return sem_timedwait(&has_fault, &until) == 0;
+}
+
 static void *watch(void *unused)
 {
-    wait_for(&has_fault);
+    while (!faults_within_a_second())
+        if (tick && !has_ended)
+            tick();
     /* In a process that is exiting, the fault may come of the engine's own teardown. */
     if (!engine_absence())
         tell_end(&fault);
@@ -72,7 +84,7 @@ static bool start_thread(void *(*function)(void *))
     return started;
 }
 
-bool runner_start(struct launch *launch, run_end_function *on_end)
+bool runner_start(struct launch *launch, run_end_function *on_end, run_tick_function *on_tick)
 {
     static bool has_watcher, has_runner;
     if (!has_watcher)
@@ -83,6 +95,7 @@ bool runner_start(struct launch *launch, run_end_function *on_end)
         return false;
     current = launch;
     tell_end = on_end;
+    tick = on_tick;
     has_ended = false;
     sem_post(&has_work);
     return true;

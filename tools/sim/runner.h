@@ -12,6 +12,9 @@ struct run_outcome {
 
 typedef void run_end_function(const struct run_outcome *outcome);
 
+typedef void run_tick_function(void);
+
 /* Starts a launch once the last has ended, and is false if it cannot. Another thread then calls
- * `on_end`, from outside any signal handler. Hold the lock. */
-bool runner_start(struct launch *launch, run_end_function *on_end);
+ * `on_end`, from outside any signal handler. Until then, one calls `on_tick` about every second,
+ * perhaps once too often. Hold the lock. */
+bool runner_start(struct launch *launch, run_end_function *on_end, run_tick_function *on_tick);

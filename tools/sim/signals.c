@@ -9,8 +9,11 @@
 #include <unistd.h>
 
 enum {
+    STAND_IN_COUNT = 16,
     SIGNAL_COUNT = 32 /* no engine touches the real-time signals above */
 };
+
+typedef void handler_function(int number, siginfo_t *info, void *context);
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction hosts[SIGNAL_COUNT];
@@ -31,35 +34,96 @@ static void stop_if_in_kernel(const siginfo_t *info, const ucontext_t *context)
 #endif
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+/* A host that installs a handler while a kernel runs is given ours as the one that it replaced, and
+ * may call that or put it back at any later time. So each handler that we displace has a stand-in
+ * of its own, which means that handler for good. */
+static struct displaced {
+    int number; /* 0 while the stand-in is unused */
+    struct sigaction action;
+} displaced[STAND_IN_COUNT];
+
+static void on_signal(handler_function *self, const struct sigaction *host, int number,
+                      siginfo_t *info, void *context)
 {
-    const bool is_fault = info->si_code > 0;
-    if (is_fault)
+    struct sigaction installed;
+    sigaction(number, NULL, &installed);
+    /* A handler that was given no details has none to pass on to us. */
+    const bool is_fault = (installed.sa_flags & SA_SIGINFO) && info && info->si_code > 0;
+    if (is_fault && context)
         stop_if_in_kernel(info, context);
-    /* The host's handler gets it exactly as it would have, when the instruction faults again. */
-    sigaction(number, &hosts[number], NULL);
-    if (!is_fault)
-        (void)raise(number);
+    const bool is_chained = installed.sa_sigaction != self;
+    const bool is_function = host->sa_handler != SIG_DFL && host->sa_handler != SIG_IGN;
+    if (!is_chained || !is_function) {
+        /* The host gets it exactly as it would have, when the instruction faults again. */
+        sigaction(number, host, NULL);
+        if (!is_fault)
+            (void)raise(number);
+    } else if (host->sa_flags & SA_SIGINFO) {
+        host->sa_sigaction(number, info, context);
+    } else {
+        host->sa_handler(number);
+    }
+}
+
+#define STAND_IN(index)                                                                            \
+    static void stand_in_##index(int number, siginfo_t *info, void *context)                       \
+    {                                                                                              \
+        on_signal(stand_in_##index, &displaced[index].action, number, info, context);              \
+    }
+
+/* clang-format off */
+STAND_IN(0) STAND_IN(1) STAND_IN(2) STAND_IN(3) STAND_IN(4) STAND_IN(5) STAND_IN(6) STAND_IN(7)
+STAND_IN(8) STAND_IN(9) STAND_IN(10) STAND_IN(11) STAND_IN(12) STAND_IN(13) STAND_IN(14)
+STAND_IN(15)
+
+static handler_function *const stand_ins[STAND_IN_COUNT] = {
+    stand_in_0, stand_in_1, stand_in_2, stand_in_3, stand_in_4, stand_in_5, stand_in_6, stand_in_7,
+    stand_in_8, stand_in_9, stand_in_10, stand_in_11, stand_in_12, stand_in_13, stand_in_14,
+    stand_in_15};
+/* clang-format on */
+
+/* The host's action that `action` stands in for, or NULL if it is no stand-in. */
+static const struct sigaction *displaced_by(const struct sigaction *action)
+{
+    for (size_t i = 0; i < STAND_IN_COUNT; i++)
+        if (action->sa_sigaction == stand_ins[i])
+            return &displaced[i].action;
+    return NULL;
+}
+
+/* With no stand-in left, the host's handler stays, and gets a kernel's faults too. */
+static struct sigaction stand_in_for(int number, const struct sigaction *host)
+{
+    for (size_t i = 0; i < STAND_IN_COUNT; i++) {
+        struct displaced *each = &displaced[i];
+        const bool is_same = each->number == number && each->action.sa_handler == host->sa_handler;
+        if (is_same || !each->number) {
+            *each = (struct displaced){number, *host};
+            return (struct sigaction){.sa_sigaction = stand_ins[i],
+                                      .sa_flags = SA_SIGINFO | SA_ONSTACK};
+        }
+    }
+    return *host;
 }
 
 /* Notes the handlers that the host has set, and puts back those that should be there. */
 static void settle_handlers(void)
 {
     static bool has_looked;
-    const struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     pthread_mutex_lock(&mutex);
     for (int number = 1; number < SIGNAL_COUNT; number++) {
         struct sigaction now;
         sigaction(number, NULL, &now);
+        const struct sigaction *meant = displaced_by(&now);
         const bool has_changed = has_looked && now.sa_handler != hosts[number].sa_handler;
-        const bool is_foreign = has_changed && (now.sa_sigaction == on_signal ||
-                                                engine_code_holds((uintptr_t)now.sa_handler));
-        if (!is_foreign)
-            hosts[number] = now;
-        if (catcher && (number == SIGSEGV || number == SIGBUS))
-            sigaction(number, &ours, NULL);
-        else if (is_foreign)
-            sigaction(number, &hosts[number], NULL);
+        const bool is_engines =
+            has_changed && !meant && engine_code_holds((uintptr_t)now.sa_handler);
+        if (!is_engines)
+            hosts[number] = meant ? *meant : now;
+        const bool catches = catcher && (number == SIGSEGV || number == SIGBUS);
+        const struct sigaction due = catches ? stand_in_for(number, &hosts[number]) : hosts[number];
+        if (catches || meant || is_engines)
+            sigaction(number, &due, NULL);
     }
     has_looked = true;
     pthread_mutex_unlock(&mutex);

@@ -15,6 +15,9 @@
  * waiting for the host, so one that has run for this long is left to run in the background. */
 #define PATIENCE_NS 1000000000
 
+/* A kernel that waits for what cannot run beside it looks like any slow one, so both are named. */
+#define SUSPICION_SECONDS 5
+
 static struct stream *blocked;
 
 static struct {
@@ -87,6 +90,15 @@ static void on_kernel_end(const struct run_outcome *outcome)
         tell_of_fault_at_last();
 }
 
+static void name_slow_kernel(void)
+{
+    sim_lock();
+    const uint64_t seconds = subtract_to_zero(sim_clock_ns(), runner.since_ns) / 1000000000;
+    if (!runner.is_free && seconds >= SUSPICION_SECONDS)
+        notice_slow_kernel(runner.launch->routine, SUSPICION_SECONDS);
+    sim_unlock(ZE_RESULT_SUCCESS);
+}
+
 /* True if the launch is skipped. Otherwise the stream goes on when the kernel has ended. */
 static bool start_or_skip(struct stream *stream, struct launch *launch)
 {
@@ -95,7 +107,7 @@ static bool start_or_skip(struct stream *stream, struct launch *launch)
         obstacle = "the program has reserved addresses above those that a CPU can reach";
     if (!obstacle && !runner.is_free)
         return false;
-    if (!obstacle && !runner_start(launch, on_kernel_end))
+    if (!obstacle && !runner_start(launch, on_kernel_end, name_slow_kernel))
         obstacle = "no thread could be started for it";
     if (obstacle) {
         notice_skipped_kernel(launch->routine, obstacle);

@@ -4,6 +4,7 @@
 #include "sim/lock.h"
 #include "sim/notices.h"
 #include "sim/profile.h"
+#include "sim/quarantine.h"
 #include "sim/virtual.h"
 
 #include <errno.h>
@@ -13,6 +14,8 @@
 /* msync does nothing with MS_ASYNC, but it does say whether the process has every page. */
 static bool process_has(const char *bytes, size_t length)
 {
+    if (quarantine_overlaps(bytes, length))
+        return false;
     const size_t into_page = (uintptr_t)bytes % CPU_PAGE_SIZE;
     void *page = (void *)((uintptr_t)bytes - into_page);
     return msync(page, into_page + length, MS_ASYNC) == 0 || errno != ENOMEM;

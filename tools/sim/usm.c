@@ -8,6 +8,7 @@
 #include "sim/lock.h"
 #include "sim/physical.h"
 #include "sim/profile.h"
+#include "sim/quarantine.h"
 #include "sim/streams.h"
 #include "sim/virtual.h"
 
@@ -123,7 +124,7 @@ ENTRY(ze_mem, AllocShared, ze_context_handle_t context,
 static void release(void *node)
 {
     struct allocation *allocation = node;
-    munmap(allocation->mapping, allocation->mapping_size);
+    quarantine_add(allocation->mapping, allocation->mapping_size);
     if (allocation->backing.arena)
         backing_release(&allocation->backing);
     free(allocation);

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <map>
 #include <string>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -27,9 +28,13 @@ class Vectors;
 class WholeGrid;
 class Meets;
 class Asserts;
+class Counts;
+class Gathers;
 
 namespace
 {
+
+using counter = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
 
 constexpr size_t mapped_size = 2 << 20;
 
@@ -81,6 +86,15 @@ void null_pointer(sycl::queue &queue)
     fill(queue, nullptr, mapped_size);
 }
 
+// The host's next mapping would take the place of the freed memory, if that were vacant.
+void freed(sycl::queue &queue)
+{
+    char *bytes = sycl::malloc_device<char>(8 * mapped_size, queue);
+    sycl::free(bytes, queue);
+    (void)mmap(bytes, mapped_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    fill(queue, bytes, 64);
+}
+
 // It faults when the call that submitted it has long returned.
 void late(sycl::queue &queue)
 {
@@ -122,15 +136,44 @@ void cooperative(sycl::queue &queue)
     const ext::properties together{ext::use_root_sync};
     int *arrived = sycl::malloc_shared<int>(1, queue);
     *arrived = 0;
-    ext::nd_launch<Meets>(
-        queue, ext::launch_config(sycl::nd_range<1>(16, 1), together), [=](sycl::nd_item<1>) {
-            sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> count(
-                *arrived);
-            count++;
-            while (count.load() < 16) {
-            }
-        });
+    ext::nd_launch<Meets>(queue, ext::launch_config(sycl::nd_range<1>(16, 1), together),
+                          [=](sycl::nd_item<1>) {
+                              const counter count(*arrived);
+                              count++;
+                              while (count.load() < 16) {
+                              }
+                          });
     print_a_result(queue);
+}
+
+// Nothing in the launch shows that its groups wait for each other.
+void gathering(sycl::queue &queue)
+{
+    constexpr int groups = 1 << 16;
+    int *arrived = sycl::malloc_shared<int>(1, queue);
+    *arrived = 0;
+    queue.parallel_for<Gathers>(sycl::nd_range<1>(groups, 1), [=](sycl::nd_item<1>) {
+        counter(*arrived)++;
+        while (counter(*arrived).load() < groups) {
+        }
+    });
+    queue.wait();
+}
+
+// Counts a group's work-items by sub-groups, the last of which may be partial.
+void sub_groups(sycl::queue &queue)
+{
+    int *total = sycl::malloc_shared<int>(1, queue);
+    for (const sycl::range<2> group : {sycl::range<2>(1, 16), {1, 48}, {1, 64}, {8, 8}, {3, 20}}) {
+        *total = 0;
+        queue.parallel_for<Counts>(sycl::nd_range<2>(group, group), [=](sycl::nd_item<2> item) {
+            const int size = sycl::reduce_over_group(item.get_sub_group(), 1, sycl::plus<>());
+            if (item.get_sub_group().leader())
+                counter(*total) += size;
+        });
+        queue.wait();
+        std::printf("%d\n", *total);
+    }
 }
 
 void assertion(sycl::queue &queue)
@@ -179,14 +222,16 @@ std::array<void (*)(int), NSIG> all_handlers()
     return handlers;
 }
 
-void start_endless_kernel(sycl::queue &queue)
+// The kernel runs until the flag that this returns is set.
+volatile int *start_endless_kernel(sycl::queue &queue)
 {
-    volatile int *never_set = sycl::malloc_shared<int>(1, queue);
-    *never_set = 0;
+    volatile int *stop = sycl::malloc_shared<int>(1, queue);
+    *stop = 0;
     queue.single_task([=] {
-        while (*never_set == 0) {
+        while (*stop == 0) {
         }
     });
+    return stop;
 }
 
 void exit_early(sycl::queue &queue)
@@ -209,6 +254,34 @@ void handlers(sycl::queue &queue)
     std::thread([&] { *static_cast<volatile char *>(sycl::malloc_host(0, queue)) = 1; }).join();
 }
 
+// As crash reporters do, this installs a handler that calls the one that it replaced.
+template <char name> void chain_a_handler(sycl::queue &queue)
+{
+    static struct sigaction replaced;
+    static volatile sig_atomic_t was_called;
+    struct sigaction action = {};
+    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = [](int number, siginfo_t *info, void *context) {
+        const char letter = name;
+        if (was_called || write(STDOUT_FILENO, &letter, 1) != 1)
+            _exit(1);
+        was_called = 1;
+        replaced.sa_sigaction(number, info, context);
+    };
+    volatile int *stop = start_endless_kernel(queue);
+    sigaction(SIGSEGV, &action, &replaced);
+    *stop = 1;
+    queue.wait();
+}
+
+void chained(sycl::queue &queue)
+{
+    (void)std::signal(SIGSEGV, [](int caught) { _exit(caught); });
+    chain_a_handler<'A'>(queue);
+    chain_a_handler<'B'>(queue);
+    *static_cast<volatile char *>(sycl::malloc_host(0, queue)) = 1;
+}
+
 } // namespace
 
 int main(int argc, char **argv)
@@ -218,7 +291,8 @@ try {
         {"null", null_pointer},       {"esimd", esimd},         {"root-barrier", root_barrier},
         {"assertion", assertion},     {"fork", forked},         {"handlers", handlers},
         {"cooperative", cooperative}, {"bundle", bundle},       {"late", late},
-        {"exit", exit_early}};
+        {"exit", exit_early},         {"freed", freed},         {"gathering", gathering},
+        {"sub-groups", sub_groups},   {"chained", chained}};
     sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     hazards.at(argc == 2 ? argv[1] : "")(queue);
     return 0;
