@@ -234,11 +234,14 @@ __attribute__((noinline)) static void read_properties(const struct loader *loade
                                                         : ROUNDING_OF_LARGE;
 }
 
-ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device,
+ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device, bool is_proven,
                             struct card *card)
 {
-    *card = (struct card){.size = memory_of(loader, device)};
+    *card = (struct card){0};
     const struct location location = locate(loader, device, card);
+    if (!location.driver && !is_proven)
+        return NULL;
+    card->size = memory_of(loader, device);
     read_properties(loader, device, build_of(loader, location.driver), card);
     return location.card;
 }

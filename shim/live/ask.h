@@ -15,8 +15,9 @@ COLD ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_h
 COLD uint32_t ask_version(const struct loader *loader, ze_driver_handle_t driver);
 ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handle_t driver);
 
-/* Describes a device. Returns the card of which it is a sub-device, or else itself. */
-ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device,
+/* Describes a device. Returns the card of which it is a sub-device, or else itself. Unless a call
+ * has proven the handle, it may be anything, and one that no driver lists gives NULL. */
+ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device, bool is_proven,
                             struct card *card);
 
 /* What no process is using, by the kernel's count. UINT64_MAX if the driver does not say. */

@@ -22,12 +22,12 @@ enum {
 static pid_t first_pid; /* that logged an account; a forked child has its parent's accounts */
 static bool has_ended;
 
-/* Returns the card of which the device is a part, or itself. */
+/* As ask_card, without the lock. */
 static ze_device_handle_t ask_about(const struct loader *loader, ze_device_handle_t device,
-                                    struct card *card)
+                                    bool is_proven, struct card *card)
 {
     state_unlock();
-    ze_device_handle_t whole = ask_card(loader, device, card);
+    ze_device_handle_t whole = ask_card(loader, device, is_proven, card);
     state_lock();
     return whole;
 }
@@ -42,26 +42,29 @@ static void set_card(struct account *account, const struct card *card, struct ac
 }
 
 COLD static void describe(const struct loader *loader, struct account *account,
-                          ze_device_handle_t device)
+                          ze_device_handle_t device, bool is_proven)
 {
     KEEP_ERRNO;
     struct card card;
-    ze_device_handle_t parent = ask_about(loader, device, &card);
+    ze_device_handle_t parent = ask_about(loader, device, is_proven, &card);
+    if (!parent)
+        return;
     struct account *whole =
         parent == device ? NULL : accounts_open(&state_ledger.accounts, (uintptr_t)parent);
     if (whole && !whole->has_card) {
         struct card of_whole;
-        ask_about(loader, parent, &of_whole);
+        ask_about(loader, parent, true, &of_whole);
         set_card(whole, &of_whole, NULL);
     }
     set_card(account, &card, whole);
 }
 
-struct account *cards_account(const struct loader *loader, ze_device_handle_t device)
+struct account *cards_account(const struct loader *loader, ze_device_handle_t device,
+                              bool is_proven)
 {
     struct account *account = accounts_open(&state_ledger.accounts, accounts_key(device));
     if (account && device && !account->has_card)
-        describe(loader, account, device);
+        describe(loader, account, device, is_proven);
     return account;
 }
 

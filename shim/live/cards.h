@@ -8,9 +8,10 @@
 /* Hold the state lock for all but the last. They let go of it while they ask the driver, take a
  * stack or write to the log. */
 
-/* The account of a device that is known to be a real one, or the host's for NULL. NULL without
- * memory. */
-struct account *cards_account(const struct loader *loader, ze_device_handle_t device);
+/* The account of a device, or the host's for NULL. NULL without memory. `is_proven` says that a
+ * call with this handle has passed; any other is kept from the driver unless that lists it. */
+struct account *cards_account(const struct loader *loader, ze_device_handle_t device,
+                              bool is_proven);
 
 /* Who is asking for `size` bytes. `quick` is what stack_maker gives for the caller alone; a whole
  * stack is taken where it is worth its cost. */

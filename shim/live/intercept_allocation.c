@@ -69,7 +69,7 @@ static bool charge(const struct loader *loader, const void *caller, const struct
     const struct frames *maker = stack_maker(caller, false);
     bool overfills = false;
     state_lock();
-    struct account *account = cards_account(loader, request->device);
+    struct account *account = cards_account(loader, request->device, true);
     if (account) {
         maker = cards_maker(account, request->size, maker);
         allocations_add(&state_ledger.allocations, &state_ledger.accounts, account, maker, address,
@@ -146,18 +146,31 @@ INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_alloc_d
 
 /* Before the driver, which may hand the address to another thread at once. Returns whether the
  * address is a mapped one, which must not be freed so. */
-HOT static bool refund(const void *address)
+HOT static bool refund(const void *address, struct freed *freed)
 {
+    freed->account = NULL;
     if (state_is_held() || !session_is_active())
         return false;
     state_lock();
-    struct account *account =
-        allocations_remove(&state_ledger.allocations, &state_ledger.accounts, (uintptr_t)address);
+    *freed =
+        allocations_free(&state_ledger.allocations, &state_ledger.accounts, (uintptr_t)address);
     const bool is_mapped =
-        !account && ledger_next_map(&state_ledger, NULL, span_of(0, (uintptr_t)address, 1));
-    cards_log(account);
+        !freed->account && ledger_next_map(&state_ledger, NULL, span_of(0, (uintptr_t)address, 1));
+    cards_log(freed->account);
     state_unlock();
     return is_mapped;
+}
+
+/* The memory is still held. After the loader's teardown, that is not the program's doing. */
+COLD static ze_result_t undo_refund(enum call_id id, const struct freed *freed, ze_result_t result)
+{
+    if (freed->account && result != ZE_RESULT_ERROR_UNINITIALIZED) {
+        state_lock();
+        allocations_restore(&state_ledger.allocations, &state_ledger.accounts, freed);
+        cards_log(freed->account);
+        state_unlock();
+    }
+    return clues_note_result(id, result);
 }
 
 COLD static bool watch_free(struct watch *watch, const struct loader *loader, const void *caller,
@@ -170,9 +183,13 @@ COLD static bool watch_free(struct watch *watch, const struct loader *loader, co
 INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
     struct watch watch;
-    if (!refund(address) || !watch_free(&watch, loader, caller, CALL_MEM_FREE, context, address))
-        return clues_note_result(CALL_MEM_FREE, REAL(loader, zeMemFree)(context, address));
-    watch.step.outcome.result = REAL(loader, zeMemFree)(context, address);
+    struct freed freed;
+    const bool is_watched = refund(address, &freed) &&
+                            watch_free(&watch, loader, caller, CALL_MEM_FREE, context, address);
+    const ze_result_t result = REAL(loader, zeMemFree)(context, address);
+    if (!is_watched)
+        return result == ZE_RESULT_SUCCESS ? result : undo_refund(CALL_MEM_FREE, &freed, result);
+    watch.step.outcome.result = result;
     return watch_end(&watch);
 }
 
@@ -180,11 +197,14 @@ INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_de
           void *address)
 {
     struct watch watch;
-    if (!refund(address) ||
-        !watch_free(&watch, loader, caller, CALL_MEM_FREE_EXT, context, address))
-        return clues_note_result(CALL_MEM_FREE_EXT,
-                                 REAL(loader, zeMemFreeExt)(context, desc, address));
-    watch.step.outcome.result = REAL(loader, zeMemFreeExt)(context, desc, address);
+    struct freed freed;
+    const bool is_watched = refund(address, &freed) &&
+                            watch_free(&watch, loader, caller, CALL_MEM_FREE_EXT, context, address);
+    const ze_result_t result = REAL(loader, zeMemFreeExt)(context, desc, address);
+    if (!is_watched)
+        return result == ZE_RESULT_SUCCESS ? result
+                                           : undo_refund(CALL_MEM_FREE_EXT, &freed, result);
+    watch.step.outcome.result = result;
     return watch_end(&watch);
 }
 
@@ -194,7 +214,7 @@ static void note_residency(const struct loader *loader, ze_device_handle_t devic
     if (!device || state_is_held() || !session_is_active())
         return;
     state_lock();
-    struct account *account = cards_account(loader, device);
+    struct account *account = cards_account(loader, device, true);
     if (account)
         allocations_set_resident(&state_ledger.allocations, &state_ledger.accounts,
                                  (uintptr_t)address, account, is_resident);

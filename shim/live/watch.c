@@ -17,13 +17,12 @@
 #include "patch/effect.h"
 #include "patch/ranges.h"
 
-/* Opens the account that the call draws on, and finds who is making the object. Only a call that
- * takes memory shows that its device is a real one: a query ignores the handle. */
+/* Opens the account that the call draws on, and finds who is making the object. */
 static void open_account(const struct loader *loader, struct step *step)
 {
     const struct facts *facts = &step->facts;
     ze_device_handle_t device = facts->page_device ? facts->page_device : facts->device;
-    struct account *account = cards_account(loader, facts->on_host ? NULL : device);
+    struct account *account = cards_account(loader, facts->on_host ? NULL : device, false);
     if (step->call.id == CALL_CREATE)
         step->maker = cards_maker(account, step->call.size, step->maker);
 }
@@ -153,6 +152,10 @@ HOT ze_result_t watch_end(struct watch *watch)
         state_lock();
     }
     settle_end(&state_ledger, step);
+    const bool proves_device =
+        step->call.id == CALL_CREATE && step_passed(step) && !step->facts.on_host;
+    if (proves_device) /* its account has no card yet if no driver lists it */
+        cards_account(watch->patch.loader, step->call.device, true);
     judge_after(review);
     state_unlock();
 

@@ -13,6 +13,7 @@ struct kept_string {
 struct kept_frame {
     struct kept kept;
     struct frame frame;
+    uint64_t place;
 };
 
 /* A module may be unloaded before its name is shown. */
@@ -78,6 +79,21 @@ static struct frame name_frame(const void *address)
     return frame;
 }
 
+static uint64_t find_place(const void *address)
+{
+    struct module module;
+    if (!module_find(address, &module))
+        return hash_number(0, (uintptr_t)address);
+    return hash_number(hash_string(hash_string(0, module.path), module.build_id.hex),
+                       (uintptr_t)address - module.bias);
+}
+
+uint64_t frame_cache_place(const void *address, uint64_t unloads)
+{
+    const struct kept_frame *item = kept_find(hash_of(address, unloads));
+    return item ? item->place : find_place(address);
+}
+
 struct frame frame_cache_name(const void *address, uint64_t unloads)
 {
     struct kept_frame *item = kept_find(hash_of(address, unloads));
@@ -85,7 +101,8 @@ struct frame frame_cache_name(const void *address, uint64_t unloads)
         return item->frame;
     const struct frame frame = name_frame(address);
     if ((item = malloc(sizeof *item))) {
-        *item = (struct kept_frame){{.hash = hash_of(address, unloads)}, frame};
+        *item =
+            (struct kept_frame){{.hash = hash_of(address, unloads)}, frame, find_place(address)};
         kept_add(&item->kept);
     }
     return frame;

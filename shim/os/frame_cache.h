@@ -10,3 +10,6 @@ struct frame frame_cache_name(const void *address, uint64_t unloads);
 
 /* Only the module's path, which is for use at once. Nothing is kept. */
 const char *frame_cache_module(const void *address, uint64_t unloads);
+
+/* A hash of its module and offset, wherever that is loaded. Nothing is kept. */
+uint64_t frame_cache_place(const void *address, uint64_t unloads);

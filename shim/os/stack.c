@@ -38,7 +38,7 @@ static const struct frames no_frames;
 /* Once a module has been unloaded, the same addresses may be those of another. */
 static uint64_t hash_of(const void *const *addresses, size_t depth)
 {
-    uint64_t hash = unloads;
+    uint64_t hash = hash_number(0, unloads); /* mixed, or it could cancel a change of address */
     for (size_t i = 0; i < depth; i++)
         hash = hash_number(hash, (uintptr_t)addresses[i]);
     return hash;
@@ -55,11 +55,22 @@ COLD static struct stack *add(const void *const *addresses, size_t depth, uint64
     return kept_add(&stack->kept);
 }
 
-/* NULL if the stack is new, and the budget has reached `limit`. */
+/* The same for one call path however often its modules, or others, have been unloaded. */
+static uint64_t lasting_hash_of(const void *const *addresses, size_t depth)
+{
+    uint64_t hash = depth;
+    for (size_t i = 0; i < depth; i++)
+        hash = hash_number(hash, frame_cache_place(addresses[i], unloads));
+    return hash;
+}
+
+/* NULL if the stack is new, and the budget has reached `limit`. A maker is named at once, so its
+ * addresses need not stay true. */
 static struct stack *keep(const void *const *addresses, size_t depth, atomic_uint *budget,
                           unsigned limit)
 {
-    const uint64_t hash = hash_of(addresses, depth);
+    const uint64_t hash =
+        budget == &budgets.makers ? lasting_hash_of(addresses, depth) : hash_of(addresses, depth);
     struct stack *stack = kept_find(hash);
     if (stack || *budget >= limit)
         return stack;

@@ -138,7 +138,10 @@ COLD void console_finding(const struct worded_finding *worded)
         seq_when_shown[worded->finding->rule] = worded->finding->seq;
     const struct rule *rule = &rules[worded->finding->rule];
     struct text text = output_scratch();
-    text_printf(&text, "zealign: %s [%s]: ", severity_names[worded->finding->severity], rule->name);
+    const char *const heading[] = {"zealign: ", severity_names[worded->finding->severity], " [",
+                                   rule->name, "]: "};
+    for (size_t i = 0; i < COUNT_OF(heading); i++)
+        text_puts(&text, heading[i]);
     for (const char *letter = worded->message; *letter && !(is_brief && *letter == '\n');
          letter++) {
         text_putc(&text, *letter);

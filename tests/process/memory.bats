@@ -344,3 +344,27 @@ END
     jq -c 'if .cause == "device_overfilled" then .cause = "device_full_elsewhere" | .held_physical = 1 else . end' "$old" >guess.jsonl
     has "$("$ZEALIGN" report guess.jsonl)" "zealign does not know why"
 }
+
+@test "a program that keeps reloading a plugin has its own lines named, and no paths merged" {
+    echo 'int unused;' | "$CC" -shared -fPIC -xc - -o plugin.so
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <dlfcn.h>
+#include <stdlib.h>
+#define TAKE(size) MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, size, 0, gpu.device, &held))
+int main(int argc, char **argv) {
+    void *held;
+    gpu_open(0);
+    for (int i = atoi(argv[1]); i--; dlclose(dlopen("./plugin.so", RTLD_NOW))) {
+        TAKE(128 * MIB);
+        MUST(zeMemFree(gpu.context, held));
+    }
+    TAKE(4 * GIB);
+}
+END
+    for steps in 70 250 600 7000; do
+        rm -rf logs
+        ZEALIGN_LOG=logs preloaded ./app "$steps"
+        same "$steps $(report_of '.memory | [.devices[0].sites[0].line, .merged_calls]' logs)" "$steps [12,0]"
+    done
+}

@@ -159,3 +159,29 @@ END
     done
     same "$refused" "1:device 1:host 2:host "
 }
+
+@test "a card that small objects have filled has a shortfall, and the growing site is pointed to" {
+    FAKE_CAPACITY=23347 on_driver "hold device 22G; repeat 20000 hold device 40000"
+    has "$stderr" "short, by its own count"
+    has "$stderr" "If the growing site is a leak"
+}
+
+@test "what the validation layer refuses does no harm, and a free that fails leaves its memory held" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+int main(void) {
+    const ze_device_mem_alloc_desc_t desc = {ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    ze_device_handle_t garbage = (void *)0x1234;
+    char *kept, *freed;
+    gpu_open(0);
+    REQUIRE(zeMemAllocDevice(gpu.context, &desc, 0, 0, garbage, &kept));
+    REQUIRE(zeContextMakeMemoryResident(gpu.context, garbage, NULL, MIB));
+    MUST(zeMemAllocDevice(gpu.context, &desc, 2 * GIB, 0, gpu.device, &kept));
+    MUST(zeMemAllocDevice(gpu.context, &desc, GIB, 0, gpu.device, &freed));
+    REQUIRE(zeMemFreeExt(gpu.context, NULL, kept));
+    return zeMemFree(gpu.context, freed + 4096);
+}
+END
+    ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 PRELOAD=$LIB on_intel ./app
+    same "$status $(report_of '.findings[-1].held_ordinary' logs)" "0 2147483648"
+}

@@ -20,7 +20,8 @@ static void allocate(size_t maker, uintptr_t address, size_t size, bool can_migr
 
 static void release(uintptr_t address)
 {
-    assert_ptr_equal(allocations_remove(&ledger.allocations, &ledger.accounts, address), card());
+    assert_ptr_equal(allocations_free(&ledger.allocations, &ledger.accounts, address).account,
+                     card());
 }
 
 static struct account *open_card(uint64_t key, const char *position)
@@ -38,7 +39,8 @@ TEST(after_everything_is_freed_every_counter_is_0)
     tile->whole = card();
     allocations_add(&ledger.allocations, &ledger.accounts, tile, NULL, 3 * BASE, KIB, false);
     assert_int_equal(card()->bytes + tile->bytes, 2 * KIB);
-    assert_ptr_equal(allocations_remove(&ledger.allocations, &ledger.accounts, 3 * BASE), tile);
+    assert_ptr_equal(allocations_free(&ledger.allocations, &ledger.accounts, 3 * BASE).account,
+                     tile);
     allocate(2, 3 * BASE, KIB, false);
     assert_int_equal(card()->rounding, 63 * KIB);
     release(3 * BASE);
@@ -85,7 +87,7 @@ TEST(an_allocation_that_went_with_its_context_is_not_counted_twice)
     allocate(0, BASE, 3 * MIB, false);
     allocate(0, BASE, 5 * MIB, false);
     assert_int_equal(card()->bytes, 5 * MIB);
-    assert_null(allocations_remove(&ledger.allocations, &ledger.accounts, BASE + 1));
+    assert_null(allocations_free(&ledger.allocations, &ledger.accounts, BASE + 5 * MIB).account);
 }
 
 TEST(shared_memory_never_overfills_a_card)

@@ -10,11 +10,41 @@ struct allocation {
     bool can_migrate, is_shared;
 };
 
+static void set_borrowers(struct accounts *accounts, struct allocation *allocation,
+                          uint64_t borrowers)
+{
+    INTERVAL_FOR_ALL (struct account, account, &accounts->by_key) {
+        account->borrowed -= account->bit & allocation->borrowers ? allocation->charge.bytes : 0;
+        account->borrowed += account->bit & borrowers ? allocation->charge.bytes : 0;
+    }
+    allocation->borrowers = borrowers;
+}
+
+static void refund(struct allocations *allocations, struct accounts *accounts,
+                   struct allocation *allocation)
+{
+    struct account *account = allocation->charge.account;
+    if (allocation->borrowers)
+        set_borrowers(accounts, allocation, 0);
+    const uint64_t size = allocation->charge.bytes;
+    for (struct account *each = account; each; each = each->whole) {
+        each->ordinary -= size;
+        each->migratable -= allocation->can_migrate ? size : 0;
+        each->rounding -= allocation->rounding;
+        each->freed_shared.bytes += allocation->is_shared ? size : 0;
+        each->freed_shared.count += allocation->is_shared;
+    }
+    account_refund(&allocation->charge);
+    interval_delete(&allocations->live, allocation);
+}
+
 void allocations_add(struct allocations *allocations, struct accounts *accounts,
                      struct account *account, const struct frames *maker, uintptr_t address,
                      size_t size, bool can_migrate)
 {
-    allocations_remove(allocations, accounts, address);
+    struct allocation *stale = interval_at(&allocations->live, address);
+    if (stale)
+        refund(allocations, accounts, stale);
     allocations->made++;
     struct allocation *allocation = heap_allocate(sizeof *allocation);
     if (!allocation)
@@ -30,36 +60,34 @@ void allocations_add(struct allocations *allocations, struct accounts *accounts,
     }
 }
 
-static void set_borrowers(struct accounts *accounts, struct allocation *allocation,
-                          uint64_t borrowers)
-{
-    INTERVAL_FOR_ALL (struct account, account, &accounts->by_key) {
-        account->borrowed -= account->bit & allocation->borrowers ? allocation->charge.bytes : 0;
-        account->borrowed += account->bit & borrowers ? allocation->charge.bytes : 0;
-    }
-    allocation->borrowers = borrowers;
-}
-
-struct account *allocations_remove(struct allocations *allocations, struct accounts *accounts,
-                                   uintptr_t address)
+struct freed allocations_free(struct allocations *allocations, struct accounts *accounts,
+                              uintptr_t address)
 {
     struct allocation *allocation = interval_at(&allocations->live, address);
-    if (!allocation)
-        return NULL;
-    struct account *account = allocation->charge.account;
-    if (allocation->borrowers)
-        set_borrowers(accounts, allocation, 0);
-    const uint64_t size = allocation->charge.bytes;
-    for (struct account *each = account; each; each = each->whole) {
-        each->ordinary -= size;
-        each->migratable -= allocation->can_migrate ? size : 0;
-        each->rounding -= allocation->rounding;
-        each->freed_shared.bytes += allocation->is_shared ? size : 0;
-        each->freed_shared.count += allocation->is_shared;
+    if (!allocation && !(allocation = interval_holding(&allocations->live, address)))
+        return (struct freed){0};
+    const struct charge *charge = &allocation->charge;
+    const struct freed freed = {
+        charge->account,         charge->branch ? charge->branch->frames : NULL,
+        allocation->range.start, charge->bytes,
+        allocation->can_migrate, allocation->is_shared};
+    refund(allocations, accounts, allocation);
+    return freed;
+}
+
+void allocations_restore(struct allocations *allocations, struct accounts *accounts,
+                         const struct freed *freed)
+{
+    allocations_add(allocations, accounts, freed->account, freed->maker, freed->address,
+                    freed->size, freed->can_migrate);
+    allocations->made--;
+    if (!freed->is_shared)
+        return;
+    allocations_set_shared(allocations, freed->address);
+    for (struct account *each = freed->account; each; each = each->whole) {
+        each->freed_shared.bytes -= freed->size;
+        each->freed_shared.count--;
     }
-    account_refund(&allocation->charge);
-    interval_delete(&allocations->live, allocation);
-    return account;
 }
 
 void allocations_set_resident(struct allocations *allocations, struct accounts *accounts,

@@ -17,9 +17,22 @@ void allocations_add(struct allocations *allocations, struct accounts *accounts,
                      struct account *account, const struct frames *maker, uintptr_t address,
                      size_t size, bool can_migrate);
 
-/* Returns its account, or NULL if none starts at this address. */
-struct account *allocations_remove(struct allocations *allocations, struct accounts *accounts,
-                                   uintptr_t address);
+/* What it takes to undo a free. */
+struct freed {
+    struct account *account; /* NULL if there was no such allocation */
+    const struct frames *maker;
+    uintptr_t address;
+    size_t size;
+    bool can_migrate, is_shared;
+};
+
+/* Refunds the allocation that holds `address`: Intel's driver takes any pointer into one. */
+struct freed allocations_free(struct allocations *allocations, struct accounts *accounts,
+                              uintptr_t address);
+
+/* For a free that the driver has refused. */
+void allocations_restore(struct allocations *allocations, struct accounts *accounts,
+                         const struct freed *freed);
 
 /* The allocation that holds `address` has been made resident on `device`, or evicted from it. */
 void allocations_set_resident(struct allocations *allocations, struct accounts *accounts,

@@ -3,6 +3,8 @@
 
 #include "common/base/numbers.h"
 
+#define CARD_POOL_SIZE (UINT64_C(2) << 20)
+
 /* As measured on Intel's drivers. */
 enum rounding {
     ROUNDING_UNKNOWN,
@@ -25,7 +27,7 @@ struct card {
 static inline uint64_t card_rounding(const struct card *card, uint64_t size)
 {
     const uint64_t page = UINT64_C(64) << 10;
-    const uint64_t pool = UINT64_C(2) << 20;
+    const uint64_t pool = CARD_POOL_SIZE;
     const uint64_t to_page = -size % page;
     if (card->rounding == ROUNDING_UNKNOWN)
         return 0;

@@ -104,11 +104,32 @@ struct label label_of_size(uint64_t size)
     char fraction[5] = {size % one ? '.' : '\0'};
     for (uint64_t rest = size % one, place = 1; rest && place <= 3; rest = rest * 10 % one)
         fraction[place++] = (char)('0' + rest * 10 / one);
-    return label_of("%" PRIu64 "%s %s", size / one, fraction, units[unit]);
+    struct label label;
+    struct text text = text_over(label.chars, sizeof label.chars);
+    text_decimal(&text, size / one);
+    text_puts(&text, fraction);
+    text_putc(&text, ' ');
+    text_puts(&text, units[unit]);
+    return label;
 }
 
 struct label label_of_exact_size(uint64_t size)
 {
-    return size < 1024 ? label_of("%" PRIu64 " byte%s", size, size == 1 ? "" : "s")
-                       : label_of("%" PRIu64 " bytes (%s)", size, SHORT_SIZE(size));
+    struct label label;
+    struct text text = text_over(label.chars, sizeof label.chars);
+    text_decimal(&text, size);
+    text_puts(&text, size == 1 ? " byte" : " bytes");
+    if (size >= 1024) {
+        text_puts(&text, " (");
+        text_puts(&text, SHORT_SIZE(size));
+        text_putc(&text, ')');
+    }
+    return label;
+}
+
+void text_pad(struct text *text, const char *string, size_t width)
+{
+    text_puts(text, string);
+    for (size_t length = strlen(string); length < width; length++)
+        text_putc(text, ' ');
 }

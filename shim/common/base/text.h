@@ -48,6 +48,9 @@ static inline void text_putc(struct text *text, char character)
 
 void text_decimal(struct text *text, uint64_t value);
 void text_hex(struct text *text, uint64_t value);
+void text_pad(struct text *text, const char *string, size_t width); /* with spaces behind it */
+
+/* These take 2 KiB of stack, which the wording of a finding cannot spare. */
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(struct text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));

@@ -24,10 +24,13 @@ static const struct {
 
 struct label result_label(ze_result_t result)
 {
+    struct label label;
+    struct text text = text_over(label.chars, sizeof label.chars);
     for (size_t i = 0; i < COUNT_OF(results); i++)
-        if (results[i].result == result)
-            return label_of("%s", results[i].name);
-    return label_of("%#x", result);
+        text_puts(&text, results[i].result == result ? results[i].name : "");
+    if (!text.length)
+        text_hex(&text, (uint32_t)result);
+    return label;
 }
 
 ze_result_t result_named(const char *label)

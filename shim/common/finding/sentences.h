@@ -162,7 +162,7 @@
     X(device_full_by_count, FAILED HOLDS "So at least {elsewhere} is held by other processes, "    \
       "or by what zealign does not see: images, kernels and their scratch memory.")                \
     X(device_full_by_driver, FAILED HOLDS "The rest is no more than the driver takes for its own " \
-      "buffers, its rounding and its cache.")                                                      \
+      "buffers, its rounding and its cache, with any peer's memory that is resident here.")        \
     X(device_full_by_others, FAILED HOLDS "Other processes of these logs held at least "           \
       "{held_by_others} there at that moment.")                                                    \
     X(device_unexplained, FAILED HOLDS "That leaves room, and zealign does not know why the "      \
@@ -233,7 +233,7 @@
     X(device_full_by_ipc, "{card} refused {size}, after {freed_shared} was freed while shared",    \
       "Have each opener call zeMemCloseIpcHandle before the memory is freed.")                     \
     X(device_full_by_count, SHORT ", by its own count",                                            \
-      "End the card's other users, or choose another card with ZE_AFFINITY_MASK.")                 \
+      "Free images, or end the card's other users, or choose another with ZE_AFFINITY_MASK.")      \
     X(device_full_by_driver, SHORT ", by its own count", ASK_FOR_LESS)                             \
     X(device_full_by_others, SHORT, "Run fewer processes on this card at a time.")                 \
     X(device_unexplained, "{card} refused {size}",                                                 \

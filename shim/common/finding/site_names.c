@@ -36,10 +36,16 @@ void site_put(struct text *text, const struct site *site)
 
 static struct label amount_label(const struct site *site)
 {
-    if (!site->held.count)
-        return label_of_size(site->held.bytes);
-    return label_of("%s in %" PRIu64 " object%s%s", SHORT_SIZE(site->held.bytes), site->held.count,
-                    site->held.count == 1 ? "" : "s", site->is_growing ? ", growing" : "");
+    struct label label;
+    struct text text = text_over(label.chars, sizeof label.chars);
+    text_puts(&text, SHORT_SIZE(site->held.bytes));
+    if (site->held.count) {
+        text_puts(&text, " in ");
+        text_decimal(&text, site->held.count);
+        text_puts(&text, site->held.count == 1 ? " object" : " objects");
+    }
+    text_puts(&text, site->is_growing ? ", growing" : "");
+    return label;
 }
 
 void sites_put_line(struct text *text, const struct site *sites, size_t count, size_t index)
@@ -47,6 +53,6 @@ void sites_put_line(struct text *text, const struct site *sites, size_t count, s
     size_t width = 0;
     for (size_t i = 0; i < count && sites[i].held.bytes; i++)
         width = max_u64(width, strlen(amount_label(&sites[i]).chars));
-    text_printf(text, "%-*s  ", (int)width, amount_label(&sites[index]).chars);
+    text_pad(text, amount_label(&sites[index]).chars, width + 2);
     site_put(text, &sites[index]);
 }

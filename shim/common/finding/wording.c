@@ -42,7 +42,7 @@ static void fold(struct text *text)
         const size_t rest = text->length - space;
         if (rest == 0)
             return;
-        text_printf(text, "%*s", LABEL_WIDTH, "");
+        text_pad(text, "", LABEL_WIDTH);
         if (text->truncated)
             return;
         memmove(text->data + space + LABEL_WIDTH, text->data + space, rest);
@@ -56,7 +56,8 @@ static void fold(struct text *text)
 static void put_label(struct text *text, const char *label)
 {
     fold(text);
-    text_printf(text, "\n%-*s", LABEL_WIDTH, label);
+    text_putc(text, '\n');
+    text_pad(text, label, LABEL_WIDTH);
 }
 
 static void say(const struct wording *wording, const char *sentence);
@@ -93,7 +94,8 @@ COLD static void put_holders(const struct wording *wording)
     if (!rest || !sites->held.bytes)
         return;
     put_label(text, "");
-    text_printf(text, "%s elsewhere", SHORT_SIZE(rest));
+    text_puts(text, SHORT_SIZE(rest));
+    text_puts(text, " elsewhere");
     say(wording, finding->without_holder
                      ? ", with {without_holder} in small allocations whose stacks were not taken"
                      : "");
@@ -164,7 +166,9 @@ COLD static void put_way_out(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     put_label(wording->text, "Now:");
-    for (size_t i = 0; finding->missing && i < COUNT_OF(wording->sites); i++) {
+    const bool is_nearly_full =
+        finding->device_memory && finding->held_physical > finding->device_memory / 10 * 9;
+    for (size_t i = 0; (finding->missing || is_nearly_full) && i < COUNT_OF(wording->sites); i++) {
         const struct site *site = &wording->sites[i];
         if (site->is_growing && site->held.bytes >= finding->missing) {
             text_puts(wording->text, "If the growing site is a leak, free its objects. ");

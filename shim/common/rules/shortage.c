@@ -6,13 +6,6 @@ enum {
     OWN_PERCENT = 3    /* allowed for the driver's own buffers */
 };
 
-/* The openers are mostly other processes, whose closes cannot be seen. One that closes as many
- * handles as it shares is taken to have tidy peers. */
-static uint64_t left_to_openers(const struct account *account, uint64_t ipc_closes)
-{
-    return account->freed_shared.count > ipc_closes ? account->freed_shared.bytes : 0;
-}
-
 /* A card that has room by what the process holds. The amounts are in bytes. */
 struct evidence {
     uint64_t size, own;
@@ -28,6 +21,8 @@ static struct evidence gather(const struct account *account, uint64_t asked)
         .own = account->card.size / 100 * OWN_PERCENT,
         .taken = add_saturating(account_fixed_bytes(account), account->rounding),
         .needed = add_saturating(asked, card_rounding(&account->card, asked))};
+    if (asked && account->card.rounding == ROUNDING_IN_POOLS) /* it may need a new one */
+        evidence.needed = max_u64(evidence.needed, CARD_POOL_SIZE);
     /* Some kernels count nothing, or only what has been touched. */
     if (account->card_used >= account_fixed_bytes(account))
         evidence.used = account->card_used;
@@ -35,6 +30,18 @@ static struct evidence gather(const struct account *account, uint64_t asked)
         evidence.used &&
         add_saturating(evidence.used, max_u64(evidence.needed, 1)) <= evidence.size;
     return evidence;
+}
+
+/* The openers are mostly other processes, whose closes cannot be seen. But a process that closes as
+ * many handles as it shares is taken to have tidy peers, and a total that the card cannot be
+ * holding proves that such memory does go back. */
+static uint64_t left_to_openers(const struct evidence *evidence, const struct account *account,
+                                uint64_t ipc_closes)
+{
+    const struct amount freed = account->freed_shared;
+    const uint64_t most = subtract_to_zero(evidence->used ? evidence->used : evidence->size,
+                                           account_fixed_bytes(account));
+    return freed.count > ipc_closes && freed.bytes <= most + evidence->own ? freed.bytes : 0;
 }
 
 /* Whether `bytes` more would fill the card, and are the better part of what it takes to. */
@@ -58,7 +65,7 @@ static enum cause cause_beyond_holdings(struct finding *finding, const struct ac
         finding->missing = missing ? missing : evidence.needed;
         return CAUSE_device_full_by_rounding;
     }
-    if (would_fill(&evidence, wanted, left_to_openers(account, ipc_closes))) {
+    if (would_fill(&evidence, wanted, left_to_openers(&evidence, account, ipc_closes))) {
         finding->freed_shared = account->freed_shared.bytes;
         return CAUSE_device_full_by_ipc;
     }
@@ -66,8 +73,9 @@ static enum cause cause_beyond_holdings(struct finding *finding, const struct ac
     if (!evidence.used || !missing)
         return CAUSE_device_unexplained;
     finding->missing = missing;
-    finding->elsewhere = subtract_to_zero(evidence.used, evidence.taken + account->migratable +
-                                                             finding->cached + evidence.own);
+    finding->elsewhere =
+        subtract_to_zero(evidence.used, evidence.taken + account->migratable + account->borrowed +
+                                            finding->cached + evidence.own);
     return finding->elsewhere ? CAUSE_device_full_by_count : CAUSE_device_full_by_driver;
 }
 
