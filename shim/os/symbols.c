@@ -70,6 +70,8 @@ static bool defines_function(const ElfW(Sym) * symbol)
 const char *symbols_name_at(uintptr_t bias, const ElfW(Dyn) * dynamic, uintptr_t address)
 {
     const struct table table = table_of(bias, dynamic);
+    if (!table.symbols || !table.strings)
+        return NULL;
     for (struct run run = all_symbols(&table); run.first < run.end; run.first++) {
         const ElfW(Sym) *symbol = &table.symbols[run.first];
         if (defines_function(symbol) && address - bias - symbol->st_value < symbol->st_size)
@@ -86,6 +88,8 @@ const char *symbols_soname(uintptr_t bias, const ElfW(Dyn) * dynamic)
 void *symbols_find(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
 {
     const struct table table = table_of(bias, dynamic);
+    if (!table.symbols || !table.strings)
+        return NULL;
     uint32_t hash = 5381;
     for (const char *letter = name; *letter; letter++)
         hash = hash * 33 + (unsigned char)*letter;

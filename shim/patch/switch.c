@@ -59,10 +59,10 @@ char *switch_begin(getenv_function *environment, bool is_wanted, bool calls_are_
 
 static const char *without_prefix(const char *name)
 {
-    const char *const *prefix = prefixes;
-    while (!starts_with(name, *prefix))
-        prefix++;
-    return name + strlen(*prefix);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(name, prefixes[i]))
+            return name + strlen(prefixes[i]);
+    return name;
 }
 
 char *switch_answer(getenv_function *environment, const char *name, bool *is_reading)

@@ -16,3 +16,12 @@ run_play() {
     use_driver current
     check_stack
 }
+
+@test "nor does an allocation for which the card is too full" {
+    use_driver current
+    export FAKE_CAPACITY=23347
+    HARD_STEPS=("hold device 20G" "hold device 20G" "create p 20G" "hold device 1G")
+    check_stack
+    run_play "hold device 20G; hold device 20G"
+    has "$output" OUT_OF_DEVICE_MEMORY
+}

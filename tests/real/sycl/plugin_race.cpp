@@ -28,8 +28,8 @@ void while_loading(void)
 
 int main(int argc, char **argv)
 try {
-    sycl::queue main_queue{sycl::gpu_selector_v};
-    std::promise<void> loading;
+    static sycl::queue main_queue{sycl::gpu_selector_v};
+    static std::promise<void> loading;
     queue = &main_queue;
     is_loading = &loading;
     // SYCL itself loads libraries at its first allocation.
