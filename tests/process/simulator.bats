@@ -155,6 +155,9 @@ END
     LD_LIBRARY_PATH=broken run -1 "$ZEALIGN" run --sim -- false
     has "$output" "no Level Zero loader can be loaded (broken/libze_loader.so.1: file too short)"
     lacks "$output" "It may be that"
+    LD_LIBRARY_PATH=broken run -0 "$ZEALIGN" run --sim -- env LD_LIBRARY_PATH="$DEPS_LIB" "$T/play" "hold device 1M"
+    has "$output" "1 ordinary allocation watched"
+    lacks "$output" "loader"
 }
 
 @test "an ordinary allocation is shared with another process, by handle and by descriptor" {

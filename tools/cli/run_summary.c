@@ -155,11 +155,11 @@ void run_summarise(const struct report *report, const char *program, int wait_st
 {
     /* One write, so that the summaries of several ranks do not mix. */
     SCRATCH_TEXT(summary);
-    const bool saw_nothing = report->status == STATUS_NO_CALLS;
+    const bool saw_nothing = report->status == STATUS_NO_CALLS && !report->allocations;
     AUTO_FREE char *loader_fault =
         saw_nothing && simulates ? level_zero_loader_fault(wait_status != 0) : NULL;
-    const bool needs_reasons = saw_nothing && !WIFSIGNALED(wait_status) && !report->allocations &&
-                               !(loader_fault && wait_status);
+    const bool needs_reasons =
+        saw_nothing && !WIFSIGNALED(wait_status) && !(loader_fault && wait_status);
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
     format_summary(&summary, report);
