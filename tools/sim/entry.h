@@ -1,5 +1,4 @@
-/* How a file of the simulator puts its functions in the loader's tables, and answers as a driver.
- */
+/* How the simulator's files put functions in the loader's tables, and answer as a driver. */
 #pragma once
 
 #include "common/base/macros.h"
