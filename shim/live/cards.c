@@ -68,15 +68,18 @@ struct account *cards_account(const struct loader *loader, ze_device_handle_t de
     return account;
 }
 
-/* A stack costs as much as ten small allocations. It is spared for a small one in an account that
- * has stopped peaking, as none with a leak does, while little is held without one. */
+/* A stack costs as much as ten small allocations. It is spared in an account that has stopped
+ * peaking, as none with a leak does, while little is held without one. Half of that allowance is
+ * kept for the smallest objects, where it spares the most stacks. */
 static bool is_worth_a_stack(const struct account *account, size_t size)
 {
     const uint64_t card = account->card.size ? account->card.size : 16384 * MIB;
     const bool is_peaking = account->bytes + size > account->peak ||
                             account->moment.charges - account->charges_at_peak < CHARGES_AFTER_PEAK;
+    const uint64_t allowance = max_u64(card / 128, account->peak / 32);
+    const bool is_tiny = size < allowance / 128;
     return size >= card / 256 || is_peaking ||
-           account->untraced + size > max_u64(card / 256, account->peak / 32);
+           account->untraced + size > (is_tiny ? allowance : allowance / 2);
 }
 
 const struct frames *cards_maker(struct account *account, size_t size, const struct frames *quick)
