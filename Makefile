@@ -30,6 +30,8 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -Ishim -Itools $(CPPFLAGS) -isystem $(DEPS)/us
 LTO := $(shell echo 'int f;' | $(CC) -flto=auto -shared -xc - -o /dev/null 2>/dev/null && echo -flto=auto)
 # gcc's own way to clear a structure on x86 takes a tenth of what watching a call costs.
 STRING_CALLS := $(shell $(CC) -Werror -mstringop-strategy=libcall -E -xc /dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
+# Counters that are stored one by one stall the CPU if they are then loaded in pairs.
+NO_PAIRS := -fno-tree-slp-vectorize
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP
 LINK = $(call show,LINK,$@) mkdir -p $(@D) && $(CC) $(LTO) $(CFLAGS) $(LDFLAGS) -Wl,--build-id
 SYSTEM_LIBS := -ldl -pthread
@@ -54,7 +56,7 @@ $(BUILD)/have-level-zero:
 	@touch $@
 
 # Stacks are taken through our frames, and exceptions thrown through them.
-OBJECT_FLAGS = $(LTO) $(STRING_CALLS) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
+OBJECT_FLAGS = $(LTO) $(STRING_CALLS) $(NO_PAIRS) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
 # These run before a sanitizer has started.
 $(call objects,shim/entry/early.c shim/entry/getenv.c shim/os/plain_lookup.c shim/os/symbols.c): \
 	OBJECT_FLAGS += -fno-sanitize=all

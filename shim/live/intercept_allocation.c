@@ -83,8 +83,8 @@ static bool charge(const struct loader *loader, const void *caller, const struct
     return overfills;
 }
 
-HOT static ze_result_t account_for(const struct loader *loader, const void *caller,
-                                   const struct request *request, void *const *address)
+static ze_result_t account_for(const struct loader *loader, const void *caller,
+                               const struct request *request, void *const *address)
 {
     const bool has_failed = request->result != ZE_RESULT_SUCCESS;
     const bool is_charged =
@@ -94,8 +94,8 @@ HOT static ze_result_t account_for(const struct loader *loader, const void *call
     return request->result;
 }
 
-static size_t alignment_under_switch(const struct loader *loader, const struct request *request,
-                                     size_t alignment)
+SHARED static size_t alignment_under_switch(const struct loader *loader,
+                                            const struct request *request, size_t alignment)
 {
     KEEP_ERRNO;
     const struct call call = {request->id, .context = request->context, .device = request->device};
@@ -108,8 +108,8 @@ static size_t alignment_under_switch(const struct loader *loader, const struct r
     return switch_alignment(&facts.of_device, request->size, alignment);
 }
 
-INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
-          size_t size, size_t alignment, ze_device_handle_t device, void **address)
+HOT INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
+              size_t size, size_t alignment, ze_device_handle_t device, void **address)
 {
     struct request request = {CALL_ALLOC_DEVICE, context, device, (const void *)desc, .size = size};
     const bool may_lose_alignment = size > RELEASED_LARGE_PAGE / 2 && switch_was_given();
@@ -122,9 +122,9 @@ INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem_all
     return account_for(loader, caller, &request, address);
 }
 
-INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
-          const ze_host_mem_alloc_desc_t *host_desc, size_t size, size_t alignment,
-          ze_device_handle_t device, void **address)
+HOT INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
+              const ze_host_mem_alloc_desc_t *host_desc, size_t size, size_t alignment,
+              ze_device_handle_t device, void **address)
 {
     struct request request = {CALL_ALLOC_SHARED, context, device, (const void *)desc, .size = size};
     const unsigned outer = thread_passes_on(ON(ALLOC_SHARED));
@@ -134,8 +134,8 @@ INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem_all
     return account_for(loader, caller, &request, address);
 }
 
-INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
-          size_t size, size_t alignment, void **address)
+HOT INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
+              size_t size, size_t alignment, void **address)
 {
     struct request request = {CALL_ALLOC_HOST, context, NULL, (const void *)desc, .size = size};
     const unsigned outer = thread_passes_on(ON(ALLOC_HOST));
@@ -146,7 +146,7 @@ INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_alloc_d
 
 /* Before the driver, which may hand the address to another thread at once. Returns whether the
  * address is a mapped one, which must not be freed so. */
-HOT static bool refund(const void *address, struct freed *freed)
+static bool refund(const void *address, struct freed *freed)
 {
     freed->account = NULL;
     if (state_is_held() || !session_is_active())
@@ -180,7 +180,7 @@ COLD static bool watch_free(struct watch *watch, const struct loader *loader, co
     return watch_begin(watch, loader, caller);
 }
 
-INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
+HOT INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
     struct watch watch;
     struct freed freed;
@@ -193,8 +193,8 @@ INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
     return watch_end(&watch);
 }
 
-INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc,
-          void *address)
+HOT INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc,
+              void *address)
 {
     struct watch watch;
     struct freed freed;

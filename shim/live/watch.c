@@ -130,7 +130,7 @@ static void log_accounts(void)
     state_unlock();
 }
 
-HOT ze_result_t watch_end(struct watch *watch)
+HOT SHARED ze_result_t watch_end(struct watch *watch)
 {
     KEEP_ERRNO;
     struct step *step = &watch->step;

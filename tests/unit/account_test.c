@@ -64,8 +64,6 @@ TEST(after_everything_is_freed_every_counter_is_0)
         assert_int_equal(account->bytes | account->objects | account->padding, 0);
         assert_int_equal(account->migratable | account->borrowed | account->rounded, 0);
         assert_int_equal(account->ordinary | account->untraced | account->rounding, 0);
-        INTERVAL_FOR_ALL (const struct branch, branch, &account->branches.roots)
-            assert_int_equal(branch->now.bytes | branch->now.count, 0);
         INTERVAL_FOR_ALL (const struct branch, branch, &account->branches.others)
             assert_int_equal(branch->now.bytes | branch->now.count, 0);
     }

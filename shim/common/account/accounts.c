@@ -44,7 +44,8 @@ struct charge account_charge(struct account *account, const struct frames *maker
         return charge;
     whole->moment.charges++;
     charge.branch = branches_leaf(&whole->branches, maker);
-    branch_add(charge.branch, &whole->moment, bytes);
+    if (charge.branch)
+        branch_add(charge.branch, &whole->moment, bytes);
     for (; account; account = account->whole) {
         account->objects++;
         account->bytes += bytes;

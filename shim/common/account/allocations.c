@@ -10,8 +10,8 @@ struct allocation {
     bool can_migrate, is_shared;
 };
 
-static void set_borrowers(struct accounts *accounts, struct allocation *allocation,
-                          uint64_t borrowers)
+COLD static void set_borrowers(struct accounts *accounts, struct allocation *allocation,
+                               uint64_t borrowers)
 {
     INTERVAL_FOR_ALL (struct account, account, &accounts->by_key) {
         account->borrowed -= account->bit & allocation->borrowers ? allocation->charge.bytes : 0;
@@ -31,11 +31,20 @@ static void refund(struct allocations *allocations, struct accounts *accounts,
         each->ordinary -= size;
         each->migratable -= allocation->can_migrate ? size : 0;
         each->rounding -= allocation->rounding;
-        each->freed_shared.bytes += allocation->is_shared ? size : 0;
-        each->freed_shared.count += allocation->is_shared;
+        if (allocation->is_shared) {
+            each->freed_shared.bytes += size;
+            each->freed_shared.count++;
+        }
     }
     account_refund(&allocation->charge);
     interval_delete(&allocations->live, allocation);
+}
+
+/* Its address has been given out again, so it went unseen: with its context, say. */
+COLD static void drop_stale(struct allocations *allocations, struct accounts *accounts,
+                            struct allocation *stale)
+{
+    refund(allocations, accounts, stale);
 }
 
 void allocations_add(struct allocations *allocations, struct accounts *accounts,
@@ -44,7 +53,7 @@ void allocations_add(struct allocations *allocations, struct accounts *accounts,
 {
     struct allocation *stale = interval_at(&allocations->live, address);
     if (stale)
-        refund(allocations, accounts, stale);
+        drop_stale(allocations, accounts, stale);
     allocations->made++;
     struct allocation *allocation = heap_allocate(sizeof *allocation);
     if (!allocation)

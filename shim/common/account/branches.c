@@ -111,7 +111,7 @@ static void note_rise(struct rises *rises, const struct moment *moment, uint64_t
 
 void branch_add(struct branch *leaf, const struct moment *moment, uint64_t bytes)
 {
-    for (struct branch *branch = leaf; branch; branch = branch->parent) {
+    for (struct branch *branch = leaf; branch->parent; branch = branch->parent) {
         note_amount_at_peak(branch, moment);
         branch->now.bytes += bytes;
         branch->now.count++;
@@ -122,7 +122,7 @@ void branch_add(struct branch *leaf, const struct moment *moment, uint64_t bytes
 
 void branch_subtract(struct branch *leaf, const struct moment *moment, uint64_t bytes)
 {
-    for (struct branch *branch = leaf; branch; branch = branch->parent) {
+    for (struct branch *branch = leaf; branch->parent; branch = branch->parent) {
         note_amount_at_peak(branch, moment);
         branch->now.bytes -= bytes;
         branch->now.count--;

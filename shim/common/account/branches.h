@@ -1,5 +1,6 @@
 /* The call paths that hold an account's memory, as a tree. Its roots are modules. Below them, paths
- * run together from their innermost frame until they part, and each branch sums all below it. */
+ * run together from their innermost frame until they part. Each branch but a root sums all below
+ * it. */
 #pragma once
 
 #include "common/base/interval.h"

@@ -6,12 +6,21 @@ static uint64_t weight_of(const struct account *account, const struct branch *br
     return max_u64(branch->now.bytes, by_peak ? branch_at_peak(branch, &account->moment).bytes : 0);
 }
 
+static struct holder holder_of(const struct account *account, const struct branch *root)
+{
+    struct holder holder = {.module = root->module};
+    for (const struct branch *child = root->first_child; child; child = child->next_sibling) {
+        holder.bytes += child->now.bytes;
+        holder.at_peak += branch_at_peak(child, &account->moment).bytes;
+    }
+    return holder;
+}
+
 void account_largest_holders(const struct account *account, bool by_peak, struct holder *largest,
                              size_t count)
 {
     INTERVAL_FOR_ALL (const struct branch, root, &account->branches.roots) {
-        struct holder holder = {root->module, root->now.bytes,
-                                branch_at_peak(root, &account->moment).bytes};
+        struct holder holder = holder_of(account, root);
         for (struct holder *place = largest; *root->module && place < largest + count; place++) {
             if (max_u64(holder.bytes, by_peak ? holder.at_peak : 0) >
                 max_u64(place->bytes, by_peak ? place->at_peak : 0)) {
