@@ -24,6 +24,13 @@ check_no_call_waits_for_the_linker() {
     has "$output" "free SUCCESS"
 }
 
+# As Python's threadpoolctl does, whose callback waits for the interpreter's lock.
+check_no_later_call_waits_for_a_walk_of_the_modules() {
+    run_play "query 1; lock-list; $(printf '%s;' "${HARD_STEPS[@]}") unlock-linker"
+    same "$status" 0
+    has "$output" "free SUCCESS"
+}
+
 # stack_of_each_step: as "STEP:BYTES" lines.
 stack_of_each_step() {
     run_play "$(printf 'fiber 1M %s;' "${HARD_STEPS[@]}")"

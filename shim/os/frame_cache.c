@@ -16,6 +16,8 @@ struct kept_frame {
     uint64_t place;
 };
 
+static _Atomic uint64_t epoch;
+
 /* A module may be unloaded before its name is shown. */
 static const char *copy(const char *string, size_t length)
 {
@@ -58,9 +60,9 @@ static const char *copy_function_name(const char *symbol)
     return copy(name, min_u64(length, NAME_MAX));
 }
 
-static uint64_t hash_of(const void *address, uint64_t unloads)
+static uint64_t hash_of(const void *address)
 {
-    return hash_number(hash_number(UINT64_MAX, unloads), (uintptr_t)address);
+    return hash_number(hash_number(UINT64_MAX, epoch), (uintptr_t)address);
 }
 
 /* Finding a function's name takes a search of all that its module exports. */
@@ -88,29 +90,56 @@ static uint64_t find_place(const void *address)
                        (uintptr_t)address - module.bias);
 }
 
-uint64_t frame_cache_place(const void *address, uint64_t unloads)
+uint64_t frame_cache_epoch(void)
 {
-    const struct kept_frame *item = kept_find(hash_of(address, unloads));
+    return epoch;
+}
+
+static bool lies_in(const struct frame *frame, const void *address, const struct module *module)
+{
+    const char *path = module->path[0] ? module->path : process_executable;
+    return frame->offset == (uintptr_t)address - module->bias &&
+           strcmp(frame->build_id, module->build_id.hex) == 0 &&
+           strcmp(path_base(frame->module), path_base(path)) == 0;
+}
+
+/* The dynamic linker counts its unloads, but tells them only under its lock. */
+void frame_cache_check(const void *const *addresses, size_t depth)
+{
+    struct module module = {0};
+    for (size_t i = 0; i < depth; i++) {
+        const struct kept_frame *item = kept_find(hash_of(addresses[i]));
+        if (!item || (!module_holds(&module, addresses[i]) && !module_find(addresses[i], &module)))
+            continue;
+        if (!lies_in(&item->frame, addresses[i], &module)) {
+            epoch++;
+            return;
+        }
+    }
+}
+
+uint64_t frame_cache_place(const void *address)
+{
+    const struct kept_frame *item = kept_find(hash_of(address));
     return item ? item->place : find_place(address);
 }
 
-struct frame frame_cache_name(const void *address, uint64_t unloads)
+struct frame frame_cache_name(const void *address)
 {
-    struct kept_frame *item = kept_find(hash_of(address, unloads));
+    struct kept_frame *item = kept_find(hash_of(address));
     if (item)
         return item->frame;
     const struct frame frame = name_frame(address);
     if ((item = malloc(sizeof *item))) {
-        *item =
-            (struct kept_frame){{.hash = hash_of(address, unloads)}, frame, find_place(address)};
+        *item = (struct kept_frame){{.hash = hash_of(address)}, frame, find_place(address)};
         kept_add(&item->kept);
     }
     return frame;
 }
 
-const char *frame_cache_module(const void *address, uint64_t unloads)
+const char *frame_cache_module(const void *address)
 {
-    const struct kept_frame *item = kept_find(hash_of(address, unloads));
+    const struct kept_frame *item = kept_find(hash_of(address));
     struct module module;
     if (item)
         return item->frame.module;

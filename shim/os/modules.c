@@ -1,8 +1,11 @@
-/* Lists the modules, also in a forked child. */
+/* Finds modules without a lock where glibc allows it, and in a forked child. */
 #include "os/modules.h"
 #include "common/base/build_id.h"
+#include "os/symbols.h"
 
 #include <sys/auxv.h>
+
+#define FIND_OBJECT "_dl_find_object"
 
 /* The linker marks both ends of the object that it is linking. */
 extern const char own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
@@ -46,59 +49,74 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
 static bool lock_may_be_stuck;
 
 extern char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
-extern int find_object(void) __asm__("_dl_find_object") __attribute__((weak));
+
+/* glibc's lookup without a lock, from 2.35 on. Older headers lack it. */
+struct found_object {
+    uint64_t flags;
+    const void *start, *end;
+    const struct link_map *map;
+    uint64_t rest[8];
+};
+extern int find_object(const void *address, struct found_object *found) __asm__(FIND_OBJECT)
+    __attribute__((weak));
 
 void modules_after_fork(void)
 {
     lock_may_be_stuck |= !&single_threaded || !single_threaded;
 }
 
-static int walk(int (*each)(struct dl_phdr_info *, size_t, void *), void *argument)
+static bool is_program(const struct link_map *map)
 {
-    if (!lock_may_be_stuck)
-        return dl_iterate_phdr(each, argument);
-    int result = 0;
-    for (const struct link_map *map = _r_debug.r_map; map && !result; map = map->l_next) {
-        /* A library's ELF header lies at its base. The program, listed first, may have none. */
-        const ElfW(Ehdr) *header = map->l_prev ? (const ElfW(Ehdr) *)map->l_addr : NULL;
-        struct dl_phdr_info info = {
-            map->l_addr, map->l_name,
-            (const ElfW(Phdr) *)(header ? map->l_addr + header->e_phoff : getauxval(AT_PHDR)),
-            .dlpi_phnum = header ? header->e_phnum : (ElfW(Half))getauxval(AT_PHNUM)};
-        result = each(&info, sizeof info, argument);
-    }
-    return result;
+    return !map->l_prev && !map->l_name[0];
 }
 
-/* From glibc 2.35 on, the unwinder needs no lock, once it has been loaded. */
+/* A library's ELF header lies at its base. The program may have none. */
+static int visit_map(const struct link_map *map, uintptr_t base, struct search *search)
+{
+    const ElfW(Ehdr) *header = is_program(map) ? NULL : (const ElfW(Ehdr) *)base;
+    struct dl_phdr_info info = {
+        map->l_addr, map->l_name,
+        (const ElfW(Phdr) *)(header ? base + header->e_phoff : getauxval(AT_PHDR)),
+        .dlpi_phnum = header ? header->e_phnum : (ElfW(Half))getauxval(AT_PHNUM)};
+    return visit(&info, sizeof info, search);
+}
+
+static bool walk(struct search *search)
+{
+    if (!lock_may_be_stuck)
+        return dl_iterate_phdr(visit, search);
+    const struct link_map *map = _r_debug.r_map;
+    while (map && !visit_map(map, map->l_addr, search))
+        map = map->l_next;
+    return map != NULL;
+}
+
+/* An unwinder that was built for an older glibc takes the lock. */
 bool modules_can_unwind(void)
 {
-    return !lock_may_be_stuck ||
-           (find_object && module_find_named("libgcc_s.so", &(struct module){0}));
+    struct module unwinder;
+    return !lock_may_be_stuck || (module_find_named("libgcc_s.so", &unwinder) &&
+                                  symbols_mention(unwinder.bias, unwinder.dynamic, FIND_OBJECT));
 }
 
 bool module_find(const void *address, struct module *module)
 {
-    return walk(visit, &(struct search){.address = address, .found = module});
+    struct search search = {.address = address, .found = module};
+    struct found_object found;
+    if (!find_object)
+        return walk(&search);
+    if (find_object(address, &found) != 0)
+        return false;
+    /* `start` can be that of a later segment, but a library that is linked for a fixed address has
+     * no bias to go by. */
+    const uintptr_t bias = found.map->l_addr;
+    const bool has_header = !is_program(found.map) && memcmp(found.start, ELFMAG, SELFMAG) == 0;
+    return visit_map(found.map, has_header ? (uintptr_t)found.start : bias, &search);
 }
 
 bool module_find_named(const char *prefix, struct module *module)
 {
-    return walk(visit, &(struct search){.prefix = prefix, .found = module});
-}
-
-static int read_unloads(struct dl_phdr_info *info, size_t info_size, void *count)
-{
-    (void)info_size;
-    *(uint64_t *)count = info->dlpi_subs;
-    return 1;
-}
-
-uint64_t modules_unloaded(void)
-{
-    uint64_t count = 0;
-    walk(read_unloads, &count);
-    return count;
+    return walk(&(struct search){.prefix = prefix, .found = module});
 }
 
 bool module_is_ours(const void *address)

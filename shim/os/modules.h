@@ -1,5 +1,5 @@
-/* The program and the shared objects loaded in it. Finding one waits only while the list of them is
- * being changed, and not for another thread's constructors. */
+/* The program and the shared objects loaded in it. Nothing here waits for another thread's
+ * constructors. */
 #pragma once
 
 #include "common/base/build_id.h"
@@ -15,18 +15,17 @@ struct module {
     struct build_id build_id;
 };
 
+/* Before glibc 2.35, this waits as the next does. */
 bool module_find(const void *address, struct module *module);
 
-/* The first module whose file name starts with `prefix`. */
+/* The first module whose file name starts with `prefix`. It waits for any thread that is inside
+ * dl_iterate_phdr. */
 bool module_find_named(const char *prefix, struct module *module);
 
 static inline bool module_holds(const struct module *module, const void *address)
 {
     return (uintptr_t)address >= module->start && (uintptr_t)address < module->end;
 }
-
-/* How many modules have been unloaded so far. */
-uint64_t modules_unloaded(void);
 
 /* False where taking a stack could hang, which is only ever in a forked child. */
 bool modules_can_unwind(void);

@@ -30,7 +30,6 @@ static struct {
     atomic_uint callers; /* of one frame, likewise */
 } budgets;
 
-static _Atomic uint64_t unloads; /* when a stack was last taken */
 static _Atomic uint64_t shortened;
 
 static const struct frames no_frames;
@@ -38,7 +37,8 @@ static const struct frames no_frames;
 /* Once a module has been unloaded, the same addresses may be those of another. */
 static uint64_t hash_of(const void *const *addresses, size_t depth)
 {
-    uint64_t hash = hash_number(0, unloads); /* mixed, or it could cancel a change of address */
+    /* Mixed, or it could cancel a change of address. */
+    uint64_t hash = hash_number(0, frame_cache_epoch());
     for (size_t i = 0; i < depth; i++)
         hash = hash_number(hash, (uintptr_t)addresses[i]);
     return hash;
@@ -60,7 +60,7 @@ static uint64_t lasting_hash_of(const void *const *addresses, size_t depth)
 {
     uint64_t hash = depth;
     for (size_t i = 0; i < depth; i++)
-        hash = hash_number(hash, frame_cache_place(addresses[i], unloads));
+        hash = hash_number(hash, frame_cache_place(addresses[i]));
     return hash;
 }
 
@@ -123,7 +123,7 @@ static size_t find_maker(const void *const *addresses, size_t depth)
     if (!frames.items)
         return 0;
     for (size_t i = 0; i < depth; i++)
-        frames.items[i].module = frame_cache_module(addresses[i], unloads);
+        frames.items[i].module = frame_cache_module(addresses[i]);
     const size_t first = depth - frames_from_maker(&frames).count;
     free(frames.items);
     return first;
@@ -135,7 +135,7 @@ const void *stack_here(void)
     const size_t depth = stack_callers(addresses, MOST_FRAMES);
     if (!depth)
         return NULL;
-    unloads = modules_unloaded();
+    frame_cache_check(addresses, depth);
     const struct stack *stack = keep(addresses, depth, &budgets.shown, MOST_WHOLE);
     return stack ? stack
                  : keep_shortened(addresses, depth, find_maker(addresses, depth), &budgets.shown);
@@ -158,7 +158,7 @@ static const struct frames *name_frames(struct stack *stack)
         return &no_frames;
     *named = (struct frames){stack->depth, (struct frame *)(named + 1)};
     for (size_t i = 0; i < stack->depth; i++)
-        named->items[i] = frame_cache_name(stack->addresses[i], unloads);
+        named->items[i] = frame_cache_name(stack->addresses[i]);
     const struct frames *earlier = NULL;
     if (atomic_compare_exchange_strong(&stack->named, &earlier, named))
         return named;
@@ -189,7 +189,7 @@ __attribute__((noinline)) static const struct frames *maker_by_stack(void)
     const size_t depth = stack_callers(addresses, MOST_FRAMES);
     if (!depth)
         return &no_frames;
-    unloads = modules_unloaded();
+    frame_cache_check(addresses, depth);
     struct stack *whole = keep(addresses, depth, &budgets.known, MOST_WHOLE);
     if (whole && !whole->maker)
         whole->maker = maker_in(addresses, depth);
@@ -199,7 +199,7 @@ __attribute__((noinline)) static const struct frames *maker_by_stack(void)
 COLD static const struct frames *name_caller(struct stack *caller)
 {
     KEEP_ERRNO;
-    const struct frame frame = {.module = frame_cache_module(caller->addresses[0], unloads)};
+    const struct frame frame = {.module = frame_cache_module(caller->addresses[0])};
     return frame_is_runtime(&frame) || frame_is_openmp(&frame) ? &no_frames : stack_frames(caller);
 }
 

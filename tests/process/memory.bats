@@ -368,3 +368,31 @@ END
         same "$steps $(report_of '.memory | [.devices[0].sites[0].line, .merged_calls]' logs)" "$steps [12,0]"
     done
 }
+
+@test "a plugin that is loaded where another lay is named as itself" {
+    for name in first other; do
+        echo "int ${name}_take(int (*take)(void)) { return take() + 1; }" | "$CC" -shared -fPIC -xc - -o $name.so
+    done
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <dlfcn.h>
+static int take(void) {
+    void *held;
+    return zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, 60 * GIB, 0, gpu.device, &held);
+}
+int main(int argc, char **argv) {
+    void *functions[2];
+    gpu_open(0);
+    take();
+    for (int i = 0; i < 2; i++) {
+        void *plugin = dlopen(i ? "./other.so" : "./first.so", RTLD_NOW);
+        functions[i] = dlsym(plugin, i ? "other_take" : "first_take");
+        ((int (*)(void *))functions[i])(take);
+        dlclose(plugin);
+    }
+    return functions[0] != functions[1];
+}
+END
+    ZEALIGN_LOG=logs preloaded ./app
+    same "$(logged finding '.stack[1].function // empty | select(endswith("_take"))')" "first_take other_take"
+}

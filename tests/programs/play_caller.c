@@ -1,11 +1,13 @@
 /* The steps in which `play` is a caller in a tight spot.
  *   fiber SIZE STEP    plays STEP on a stack of that size, and prints how many bytes it used
  *   lock-linker PATH   another thread loads on_load.so from PATH, and stays in its constructor
+ *   lock-list          another thread stays in a callback of dl_iterate_phdr
  *   unlock-linker      until this */
 #include "on_load.h"
 #include "play.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -61,10 +63,24 @@ static void *load_plugin(void *path)
     return NULL;
 }
 
+static int stay_in_list(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)info, (void)size, (void)unused;
+    while_loading();
+    return 1;
+}
+
+static void *list_modules(void *unused)
+{
+    dl_iterate_phdr(stay_in_list, unused);
+    return NULL;
+}
+
 static void lock_linker(char **words)
 {
     REQUIRE(sem_init(&has_lock, 0, 0) == 0 && sem_init(&may_go_on, 0, 0) == 0);
-    REQUIRE(pthread_create(&loading_thread, NULL, load_plugin, words[0]) == 0);
+    REQUIRE(pthread_create(&loading_thread, NULL, words[0] ? load_plugin : list_modules,
+                           words[0]) == 0);
     REQUIRE(sem_wait(&has_lock) == 0);
 }
 
@@ -76,5 +92,6 @@ static void unlock_linker(char **words)
 
 const struct step caller_steps[] = {{"fiber", on_fiber},
                                     {"lock-linker", lock_linker},
+                                    {"lock-list", lock_linker},
                                     {"unlock-linker", unlock_linker},
                                     {NULL, NULL}};

@@ -12,6 +12,11 @@ run_play() {
     in_each_setting check_no_call_waits_for_the_linker
 }
 
+@test "after the first, no call waits for a thread that walks the modules" {
+    use_driver current
+    in_each_setting check_no_later_call_waits_for_a_walk_of_the_modules
+}
+
 @test "no call adds more than 4 KiB of stack" {
     use_driver current
     check_stack
