@@ -153,7 +153,7 @@ recipe() {
 @test "a kernel that touches unmapped memory, or writes to a read-only map, gets bad-access" {
     for engine in icpx pocl; do
         use_engine $engine
-        for hazard in overrun read-only unmapped null late freed; do
+        for hazard in overrun read-only unmapped null late freed freed-meanwhile after-hosts-fault; do
             simulated --check -- "$REAL/hazards" $hazard
             has "$status $output" "1 failed: level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
             same "$(report_of '[.complete, (.findings[] | select(.severity == "error") | .rule)]' logs)" '[true,"bad-access"]'
@@ -177,14 +177,20 @@ recipe() {
     done
 }
 
-@test "partial sub-groups are right on Intel's engine, and skipped on PoCL" {
+@test "sub-groups that an engine would get wrong are named there, and right on the other" {
     use_engine icpx
     simulated -- "$REAL/hazards" sub-groups
-    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 16 48 64 64 60 0"
+    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 16 32 48 64 64 60 0"
+    simulated -- "$REAL/hazards" tiles
+    same "$status $output $(report_of .skipped_kernels logs)" "0 8 0"
+    has "$stderr" "the kernel Tiles runs with other sub-groups than on a GPU"
     use_engine pocl
     simulated -- "$REAL/hazards" sub-groups
-    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 0 0 64 64 0 3"
+    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 0 32 0 0 0 0 5"
     has "$(grep "the kernel Counts is skipped" <<<"$stderr")" "whole sub-groups"
+    simulated -- "$REAL/hazards" tiles
+    same "$status $output $(report_of .skipped_kernels logs)" "0 16 0"
+    lacks "$stderr" "other sub-groups"
 }
 
 @test "a kernel that does not end is named, once" {

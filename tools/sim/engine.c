@@ -51,7 +51,7 @@ const char *engine_absence(void)
     return absence;
 }
 
-bool engine_has_partial_sub_groups(void)
+bool engine_is_intels(void)
 {
     return is_intels;
 }

@@ -16,9 +16,8 @@ void engine_start(void);
 /* Why no kernel can run in this process, or NULL if nothing is known against it. */
 const char *engine_absence(void);
 
-/* Whether a group's last sub-group may be short. PoCL runs such a launch, and computes garbage.
- * Ask after a build. */
-bool engine_has_partial_sub_groups(void);
+/* Ask after a build. */
+bool engine_is_intels(void);
 
 /* Links the parts into a program. If it cannot, it gives NULL, and says why in `failure` unless
  * the engine is absent. */

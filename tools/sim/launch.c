@@ -4,6 +4,8 @@
 #include "sim/engine.h"
 #include "sim/profile.h"
 
+#define TRY_INTELS ", which only Intel's engine runs right (`pip install intel-opencl-rt`)"
+
 struct launch *launch_create(struct module *module, struct routine *routine)
 {
     struct launch *launch = calloc(1, sizeof *launch + routine->arguments_size);
@@ -73,12 +75,35 @@ void launch_override(struct launch *launch, const uint32_t group_size[3], void *
     }
 }
 
-static bool has_partial_sub_group(const struct launch *launch)
+static uint32_t sub_group_of(const struct routine *routine)
+{
+    return routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
+}
+
+static uint32_t items_in_group(const struct launch *launch)
+{
+    return launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
+}
+
+/* PoCL would run these launches, and compute garbage. */
+static const char *sub_group_obstacle(const struct launch *launch)
 {
     const struct routine *routine = launch->routine;
-    const uint32_t *size = launch->group_size;
-    const uint32_t sub_group = routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
-    return (routine->uses & USES_SUB_GROUPS) && size[0] * size[1] * size[2] % sub_group != 0;
+    if (!(routine->uses & USES_SUB_GROUPS) || engine_is_intels())
+        return NULL;
+    if (items_in_group(launch) % sub_group_of(routine))
+        return "its group does not divide into whole sub-groups" TRY_INTELS;
+    const bool has_several = items_in_group(launch) > sub_group_of(routine);
+    if (has_several && (routine->uses & USES_THOSE_AMONG_BRANCHES))
+        return "its sub-groups may go different ways" TRY_INTELS;
+    return NULL;
+}
+
+bool launch_has_cut_sub_groups(const struct launch *launch)
+{
+    const uint32_t row = launch->group_size[0];
+    return (launch->routine->uses & USES_SUB_GROUPS) && engine_is_intels() &&
+           items_in_group(launch) > row && row % sub_group_of(launch->routine);
 }
 
 const char *launch_obstacle(const struct launch *launch)
@@ -93,12 +118,9 @@ const char *launch_obstacle(const struct launch *launch)
         return module_obstacle(launch->module);
     if (has_several_groups && groups_meet)
         return "it has a barrier across groups, and a CPU does not run all groups at once";
-    if (has_partial_sub_group(launch) && !engine_has_partial_sub_groups())
-        return "its group does not divide into whole sub-groups, which only Intel's engine runs "
-               "right (`pip install intel-opencl-rt` installs it)";
     if (uses & USES_UNKNOWN_TYPE)
         return "it takes an argument of a kind that the simulator lacks, such as an image";
-    return NULL;
+    return sub_group_obstacle(launch);
 }
 
 bool launch_run(const struct launch *launch, struct text *failure)

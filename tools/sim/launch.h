@@ -32,5 +32,9 @@ void launch_override(struct launch *launch, const uint32_t group_size[3], void *
 /* Why this launch would not run right on the CPU, or NULL. */
 const char *launch_obstacle(const struct launch *launch);
 
+/* Intel's engine ends a sub-group with each row of its group, where a GPU goes on into the next.
+ * That is legal, and oneMKL's kernels are right either way, so the launch is not skipped. */
+bool launch_has_cut_sub_groups(const struct launch *launch);
+
 /* As engine_run. */
 bool launch_run(const struct launch *launch, struct text *failure);

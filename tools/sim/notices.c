@@ -51,6 +51,16 @@ void notice_skipped_kernel(struct routine *routine, const char *reason)
         on_skipped_kernel(routine->title, reason);
 }
 
+void notice_cut_sub_groups(struct routine *routine)
+{
+    if (!routine->told_of_cut)
+        sim_say("the kernel %s runs with other sub-groups than on a GPU: Intel's engine ends one "
+                "with each row of the group. If the kernel counts on their size, its results are "
+                "wrong here",
+                routine->title);
+    routine->told_of_cut = true;
+}
+
 void notice_slow_kernel(struct routine *routine, int seconds)
 {
     if (!routine->told_of_slowness)

@@ -16,7 +16,8 @@ void sim_say(const char *format, ...) PRINTF_LIKE(1);
 void notice_skipped_kernel(struct routine *routine, const char *reason);
 void notice_bad_access(const struct routine *routine, const void *address, bool is_write);
 
-/* Tells only the user, once for each kernel. */
+/* These tell only the user, once for each kernel. */
+void notice_cut_sub_groups(struct routine *routine);
 void notice_slow_kernel(struct routine *routine, int seconds);
 
 /* `what` is, for example, "a copy". */

@@ -44,6 +44,7 @@ static unsigned uses_of(const struct ids *ids, struct id *id)
     if (id->is_searched || id->definition.opcode != OP_FUNCTION)
         return id->uses;
     id->is_searched = true;
+    bool has_branch = false;
     for (struct instruction each = id->definition;
          spirv_next(ids->spirv, &each) && each.opcode != OP_FUNCTION_END;) {
         const struct id *first = id_in(ids, &each, 0);
@@ -51,10 +52,13 @@ static unsigned uses_of(const struct ids *ids, struct id *id)
         if (names_a_global(each.opcode))
             id->uses |= uses_of(ids, third);
         else if (is_for_sub_groups(each.opcode, third))
-            id->uses |= USES_SUB_GROUPS;
+            id->uses |= USES_SUB_GROUPS | USES_SUB_GROUP_OPERATIONS;
         else if (each.opcode == OP_CONTROL_BARRIER && id_value(first) <= SCOPE_DEVICE)
             id->uses |= USES_DEVICE_BARRIER;
+        has_branch |= each.opcode == OP_BRANCH_CONDITIONAL || each.opcode == OP_SWITCH;
     }
+    if (has_branch && (id->uses & USES_SUB_GROUP_OPERATIONS))
+        id->uses |= USES_THOSE_AMONG_BRANCHES;
     return id->uses;
 }
 

@@ -18,7 +18,9 @@ struct parameter {
 enum routine_use {
     USES_SUB_GROUPS = 1 << 0,
     USES_DEVICE_BARRIER = 1 << 1,
-    USES_UNKNOWN_TYPE = 1 << 2 /* for a parameter, such as an image */
+    USES_SUB_GROUP_OPERATIONS = 1 << 2, /* and not only their ids */
+    USES_THOSE_AMONG_BRANCHES = 1 << 3, /* where sub-groups may go different ways */
+    USES_UNKNOWN_TYPE = 1 << 4          /* for a parameter, such as an image */
 };
 
 struct routine {
@@ -33,7 +35,7 @@ struct routine {
     size_t arguments_size;
 
     void *built; /* the engine's own, from the first launch on */
-    bool told_of_skip, told_of_slowness;
+    bool told_of_skip, told_of_slowness, told_of_cut;
 };
 
 /* Each of these adds to the front of `*list`, and is false without memory. */

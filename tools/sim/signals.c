@@ -42,8 +42,13 @@ static struct displaced {
     struct sigaction action;
 } displaced[STAND_IN_COUNT];
 
-static void on_signal(handler_function *self, const struct sigaction *host, int number,
-                      siginfo_t *info, void *context)
+static bool can_be_called(const struct sigaction *host)
+{
+    return host->sa_handler != SIG_DFL && host->sa_handler != SIG_IGN &&
+           !((unsigned)host->sa_flags & SA_RESETHAND);
+}
+
+static void on_signal(const struct sigaction *host, int number, siginfo_t *info, void *context)
 {
     struct sigaction installed;
     sigaction(number, NULL, &installed);
@@ -51,9 +56,7 @@ static void on_signal(handler_function *self, const struct sigaction *host, int 
     const bool is_fault = (installed.sa_flags & SA_SIGINFO) && info && info->si_code > 0;
     if (is_fault && context)
         stop_if_in_kernel(info, context);
-    const bool is_chained = installed.sa_sigaction != self;
-    const bool is_function = host->sa_handler != SIG_DFL && host->sa_handler != SIG_IGN;
-    if (!is_chained || !is_function) {
+    if (!can_be_called(host)) {
         /* The host gets it exactly as it would have, when the instruction faults again. */
         sigaction(number, host, NULL);
         if (!is_fault)
@@ -68,7 +71,7 @@ static void on_signal(handler_function *self, const struct sigaction *host, int 
 #define STAND_IN(index)                                                                            \
     static void stand_in_##index(int number, siginfo_t *info, void *context)                       \
     {                                                                                              \
-        on_signal(stand_in_##index, &displaced[index].action, number, info, context);              \
+        on_signal(&displaced[index].action, number, info, context);                                \
     }
 
 /* clang-format off */
@@ -99,8 +102,11 @@ static struct sigaction stand_in_for(int number, const struct sigaction *host)
         const bool is_same = each->number == number && each->action.sa_handler == host->sa_handler;
         if (is_same || !each->number) {
             *each = (struct displaced){number, *host};
+            /* The host's handler is to run on the stack, and with the mask, that it asked for. */
+            const int flags = can_be_called(host) ? host->sa_flags : SA_ONSTACK;
             return (struct sigaction){.sa_sigaction = stand_ins[i],
-                                      .sa_flags = SA_SIGINFO | SA_ONSTACK};
+                                      .sa_mask = host->sa_mask,
+                                      .sa_flags = flags | SA_SIGINFO};
         }
     }
     return *host;

@@ -26,6 +26,7 @@ static struct {
     struct stream *stream; /* whose next command it is; NULL if that has been retired */
     uint64_t since_ns;
     struct run_outcome fault;
+    void (*when_free)(void);
 } runner = {.is_free = true};
 
 bool commands_add(struct commands *commands, const struct command *command)
@@ -85,6 +86,8 @@ static void on_kernel_end(const struct run_outcome *outcome)
         runner.stream->done++;
     runner.stream = NULL;
     run_all_that_can();
+    if (runner.is_free && runner.when_free)
+        runner.when_free();
     sim_unlock(ZE_RESULT_SUCCESS);
     if (outcome->has_faulted)
         tell_of_fault_at_last();
@@ -113,6 +116,8 @@ static bool start_or_skip(struct stream *stream, struct launch *launch)
         notice_skipped_kernel(launch->routine, obstacle);
         return true;
     }
+    if (launch_has_cut_sub_groups(launch))
+        notice_cut_sub_groups(launch->routine);
     launch_hold(launch);
     runner.is_free = false;
     runner.launch = launch;
@@ -208,9 +213,11 @@ void streams_retire(struct stream *stream)
     free(stream->pending.items);
 }
 
-bool streams_run_a_kernel(void)
+void streams_between_kernels(void (*chore)(void))
 {
-    return !runner.is_free;
+    runner.when_free = chore;
+    if (runner.is_free)
+        chore();
 }
 
 ze_result_t streams_wait_for_kernels(void)

@@ -61,7 +61,8 @@ ze_result_t streams_submit(struct stream *stream, const struct command *commands
 void streams_set(struct signal *signal);
 void streams_retire(struct stream *stream);
 
-bool streams_run_a_kernel(void);
+/* Calls `chore` now if no kernel is running, and from now on whenever the last one has ended. */
+void streams_between_kernels(void (*chore)(void));
 ze_result_t streams_wait_for_kernels(void);
 
 /* In a forked child, which does not have the runner's thread. */

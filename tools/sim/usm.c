@@ -130,19 +130,23 @@ static void release(void *node)
     free(allocation);
 }
 
+static void release_freed(void)
+{
+    interval_clear(&freed, release);
+}
+
 /* As Intel's driver does, this keeps the memory for as long as the device may be using it. */
 ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
 {
     sim_lock();
-    struct allocation *allocation = interval_at(&allocations, (uintptr_t)address);
+    struct allocation *allocation = interval_holding(&allocations, (uintptr_t)address);
     if (!allocation)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     device_bytes -= allocation->taken;
     interval_remove(&allocations, &allocation->range);
     interval_insert(&freed, &allocation->range, (uintptr_t)address, 1);
-    if (!streams_run_a_kernel())
-        interval_clear(&freed, release);
+    streams_between_kernels(release_freed);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 

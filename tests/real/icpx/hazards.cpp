@@ -30,6 +30,8 @@ class Meets;
 class Asserts;
 class Counts;
 class Gathers;
+class Tiles;
+class FillsLater;
 
 namespace
 {
@@ -164,7 +166,8 @@ void gathering(sycl::queue &queue)
 void sub_groups(sycl::queue &queue)
 {
     int *total = sycl::malloc_shared<int>(1, queue);
-    for (const sycl::range<2> group : {sycl::range<2>(1, 16), {1, 48}, {1, 64}, {8, 8}, {3, 20}}) {
+    for (const sycl::range<2> group :
+         {sycl::range<2>(1, 16), {1, 32}, {1, 48}, {1, 64}, {8, 8}, {3, 20}}) {
         *total = 0;
         queue.parallel_for<Counts>(sycl::nd_range<2>(group, group), [=](sycl::nd_item<2> item) {
             const int size = sycl::reduce_over_group(item.get_sub_group(), 1, sycl::plus<>());
@@ -174,6 +177,20 @@ void sub_groups(sycl::queue &queue)
         queue.wait();
         std::printf("%d\n", *total);
     }
+}
+
+// On a GPU, a sub-group goes on from one row of its group to the next.
+void tiles(sycl::queue &queue)
+{
+    int *sizes = sycl::malloc_shared<int>(64, queue);
+    *sizes = 0;
+    queue.parallel_for<Tiles>(sycl::nd_range<2>({8, 8}, {8, 8}),
+                              [=](sycl::nd_item<2> item) [[sycl::reqd_sub_group_size(16)]] {
+                                  sizes[item.get_local_linear_id()] = sycl::reduce_over_group(
+                                      item.get_sub_group(), 1, sycl::plus<>());
+                              });
+    queue.wait();
+    std::printf("%d\n", *sizes);
 }
 
 void assertion(sycl::queue &queue)
@@ -234,6 +251,41 @@ volatile int *start_endless_kernel(sycl::queue &queue)
     return stop;
 }
 
+// The memory is kept for the first kernel's sake, and must go when that ends.
+void freed_meanwhile(sycl::queue &queue)
+{
+    char *bytes = sycl::malloc_device<char>(8 * mapped_size, queue);
+    volatile int *stop = start_endless_kernel(queue);
+    sycl::free(bytes, queue);
+    *stop = 1;
+    queue.wait();
+    fill(queue, bytes, 64);
+}
+
+// As a garbage collector does, the host handles a fault of its own while the kernel runs.
+void after_hosts_fault(sycl::queue &queue)
+{
+    static void *page = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct sigaction action = {};
+    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = [](int number, siginfo_t *info, void *) {
+        if (info->si_addr != page || mprotect(page, 1, PROT_WRITE) != 0)
+            _exit(number);
+    };
+    sigaction(SIGSEGV, &action, nullptr);
+    volatile int *go = sycl::malloc_shared<int>(1, queue);
+    char *nowhere = nullptr;
+    *go = 0;
+    queue.single_task<FillsLater>([=] {
+        while (*go == 0) {
+        }
+        nowhere[*go] = 1;
+    });
+    *static_cast<volatile char *>(page) = 1;
+    *go = 1;
+    queue.wait_and_throw();
+}
+
 void exit_early(sycl::queue &queue)
 {
     start_endless_kernel(queue);
@@ -287,12 +339,26 @@ void chained(sycl::queue &queue)
 int main(int argc, char **argv)
 try {
     const std::map<std::string, void (*)(sycl::queue &)> hazards = {
-        {"overrun", overrun},         {"read-only", read_only}, {"unmapped", unmapped},
-        {"null", null_pointer},       {"esimd", esimd},         {"root-barrier", root_barrier},
-        {"assertion", assertion},     {"fork", forked},         {"handlers", handlers},
-        {"cooperative", cooperative}, {"bundle", bundle},       {"late", late},
-        {"exit", exit_early},         {"freed", freed},         {"gathering", gathering},
-        {"sub-groups", sub_groups},   {"chained", chained}};
+        {"overrun", overrun},
+        {"read-only", read_only},
+        {"unmapped", unmapped},
+        {"null", null_pointer},
+        {"esimd", esimd},
+        {"root-barrier", root_barrier},
+        {"assertion", assertion},
+        {"fork", forked},
+        {"handlers", handlers},
+        {"cooperative", cooperative},
+        {"bundle", bundle},
+        {"late", late},
+        {"exit", exit_early},
+        {"freed", freed},
+        {"gathering", gathering},
+        {"sub-groups", sub_groups},
+        {"chained", chained},
+        {"tiles", tiles},
+        {"freed-meanwhile", freed_meanwhile},
+        {"after-hosts-fault", after_hosts_fault}};
     sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     hazards.at(argc == 2 ? argv[1] : "")(queue);
     return 0;
