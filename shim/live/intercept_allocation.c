@@ -22,10 +22,21 @@ struct request {
     ze_result_t result;
 };
 
-/* Intel's driver has read the chain too, and so has shown that it can be read. */
-static bool is_import(const struct request *request)
+/* Intel's driver reads the chain, and so shows that it can be read. But the validation layer keeps
+ * these requests from it. */
+static const ze_base_desc_t *readable_chain(const struct request *request)
 {
-    return chain_find(request->desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD) != NULL;
+    const bool was_kept = !request->size ||
+                          request->result == ZE_RESULT_ERROR_INVALID_NULL_HANDLE ||
+                          request->result == ZE_RESULT_ERROR_INVALID_NULL_POINTER ||
+                          request->result == ZE_RESULT_ERROR_INVALID_ENUMERATION ||
+                          request->result == ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+    return was_kept ? NULL : request->desc;
+}
+
+static bool is_import(const ze_base_desc_t *desc)
+{
+    return chain_find(desc, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD) != NULL;
 }
 
 static bool env_is_nonzero(const char *variable)
@@ -48,14 +59,15 @@ static struct waivers waivers_of(const ze_base_desc_t *desc)
 COLD static void record(const struct loader *loader, const void *caller,
                         const struct request *request)
 {
+    const ze_base_desc_t *desc = readable_chain(request);
     struct watch watch;
     watch.step.call = (struct call){request->id,
                                     .context = request->context,
                                     .device = request->device,
                                     .address = (uintptr_t)request->address,
                                     .size = request->size,
-                                    .is_import = is_import(request),
-                                    .waivers = waivers_of(request->desc)};
+                                    .is_import = is_import(desc),
+                                    .waivers = waivers_of(desc)};
     if (!watch_begin(&watch, loader, caller))
         return;
     watch.step.outcome.result = request->result;
@@ -87,8 +99,8 @@ static ze_result_t account_for(const struct loader *loader, const void *caller,
                                const struct request *request, void *const *address)
 {
     const bool has_failed = request->result != ZE_RESULT_SUCCESS;
-    const bool is_charged =
-        !has_failed && address && thread_may_handle(request->id, caller) && !is_import(request);
+    const bool is_charged = !has_failed && address && thread_may_handle(request->id, caller) &&
+                            !is_import(request->desc);
     if (has_failed || (is_charged && charge(loader, caller, request, (uintptr_t)*address)))
         record(loader, caller, request);
     return request->result;

@@ -3,6 +3,7 @@
 #include "common/base/build_id.h"
 #include "os/symbols.h"
 
+#include <stdatomic.h>
 #include <sys/auxv.h>
 
 #define FIND_OBJECT "_dl_find_object"
@@ -46,7 +47,7 @@ static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
 
 /* fork leaves dl_iterate_phdr's lock taken for ever, if another thread held it just then. That
  * cannot be seen, so the child of any threaded parent lists the modules without the lock. */
-static bool lock_may_be_stuck;
+static atomic_bool lock_may_be_stuck;
 
 extern char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
 
@@ -62,7 +63,13 @@ extern int find_object(const void *address, struct found_object *found) __asm__(
 
 void modules_after_fork(void)
 {
-    lock_may_be_stuck |= !&single_threaded || !single_threaded;
+    if (!&single_threaded || !single_threaded)
+        lock_may_be_stuck = true;
+}
+
+void modules_after_load(void)
+{
+    lock_may_be_stuck = false;
 }
 
 static bool is_program(const struct link_map *map)
@@ -91,12 +98,20 @@ static bool walk(struct search *search)
     return map != NULL;
 }
 
-/* An unwinder that was built for an older glibc takes the lock. */
+/* One that was built for an older glibc takes it. This looks once, since a walk without the lock is
+ * not safe beside another thread's dlclose. */
+COLD static bool unwinder_needs_no_lock(void)
+{
+    static atomic_bool has_looked, needs_none;
+    struct module unwinder;
+    if (!atomic_exchange(&has_looked, true) && module_find_named("libgcc_s.so", &unwinder))
+        needs_none = symbols_mention(unwinder.bias, unwinder.dynamic, FIND_OBJECT);
+    return needs_none;
+}
+
 bool modules_can_unwind(void)
 {
-    struct module unwinder;
-    return !lock_may_be_stuck || (module_find_named("libgcc_s.so", &unwinder) &&
-                                  symbols_mention(unwinder.bias, unwinder.dynamic, FIND_OBJECT));
+    return !lock_may_be_stuck || unwinder_needs_no_lock();
 }
 
 bool module_find(const void *address, struct module *module)

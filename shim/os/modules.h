@@ -30,6 +30,8 @@ static inline bool module_holds(const struct module *module, const void *address
 /* False where taking a stack could hang, which is only ever in a forked child. */
 bool modules_can_unwind(void);
 void modules_after_fork(void);
+/* A library has been loaded, which shows that no fork has left the list locked. */
+void modules_after_load(void);
 
 /* Whether `address` lies in this library. */
 bool module_is_ours(const void *address);

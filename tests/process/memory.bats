@@ -369,19 +369,25 @@ END
     done
 }
 
-@test "a plugin that is loaded where another lay is named as itself" {
+@test "a plugin that is loaded where another lay is named as itself, also in a forked worker" {
     for name in first other; do
         echo "int ${name}_take(int (*take)(void)) { return take() + 1; }" | "$CC" -shared -fPIC -xc - -o $name.so
     done
     build_app -xc - -xnone <<'END'
 #include "gpu.h"
 #include <dlfcn.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 static int take(void) {
     void *held;
     return zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, 60 * GIB, 0, gpu.device, &held);
 }
 int main(int argc, char **argv) {
     void *functions[2];
+    int status;
+    if (argc > 1 && !pthread_create(&(pthread_t){0}, NULL, (void *)pause, NULL) && fork())
+        return wait(&status) < 0 || status;
     gpu_open(0);
     take();
     for (int i = 0; i < 2; i++) {
@@ -393,6 +399,23 @@ int main(int argc, char **argv) {
     return functions[0] != functions[1];
 }
 END
+    for forked in "" yes; do
+        rm -rf logs
+        ZEALIGN_LOG=logs preloaded ./app $forked
+        same "$(logged finding '.stack[1].function // empty | select(endswith("_take"))')" "first_take other_take"
+    done
+}
+
+@test "a pointer into an allocation frees it, as on Intel's drivers" {
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+int main(void) {
+    char *held;
+    gpu_open(0);
+    MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, GIB, 0, gpu.device, &held));
+    return zeMemFree(gpu.context, held + 4096) != ZE_RESULT_SUCCESS;
+}
+END
     ZEALIGN_LOG=logs preloaded ./app
-    same "$(logged finding '.stack[1].function // empty | select(endswith("_take"))')" "first_take other_take"
+    same "$(report_of '[.memory.devices[0].peak, .findings]' logs)" "[1073741824,[]]"
 }

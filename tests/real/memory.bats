@@ -175,6 +175,7 @@ int main(void) {
     char *kept, *freed;
     gpu_open(0);
     REQUIRE(zeMemAllocDevice(gpu.context, &desc, 0, 0, garbage, &kept));
+    REQUIRE(zeMemAllocHost(gpu.context, &(ze_host_mem_alloc_desc_t){ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, garbage}, 0, 0, &kept));
     REQUIRE(zeContextMakeMemoryResident(gpu.context, garbage, NULL, MIB));
     MUST(zeMemAllocDevice(gpu.context, &desc, 2 * GIB, 0, gpu.device, &kept));
     MUST(zeMemAllocDevice(gpu.context, &desc, GIB, 0, gpu.device, &freed));
@@ -184,4 +185,10 @@ int main(void) {
 END
     ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 PRELOAD=$LIB on_intel ./app
     same "$status $(report_of '.findings[-1].held_ordinary' logs)" "0 2147483648"
+}
+
+@test "the driver's rounding is not blamed where the card counts far more than that" {
+    FAKE_CAPACITY=10000 FAKE_OTHERS=13000 on_driver "repeat 1500 hold device 1100000; hold device 20G"
+    has "$stderr" "held by other processes"
+    lacks "$stderr" "short, with the driver's rounding"
 }

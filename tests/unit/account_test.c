@@ -70,6 +70,23 @@ TEST(after_everything_is_freed_every_counter_is_0)
     assert_int_equal(card()->peak, 16 * MIB + 64 * KIB);
 }
 
+TEST(a_free_that_is_undone_leaves_all_as_it_was)
+{
+    start(FIX_OFF);
+    struct account *peer = open_card(0x2000, "0.1");
+    allocate(0, BASE, 3 * MIB, false);
+    allocations_set_shared(&ledger.allocations, BASE);
+    allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, peer, true);
+    const struct freed freed = allocations_free(&ledger.allocations, &ledger.accounts, BASE + 1);
+    allocations_restore(&ledger.allocations, &ledger.accounts, &freed);
+    assert_int_equal(card()->bytes, 3 * MIB);
+    assert_int_equal(peer->borrowed, 3 * MIB);
+    assert_int_equal(card()->freed_shared.bytes, 0);
+    release(BASE);
+    assert_int_equal(peer->borrowed, 0);
+    assert_int_equal(card()->freed_shared.bytes, 3 * MIB);
+}
+
 TEST(imports_and_host_memory_are_not_charged_to_the_card)
 {
     start(FIX_OFF);

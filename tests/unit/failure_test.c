@@ -70,6 +70,7 @@ TEST(a_shortage_has_a_cause_only_on_evidence)
     assert_int_equal(refused(0, 0, 100)->cause, CAUSE_device_unexplained);
     assert_int_equal(refused(900, 0, 5000)->cause, CAUSE_device_full_by_count);
     assert_int_equal(refused(0, 0, 5000)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(1024, 0, 800)->cause, CAUSE_device_full_by_ipc);
     assert_int_equal(refused(150, 0, 800)->cause, CAUSE_device_unexplained);
 }
 

@@ -76,10 +76,13 @@ struct freed allocations_free(struct allocations *allocations, struct accounts *
     if (!allocation && !(allocation = interval_holding(&allocations->live, address)))
         return (struct freed){0};
     const struct charge *charge = &allocation->charge;
-    const struct freed freed = {
-        charge->account,         charge->branch ? charge->branch->frames : NULL,
-        allocation->range.start, charge->bytes,
-        allocation->can_migrate, allocation->is_shared};
+    const struct freed freed = {.account = charge->account,
+                                .maker = charge->branch ? charge->branch->frames : NULL,
+                                .address = allocation->range.start,
+                                .size = charge->bytes,
+                                .borrowers = allocation->borrowers,
+                                .can_migrate = allocation->can_migrate,
+                                .is_shared = allocation->is_shared};
     refund(allocations, accounts, allocation);
     return freed;
 }
@@ -90,10 +93,12 @@ void allocations_restore(struct allocations *allocations, struct accounts *accou
     allocations_add(allocations, accounts, freed->account, freed->maker, freed->address,
                     freed->size, freed->can_migrate);
     allocations->made--;
-    if (!freed->is_shared)
+    struct allocation *allocation = interval_at(&allocations->live, freed->address);
+    if (!allocation)
         return;
-    allocations_set_shared(allocations, freed->address);
-    for (struct account *each = freed->account; each; each = each->whole) {
+    set_borrowers(accounts, allocation, freed->borrowers);
+    allocation->is_shared = freed->is_shared;
+    for (struct account *each = freed->account; each && freed->is_shared; each = each->whole) {
         each->freed_shared.bytes -= freed->size;
         each->freed_shared.count--;
     }

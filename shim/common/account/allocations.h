@@ -23,6 +23,7 @@ struct freed {
     const struct frames *maker;
     uintptr_t address;
     size_t size;
+    uint64_t borrowers;
     bool can_migrate, is_shared;
 };
 

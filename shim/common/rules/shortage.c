@@ -11,6 +11,7 @@ struct evidence {
     uint64_t size, own;
     uint64_t taken, needed; /* by the process and by the call, both as the driver rounds */
     uint64_t used;          /* by the card's count; 0 if there is none to go by */
+    uint64_t missing;       /* by that count, or else by what is taken */
     bool count_shows_room;
 };
 
@@ -26,6 +27,8 @@ static struct evidence gather(const struct account *account, uint64_t asked)
     /* Some kernels count nothing, or only what has been touched. */
     if (account->card_used >= account_fixed_bytes(account))
         evidence.used = account->card_used;
+    evidence.missing = subtract_to_zero(
+        add_saturating(max_u64(evidence.used, evidence.taken), evidence.needed), evidence.size);
     evidence.count_shows_room =
         evidence.used &&
         add_saturating(evidence.used, max_u64(evidence.needed, 1)) <= evidence.size;
@@ -44,12 +47,15 @@ static uint64_t left_to_openers(const struct evidence *evidence, const struct ac
     return freed.count > ipc_closes && freed.bytes <= most + evidence->own ? freed.bytes : 0;
 }
 
-/* Whether `bytes` more would fill the card, and are the better part of what it takes to. */
+/* Whether `bytes` more would fill the card, are the better part of what it takes to, and would make
+ * room if they went. */
 static bool would_fill(const struct evidence *evidence, uint64_t wanted, uint64_t bytes)
 {
     const uint64_t room = subtract_to_zero(evidence->size, wanted);
-    return bytes && !evidence->count_shows_room && add_saturating(bytes, evidence->own) > room &&
-           bytes >= room / 2;
+    const uint64_t at_most = add_saturating(bytes, evidence->own);
+    const bool would_cure = !evidence->used || at_most >= evidence->missing;
+    return bytes && !evidence->count_shows_room && at_most > room && bytes >= room / 2 &&
+           would_cure;
 }
 
 static enum cause cause_beyond_holdings(struct finding *finding, const struct account *account,
@@ -58,8 +64,7 @@ static enum cause cause_beyond_holdings(struct finding *finding, const struct ac
     const struct evidence evidence = gather(account, asked);
     const uint64_t wanted = add_saturating(evidence.taken, evidence.needed);
     const uint64_t unrounded = account_fixed_bytes(account) + asked;
-    const uint64_t missing = subtract_to_zero(
-        add_saturating(max_u64(evidence.used, evidence.taken), evidence.needed), evidence.size);
+    const uint64_t missing = evidence.missing;
     finding->card_used = evidence.used;
     if (would_fill(&evidence, unrounded, account->rounding)) {
         finding->missing = missing ? missing : evidence.needed;
