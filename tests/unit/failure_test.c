@@ -58,6 +58,18 @@ static const struct finding *refused(uint64_t used, uint64_t rounding, uint64_t 
     return finds("out-of-memory", CREATE(2, 200 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
 }
 
+TEST(rounding_is_no_cause_where_the_call_would_fail_without_it)
+{
+    refused(0, 150, 0);
+    struct account *account = accounts_find(&ledger.accounts, (uintptr_t)DEVICE);
+    const struct arguments large = CREATE(3, 800 * MIB);
+    assert_int_equal(make(large, BAD(OUT_OF_DEVICE_MEMORY))->findings->cause,
+                     CAUSE_device_full_by_rounding);
+    account->card_used = 900 * MIB;
+    assert_int_equal(make(large, BAD(OUT_OF_DEVICE_MEMORY))->findings->cause,
+                     CAUSE_device_full_by_count);
+}
+
 TEST(a_shortage_has_a_cause_only_on_evidence)
 {
     assert_int_equal(refused(0, 0, 0)->cause, CAUSE_device_unexplained);

@@ -108,6 +108,8 @@ TEST(growth_stays_inside_the_reservation_and_the_object)
     assert_int_equal(outcome_of(MAP(BASE + 11 * MIB, 5 * MIB, 1))->objection,
                      OBJECTION_GROWTH_PASSES_RESERVATION);
     assert_int_equal(outcome_of(MAP(BASE, 3 * MIB, 2))->objection, OBJECTION_GROWTH_PASSES_OBJECT);
+    assert_int_equal(outcome_of(MAP(BASE, 3 * MIB, 1, .offset = 4 * MIB))->objection,
+                     OBJECTION_GROWTH_PASSES_OBJECT);
     assert_int_equal(outcome_of(MAP(BASE, 5 * MIB, 99))->objection, OBJECTION_UNTRACKED);
 }
 

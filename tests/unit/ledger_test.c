@@ -39,6 +39,16 @@ TEST(holdings_and_peaks_follow_the_calls)
                         sizeof ledger.totals);
 }
 
+TEST(a_call_that_fails_gives_nothing_back)
+{
+    start_with_a_map();
+    const struct holdings before = ledger.held;
+    make(UNMAP(BASE, 4 * MIB), BAD(INVALID_ARGUMENT));
+    make(DESTROY(1), BAD(INVALID_ARGUMENT));
+    make(FREE(BASE, 16 * MIB), BAD(INVALID_ARGUMENT));
+    assert_memory_equal(&ledger.held, &before, sizeof before);
+}
+
 TEST(a_late_free_spares_the_next_owner_of_its_address)
 {
     struct flight late;
