@@ -25,6 +25,7 @@ run_play() {
 @test "nor does an allocation for which the card is too full" {
     use_driver current
     export FAKE_CAPACITY=23347
+    # shellcheck disable=SC2034 # check_stack plays them
     HARD_STEPS=("hold device 20G" "hold device 20G" "create p 20G" "hold device 1G")
     check_stack
     run_play "hold device 20G; hold device 20G"
