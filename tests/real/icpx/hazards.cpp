@@ -184,11 +184,13 @@ void tiles(sycl::queue &queue)
 {
     int *sizes = sycl::malloc_shared<int>(64, queue);
     *sizes = 0;
+    // NOLINTBEGIN(clang-diagnostic-unknown-attributes): only a SYCL compiler knows it
     queue.parallel_for<Tiles>(sycl::nd_range<2>({8, 8}, {8, 8}),
                               [=](sycl::nd_item<2> item) [[sycl::reqd_sub_group_size(16)]] {
                                   sizes[item.get_local_linear_id()] = sycl::reduce_over_group(
                                       item.get_sub_group(), 1, sycl::plus<>());
                               });
+    // NOLINTEND(clang-diagnostic-unknown-attributes)
     queue.wait();
     std::printf("%d\n", *sizes);
 }
