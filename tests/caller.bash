@@ -18,17 +18,20 @@ in_each_setting() {
     done
 }
 
-check_no_call_waits_for_the_linker() {
-    run_play "lock-linker $T/on_load.so; $(printf '%s;' "${HARD_STEPS[@]}") unlock-linker"
+# check_no_call_waits_after STEPS: which leave another thread with a lock of the dynamic linker.
+check_no_call_waits_after() {
+    run_play "$1; $(printf '%s;' "${HARD_STEPS[@]}") unlock-linker"
     same "$status" 0
     has "$output" "free SUCCESS"
 }
 
+check_no_call_waits_for_the_linker() {
+    check_no_call_waits_after "lock-linker $T/on_load.so"
+}
+
 # As Python's threadpoolctl does, whose callback waits for the interpreter's lock.
 check_no_later_call_waits_for_a_walk_of_the_modules() {
-    run_play "query 1; lock-list; $(printf '%s;' "${HARD_STEPS[@]}") unlock-linker"
-    same "$status" 0
-    has "$output" "free SUCCESS"
+    check_no_call_waits_after "query 1; lock-list"
 }
 
 # stack_of_each_step: as "STEP:BYTES" lines.

@@ -98,8 +98,8 @@ static bool walk(struct search *search)
     return map != NULL;
 }
 
-/* One that was built for an older glibc takes it. This looks once, since a walk without the lock is
- * not safe beside another thread's dlclose. */
+/* A libgcc_s that was built for an older glibc takes dl_iterate_phdr's lock. This looks once, since
+ * a walk without the lock is not safe beside another thread's dlclose. */
 COLD static bool unwinder_needs_no_lock(void)
 {
     static atomic_bool has_looked, needs_none;

@@ -33,7 +33,7 @@ ENTRY(ze_kernel, GetProperties, ze_kernel_handle_t kernel, ze_kernel_properties_
 {
     const struct launch *launch = (struct launch *)kernel;
     const struct routine *routine = launch->routine;
-    const uint32_t sub_group = routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
+    const uint32_t sub_group = routine_sub_group(routine);
     SET(properties,
         .numKernelArgs = launch->module->is_native ? MOST_ARGUMENTS : routine->parameter_count,
         .requiredGroupSizeX = routine->group_size[0], .requiredGroupSizeY = routine->group_size[1],

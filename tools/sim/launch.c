@@ -2,7 +2,6 @@
 
 #include "common/base/numbers.h"
 #include "sim/engine.h"
-#include "sim/profile.h"
 
 #define TRY_INTELS ", which only Intel's engine runs right (`pip install intel-opencl-rt`)"
 
@@ -75,11 +74,6 @@ void launch_override(struct launch *launch, const uint32_t group_size[3], void *
     }
 }
 
-static uint32_t sub_group_of(const struct routine *routine)
-{
-    return routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
-}
-
 static uint32_t items_in_group(const struct launch *launch)
 {
     return launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
@@ -91,9 +85,9 @@ static const char *sub_group_obstacle(const struct launch *launch)
     const struct routine *routine = launch->routine;
     if (!(routine->uses & USES_SUB_GROUPS) || engine_is_intels())
         return NULL;
-    if (items_in_group(launch) % sub_group_of(routine))
+    if (items_in_group(launch) % routine_sub_group(routine))
         return "its group does not divide into whole sub-groups" TRY_INTELS;
-    const bool has_several = items_in_group(launch) > sub_group_of(routine);
+    const bool has_several = items_in_group(launch) > routine_sub_group(routine);
     if (has_several && (routine->uses & USES_THOSE_AMONG_BRANCHES))
         return "its sub-groups may go different ways" TRY_INTELS;
     return NULL;
@@ -103,7 +97,7 @@ bool launch_has_cut_sub_groups(const struct launch *launch)
 {
     const uint32_t row = launch->group_size[0];
     return (launch->routine->uses & USES_SUB_GROUPS) && engine_is_intels() &&
-           items_in_group(launch) > row && row % sub_group_of(launch->routine);
+           items_in_group(launch) > row && row % routine_sub_group(launch->routine);
 }
 
 const char *launch_obstacle(const struct launch *launch)

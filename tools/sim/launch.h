@@ -33,7 +33,7 @@ void launch_override(struct launch *launch, const uint32_t group_size[3], void *
 const char *launch_obstacle(const struct launch *launch);
 
 /* Intel's engine ends a sub-group with each row of its group, where a GPU goes on into the next.
- * That is legal, and oneMKL's kernels are right either way, so the launch is not skipped. */
+ * That is legal, and oneMKL's dgemm is right either way, so the launch is not skipped. */
 bool launch_has_cut_sub_groups(const struct launch *launch);
 
 /* As engine_run. */

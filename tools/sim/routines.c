@@ -3,6 +3,7 @@
 
 #include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "sim/profile.h"
 
 #include <dlfcn.h>
 
@@ -159,4 +160,9 @@ void routines_free(struct routine *list)
         free(list->parameters);
         free(list);
     }
+}
+
+uint32_t routine_sub_group(const struct routine *routine)
+{
+    return routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
 }

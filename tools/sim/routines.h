@@ -38,6 +38,9 @@ struct routine {
     bool told_of_skip, told_of_slowness, told_of_cut;
 };
 
+/* The size of its sub-groups, whether or not it requires one. */
+uint32_t routine_sub_group(const struct routine *routine);
+
 /* Each of these adds to the front of `*list`, and is false without memory. */
 bool routines_read(struct routine **list, const struct ids *ids);
 bool routines_add(struct routine **list, const char *name); /* one of which nothing else is known */
