@@ -29,6 +29,8 @@ $(LINKED_PROGRAMS): $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
 	$(TEST_LINK) $(LOADER_LIBS)
 # Lazy binding would hide how much stack a call takes, and on_load.so calls back by name.
 PLAY_FLAGS := -rdynamic -Wl,-z,now
+$(T)/bystanders: $(call test_objects,programs/bystanders) $(LINKED) $(COMMON)
+	$(TEST_LINK) $(PLAY_FLAGS) $(LOADER_LIBS)
 $(T)/play: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
 	$(TEST_LINK) $(PLAY_FLAGS) $(LOADER_LIBS)
 $(T)/play.so: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
@@ -82,7 +84,7 @@ test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROG
 VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 VARIANT_tsan := -O1 -g -fsanitize=thread
 VARIANT_plain := -O0 -g --coverage
-SANITIZED := libzealign.so libzealign_sim.so $(addprefix tests/,unit property packer threads play)
+SANITIZED := libzealign.so libzealign_sim.so $(addprefix tests/,unit property packer threads bystanders play)
 variant-asan variant-tsan variant-plain: variant-%: $(BUILD)/have-test-tools
 	@mkdir -p $(BUILD)/$*
 	@if echo 'int main(void){return 0;}' | \

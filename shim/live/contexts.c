@@ -3,6 +3,7 @@
 #include "common/base/heap.h"
 #include "live/ask.h"
 #include "live/state.h"
+#include "output/setup.h"
 #include "patch/switch.h"
 
 #define ANSWERS_KEPT 256
@@ -142,7 +143,7 @@ static void ask_about_device(const struct loader *loader, const struct call *cal
     const bool has_lost_large_page =
         released != LARGE_PAGES_AS_ANSWERED && large && large < RELEASED_LARGE_PAGE;
     device->switch_state =
-        switch_state_of(device->driver, state_history.fix == FIX_FIT, has_lost_large_page);
+        switch_state_of(device->driver, setup.fix == FIX_FIT, has_lost_large_page);
     if (has_lost_large_page)
         source.restored = device->restored = released;
     device->pages = pages_learn(&source);

@@ -88,13 +88,14 @@ bool session_is_active(void)
 
 __attribute__((constructor)) static void at_load(void)
 {
-    if (!session_is_active() || !session.values.of[SETTING_SIM_DRIVER][0] ||
-        getenv(ALT_DRIVERS_VARIABLE))
+    if (!session_is_active() || getenv(ALT_DRIVERS_VARIABLE))
         return;
     /* libc's own setenv: bash defines another, which is not ready this early. */
     __typeof__(setenv) *set = AS_FUNCTION(__typeof__(setenv) *, lookup_plain(RTLD_NEXT, "setenv"));
-    if (set)
+    output_lock(); /* an earlier constructor may have started a thread that makes calls */
+    if (set && session.values.of[SETTING_SIM_DRIVER][0])
         set(ALT_DRIVERS_VARIABLE, session.values.of[SETTING_SIM_DRIVER], 0);
+    output_unlock();
 }
 
 static int choose(enum setting_id id, int fallback)

@@ -10,7 +10,8 @@
 
 extern struct ledger state_ledger;
 
-/* Its `fix` never changes once a call has begun, and so needs no lock. */
+/* Its `fix` is set by the first recorded call. Read it only after that, with or without the lock.
+ */
 extern struct history state_history;
 
 /* Until the patch has grown something, the calls that only look at memory need no lock. */

@@ -116,7 +116,8 @@ bool console_has_room(enum rule_id rule, const char *test)
     return earlier < SHOWN_PER_RULE;
 }
 
-static uint64_t seq_when_shown[RULE_COUNT];
+/* Read at exit without the output lock, whose holder may be stuck on a full pipe. */
+static _Atomic uint64_t seq_when_shown[RULE_COUNT];
 
 void console_recall_findings(uint64_t last_seq)
 {

@@ -1,16 +1,19 @@
-/* The settings in force, and what a log's first record says. Write it under the output lock. */
+/* The settings in force, and what a log's first record says. Use it under the output lock. The
+ * first recorded call fixes the settings, so those who come after it may read them without. Other
+ * threads allocate meanwhile, and read only the atomic ones. */
 #pragma once
 
 #include "common/contract/settings.h"
 
 #include <level_zero/loader/ze_loader.h>
+#include <stdatomic.h>
 
 extern struct setup {
     const char *log, *audit, *index; /* each as its setting has it, or "" */
-    bool has_log;                    /* of any of those kinds */
+    atomic_bool has_log;             /* of any of those kinds */
     const char *sycl_runtime;        /* its path, or NULL */
-    enum fix_mode fix;
-    enum detail print, record;
+    _Atomic(enum fix_mode) fix;
+    _Atomic(enum detail) print, record;
     uint32_t driver_version; /* of the first call */
     bool is_private, logs_arguments;
     bool is_before_calls; /* an allocation or a skipped kernel has opened the log */

@@ -41,6 +41,18 @@ load ../fit
     done
 }
 
+@test "other threads work while the library loads, takes its first call and ends, under ThreadSanitizer" {
+    needs "$BUILD/tsan/tests/bystanders" setarch
+    for log in "" logs; do
+        for _ in $(seq "${SEEDS:-5}"); do
+            ZEALIGN_FIX=fit ZEALIGN_LOG=$log TSAN_OPTIONS=atexit_sleep_ms=0 run -0 setarch -R \
+                env -u ZE_ENABLE_ALT_DRIVERS ZEALIGN_SIM_DRIVER="$BUILD/tsan/libzealign_sim.so" \
+                LD_PRELOAD="$BUILD/tsan/libzealign.so $T/on_load.so" "$BUILD/tsan/tests/bystanders"
+            same "$(grep -c 'error \[bad-access\]' <<<"$output")" 2
+        done
+    done
+}
+
 @test "programs built with ASan or TSan run, and are fixed" {
     needs "$BUILD/asan/tests/play" "$BUILD/tsan/tests/play" setarch
     for sanitizer in asan tsan; do
