@@ -27,9 +27,9 @@ TEST_LINK = $(LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(LINKED_PROGRAMS): $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
 	$(TEST_LINK) $(LOADER_LIBS)
-# Lazy binding would hide how much stack a call takes, and on_load.so calls back by name.
+# Lazy binding would hide how much stack a call takes, and on_load.so and stall.so call back by name.
 PLAY_FLAGS := -rdynamic -Wl,-z,now
-$(T)/bystanders: $(call test_objects,programs/bystanders) $(LINKED) $(COMMON)
+$(T)/bystanders $(T)/rivals: $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
 	$(TEST_LINK) $(PLAY_FLAGS) $(LOADER_LIBS)
 $(T)/play: $(PLAY) $(call test_objects,programs/route_linked) $(COMMON)
 	$(TEST_LINK) $(PLAY_FLAGS) $(LOADER_LIBS)
@@ -41,7 +41,7 @@ $(T)/plugin_host: $(call test_objects,programs/plugin_host)
 	$(TEST_LINK)
 $(T)/early_and_late.so: $(call test_objects,programs/early_and_late) $(LINKED) $(COMMON)
 	$(TEST_LINK) -shared $(LOADER_LIBS)
-$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
+$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so $(T)/stall.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
 	$(TEST_LINK) -shared
 
 # Programs that need only libc, so that they can be built for another architecture
@@ -78,7 +78,7 @@ $(T)/unit: $(UNIT_OBJECTS) $(call objects,shim/output/log_name.c \
 	$(TEST_LINK) -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lcmocka
 
 test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROGRAMS) $(addprefix $(T)/,unit \
-	play play.so play_opened plugin_host early_and_late.so starve.so on_load.so other_getenv.so)
+	play play.so play_opened plugin_host early_and_late.so starve.so on_load.so other_getenv.so rivals stall.so)
 
 # The same sources under other flags. Where the compiler cannot do it, those tests are skipped.
 VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -22,11 +22,12 @@ static void reclaim_slots(void)
         state_lock();
         const uintptr_t key = binding->key;
         const void *witness = binding->witness;
+        const uint64_t uses = binding->uses;
         state_unlock();
         if (!key || library_of(witness) == (key & ~(uintptr_t)ROUTE_TABLES))
             continue;
         state_lock();
-        if (binding->key == key && binding->witness == witness)
+        if (binding->uses == uses) /* or else the library is back, where it was before */
             binding->key = 0;
         state_unlock();
     }
@@ -58,6 +59,8 @@ struct binding *binding_for(enum route_kind route, const void *function,
         for (enum symbol symbol = 0; symbol < SYMBOL_COUNT; symbol++)
             binding->loader.real[symbol] = NULL;
     }
+    if (binding)
+        binding->uses++;
     for (enum symbol symbol = 0; binding && symbol < SYMBOL_COUNT; symbol++)
         if (!binding->loader.real[symbol])
             binding->loader.real[symbol] = loader_symbol(functions, symbol);

@@ -14,8 +14,10 @@ enum route_kind {
 
 struct binding {
     struct loader loader;
-    _Atomic uintptr_t key; /* the library's base plus the route; 0 when free */
-    _Atomic(const void *) witness;
+    /* Under the state lock. */
+    uintptr_t key; /* the library's base plus the route; 0 when free */
+    const void *witness;
+    uint64_t uses; /* how often the slot has been handed out */
 };
 
 extern struct binding bindings[SLOT_COUNT];

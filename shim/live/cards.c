@@ -3,6 +3,7 @@
 #include "live/ask.h"
 #include "live/session.h"
 #include "live/state.h"
+#include "live/transit.h"
 #include "os/guest.h"
 #include "os/process.h"
 #include "os/stack.h"
@@ -100,10 +101,12 @@ SHARED void cards_ask_use(const struct loader *loader, ze_device_handle_t device
 {
     struct account *account = accounts_find(&state_ledger.accounts, (uintptr_t)device);
     for (; account && account->has_card; account = account->whole) {
+        const uint64_t arrivals = transit.arrivals;
         state_unlock();
         const uint64_t free_bytes = ask_free_memory(loader, (ze_device_handle_t)account->key.start);
         state_lock();
-        account->card_used = subtract_to_zero(account->card.size, free_bytes);
+        const bool was_still = transit.departures == arrivals;
+        account->card_used = was_still ? subtract_to_zero(account->card.size, free_bytes) : 0;
     }
 }
 

@@ -17,7 +17,8 @@ struct account *cards_account(const struct loader *loader, ze_device_handle_t de
  * stack is taken where it is worth its cost. */
 const struct frames *cards_maker(struct account *account, size_t size, const struct frames *quick);
 
-/* When a call has run out of this device's memory: notes how much the card says is in use. */
+/* When a call has run out of this device's memory: notes how much the card says is in use, unless
+ * another thread is changing that. */
 COLD void cards_ask_use(const struct loader *loader, ze_device_handle_t device);
 
 /* After the account, which may be NULL, has changed. */

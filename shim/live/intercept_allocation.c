@@ -7,6 +7,7 @@
 #include "live/session.h"
 #include "live/state.h"
 #include "live/thread.h"
+#include "live/transit.h"
 #include "live/watch.h"
 #include "os/stack.h"
 #include "patch/switch.h"
@@ -101,7 +102,9 @@ static ze_result_t account_for(const struct loader *loader, const void *caller,
     const bool has_failed = request->result != ZE_RESULT_SUCCESS;
     const bool is_charged = !has_failed && address && thread_may_handle(request->id, caller) &&
                             !is_import(request->desc);
-    if (has_failed || (is_charged && charge(loader, caller, request, (uintptr_t)*address)))
+    const bool overfills = is_charged && charge(loader, caller, request, (uintptr_t)*address);
+    transit_arrive(request->size);
+    if (has_failed || overfills)
         record(loader, caller, request);
     return request->result;
 }
@@ -127,6 +130,7 @@ HOT INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem
     const bool may_lose_alignment = size > RELEASED_LARGE_PAGE / 2 && switch_was_given();
     if (may_lose_alignment && thread_may_handle(request.id, caller))
         alignment = alignment_under_switch(loader, &request, alignment);
+    transit_depart(size);
     const unsigned outer = thread_passes_on(ON(ALLOC_DEVICE));
     request.result =
         REAL(loader, zeMemAllocDevice)(context, desc, size, alignment, device, address);
@@ -139,6 +143,7 @@ HOT INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem
               ze_device_handle_t device, void **address)
 {
     struct request request = {CALL_ALLOC_SHARED, context, device, (const void *)desc, .size = size};
+    transit_depart(size);
     const unsigned outer = thread_passes_on(ON(ALLOC_SHARED));
     request.result =
         REAL(loader, zeMemAllocShared)(context, desc, host_desc, size, alignment, device, address);
@@ -150,6 +155,7 @@ HOT INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_all
               size_t size, size_t alignment, void **address)
 {
     struct request request = {CALL_ALLOC_HOST, context, NULL, (const void *)desc, .size = size};
+    transit_depart(size);
     const unsigned outer = thread_passes_on(ON(ALLOC_HOST));
     request.result = REAL(loader, zeMemAllocHost)(context, desc, size, alignment, address);
     calls_in_flight = outer;
@@ -161,11 +167,13 @@ HOT INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_all
 static bool refund(const void *address, struct freed *freed)
 {
     freed->account = NULL;
+    freed->size = 0;
     if (state_is_held() || !session_is_active())
         return false;
     state_lock();
     *freed =
         allocations_free(&state_ledger.allocations, &state_ledger.accounts, (uintptr_t)address);
+    transit_depart(freed->size);
     const bool is_mapped =
         !freed->account && ledger_next_map(&state_ledger, NULL, span_of(0, (uintptr_t)address, 1));
     cards_log(freed->account);
@@ -199,6 +207,7 @@ HOT INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
     const bool is_watched = refund(address, &freed) &&
                             watch_free(&watch, loader, caller, CALL_MEM_FREE, context, address);
     const ze_result_t result = REAL(loader, zeMemFree)(context, address);
+    transit_arrive(freed.size);
     if (!is_watched)
         return result == ZE_RESULT_SUCCESS ? result : undo_refund(CALL_MEM_FREE, &freed, result);
     watch.step.outcome.result = result;
@@ -213,6 +222,7 @@ HOT INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ex
     const bool is_watched = refund(address, &freed) &&
                             watch_free(&watch, loader, caller, CALL_MEM_FREE_EXT, context, address);
     const ze_result_t result = REAL(loader, zeMemFreeExt)(context, desc, address);
+    transit_arrive(freed.size);
     if (!is_watched)
         return result == ZE_RESULT_SUCCESS ? result
                                            : undo_refund(CALL_MEM_FREE_EXT, &freed, result);

@@ -48,6 +48,13 @@ static void after_fork_in_child(void)
     session.begun = session.has_called = false;
 }
 
+void session_guard_fork(void)
+{
+    static atomic_bool is_guarded;
+    if (!atomic_exchange(&is_guarded, true))
+        pthread_atfork(state_lock, state_unlock, after_fork_in_child);
+}
+
 static bool names_a_log(void)
 {
     return setup.log[0] || setup.audit[0] || setup.index[0];
@@ -63,7 +70,7 @@ static void load(void)
     setup.audit = session.values.of[SETTING_AUDIT];
     setup.has_log = names_a_log();
     session.exit_status = -1;
-    pthread_atfork(state_lock, state_unlock, after_fork_in_child);
+    session_guard_fork();
 }
 
 COLD static void find_role(void)
@@ -88,7 +95,7 @@ bool session_is_active(void)
 
 __attribute__((constructor)) static void at_load(void)
 {
-    if (!session_is_active() || getenv(ALT_DRIVERS_VARIABLE))
+    if (!session_is_active())
         return;
     /* libc's own setenv: bash defines another, which is not ready this early. */
     __typeof__(setenv) *set = AS_FUNCTION(__typeof__(setenv) *, lookup_plain(RTLD_NEXT, "setenv"));
@@ -147,7 +154,8 @@ static void configure(bool is_simulated)
     setup.logs_arguments = choose(SETTING_ARGUMENTS, false);
     setup.print = (enum detail)choose(SETTING_PRINT, discreet ? DETAIL_FINDINGS : DETAIL_CALLS);
     setup.record = (enum detail)choose(SETTING_RECORD, DETAIL_CALLS);
-    state_history.fix = setup.fix = choose_fix();
+    state_history.fix = choose_fix();
+    setup.fix = state_history.fix;
     console_write(&session.warnings);
     text_cut(&session.warnings, 0);
 }
@@ -179,8 +187,8 @@ COLD static void begin(uint32_t driver_version, bool is_call)
         setup.first_seq = session.last_seq + 1;
         setup.driver_version = driver_version;
         setup.sycl_runtime = has_sycl ? sycl.path : NULL;
+        session.begun = true; /* first, so that exit waits for the log's first record */
         publish_begin();
-        session.begun = true;
         session.has_called = is_call;
     }
     output_unlock();

@@ -9,6 +9,7 @@
 #include "live/session.h"
 #include "live/state.h"
 #include "live/thread.h"
+#include "live/transit.h"
 #include "os/process.h"
 #include "os/stack.h"
 #include "output/console.h"
@@ -25,6 +26,13 @@ static void open_account(const struct loader *loader, struct step *step)
     struct account *account = cards_account(loader, facts->on_host ? NULL : device, false);
     if (step->call.id == CALL_CREATE)
         step->maker = cards_maker(account, step->call.size, step->maker);
+}
+
+static size_t size_in_transit(const struct step *step)
+{
+    if (step->call.id == CALL_DESTROY)
+        return step->view.physical.sent_size;
+    return step->call.id == CALL_CREATE ? step->call.size : 0;
 }
 
 COLD static void look_at_address(struct step *step)
@@ -87,6 +95,7 @@ HOT bool watch_begin(struct watch *watch, const struct loader *loader, const voi
         look_at_address(step);
     effect_foresee(step);
     settle_begin(&state_ledger, step);
+    transit_depart(size_in_transit(step));
     step->range_is_patched = call->id == CALL_SET_ACCESS && patch_takes_set(&watch->patch, step);
     judge_before(&watch->review);
     state_unlock();
@@ -144,13 +153,14 @@ HOT SHARED ze_result_t watch_end(struct watch *watch)
         look_for_map(watch->patch.loader, step, doubtful);
 
     state_lock();
-    if (step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
-        cards_ask_use(watch->patch.loader, step->facts.device);
     if (judge_wants_stack(review)) {
         state_unlock();
         review->stack = stack_here();
         state_lock();
     }
+    transit_arrive(size_in_transit(step));
+    if (step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+        cards_ask_use(watch->patch.loader, step->facts.device);
     settle_end(&state_ledger, step);
     const bool proves_device =
         step->call.id == CALL_CREATE && step_passed(step) && !step->facts.on_host;

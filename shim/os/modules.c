@@ -88,14 +88,27 @@ static int visit_map(const struct link_map *map, uintptr_t base, struct search *
     return visit(&info, sizeof info, search);
 }
 
+/* The only module that can be the one, by the list alone. No other may be read: one that was being
+ * unloaded at the fork stays in the child's list, without its memory. */
+static const struct link_map *find_candidate(const struct search *search)
+{
+    const struct link_map *nearest = NULL;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        if (search->prefix && starts_with(path_base(map->l_name), search->prefix))
+            return map;
+        const bool lies_below = !search->prefix && map->l_addr <= (uintptr_t)search->address;
+        if (lies_below && (!nearest || map->l_addr > nearest->l_addr))
+            nearest = map;
+    }
+    return nearest;
+}
+
 static bool walk(struct search *search)
 {
     if (!lock_may_be_stuck)
         return dl_iterate_phdr(visit, search);
-    const struct link_map *map = _r_debug.r_map;
-    while (map && !visit_map(map, map->l_addr, search))
-        map = map->l_next;
-    return map != NULL;
+    const struct link_map *map = find_candidate(search);
+    return map && visit_map(map, map->l_addr, search);
 }
 
 /* A libgcc_s that was built for an older glibc takes dl_iterate_phdr's lock. This looks once, since

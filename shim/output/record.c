@@ -236,6 +236,7 @@ void record_memory(const struct statement *statement, const uint32_t path_sites[
     put_flag(&text, KEY(host_memory), !account->has_card);
     json_number(&text, KEY(bytes), account->bytes);
     json_number(&text, KEY(peak), account->peak);
+    json_optional_number(&text, KEY(serial), account->logged.count);
     json_optional_number(&text, KEY(least), account->logged.least);
     json_optional_number(&text, KEY(ordinary), account->ordinary);
     json_optional_number(&text, KEY(migratable), account->migratable);

@@ -140,3 +140,108 @@ int main(void) {
 END
     ZEALIGN_PRINT=none preloaded ./app
 }
+
+# A library whose lock is taken for a fork, while a thread that holds it makes a call. Its
+# constructor runs before that of any preload, and before the driver is loaded.
+build_app_with_pool() {
+    "$CC" -shared -fPIC -pthread -xc - -o libpool.so <<'END'
+#include <pthread.h>
+pthread_mutex_t pool = PTHREAD_MUTEX_INITIALIZER;
+_Atomic int is_forking;
+static void lock(void) { is_forking = 1; pthread_mutex_lock(&pool); }
+static void unlock(void) { pthread_mutex_unlock(&pool); }
+__attribute__((constructor)) static void start(void) { pthread_atfork(lock, unlock, unlock); }
+END
+    build_app -pthread -xc - -xnone "$PWD/libpool.so" <<'END'
+#include "gpu.h"
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+extern pthread_mutex_t pool;
+extern _Atomic int is_forking;
+static _Atomic int has_pool;
+static void *grow(void *unused) {
+    pthread_mutex_lock(&pool);
+    for (has_pool = 1; !is_forking;) usleep(100);
+    MUST(gpu_cycle(2 * MIB));
+    pthread_mutex_unlock(&pool);
+}
+int main(void) {
+    int status;
+    alarm(30);
+    gpu_open(0);
+    pthread_create(&(pthread_t){0}, NULL, grow, NULL);
+    while (!has_pool) usleep(100);
+    if (fork() == 0) { alarm(30); _exit(gpu_cycle(2 * MIB) != 0); }
+    return wait(&status) < 0 || status;
+}
+END
+}
+
+@test "a fork that waits for a library's lock deadlocks with neither the library nor the simulator" {
+    build_app_with_pool
+    ZEALIGN_LOG=logs preloaded ./app
+    same "$(logged call .seq | wc -w)" 12
+}
+
+@test "a child that is forked while a plugin is half unloaded goes on" {
+    "$CC" -shared -fPIC -xc - -o plugin.so <<<'int nothing;'
+    build_app -pthread -xc - -xnone <<'END'
+#include "gpu.h"
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(void) {
+    int status;
+    gpu_open(0);
+    pthread_create(&(pthread_t){0}, NULL, (void *(*)(void *))pause, NULL);
+    struct link_map *plugin = dlopen("./plugin.so", RTLD_NOW);
+    if (fork() == 0) { /* dlclose unmaps a module before it takes it off the list */
+        munmap((void *)plugin->l_addr, 1);
+        _exit(gpu_cycle(2 * MIB) != 0);
+    }
+    return wait(&status) < 0 || status;
+}
+END
+    ZEALIGN_LOG=logs preloaded ./app
+    same "$(logged call .seq | wc -w)" 6
+}
+
+@test "exit waits for a log that another thread is just opening" {
+    build_app -pthread -rdynamic -xc - -xnone <<'END'
+#include "gpu.h"
+#include <pthread.h>
+#include <unistd.h>
+static _Atomic int has_file;
+int flock(int file, int operation) { has_file = 1; return usleep(200000); }
+static void *work(void *unused) { gpu_page_size(1); pause(); }
+int main(void) {
+    alarm(30);
+    gpu_open(0);
+    pthread_create(&(pthread_t){0}, NULL, work, NULL);
+    while (!has_file) usleep(100);
+}
+END
+    ZEALIGN_LOG=logs preloaded ./app
+    same "$(logged start .format) $(logged end .type)" "1 end"
+}
+
+@test "a host's own getenv is not called before its constructors have run" {
+    "$CC" -rdynamic -xc - -o app <<'END'
+#include <unistd.h>
+static int is_ready;
+__attribute__((constructor)) static void start(void) { is_ready = 1; }
+char *getenv(const char *name) { if (!is_ready) _exit(9); return 0; }
+int main(void) { return 0; }
+END
+    unnoticed ./app
+    ZEALIGN_SIM_DRIVER=$SIM preloaded ./app
+}
+
+@test "behind another getenv hook, the switch is not thrown for calls that bypass the library" {
+    DEEP_BIND=1 ZEALIGN_FIX=fit LD_PRELOAD="$T/other_getenv.so $LIB" "$T/plugin_host" "$T/play.so" "query 4M" >said
+    same "$(cat said)" "query SUCCESS 2097152"
+}

@@ -419,3 +419,20 @@ END
     ZEALIGN_LOG=logs preloaded ./app
     same "$(report_of '[.memory.devices[0].peak, .findings]' logs)" "[1073741824,[]]"
 }
+
+@test "memory that passes from one thread to another in mid-call is counted once" {
+    for call in zePhysicalMemDestroy zeMemFree; do
+        rm -rf logs
+        ZEALIGN_LOG=logs LD_PRELOAD="$LIB $T/stall.so" "$T/rivals" "$call" after >said
+        same "$(cat said) $(report_of '[.findings[].rule, .memory.devices[0].peak] | join(" ")' logs)" "SUCCESS $((16 << 30))"
+        lacks "$("$ZEALIGN" report --format json logs)" $((32 << 30))
+    done
+}
+
+@test "a memory record that another thread's has overtaken is not taken for the latest" {
+    play "hold device 8G; release; hold device 4G"
+    jq -sc '(map(.type == "memory" and .bytes == 0) | index(true)) as $late | .[:$late] + .[$late + 1:-1] + [.[$late], .[-1]] | .[]' \
+        logs/* >overtaken.jsonl
+    same "$(jq -s 'map(select(.type == "memory")) | last.bytes' overtaken.jsonl)" 0
+    same "$(report_of '.findings[] | "\(.rule) \(.held_ordinary)"' overtaken.jsonl)" "leak $((4 << 30))"
+}

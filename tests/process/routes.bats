@@ -133,3 +133,31 @@ CDLL('$T/dlsym/libsycl.so')['$(grep 'async_mallocERNS0_7handler' "$ROOT/tests/ex
     run -0 preloaded "$T/unwrapped" zeVirtualMemMap
     has "$output" "zeVirtualMemMap libzealign.so libzealign.so"
 }
+
+@test "a loader that comes back while its slot is being reclaimed keeps it" {
+    sed 's/4096/8192/' "$ROOT/tests/programs/dlsym/tiny_loader.c" |
+        "$CC" -shared -fPIC -DIS_LOADER -isystem "$DEPS/usr/include" -xc - -o other.so
+    "$CC" -w -D_GNU_SOURCE -rdynamic -DLOADER="\"$T/dlsym/loader.so\"" -xc - -ldl -o app <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+#define QUERY "zeVirtualMemQueryPageSize"
+static int (*real)(const void *, Dl_info *), (*query)(void *, void *, size_t, size_t *), is_gone;
+/* Just as the library learns that the loader has gone, it is opened again, as by another thread. */
+int dladdr(const void *address, Dl_info *info) {
+    const int found = real(address, info);
+    if (!found && is_gone) { is_gone = 0; query = dlsym(dlopen(LOADER, RTLD_NOW), QUERY); }
+    return found;
+}
+int main(void) {
+    size_t page;
+    real = dlsym(RTLD_NEXT, "dladdr");
+    void *other = dlopen("./other.so", RTLD_NOW), *loader = dlopen(LOADER, RTLD_NOW);
+    dlsym(loader, QUERY);
+    is_gone = dlclose(loader) == 0;
+    dlsym(other, QUERY);
+    query(&page, &page, 4096, &page);
+    printf("%zu\n", page);
+}
+END
+    same "$(ZEALIGN_PRINT=none preloaded ./app)" 4096
+}

@@ -71,6 +71,14 @@ END
     FAKE_CAPACITY=23347 gives "hold device 20G; hold device $((2800 - missing))M" ""
 }
 
+@test "memory that another thread has in mid-call is not blamed on other processes" {
+    for moment in "zeMemAllocDevice after" "zeMemFree before" "zePhysicalMemCreate after" "zePhysicalMemDestroy before"; do
+        # shellcheck disable=SC2086 # two words
+        FAKE_CAPACITY=23347 PRELOAD="$LIB $T/stall.so" on_intel "$T/rivals" $moment
+        same "$moment: $status $output $(logged finding .cause)" "$moment: 0 OUT_OF_DEVICE_MEMORY device_unexplained"
+    done
+}
+
 @test "the rounding that is shown is what the driver takes" {
     for row in "b60 1100000" "b60 700K" "b60 2100K" "b60 4K" "a770 4K" "a770 1100000" "max1550 4K"; do
         read -r card size <<<"$row"

@@ -49,6 +49,18 @@ TEST(a_call_that_fails_gives_nothing_back)
     assert_memory_equal(&ledger.held, &before, sizeof before);
 }
 
+TEST(what_a_destroy_under_way_has_given_back_is_not_counted_twice)
+{
+    struct flight late;
+    start(FIX_OFF);
+    passes(CREATE(1, 4 * MIB));
+    delay(&late, DESTROY(1));
+    passes(CREATE(2, 4 * MIB));
+    land(&late);
+    assert_int_equal(ledger.totals.peak_physical, 4 * MIB);
+    assert_int_equal(ledger.held.physical_bytes, 4 * MIB);
+}
+
 TEST(a_late_free_spares_the_next_owner_of_its_address)
 {
     struct flight late;

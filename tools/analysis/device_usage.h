@@ -36,6 +36,7 @@ struct device_usage {
     struct share *at_peak;
 
     uint64_t end_ns; /* of its process's log */
+    uint64_t serial; /* of the latest */
     struct sample latest;
     uint64_t ordinary, fixed_bytes; /* the parts of the latest that are, and that cannot migrate */
     struct refusal refusal;         /* the latest */

@@ -96,8 +96,11 @@ void devices_take(struct process *process, const struct record *record)
     device->is_forked = json_is_true(VALUE(forked));
     device->borrowed = max_u64(device->borrowed, NUMBER(borrowed));
     device->rounding = max_u64(device->rounding, NUMBER(rounding));
-    if (NUMBER(peak) < device->peak) /* with threads, records can be out of order */
+    /* With threads, records can be out of order. */
+    if (NUMBER(peak) == device->peak ? NUMBER(serial) < device->serial
+                                     : NUMBER(peak) < device->peak)
         return;
+    device->serial = NUMBER(serial);
     device->peak = NUMBER(peak);
     memset(device->holders, 0, sizeof device->holders);
     devices_read_holders(report, record, device->holders, COUNT_OF(device->holders));

@@ -297,6 +297,10 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
         take_totals(&summary->usage.totals,
                     (struct totals){NUMBER(peak_reserved), NUMBER(peak_physical),
                                     NUMBER(peak_added), NUMBER(rewritten_calls)});
+    /* The library's own peak is the true one: a Create can be logged before the Destroy, in another
+     * thread, that made room for it. */
+    if (type == RECORD_end && VALUE(peak_physical))
+        process->ledger.totals.peak_physical = process->ledger.totals.peak_added = 0;
     summary->lost = max_u64(summary->lost, NUMBER(lost));
     process->records += VALUE(record) != NULL;
     process->last_record = max_u64(process->last_record, NUMBER(record));

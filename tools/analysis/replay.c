@@ -149,7 +149,7 @@ void replay_call(struct process *process, const struct record *record)
     struct ledger_entry *object = ledger_physical(&process->ledger, call->physical);
     if (object && call->id != CALL_CREATE && added_memory(&step))
         step.outcome.added_bytes =
-            ledger_extend_physical(&process->ledger, object, added_memory(&step));
+            ledger_recharge_physical(&process->ledger, object, added_memory(&step));
     if (call->id == CALL_QUERY && call->size == 1)
         process->one_byte = (struct past_query){.seq = step.seq, .answer = step.outcome.answer};
     note_refusal(process, &step);

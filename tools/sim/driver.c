@@ -14,19 +14,14 @@
 
 static char the_driver;
 
-static void unlock(void)
-{
-    sim_unlock(ZE_RESULT_SUCCESS);
-}
-
 static void start(void)
 {
+    sim_guard_fork(); /* first, so that the handlers below find the lock free in a child */
     profile_select();
     notices_start();
     engine_start();
     pthread_atfork(NULL, NULL, streams_forget_kernel);
     pthread_atfork(NULL, NULL, backing_leave_common);
-    pthread_atfork(sim_lock, unlock, unlock);
 }
 
 ENTRY(ze_global, Init, ze_init_flags_t flags)

@@ -8,6 +8,9 @@
 void sim_lock(void);
 ze_result_t sim_unlock(ze_result_t result);
 
+/* From now on, no other thread takes the lock while one forks. */
+void sim_guard_fork(void);
+
 /* Waits, with the lock held, for `*done`. Gives NOT_READY after `timeout_ns`. */
 ze_result_t sim_wait(const bool *done, uint64_t timeout_ns);
 void sim_wake(void);

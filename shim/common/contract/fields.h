@@ -42,7 +42,7 @@ enum record_type {
     /* memory, and findings about it */                                                            \
     X(card) X(identity) X(paths) X(peak_count) X(growing) X(ordinary) X(migratable) X(least)       \
     X(refusing) X(forked) X(shortened) X(missing) X(rounding) X(cached) X(freed_shared)            \
-    X(card_used) X(elsewhere) X(held_by_others) X(held_ordinary) X(sharers)                        \
+    X(card_used) X(elsewhere) X(held_by_others) X(held_ordinary) X(sharers) X(serial)              \
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \

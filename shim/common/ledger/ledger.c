@@ -105,16 +105,26 @@ void ledger_add_physical(struct ledger *ledger, struct ledger_entry *entry,
     hold_physical(ledger, charge.bytes, charge.padding);
 }
 
-size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physical, size_t bytes)
+void ledger_refund_physical(struct ledger *ledger, struct ledger_entry *physical)
 {
-    const struct charge before = physical->physical.charge;
-    account_refund(&before);
-    physical->physical.charge =
-        account_charge(before.account, before.branch ? before.branch->frames : NULL,
-                       before.bytes + bytes, physical->extent.size, before.rounded);
-    const size_t padding = physical->physical.charge.padding - before.padding;
-    hold_physical(ledger, bytes, padding);
-    return padding;
+    if (physical->physical.is_refunded)
+        return;
+    physical->physical.is_refunded = true;
+    ledger->held.physical_bytes -= physical->physical.charge.bytes;
+    ledger->held.physical_padding -= physical->physical.charge.padding;
+    account_refund(&physical->physical.charge);
+}
+
+size_t ledger_recharge_physical(struct ledger *ledger, struct ledger_entry *physical, size_t more)
+{
+    ledger_refund_physical(ledger, physical);
+    struct charge *charge = &physical->physical.charge;
+    const struct charge before = *charge;
+    *charge = account_charge(before.account, before.branch ? before.branch->frames : NULL,
+                             before.bytes + more, physical->extent.size, before.rounded);
+    physical->physical.is_refunded = false;
+    hold_physical(ledger, charge->bytes, charge->padding);
+    return charge->padding - before.padding;
 }
 
 void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry,
@@ -180,9 +190,7 @@ void ledger_remove_physical(struct ledger *ledger, struct ledger_entry *physical
         map->extent.is_orphan = true;
     }
     ledger->held.physicals--;
-    ledger->held.physical_bytes -= physical->physical.charge.bytes;
-    ledger->held.physical_padding -= physical->physical.charge.padding;
-    account_refund(&physical->physical.charge);
+    ledger_refund_physical(ledger, physical);
     interval_delete(&ledger->physicals, physical);
 }
 

@@ -25,6 +25,7 @@ struct ledger_entry {
             struct charge charge;
             LIST_HEAD(, ledger_entry) maps;
             ze_device_handle_t device; /* NULL on the host */
+            bool is_refunded;          /* its Destroy is under way */
         } physical;
         struct {
             struct ledger_entry *reservation;
@@ -96,8 +97,11 @@ void ledger_add_map(struct ledger *ledger, struct ledger_entry *entry,
                     struct ledger_entry *reservation, struct ledger_entry *physical,
                     size_t bound_size);
 
-/* Charges an object for more memory than its Create took. Returns how much of that is padding. */
-size_t ledger_extend_physical(struct ledger *ledger, struct ledger_entry *physical, size_t bytes);
+/* Takes an object's bytes out of the accounts and the holdings, and leaves its entry. */
+void ledger_refund_physical(struct ledger *ledger, struct ledger_entry *physical);
+
+/* Charges it anew, for `more` bytes than before. Returns how much of those is padding. */
+size_t ledger_recharge_physical(struct ledger *ledger, struct ledger_entry *physical, size_t more);
 
 /* Adds `span`, which includes the map, to the map's claim. */
 void ledger_claim(struct ledger *ledger, struct ledger_entry *map, struct span span);

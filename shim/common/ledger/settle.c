@@ -32,6 +32,23 @@ static void enter_map(struct ledger *ledger, struct step *step)
     step->entry = NULL;
 }
 
+/* NULL if a later object has taken its handle. */
+static struct ledger_entry *object_to_destroy(const struct ledger *ledger, const struct step *step)
+{
+    struct ledger_entry *physical = ledger_physical(ledger, step->call.physical);
+    return physical && physical->extent.seq == step->origin_seq ? physical : NULL;
+}
+
+/* The driver may give the memory to another thread before this one is back. */
+static void begin_destroy(struct ledger *ledger, struct step *step)
+{
+    if (!step->origin_seq)
+        step->origin_seq = step->view.physical.seq;
+    struct ledger_entry *physical = object_to_destroy(ledger, step);
+    if (physical)
+        ledger_refund_physical(ledger, physical);
+}
+
 void settle_begin(struct ledger *ledger, struct step *step)
 {
     const enum call_id id = step->call.id;
@@ -45,8 +62,8 @@ void settle_begin(struct ledger *ledger, struct step *step)
         enter_map(ledger, step);
     else if (id == CALL_FREE && !step->origin_seq)
         step->origin_seq = step->view.reservation.seq;
-    else if (id == CALL_DESTROY && !step->origin_seq)
-        step->origin_seq = step->view.physical.seq;
+    else if (id == CALL_DESTROY)
+        begin_destroy(ledger, step);
 }
 
 uintptr_t settle_wants_look(const struct step *step)
@@ -197,12 +214,14 @@ static void settle_free(struct ledger *ledger, const struct step *step)
     endings_note(&ledger->frees, step->seq, step->call.address, max_u64(step->call.size, 1));
 }
 
-static void settle_destroy(struct ledger *ledger, const struct step *step)
+static void settle_destroy(struct ledger *ledger, const struct step *step, bool gives_back)
 {
-    struct ledger_entry *physical = ledger_physical(ledger, step->call.physical);
-    if (physical && physical->extent.seq == step->origin_seq)
+    struct ledger_entry *physical = object_to_destroy(ledger, step);
+    if (physical && gives_back)
         ledger_remove_physical(ledger, physical);
-    if (step->origin_seq)
+    else if (physical)
+        ledger_recharge_physical(ledger, physical, 0);
+    if (step->origin_seq && gives_back)
         endings_note(&ledger->destroys, step->seq, (uintptr_t)step->call.physical, 0);
 }
 
@@ -225,8 +244,8 @@ void settle_end(struct ledger *ledger, struct step *step)
         settle_unmap(ledger, step);
     else if (id == CALL_FREE && gives_back)
         settle_free(ledger, step);
-    else if (id == CALL_DESTROY && gives_back)
-        settle_destroy(ledger, step);
+    else if (id == CALL_DESTROY)
+        settle_destroy(ledger, step, gives_back);
     else if (id == CALL_SET_ACCESS && passed)
         settle_access(ledger, step);
 

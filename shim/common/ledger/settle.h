@@ -8,9 +8,9 @@
 
 #include "common/ledger/step.h"
 
-/* Before the driver sees the call. Takes the view, and enters a Map. `origin_seq` must be 0, unless
- * a log has given it. Memory for a new object is taken now, so that the patch grows nothing that is
- * then forgotten. */
+/* Before the driver sees the call. Takes the view, enters a Map, and refunds a Destroy.
+ * `origin_seq` must be 0, unless a log has given it. Memory for a new object is taken now, so that
+ * the patch grows nothing that is then forgotten. */
 void settle_begin(struct ledger *ledger, struct step *step);
 
 /* Once the outcome is known. Every settle_begin needs one. */
