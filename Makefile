@@ -58,8 +58,8 @@ $(BUILD)/have-level-zero:
 # Stacks are taken through our frames, and exceptions thrown through them.
 OBJECT_FLAGS = $(LTO) $(STRING_CALLS) $(NO_PAIRS) -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt
 # These run before a sanitizer has started.
-$(call objects,shim/entry/early.c shim/entry/getenv.c shim/os/plain_lookup.c shim/os/symbols.c): \
-	OBJECT_FLAGS += -fno-sanitize=all
+$(call objects,shim/entry/early.c shim/entry/getenv.c shim/entry/register_atfork.c shim/os/atfork.c \
+	shim/os/plain_lookup.c shim/os/symbols.c): OBJECT_FLAGS += -fno-sanitize=all
 # The assembler includes a file, which link-time optimisation would look for in another folder.
 $(call objects,tools/cli/self_test.c): OBJECT_FLAGS =
 $(call objects,tools/cli/self_test.c): tests/drivers.txt

@@ -1,6 +1,8 @@
 /* Finds this copy's role, and turns the settings into the setup. */
 #include "live/session.h"
 #include "live/state.h"
+#include "live/transit.h"
+#include "os/atfork.h"
 #include "os/guest.h"
 #include "os/modules.h"
 #include "os/plain_lookup.h"
@@ -32,27 +34,22 @@ static struct {
     _Atomic uint64_t last_seq;
     int exit_status;
     atomic_bool awaits_exit;
-    struct setting_values values;
+    struct setting_values values; /* under the output lock, once they are loaded */
+    char simulator[PATH_MAX]; /* as loaded: a constructor can take no lock that a host may wrap */
     /* Kept until the first call: a process that never uses Level Zero must hear nothing from us. */
     struct text warnings;
     char warning_bytes[2048];
 } session;
 
-static void after_fork_in_child(void)
+void session_after_fork(void)
 {
     KEEP_ERRNO;
     state_ledger.totals.rewritten_calls = 0;
+    transit.arrivals = transit.departures;
     state_lock_after_fork();
     modules_after_fork();
     publish_after_fork();
     session.begun = session.has_called = false;
-}
-
-void session_guard_fork(void)
-{
-    static atomic_bool is_guarded;
-    if (!atomic_exchange(&is_guarded, true))
-        pthread_atfork(state_lock, state_unlock, after_fork_in_child);
 }
 
 static bool names_a_log(void)
@@ -65,12 +62,14 @@ static void load(void)
     process_capture();
     session.warnings = text_over(session.warning_bytes, sizeof session.warning_bytes);
     settings_load(&session.values, session.library_path, &session.warnings);
+    struct text simulator = text_over(session.simulator, sizeof session.simulator);
+    text_puts(&simulator, session.values.of[SETTING_SIM_DRIVER]);
     setup.log = session.values.of[SETTING_LOG];
     setup.index = session.values.of[SETTING_INDEX];
     setup.audit = session.values.of[SETTING_AUDIT];
     setup.has_log = names_a_log();
     session.exit_status = -1;
-    session_guard_fork();
+    atfork_guard_state(session_after_fork);
 }
 
 COLD static void find_role(void)
@@ -95,14 +94,12 @@ bool session_is_active(void)
 
 __attribute__((constructor)) static void at_load(void)
 {
-    if (!session_is_active())
+    if (!session_is_active() || !session.simulator[0])
         return;
     /* libc's own setenv: bash defines another, which is not ready this early. */
     __typeof__(setenv) *set = AS_FUNCTION(__typeof__(setenv) *, lookup_plain(RTLD_NEXT, "setenv"));
-    output_lock(); /* an earlier constructor may have started a thread that makes calls */
-    if (set && session.values.of[SETTING_SIM_DRIVER][0])
-        set(ALT_DRIVERS_VARIABLE, session.values.of[SETTING_SIM_DRIVER], 0);
-    output_unlock();
+    if (set)
+        set(ALT_DRIVERS_VARIABLE, session.simulator, 0);
 }
 
 static int choose(enum setting_id id, int fallback)

@@ -8,9 +8,8 @@
  * leaves everything to the first. Ask this before the others. */
 bool session_is_active(void);
 
-/* Registers our handlers for fork, unless that has been done. It may come before any constructor.
- */
-void session_guard_fork(void);
+/* The child's handler, as os/atfork.h describes it. */
+void session_after_fork(void);
 
 /* Whether the settings ask for fit just now. A script may have changed them since we were loaded.
  */

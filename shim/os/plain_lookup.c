@@ -19,6 +19,8 @@ void *lookup_plain(void *handle, const char *name)
 {
     if (!libc_dlsym)
         libc_dlsym = AS_FUNCTION(dlsym_function *, dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
+    if (!libc_dlsym) /* libc was preloaded, or linked, ahead of us */
+        libc_dlsym = AS_FUNCTION(dlsym_function *, dlvsym(RTLD_DEFAULT, "dlsym", DLSYM_VERSION));
     /* Volatile forbids a tail call, which would make our caller the origin of RTLD_NEXT. */
     void *volatile found = libc_dlsym(handle, name);
     return found;

@@ -14,6 +14,7 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -53,10 +54,11 @@ static void warn_once(struct log_file *file, const char *path, const char *reaso
     file->warned = true;
 }
 
+/* This and the next run in fork's handler too, and so go past the host's wrappers. */
 static bool is_the_log(const struct log_file *file, int descriptor)
 {
     struct stat status;
-    return fstat(descriptor, &status) == 0 && status.st_dev == file->identity.st_dev &&
+    return syscall(SYS_fstat, descriptor, &status) == 0 && status.st_dev == file->identity.st_dev &&
            status.st_ino == file->identity.st_ino;
 }
 
@@ -64,7 +66,7 @@ static bool descriptor_is_ours(const struct log_file *file)
 {
     if (file->descriptor < 0)
         return false;
-    return file->mark ? lseek(file->descriptor, 0, SEEK_CUR) == file->mark
+    return file->mark ? syscall(SYS_lseek, file->descriptor, 0L, SEEK_CUR) == file->mark
                       : is_the_log(file, file->descriptor);
 }
 
@@ -331,7 +333,7 @@ void log_file_after_fork(void)
 {
     for (struct log_file *file = files; file < files + LOG_KIND_COUNT; file++) {
         if (file->is_in_use && descriptor_is_ours(file))
-            close(file->descriptor);
+            syscall(SYS_close, file->descriptor);
         memset(file, 0, sizeof *file);
     }
 }

@@ -36,5 +36,5 @@ struct text output_scratch(void)
 void output_after_fork(void)
 {
     if (!depth)
-        pthread_mutex_init(&mutex, NULL);
+        mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }

@@ -141,9 +141,8 @@ END
     ZEALIGN_PRINT=none preloaded ./app
 }
 
-# A library whose lock is taken for a fork, while a thread that holds it makes a call. Its
-# constructor runs before that of any preload, and before the driver is loaded.
-build_app_with_pool() {
+# The library's constructor runs before that of any preload, and before the driver is loaded.
+@test "a fork that waits for a library's lock deadlocks with neither zealign nor the simulator" {
     "$CC" -shared -fPIC -pthread -xc - -o libpool.so <<'END'
 #include <pthread.h>
 pthread_mutex_t pool = PTHREAD_MUTEX_INITIALIZER;
@@ -176,10 +175,6 @@ int main(void) {
     return wait(&status) < 0 || status;
 }
 END
-}
-
-@test "a fork that waits for a library's lock deadlocks with neither the library nor the simulator" {
-    build_app_with_pool
     ZEALIGN_LOG=logs preloaded ./app
     same "$(logged call .seq | wc -w)" 12
 }
@@ -229,12 +224,13 @@ END
     same "$(logged start .format) $(logged end .type)" "1 end"
 }
 
-@test "a host's own getenv is not called before its constructors have run" {
+@test "a host's own getenv or mutex is not called before its constructors have run" {
     "$CC" -rdynamic -xc - -o app <<'END'
 #include <unistd.h>
 static int is_ready;
 __attribute__((constructor)) static void start(void) { is_ready = 1; }
 char *getenv(const char *name) { if (!is_ready) _exit(9); return 0; }
+int pthread_mutex_lock(void *mutex) { if (!is_ready) _exit(9); return 0; }
 int main(void) { return 0; }
 END
     unnoticed ./app
@@ -244,4 +240,74 @@ END
 @test "behind another getenv hook, the switch is not thrown for calls that bypass the library" {
     DEEP_BIND=1 ZEALIGN_FIX=fit LD_PRELOAD="$T/other_getenv.so $LIB" "$T/plugin_host" "$T/play.so" "query 4M" >said
     same "$(cat said)" "query SUCCESS 2097152"
+}
+
+@test "a forked child does not call a wrapper whose lock is still taken for the fork" {
+    "$CC" -w -D_GNU_SOURCE -shared -fPIC -pthread -xc - -ldl -o files.so <<'END'
+#include <dlfcn.h>
+#include <pthread.h>
+static int is_locked;
+static void toggle(void) { is_locked = !is_locked; }
+__attribute__((constructor)) static void start(void) { pthread_atfork(toggle, toggle, toggle); }
+#define WRAP(name) long name(long a, long b, long c) { \
+    if (is_locked) _exit(9); \
+    return ((long (*)())dlsym(RTLD_NEXT, #name))(a, b, c); }
+WRAP(close) WRAP(lseek) WRAP(fstat)
+END
+    build_app -xc - -xnone <<'END'
+#include "gpu.h"
+#include <sys/wait.h>
+#include <unistd.h>
+int main(void) {
+    int status;
+    gpu_open(0);
+    gpu_page_size(1);
+    if (fork() == 0) _exit(0);
+    return wait(&status) < 0 || status;
+}
+END
+    for log in logs /dev/stdout; do
+        ZEALIGN_LOG=$log LD_PRELOAD="$LIB $PWD/files.so" ./app
+        ZEALIGN_LOG=$log LD_PRELOAD="$PWD/files.so $LIB" ./app
+    done
+}
+
+@test "another hook of pthread_atfork is not entered twice" {
+    "$CC" -w -D_GNU_SOURCE -shared -fPIC -pthread -xc - -ldl -o hook.so <<'END'
+#include <dlfcn.h>
+static int depth;
+int __register_atfork(void *prepare, void *parent, void *child, void *module) {
+    if (depth++) _exit(9);
+    const int error = ((int (*)())dlsym(RTLD_NEXT, "__register_atfork"))(prepare, parent, child, module);
+    return depth--, error;
+}
+END
+    "$CC" -w -shared -fPIC -pthread -xc - -o user.so <<<'__attribute__((constructor)) void start(void) { pthread_atfork(0, 0, 0); }'
+    LD_PRELOAD="$PWD/hook.so $LIB $PWD/user.so" /bin/true
+    LD_PRELOAD="$LIB $PWD/hook.so $PWD/user.so" /bin/true
+}
+
+@test "a host's fork handlers can call Level Zero, and the simulator does not make them wait" {
+    build_app -pthread -rdynamic -xc - -xnone <<'END'
+#include "gpu.h"
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int nanosleep(const struct timespec *time, struct timespec *left) { _exit(9); }
+static void call(void) { MUST(gpu_cycle(2 * MIB)); }
+int main(void) {
+    int status;
+    pthread_atfork(call, call, call);
+    gpu_open(0);
+    if (fork() == 0) _exit(0);
+    return wait(&status) < 0 || status;
+}
+END
+    ZEALIGN_LOG=logs preloaded ./app
+    same "$(logged call .seq | wc -w)" 18
+}
+
+@test "behind libc, the library still does no harm" {
+    ZEALIGN_FIX=grow LD_PRELOAD="libc.so.6 $LIB" "$T/play" "cycle 5M" >said
+    same "$(cat said)" "cycle SUCCESS"
 }

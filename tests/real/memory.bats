@@ -79,6 +79,28 @@ END
     done
 }
 
+@test "a call that was under way at a fork does not keep the child from the card's count" {
+    build_app -pthread -rdynamic -xc - -xnone <<'END'
+#include "gpu.h"
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static _Atomic int has_stalled;
+void stall(const char *call, bool has_returned) { if (!has_stalled++) pause(); }
+static void *take(void *size) { zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, (size_t)size, 0, gpu.device, &size); }
+int main(void) {
+    gpu_open(0);
+    pthread_create(&(pthread_t){0}, NULL, take, (void *)GIB);
+    while (!has_stalled) usleep(100);
+    if (fork() == 0) take((void *)(20 * GIB));
+    wait(NULL);
+    _exit(0);
+}
+END
+    FAKE_CAPACITY=10000 FAKE_OTHERS=13000 PRELOAD="$LIB $T/stall.so" on_intel ./app
+    same "$(logged finding .cause)" device_full_by_count
+}
+
 @test "the rounding that is shown is what the driver takes" {
     for row in "b60 1100000" "b60 700K" "b60 2100K" "b60 4K" "a770 4K" "a770 1100000" "max1550 4K"; do
         read -r card size <<<"$row"

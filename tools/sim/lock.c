@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     LONGEST_FORK_MS = 1000
@@ -16,6 +17,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static _Thread_local volatile sig_atomic_t depth;
 static atomic_bool is_forking;
+static _Thread_local pid_t forking_from; /* in the thread that forks, whose handlers may call us */
 static bool is_lost;
 static void (*tell_of_loss)(void);
 
@@ -24,6 +26,8 @@ static void (*tell_of_loss)(void);
  */
 static void let_fork_pass(void)
 {
+    if (forking_from)
+        return;
     for (int waited_ms = 0; is_forking && waited_ms < LONGEST_FORK_MS; waited_ms++) {
         pthread_mutex_unlock(&mutex);
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
@@ -32,8 +36,23 @@ static void let_fork_pass(void)
     is_forking = false;
 }
 
+static void after_fork(void)
+{
+    is_forking = false;
+    forking_from = 0;
+}
+
+static void after_fork_in_child(void)
+{
+    after_fork();
+    if (!depth) /* another thread may have had it, to look at `is_forking` */
+        pthread_mutex_init(&mutex, NULL);
+}
+
 void sim_lock(void)
 {
+    if (forking_from && forking_from != getpid()) /* a child's handler that comes before ours */
+        after_fork_in_child();
     if (depth++)
         return;
     pthread_mutex_lock(&mutex);
@@ -53,19 +72,8 @@ static void before_fork(void)
 {
     sim_lock();
     is_forking = true;
+    forking_from = getpid();
     sim_unlock(ZE_RESULT_SUCCESS);
-}
-
-static void after_fork(void)
-{
-    is_forking = false;
-}
-
-static void after_fork_in_child(void)
-{
-    after_fork();
-    if (!depth) /* another thread may have had it, to look at `is_forking` */
-        pthread_mutex_init(&mutex, NULL);
 }
 
 void sim_guard_fork(void)
