@@ -200,6 +200,17 @@ COLD static bool watch_free(struct watch *watch, const struct loader *loader, co
     return watch_begin(watch, loader, caller);
 }
 
+/* `watch` is NULL unless the free is recorded. */
+static inline ze_result_t end_free(enum call_id id, const struct freed *freed, struct watch *watch,
+                                   ze_result_t result)
+{
+    transit_arrive(freed->size);
+    if (!watch)
+        return result == ZE_RESULT_SUCCESS ? result : undo_refund(id, freed, result);
+    watch->step.outcome.result = result;
+    return watch_end(watch);
+}
+
 HOT INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
     struct watch watch;
@@ -207,11 +218,7 @@ HOT INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
     const bool is_watched = refund(address, &freed) &&
                             watch_free(&watch, loader, caller, CALL_MEM_FREE, context, address);
     const ze_result_t result = REAL(loader, zeMemFree)(context, address);
-    transit_arrive(freed.size);
-    if (!is_watched)
-        return result == ZE_RESULT_SUCCESS ? result : undo_refund(CALL_MEM_FREE, &freed, result);
-    watch.step.outcome.result = result;
-    return watch_end(&watch);
+    return end_free(CALL_MEM_FREE, &freed, is_watched ? &watch : NULL, result);
 }
 
 HOT INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ext_desc_t *desc,
@@ -222,12 +229,7 @@ HOT INTERCEPT(zeMemFreeExt, ze_context_handle_t context, const ze_memory_free_ex
     const bool is_watched = refund(address, &freed) &&
                             watch_free(&watch, loader, caller, CALL_MEM_FREE_EXT, context, address);
     const ze_result_t result = REAL(loader, zeMemFreeExt)(context, desc, address);
-    transit_arrive(freed.size);
-    if (!is_watched)
-        return result == ZE_RESULT_SUCCESS ? result
-                                           : undo_refund(CALL_MEM_FREE_EXT, &freed, result);
-    watch.step.outcome.result = result;
-    return watch_end(&watch);
+    return end_free(CALL_MEM_FREE_EXT, &freed, is_watched ? &watch : NULL, result);
 }
 
 static void note_residency(const struct loader *loader, ze_device_handle_t device,

@@ -19,10 +19,7 @@ static void *find_next(void)
 atfork_function *atfork_guard_state(void (*in_child)(void))
 {
     static _Atomic(atfork_function *) next;
-    static atomic_bool is_guarded;
-    if (!next)
-        next = AS_FUNCTION(atfork_function *, find_next());
-    if (!atomic_exchange(&is_guarded, true))
+    if (!next && !atomic_exchange(&next, AS_FUNCTION(atfork_function *, find_next())))
         next(state_lock, state_unlock, in_child, NULL);
     return next;
 }

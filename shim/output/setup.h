@@ -13,7 +13,8 @@ extern struct setup {
     atomic_bool has_log;             /* of any of those kinds */
     const char *sycl_runtime;        /* its path, or NULL */
     _Atomic(enum fix_mode) fix;
-    _Atomic(enum detail) print, record;
+    _Atomic(enum detail) record;
+    enum detail print;
     uint32_t driver_version; /* of the first call */
     bool is_private, logs_arguments;
     bool is_before_calls; /* an allocation or a skipped kernel has opened the log */

@@ -48,7 +48,7 @@ load ../fit
             ZEALIGN_FIX=fit ZEALIGN_LOG=$log TSAN_OPTIONS=atexit_sleep_ms=0 run -0 setarch -R \
                 env -u ZE_ENABLE_ALT_DRIVERS ZEALIGN_SIM_DRIVER="$BUILD/tsan/libzealign_sim.so" \
                 LD_PRELOAD="$BUILD/tsan/libzealign.so $T/on_load.so" "$BUILD/tsan/tests/bystanders"
-            same "$(grep -c 'error \[bad-access\]' <<<"$output")" 2
+            same "$(count "$output" 'error \[bad-access\]')" 2
         done
     done
 }

@@ -26,7 +26,7 @@ static void (*tell_of_loss)(void);
  */
 static void let_fork_pass(void)
 {
-    if (forking_from)
+    if (!is_forking || forking_from)
         return;
     for (int waited_ms = 0; is_forking && waited_ms < LONGEST_FORK_MS; waited_ms++) {
         pthread_mutex_unlock(&mutex);
@@ -56,8 +56,7 @@ void sim_lock(void)
     if (depth++)
         return;
     pthread_mutex_lock(&mutex);
-    if (is_forking)
-        let_fork_pass();
+    let_fork_pass();
 }
 
 ze_result_t sim_unlock(ze_result_t result)

@@ -8,7 +8,7 @@
 void sim_lock(void);
 ze_result_t sim_unlock(ze_result_t result);
 
-/* From now on, no other thread takes the lock while one forks. */
+/* From now on, other threads wait for one that is forking, for up to a second. */
 void sim_guard_fork(void);
 
 /* Waits, with the lock held, for `*done`. Gives NOT_READY after `timeout_ns`. */
