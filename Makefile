@@ -99,5 +99,6 @@ clean:
 include tools/packaging/packaging.mk
 include tests/tests.mk
 include tests/engine.mk
+include tests/stacks.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,1 @@
+# The stack walker's test programs, and the hosts that try it.
