@@ -1,1 +1,36 @@
 # The stack walker's test programs, and the hosts that try it.
+
+.PHONY: walker-programs bench-stacks
+
+# These need only libc, so that they can be built for another architecture or an older glibc.
+W := $(T)/stacks
+WALKER_SOURCES := $(patsubst %,shim/os/%.c,stack stack_walk frame_cache unwind_rule own_stack readable lasting \
+	modules symbols)
+WALKER := $(call objects,$(WALKER_SOURCES) shim/os/process.c tests/stacks/walk.c) $(COMMON)
+# RPATH, since a sanitizer's dlopen would not see the program's RUNPATH.
+WITH_WALKER = -L$(W) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN',-z,now -lwalk
+$(call objects,tests/stacks/walk.c): OBJECT_FLAGS += $(LTO)
+$(W)/libwalk.so: $(WALKER)
+	$(TEST_LINK) -shared -Wl,-z,now,--version-script=tests/stacks/exports.map
+$(W)/compare.so: $(WALKER) $(call objects,tests/stacks/compare.c)
+	$(TEST_LINK) -shared -Wl,-z,now,--version-script=tests/stacks/exports.map
+PLUGINS := $(patsubst %,$(W)/%_frame.so,small equal large)
+$(PLUGINS): tests/stacks/plugin.c
+	$(TEST_C) -shared -fno-sanitize=all $(if $(findstring large,$(@F)),-DFRAME_SIZE=2000) $< -o $@
+$(W)/walker: $(call objects,tests/stacks/walker*.c) $(COMMON) | $(W)/libwalk.so $(PLUGINS)
+	$(TEST_LINK) $(WITH_WALKER)
+$(W)/bench: $(call objects,tests/stacks/bench.c) | $(W)/libwalk.so $(PLUGINS)
+	$(TEST_LINK) $(WITH_WALKER)
+# To list what the walker imports, which link-time optimisation would hide.
+$(W)/parts.o: $(WALKER_SOURCES) | $(BUILD)/have-level-zero
+	$(TEST_C) -r $^ -o $@
+walker-programs: $(W)/walker $(W)/libwalk.so $(PLUGINS)
+test-programs: walker-programs $(W)/compare.so $(W)/parts.o
+
+walker-variant-%: variant-%
+	@[ ! -e $(BUILD)/$*/can-build ] || $(MAKE) -s BUILD=$(BUILD)/$* CFLAGS='$(VARIANT_$*)' LTO= walker-programs
+test-variants test-long: $(addprefix walker-variant-,asan tsan plain)
+
+bench-stacks: all $(W)/bench $(W)/libwalk.so
+	@BUILD="$(BUILD)" tests/bench/stacks
+bench: $(if $(filter stacks,$(or $(PARTS),stacks)),bench-stacks)

@@ -1,19 +1,27 @@
-/* Names return addresses, each once. These call the host's malloc, so hold no lock of ours. */
+/* What is known of each return address: its rule, its module and its name. Nothing here takes a
+ * lock or calls malloc. */
 #pragma once
 
 #include "common/contract/frames.h"
+#include "os/unwind_rule.h"
 
-/* For a stack that has just been taken. If another module now lies at an address that has been
- * named, a new epoch begins, in which all are named afresh. */
-void frame_cache_check(const void *const *addresses, size_t depth);
-uint64_t frame_cache_epoch(void);
+struct known_module;
 
-/* Its strings are good for ever. Generated code, and a module that has been unloaded, keep only
- * their address. */
-struct frame frame_cache_name(const void *address);
+struct known_frame {
+    const struct known_module *module; /* NULL for generated code, and for garbage */
+    struct unwind_rule rule;
+    uint64_t place; /* a hash of the module and the offset, wherever that is loaded */
+};
 
-/* Only the module's path, which is for use at once. Nothing is kept. */
+/* A library can be replaced by another at its address, so this makes sure that it is still there,
+ * unless it is `checked`: the module of the frame before, or NULL. */
+struct known_frame frame_cache_find(const void *address, const struct known_module *checked);
+
+/* How often it has found a library gone. */
+uint64_t frame_cache_unloads(void);
+
+/* The path of the module that holds `address`, or "". It is good for ever. */
 const char *frame_cache_module(const void *address);
 
-/* A hash of its module and offset, wherever that is loaded. Nothing is kept. */
-uint64_t frame_cache_place(const void *address);
+/* Its strings are good for ever. Generated code keeps only its address. */
+struct frame frame_cache_name(const void *address);

@@ -1,55 +1,19 @@
-/* Finds modules without a lock where glibc allows it, and in a forked child. */
+/* Reads the dynamic linker's list without its lock. Another thread may be unloading a module, and a
+ * fork may have caught one half unloaded. So no entry is read before it is proven readable, and
+ * none is believed unless its neighbour and the module's own headers agree with it. */
 #include "os/modules.h"
-#include "common/base/build_id.h"
-#include "os/symbols.h"
+#include "os/readable.h"
 
-#include <stdatomic.h>
 #include <sys/auxv.h>
 
-#define FIND_OBJECT "_dl_find_object"
+enum {
+    MOST_MODULES = 1 << 16,
+    MOST_RESTARTS = 8
+};
 
 /* The linker marks both ends of the object that it is linking. */
 extern const char own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 extern const char own_end[] __asm__("_end") __attribute__((visibility("hidden")));
-
-struct search {
-    const void *address;
-    const char *prefix;
-    struct module *found;
-};
-
-static int visit(struct dl_phdr_info *info, size_t info_size, void *argument)
-{
-    (void)info_size;
-    const struct search *search = argument;
-    struct module module = {.path = info->dlpi_name, .bias = info->dlpi_addr, .start = UINTPTR_MAX};
-    const ElfW(Phdr) *headers_end = info->dlpi_phdr + info->dlpi_phnum;
-    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < headers_end; header++) {
-        if (header->p_type == PT_LOAD) {
-            module.start = min_u64(module.start, module.bias + header->p_vaddr);
-            module.end = max_u64(module.end, module.bias + header->p_vaddr + header->p_memsz);
-        } else if (header->p_type == PT_DYNAMIC) {
-            module.dynamic = (const ElfW(Dyn) *)(module.bias + header->p_vaddr);
-        }
-    }
-    if (search->prefix ? !starts_with(path_base(module.path), search->prefix)
-                       : !module_holds(&module, search->address))
-        return 0;
-
-    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < headers_end; header++) {
-        const unsigned char *notes = (const unsigned char *)(module.bias + header->p_vaddr);
-        if (header->p_type == PT_NOTE && module_holds(&module, notes))
-            build_id_find(notes, header->p_memsz, header->p_align, &module.build_id);
-    }
-    *search->found = module;
-    return 1;
-}
-
-/* fork leaves dl_iterate_phdr's lock taken for ever, if another thread held it just then. That
- * cannot be seen, so the child of any threaded parent lists the modules without the lock. */
-static atomic_bool lock_may_be_stuck;
-
-extern char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
 
 /* glibc's lookup without a lock, from 2.35 on. Older headers lack it. */
 struct found_object {
@@ -58,93 +22,222 @@ struct found_object {
     const struct link_map *map;
     uint64_t rest[8];
 };
-extern int find_object(const void *address, struct found_object *found) __asm__(FIND_OBJECT)
+extern int find_object(const void *address, struct found_object *found) __asm__("_dl_find_object")
     __attribute__((weak));
 
-void modules_after_fork(void)
+/* A copy of an entry of the list. */
+struct entry {
+    const struct link_map *map;
+    struct link_map fields;
+};
+
+/* A walk along the list. */
+struct listing {
+    struct entry entry;
+    struct readable proof;
+    unsigned steps, restarts;
+};
+
+static bool read_entry(struct readable *proof, const struct link_map *map, struct entry *entry)
 {
-    if (!&single_threaded || !single_threaded)
-        lock_may_be_stuck = true;
+    entry->map = map;
+    return readable_copy(proof, &entry->fields, (uintptr_t)map, sizeof entry->fields);
 }
 
-void modules_after_load(void)
+/* Moves to the next entry. If the list changes on the way, the walk starts again. */
+static bool list_next(struct listing *listing)
 {
-    lock_may_be_stuck = false;
+    struct entry *entry = &listing->entry;
+    while (listing->steps++ < MOST_MODULES && listing->restarts < MOST_RESTARTS) {
+        const struct link_map *previous = entry->map;
+        const struct link_map *next = previous ? entry->fields.l_next : _r_debug.r_map;
+        if (!next)
+            return false;
+        if (read_entry(&listing->proof, next, entry) && entry->fields.l_prev == previous)
+            return true;
+        *listing = (struct listing){.restarts = listing->restarts + 1};
+    }
+    return false;
 }
 
-static bool is_program(const struct link_map *map)
+/* The length of a path whose memory may have been freed; PATH_MAX if it has no end. */
+UNCHECKED static size_t measure_path(struct readable *proof, const volatile char *path)
 {
-    return !map->l_prev && !map->l_name[0];
+    for (size_t length = 0; length < PATH_MAX; length++) {
+        if (!readable_prove(proof, (uintptr_t)path + length, 1))
+            break;
+        if (!path[length])
+            return length;
+    }
+    return PATH_MAX;
+}
+
+/* As starts_with, which a sanitizer in the host would check. */
+UNCHECKED static bool begins(const volatile char *string, const char *prefix)
+{
+    for (; *prefix && *prefix == *string; prefix++)
+        string++;
+    return !*prefix;
+}
+
+UNCHECKED static bool is_named(struct readable *proof, const volatile char *path,
+                               const char *prefix)
+{
+    size_t base = measure_path(proof, path);
+    if (base == PATH_MAX)
+        return false;
+    while (base && path[base - 1] != '/')
+        base--;
+    return begins(path + base, prefix);
 }
 
 /* A library's ELF header lies at its base. The program may have none. */
-static int visit_map(const struct link_map *map, uintptr_t base, struct search *search)
+static bool find_segments(uintptr_t base, struct module *module)
 {
-    const ElfW(Ehdr) *header = is_program(map) ? NULL : (const ElfW(Ehdr) *)base;
-    struct dl_phdr_info info = {
-        map->l_addr, map->l_name,
-        (const ElfW(Phdr) *)(header ? base + header->e_phoff : getauxval(AT_PHDR)),
-        .dlpi_phnum = header ? header->e_phnum : (ElfW(Half))getauxval(AT_PHNUM)};
-    return visit(&info, sizeof info, search);
+    if (module->map == _r_debug.r_map) {
+        module->segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+        module->segment_count = (uint16_t)getauxval(AT_PHNUM);
+        return true;
+    }
+    struct readable proof = {0};
+    ElfW(Ehdr) header;
+    if (!readable_copy(&proof, &header, base, sizeof header) ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    module->segments = (const ElfW(Phdr) *)(base + header.e_phoff);
+    module->segment_count = header.e_phnum;
+    return readable_prove(&proof, base + header.e_phoff, header.e_phnum * sizeof(ElfW(Phdr)));
 }
 
-/* The only module that can be the one, by the list alone. No other may be read: one that was being
- * unloaded at the fork stays in the child's list, without its memory. */
-static const struct link_map *find_candidate(const struct search *search)
+static void read_notes(const ElfW(Phdr) * segment, struct module *module)
 {
-    const struct link_map *nearest = NULL;
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        if (search->prefix && starts_with(path_base(map->l_name), search->prefix))
-            return map;
-        const bool lies_below = !search->prefix && map->l_addr <= (uintptr_t)search->address;
-        if (lies_below && (!nearest || map->l_addr > nearest->l_addr))
-            nearest = map;
+    const uintptr_t notes = module->bias + segment->p_vaddr;
+    const uintptr_t end = notes + segment->p_memsz;
+    if (module->build_id.hex[0] || module_readable_end(module, notes) < end)
+        return;
+    build_id_find((const unsigned char *)notes, end - notes, segment->p_align, &module->build_id);
+    if (module->build_id.hex[0] && end - module->start <= SMALLEST_PAGE)
+        module->mark =
+            (struct module_mark){(uint16_t)(notes - module->start), (uint16_t)(end - notes)};
+}
+
+static bool describe(const struct entry *entry, uintptr_t base, struct module *module)
+{
+    *module = (struct module){.path = entry->fields.l_name,
+                              .bias = entry->fields.l_addr,
+                              .start = UINTPTR_MAX,
+                              .dynamic = entry->fields.l_ld,
+                              .map = entry->map,
+                              .mark.size = sizeof(ElfW(Ehdr))};
+    if (!find_segments(base, module) ||
+        module_segment(module, PT_DYNAMIC) != (uintptr_t)module->dynamic)
+        return false;
+    const ElfW(Phdr) *end = module->segments + module->segment_count;
+    for (const ElfW(Phdr) *segment = module->segments; segment < end; segment++) {
+        if (segment->p_type == PT_LOAD) {
+            module->start = min_u64(module->start, module->bias + segment->p_vaddr);
+            module->end = max_u64(module->end, module->bias + segment->p_vaddr + segment->p_memsz);
+        }
+    }
+    for (const ElfW(Phdr) *segment = module->segments; segment < end; segment++)
+        if (segment->p_type == PT_NOTE)
+            read_notes(segment, module);
+    return true;
+}
+
+/* Only one module can hold an address: that whose base is the nearest below it. */
+static struct entry find_nearest(uintptr_t address)
+{
+    struct entry nearest = {0};
+    for (struct listing listing = {0}; list_next(&listing);) {
+        const uintptr_t base = listing.entry.fields.l_addr;
+        if (!listing.entry.fields.l_prev) /* the walk has started, or started again */
+            nearest = (struct entry){0};
+        if (base <= address && (!nearest.map || base > nearest.fields.l_addr))
+            nearest = listing.entry;
     }
     return nearest;
 }
 
-static bool walk(struct search *search)
-{
-    if (!lock_may_be_stuck)
-        return dl_iterate_phdr(visit, search);
-    const struct link_map *map = find_candidate(search);
-    return map && visit_map(map, map->l_addr, search);
-}
-
-/* A libgcc_s that was built for an older glibc takes dl_iterate_phdr's lock. This looks once, since
- * a walk without the lock is not safe beside another thread's dlclose. */
-COLD static bool unwinder_needs_no_lock(void)
-{
-    static atomic_bool has_looked, needs_none;
-    struct module unwinder;
-    if (!atomic_exchange(&has_looked, true) && module_find_named("libgcc_s.so", &unwinder))
-        needs_none = symbols_mention(unwinder.bias, unwinder.dynamic, FIND_OBJECT);
-    return needs_none;
-}
-
-bool modules_can_unwind(void)
-{
-    return !lock_may_be_stuck || unwinder_needs_no_lock();
-}
-
 bool module_find(const void *address, struct module *module)
 {
-    struct search search = {.address = address, .found = module};
-    struct found_object found;
+    struct entry entry = {0};
+    struct found_object found = {0};
     if (!find_object)
-        return walk(&search);
-    if (find_object(address, &found) != 0)
+        entry = find_nearest((uintptr_t)address);
+    else if (find_object(address, &found) != 0 ||
+             !read_entry(&(struct readable){0}, found.map, &entry))
         return false;
     /* `start` can be that of a later segment, but a library that is linked for a fixed address has
      * no bias to go by. */
-    const uintptr_t bias = found.map->l_addr;
-    const bool has_header = !is_program(found.map) && memcmp(found.start, ELFMAG, SELFMAG) == 0;
-    return visit_map(found.map, has_header ? (uintptr_t)found.start : bias, &search);
+    struct module candidate;
+    const bool is_found = entry.map &&
+                          (describe(&entry, entry.fields.l_addr, &candidate) ||
+                           describe(&entry, (uintptr_t)found.start, &candidate)) &&
+                          module_holds(&candidate, address);
+    if (is_found)
+        *module = candidate;
+    return is_found;
 }
 
 bool module_find_named(const char *prefix, struct module *module)
 {
-    return walk(&(struct search){.prefix = prefix, .found = module});
+    for (struct listing listing = {0}; list_next(&listing);)
+        if (is_named(&listing.proof, listing.entry.fields.l_name, prefix) &&
+            module_find(listing.entry.fields.l_ld, module))
+            return true;
+    return false;
+}
+
+uintptr_t module_segment(const struct module *module, uint32_t type)
+{
+    for (size_t i = 0; i < module->segment_count; i++)
+        if (module->segments[i].p_type == type)
+            return module->bias + module->segments[i].p_vaddr;
+    return 0;
+}
+
+uintptr_t module_readable_end(const struct module *module, uintptr_t address)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        const uintptr_t start = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_R) &&
+            address - start < segment->p_memsz)
+            return start + segment->p_memsz;
+    }
+    return address;
+}
+
+/* Whatever is loaded later is listed after the dynamic linker itself. */
+bool module_is_permanent(const struct module *module)
+{
+    bool is_listed = false;
+    for (struct listing listing = {0}; list_next(&listing);) {
+        is_listed |= listing.entry.map == module->map;
+        if (listing.entry.fields.l_addr == _r_debug.r_ldbase)
+            return is_listed;
+    }
+    return false;
+}
+
+/* free overwrites the first words of an entry, so one that is gone no longer names its module. */
+static bool is_listed_at(uintptr_t start, const char *path, const struct link_map *map)
+{
+    struct readable proof = {0};
+    struct entry entry;
+    return read_entry(&proof, map, &entry) && entry.fields.l_addr == start &&
+           measure_path(&proof, entry.fields.l_name) == strlen(path) &&
+           begins(entry.fields.l_name, path) && readable_prove(&proof, start, SMALLEST_PAGE);
+}
+
+bool module_is_at(uintptr_t start, const char *path, const struct link_map *map)
+{
+    struct found_object found;
+    if (!find_object)
+        return is_listed_at(start, path, map);
+    return find_object((const void *)start, &found) == 0 && (uintptr_t)found.start == start &&
+           strcmp(found.map->l_name, path) == 0;
 }
 
 bool module_is_ours(const void *address)

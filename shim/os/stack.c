@@ -1,92 +1,85 @@
-/* Takes, keeps and names stacks. */
+/* Keeps and names stacks. */
 #include "os/stack.h"
 #include "os/frame_cache.h"
-#include "os/guest.h"
-#include "os/kept.h"
-#include "os/modules.h"
-
-#include <execinfo.h>
+#include "os/lasting.h"
+#include "os/stack_walk.h"
 
 enum {
-    MOST_FRAMES = 48, /* ours included */
+    MOST_FRAMES = 44,
     MAKER_FRAMES = 16,
     SHORT_FRAMES = 4,
     MOST_WHOLE = 4096,              /* stacks in one budget, */
     MOST_SHORTENED = MOST_WHOLE / 4 /* and then so many more of each shorter length */
 };
 
-struct stack {
-    struct kept kept;
-    _Atomic(const struct frames *) named, maker;
-    size_t depth;
-    const void *addresses[];
+/* Stacks are counted for each purpose, so that none can use up another's room. */
+enum purpose {
+    FOR_SHOWING, /* by stack_here */
+    FOR_MAKERS,  /* from the maker's frame on */
+    FOR_WHOLES,  /* shortcuts from a whole stack to its maker */
+    FOR_CALLERS, /* and from one return address */
+    PURPOSE_COUNT
 };
 
-/* How many stacks have been kept for each purpose, so that none can use up another's room. */
-static struct {
-    atomic_uint shown;   /* by stack_here */
-    atomic_uint makers;  /* from the maker's frame on */
-    atomic_uint known;   /* whole ones, only to find their makers quickly */
-    atomic_uint callers; /* of one frame, likewise */
-} budgets;
+struct named_stack {
+    struct lasting lasting;
+    struct frames frames;
+    struct frame items[];
+};
 
+/* Leads from a hash to frames that were costly to find. */
+struct shortcut {
+    struct lasting lasting;
+    const struct frames *frames;
+};
+
+static atomic_uint kept_count[PURPOSE_COUNT];
 static _Atomic uint64_t shortened;
 
 static const struct frames no_frames;
 
-/* Once a module has been unloaded, the same addresses may be those of another. */
-static uint64_t hash_of(const void *const *addresses, size_t depth)
+/* NULL once `limit` have been kept for this purpose. */
+static void *allocate_within(enum purpose purpose, unsigned limit, size_t size)
 {
-    /* Mixed, or it could cancel a change of address. */
-    uint64_t hash = hash_number(0, frame_cache_epoch());
-    for (size_t i = 0; i < depth; i++)
-        hash = hash_number(hash, (uintptr_t)addresses[i]);
-    return hash;
-}
-
-COLD static struct stack *add(const void *const *addresses, size_t depth, uint64_t hash)
-{
-    KEEP_ERRNO;
-    struct stack *stack = malloc(sizeof *stack + depth * sizeof *addresses);
-    if (!stack)
+    if (kept_count[purpose] >= limit)
         return NULL;
-    *stack = (struct stack){.kept.hash = hash, .depth = depth};
-    memcpy(stack->addresses, addresses, depth * sizeof *addresses);
-    return kept_add(&stack->kept);
+    kept_count[purpose]++;
+    return lasting_allocate(size);
 }
 
-/* The same for one call path however often its modules, or others, have been unloaded. */
-static uint64_t lasting_hash_of(const void *const *addresses, size_t depth)
+/* A module may be unloaded before its name is shown, so a stack is named at once. */
+static const struct frames *keep(const void *const *addresses, size_t depth, enum purpose purpose,
+                                 unsigned limit)
 {
     uint64_t hash = depth;
+    struct known_frame frame = {0};
+    for (size_t i = 0; i < depth; i++) {
+        frame = frame_cache_find(addresses[i], frame.module);
+        hash = hash_number(hash, frame.place);
+    }
+    struct named_stack *stack = lasting_find(hash);
+    if (stack)
+        return &stack->frames;
+    stack = allocate_within(purpose, limit, sizeof *stack + depth * sizeof *stack->items);
+    if (!stack)
+        return NULL;
+    stack->lasting.hash = hash;
+    stack->frames = (struct frames){.count = depth, .items = stack->items};
     for (size_t i = 0; i < depth; i++)
-        hash = hash_number(hash, frame_cache_place(addresses[i]));
-    return hash;
-}
-
-/* NULL if the stack is new, and the budget has reached `limit`. A maker is named at once, so its
- * addresses need not stay true. */
-static struct stack *keep(const void *const *addresses, size_t depth, atomic_uint *budget,
-                          unsigned limit)
-{
-    const uint64_t hash =
-        budget == &budgets.makers ? lasting_hash_of(addresses, depth) : hash_of(addresses, depth);
-    struct stack *stack = kept_find(hash);
-    if (stack || *budget >= limit)
-        return stack;
-    ++*budget;
-    return add(addresses, depth, hash);
+        stack->items[i] = frame_cache_name(addresses[i]);
+    stack = lasting_add(&stack->lasting);
+    return &stack->frames;
 }
 
 /* Past its budget a stack loses its outer frames, and so joins others. `maker` is the index of the
  * last frame that it cannot do without. */
-static struct stack *keep_shortened(const void *const *addresses, size_t depth, size_t maker,
-                                    atomic_uint *budget)
+static const struct frames *keep_shortened(const void *const *addresses, size_t depth, size_t maker,
+                                           enum purpose purpose)
 {
     shortened++;
-    struct stack *stack =
-        keep(addresses, min_u64(depth, maker + SHORT_FRAMES), budget, MOST_WHOLE + MOST_SHORTENED);
-    return stack ? stack : keep(addresses, maker + 1, budget, MOST_WHOLE + 2 * MOST_SHORTENED);
+    const struct frames *frames =
+        keep(addresses, min_u64(depth, maker + SHORT_FRAMES), purpose, MOST_WHOLE + MOST_SHORTENED);
+    return frames ? frames : keep(addresses, maker + 1, purpose, MOST_WHOLE + 2 * MOST_SHORTENED);
 }
 
 uint64_t stack_count_shortened(void)
@@ -94,39 +87,19 @@ uint64_t stack_count_shortened(void)
     return shortened;
 }
 
-void stack_prepare(void)
-{
-    static atomic_bool is_prepared;
-    void *address;
-    if (!is_prepared && modules_can_unwind())
-        is_prepared = backtrace(&address, 1) > 0;
-}
-
 size_t stack_callers(const void **callers, size_t most)
 {
-    const int count = modules_can_unwind() ? backtrace((void **)(uintptr_t)callers, (int)most) : 0;
-    /* A sanitizer's interceptor comes before our frames. */
-    int first = 0;
-    while (first < count && !module_is_ours(callers[first]))
-        first++;
-    size_t depth = 0;
-    for (int i = first; i < count; i++)
-        if (!module_is_ours(callers[i]))
-            callers[depth++] = callers[i];
-    return depth;
+    return stack_walk(callers, most).depth;
 }
 
-/* The index of the maker's frame. */
+static const char *module_at(const void *addresses, size_t index)
+{
+    return frame_cache_module(((const void *const *)addresses)[index]);
+}
+
 static size_t find_maker(const void *const *addresses, size_t depth)
 {
-    struct frames frames = {depth, calloc(depth, sizeof *frames.items)};
-    if (!frames.items)
-        return 0;
-    for (size_t i = 0; i < depth; i++)
-        frames.items[i].module = frame_cache_module(addresses[i]);
-    const size_t first = depth - frames_from_maker(&frames).count;
-    free(frames.items);
-    return first;
+    return frames_find_maker(&(struct frame_modules){addresses, depth, module_at});
 }
 
 const void *stack_here(void)
@@ -135,84 +108,74 @@ const void *stack_here(void)
     const size_t depth = stack_callers(addresses, MOST_FRAMES);
     if (!depth)
         return NULL;
-    frame_cache_check(addresses, depth);
-    const struct stack *stack = keep(addresses, depth, &budgets.shown, MOST_WHOLE);
-    return stack ? stack
-                 : keep_shortened(addresses, depth, find_maker(addresses, depth), &budgets.shown);
+    const struct frames *frames = keep(addresses, depth, FOR_SHOWING, MOST_WHOLE);
+    return frames ? frames
+                  : keep_shortened(addresses, depth, find_maker(addresses, depth), FOR_SHOWING);
 }
 
 bool stack_has_outer_call(void)
 {
-    void *addresses[MOST_FRAMES];
-    const int count = modules_can_unwind() ? backtrace(addresses, MOST_FRAMES) : 0;
-    int entries = 0;
-    for (int i = 0; i < count; i++)
-        entries += module_is_ours(addresses[i]) && (i == 0 || !module_is_ours(addresses[i - 1]));
-    return entries != 1;
-}
-
-static const struct frames *name_frames(struct stack *stack)
-{
-    struct frames *named = malloc(sizeof *named + stack->depth * sizeof *named->items);
-    if (!named)
-        return &no_frames;
-    *named = (struct frames){stack->depth, (struct frame *)(named + 1)};
-    for (size_t i = 0; i < stack->depth; i++)
-        named->items[i] = frame_cache_name(stack->addresses[i]);
-    const struct frames *earlier = NULL;
-    if (atomic_compare_exchange_strong(&stack->named, &earlier, named))
-        return named;
-    free(named);
-    return earlier;
+    const void *addresses[MOST_FRAMES];
+    return stack_walk(addresses, MOST_FRAMES).entries > 1;
 }
 
 const struct frames *stack_frames(const void *id)
 {
-    struct stack *stack = (struct stack *)(uintptr_t)id;
-    if (!stack)
-        return &no_frames;
-    return stack->named ? stack->named : name_frames(stack);
+    return id ? id : &no_frames;
+}
+
+static const struct frames *add_shortcut(uint64_t hash, enum purpose purpose,
+                                         const struct frames *frames)
+{
+    struct shortcut *shortcut = allocate_within(purpose, MOST_WHOLE, sizeof *shortcut);
+    if (shortcut) {
+        *shortcut = (struct shortcut){{.hash = hash}, frames};
+        lasting_add(&shortcut->lasting);
+    }
+    return frames;
 }
 
 COLD static const struct frames *maker_in(const void *const *addresses, size_t depth)
 {
+    if (!depth)
+        return NULL;
     const size_t first = find_maker(addresses, depth);
     const size_t count = min_u64(depth - first, MAKER_FRAMES);
-    const struct stack *stack = keep(addresses + first, count, &budgets.makers, MOST_WHOLE);
-    return stack_frames(stack ? stack
-                              : keep_shortened(addresses + first, count, 0, &budgets.makers));
+    const struct frames *frames = keep(addresses + first, count, FOR_MAKERS, MOST_WHOLE);
+    return frames ? frames : keep_shortened(addresses + first, count, 0, FOR_MAKERS);
 }
 
 __attribute__((noinline)) static const struct frames *maker_by_stack(void)
 {
     const void *addresses[MOST_FRAMES];
-    const size_t depth = stack_callers(addresses, MOST_FRAMES);
-    if (!depth)
-        return &no_frames;
-    frame_cache_check(addresses, depth);
-    struct stack *whole = keep(addresses, depth, &budgets.known, MOST_WHOLE);
-    if (whole && !whole->maker)
-        whole->maker = maker_in(addresses, depth);
-    return whole ? whole->maker : maker_in(addresses, depth);
+    const struct walk walk = stack_walk(addresses, MOST_FRAMES);
+    const uint64_t hash = hash_number(walk.hash, FOR_WHOLES);
+    const struct shortcut *shortcut = lasting_find(hash);
+    return shortcut ? shortcut->frames
+                    : add_shortcut(hash, FOR_WHOLES, maker_in(addresses, walk.depth));
 }
 
-COLD static const struct frames *name_caller(struct stack *caller)
+COLD static const struct frames *name_caller(const void *caller, uint64_t hash)
 {
-    KEEP_ERRNO;
-    const struct frame frame = {.module = frame_cache_module(caller->addresses[0])};
-    return frame_is_runtime(&frame) || frame_is_openmp(&frame) ? &no_frames : stack_frames(caller);
+    if (kept_count[FOR_CALLERS] >= MOST_WHOLE)
+        return NULL;
+    const struct frame frame = {.module = frame_cache_module(caller)};
+    const bool is_maker = !frame_is_runtime(&frame) && !frame_is_openmp(&frame);
+    return add_shortcut(hash, FOR_CALLERS,
+                        is_maker ? keep(&caller, 1, FOR_CALLERS, MOST_WHOLE) : NULL);
 }
 
+/* Every small allocation comes here, so the caller's module is taken to be the same until a walk
+ * has found some library gone. */
 static const struct frames *maker_by_caller(const void *caller)
 {
-    struct stack *stack = keep(&caller, 1, &budgets.callers, MOST_WHOLE);
-    if (stack && !stack->maker)
-        stack->maker = name_caller(stack);
-    return stack ? stack->maker : &no_frames;
+    const uint64_t hash =
+        hash_number(hash_number(FOR_CALLERS, frame_cache_unloads()), (uintptr_t)caller);
+    const struct shortcut *shortcut = lasting_find(hash);
+    return shortcut ? shortcut->frames : name_caller(caller, hash);
 }
 
 const struct frames *stack_maker(const void *caller, bool is_whole)
 {
-    const struct frames *maker = is_whole ? maker_by_stack() : maker_by_caller(caller);
-    return maker->count ? maker : NULL;
+    return is_whole ? maker_by_stack() : maker_by_caller(caller);
 }

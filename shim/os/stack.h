@@ -1,13 +1,13 @@
-/* Call stacks: cheap to take, kept once for each call site, and named only when they are shown.
- * Their number is bounded: past some thousands, a new one is cut to its inner frames.
- * These call the host's malloc, so hold no lock of ours. */
+/* Call stacks: cheap to take, and kept and named once for each path of calls. Their number is
+ * bounded: past some thousands, a new one is cut to its inner frames.
+ * None of these takes a lock, calls malloc, is a cancellation point or changes errno. */
 #pragma once
 
 #include "common/contract/frames.h"
 
-/* The first stack that a process takes loads the unwinder, under the dynamic linker's lock. Call
- * this where that lock is being waited for anyway. */
-void stack_prepare(void);
+static inline void stack_prepare(void)
+{
+}
 
 /* Fills `callers` with the return addresses beyond this library, and gives their number. */
 size_t stack_callers(const void **callers, size_t most);
@@ -16,8 +16,7 @@ size_t stack_callers(const void **callers, size_t most);
  * be taken. */
 COLD const void *stack_here(void);
 
-/* Whether this library has been entered, left for other code, and entered again. True where no
- * stack can be taken. */
+/* Whether this library has been entered, left for other code, and entered again. */
 bool stack_has_outer_call(void);
 
 /* Its frames, without this library's own; none for NULL. They too are good for ever. */

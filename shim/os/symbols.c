@@ -103,17 +103,6 @@ void *symbols_find(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
     return NULL;
 }
 
-bool symbols_mention(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
-{
-    const struct table table = table_of(bias, dynamic);
-    if (!table.symbols || !table.strings)
-        return false;
-    for (struct run run = all_symbols(&table); run.first < run.end; run.first++)
-        if (names_are_equal(table.strings + table.symbols[run.first].st_name, name))
-            return true;
-    return false;
-}
-
 /* The modules that are loaded at the start are listed in the order of their search, and never go.
  * libc is one of them. */
 void *symbols_find_next(const char *name)

@@ -16,9 +16,6 @@ const char *symbols_soname(uintptr_t bias, const ElfW(Dyn) * dynamic);
 /* The function of this name that the module defines; NULL if there is none. */
 void *symbols_find(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name);
 
-/* Whether the module defines or imports this name. */
-bool symbols_mention(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name);
-
 /* As dlsym(RTLD_NEXT) does, for a function that libc has. It leaves dlerror alone. */
 void *symbols_find_next(const char *name);
 

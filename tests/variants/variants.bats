@@ -2,6 +2,7 @@
 load ../helpers
 load ../checks
 load ../fit
+load ../stacks/walker
 
 @test "the unit tests, under ASan and UBSan" {
     needs "$BUILD/asan/tests/unit"
@@ -82,9 +83,30 @@ load ../fit
     check_dlsym "$BUILD/plain"
 }
 
-@test "dlsym keeps its meaning on aarch64" {
+# build_for_aarch64 TARGET: with signed return addresses.
+build_for_aarch64() {
     needs aarch64-linux-gnu-gcc qemu-aarch64
     make -s -j2 -C "$ROOT" BUILD="$BUILD/aarch64" CC=aarch64-linux-gnu-gcc WERROR=1 \
-        CPPFLAGS="-idirafter /usr/include" dlsym-programs
+        CFLAGS="-O2 -g -mbranch-protection=pac-ret" CPPFLAGS="-idirafter /usr/include" "$1"
+}
+
+@test "dlsym keeps its meaning on aarch64" {
+    build_for_aarch64 dlsym-programs
     check_dlsym "$BUILD/aarch64" qemu-aarch64 -L /usr/aarch64-linux-gnu -E
+}
+
+@test "the stack walker on aarch64, with pointer authentication and without" {
+    build_for_aarch64 walker-programs
+    for cpu in max,pauth-impdef=on cortex-a72; do
+        ADDRESSES_ARE_NOT_REUSED=1 LAUNCH="qemu-aarch64 -cpu $cpu -L /usr/aarch64-linux-gnu" \
+            WALKER=$BUILD/aarch64/tests/stacks walks_in_every_case
+    done
+}
+
+@test "the stack walker at -O0, under ASan and UBSan, and under ThreadSanitizer" {
+    needs "$BUILD"/{plain,asan,tsan}/can-build setarch
+    for variant in plain asan tsan; do
+        echo "$variant"
+        LAUNCH="setarch -R" WALKER=$BUILD/$variant/tests/stacks walks_in_every_case
+    done
 }

@@ -18,22 +18,53 @@ bool frame_is_system(const struct frame *frame)
            lies_in(frame, "libdl.so") || lies_in(frame, "libstdc++");
 }
 
-const struct frame *frames_owner(const struct frames *frames)
+static const char *module_of_item(const void *items, size_t index)
 {
-    const struct frame *first = frames->items;
-    if (frames->count == 0 || !frame_is_runtime(first))
-        return frames->count ? first : NULL;
+    return ((const struct frame *)items)[index].module;
+}
+
+static struct frame_modules modules_of(const struct frames *frames)
+{
+    return (struct frame_modules){frames->items, frames->count, module_of_item};
+}
+
+static bool is_at(const struct frame_modules *stack, size_t index,
+                  bool (*is_kind)(const struct frame *))
+{
+    return index < stack->count &&
+           is_kind(&(struct frame){.module = stack->module_at(stack->frames, index)});
+}
+
+static bool is_sycl(const struct frame *frame)
+{
+    return lies_in(frame, "libsycl");
+}
+
+static bool is_runtime_or_system(const struct frame *frame)
+{
+    return frame_is_runtime(frame) || frame_is_system(frame);
+}
+
+static size_t find_owner(const struct frame_modules *stack)
+{
+    if (!is_at(stack, 0, frame_is_runtime))
+        return 0;
 
     /* Whatever lies between an adapter and SYCL is the runtime's, under any name. */
-    const struct frame *end = first + frames->count;
-    const struct frame *frame = first;
-    while (frame < end && !lies_in(frame, "libsycl"))
-        frame++;
-    frame = frame == end ? first : frame;
-    while (frame < end && (frame_is_runtime(frame) || frame_is_system(frame)))
-        frame++;
+    size_t index = 0;
+    while (index < stack->count && !is_at(stack, index, is_sycl))
+        index++;
+    index = index == stack->count ? 0 : index;
+    while (is_at(stack, index, is_runtime_or_system))
+        index++;
     /* Code beyond libc only started the thread, or called exit. */
-    return frame == end || frame_is_system(frame - 1) ? first : frame;
+    return index == stack->count || is_at(stack, index - 1, frame_is_system) ? 0 : index;
+}
+
+const struct frame *frames_owner(const struct frames *frames)
+{
+    const struct frame_modules stack = modules_of(frames);
+    return stack.count ? frames->items + find_owner(&stack) : NULL;
 }
 
 bool frames_folds(const struct frames *frames, const struct frame *frame)
@@ -74,15 +105,20 @@ bool frame_is_openmp(const struct frame *frame)
            lies_in(frame, "libomp.so");
 }
 
+size_t frames_find_maker(const struct frame_modules *stack)
+{
+    const size_t owner = find_owner(stack);
+    size_t first = owner;
+    while (is_at(stack, first, frame_is_openmp))
+        first++;
+    return first == stack->count || is_at(stack, first, frame_is_system) ? owner : first;
+}
+
 struct frames frames_from_maker(const struct frames *frames)
 {
     if (frames->count == 0)
         return *frames;
-    const size_t owner = (size_t)(frames_owner(frames) - frames->items);
-    size_t first = owner;
-    while (first < frames->count && frame_is_openmp(&frames->items[first]))
-        first++;
-    if (first == frames->count || frame_is_system(&frames->items[first]))
-        first = owner;
+    const struct frame_modules stack = modules_of(frames);
+    const size_t first = frames_find_maker(&stack);
     return (struct frames){frames->count - first, frames->items + first};
 }

@@ -39,6 +39,16 @@ bool frame_is_openmp(const struct frame *frame);
 /* The part of a stack that says who wants memory: from its owner on, and past OpenMP's runtime. */
 struct frames frames_from_maker(const struct frames *frames);
 
+/* A stack in any form, for which `module_at` gives the path of each frame's module. */
+struct frame_modules {
+    const void *frames;
+    size_t count;
+    const char *(*module_at)(const void *frames, size_t index);
+};
+
+/* The index at which frames_from_maker would start. */
+size_t frames_find_maker(const struct frame_modules *stack);
+
 /* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
  * from the one by which the owner entered. Of a runtime's own call, only libc's are. */
 bool frames_folds(const struct frames *frames, const struct frame *frame);

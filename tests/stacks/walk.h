@@ -1,0 +1,22 @@
+/* The library's walker by itself, as libwalk.so. It needs only libc, so it can be built for another
+ * architecture, and against another glibc. */
+#pragma once
+
+#include "common/contract/frames.h"
+
+enum {
+    WALK_MOST = 128
+};
+
+EXPORT size_t walk_callers(const void **callers, size_t most);
+
+/* The maker's frames, as a traced allocation takes them. */
+EXPORT const struct frames *walk_maker(void);
+
+/* Reads the rule for an address afresh. Gives whether there is one. */
+EXPORT bool walk_has_rule(const void *address);
+
+EXPORT bool walk_finds_module(const char *prefix);
+
+/* Whether the walker and glibc's backtrace give the same frames here. If not, it prints both. */
+EXPORT bool walk_equals_glibc(void);
