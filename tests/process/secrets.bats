@@ -83,12 +83,12 @@ END
 }
 
 @test "a name cannot give a command to a CI system" {
-    ZEALIGN_ARGUMENTS=1 ZEALIGN_TEST='::error::a' play "create p 5M; setenv ZEALIGN_TEST ##[error]b; create p 5M; setenv A ##vso[c]"
+    ZEALIGN_ARGUMENTS=1 ZEALIGN_TEST='::error::a' play "create p 5M; setenv ZEALIGN_TEST ##[error]b; create p 5M; setenv ZEALIGN_TEST ##teamcity[d]; create p 5M; setenv A ##vso[c]"
     for format in "${FORMATS[@]}"; do
         run -1 "$ZEALIGN" report --arguments --format "$format" logs
-        same "$(count "$output$stderr" '##\[\|##vso\[\|^ *::error::')" 0
+        same "$(count "$output$stderr" '##\[\|##vso\[\|##teamcity\[\|^ *::error::')" 0
     done
-    same "$(report_of '.findings[0].tests' logs)" '["##[error]b","::error::a"]'
+    same "$(report_of '.findings[0].tests' logs)" '["##[error]b","##teamcity[d]","::error::a"]'
 }
 
 @test "a program that is started through the dynamic linker has its own name" {

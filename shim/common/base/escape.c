@@ -39,10 +39,11 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
-/* CI systems act on these anywhere in a job's output. */
+/* CI systems act on ##[, ##vso[ and ##teamcity[ anywhere in a job's output. */
 static bool opens_ci_command(const char *at)
 {
-    return *at == '#' && (starts_with(at, "##[") || starts_with(at, "##vso["));
+    return *at == '#' && at[1] == '#' &&
+           at[2 + strspn(at + 2, "abcdefghijklmnopqrstuvwxyz")] == '[';
 }
 
 void escape_visible(struct text *text, const char *string)
