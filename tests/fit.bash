@@ -73,7 +73,7 @@ check_fit_is_unseen() {
     same "$(count "$bare" '^misalignment 0$') $(count "$bare" '^getenv (none)$') $(count "$bare" unchanged)" "8 3 1"
     on_driver "$script"
     same "$output" "$bare"
-    same "$stderr$(report_of '[.programs[0].needs_fix, .memory.rewritten_calls]' logs)" '["no",0]'
+    same "$stderr$(report_of '[.needed_fix, .memory.rewritten_calls]' logs)" '[false,0]'
 }
 
 # acts_as_grow REASON [FIRST_STEPS]: fit says why, once; it grows what it can; for the rest it names

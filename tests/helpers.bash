@@ -102,6 +102,15 @@ report_of() {
         echo "$BROKEN report ended with $status>"
 }
 
+# follow_page PAGE WORDS: runs the block of shell commands in docs/PAGE that has them.
+follow_page() {
+    local block
+    block=$(awk -v words="$2" '/^```sh/ { text = ""; next } /^```$/ && index(text, words) { printf "%s", text; exit }
+        { text = text $0 "\n" }' "$ROOT/docs/$1")
+    [ -n "$block" ]
+    sh -ec "$block"
+}
+
 # build_app ARGUMENT...: makes ./app from a test's own source, which may use tests/programs/gpu.h.
 build_app() {
     "$CC" -g -w -D_GNU_SOURCE -I"$ROOT"/{shim,tools,tests/programs} -isystem "$DEPS/usr/include" "$@" \

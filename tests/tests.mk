@@ -20,8 +20,7 @@ $(BUILD)/have-test-tools: | $(BUILD)/have-level-zero
 $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -g -Itests/programs
 LINKED := $(call test_objects,programs/gpu programs/route_linked)
 PLAY := $(call test_objects,programs/play programs/play_host programs/play_memory programs/play_bytes \
-	programs/play_caller programs/gpu) \
-	$(BUILD)/obj/tools/base/size_word.o
+	programs/play_caller programs/gpu)
 LINKED_PROGRAMS := $(addprefix $(T)/,callers property packer accepted differential threads engine unwrapped)
 TEST_LINK = $(LINK) $^ $(SYSTEM_LIBS) -o $@
 

@@ -113,6 +113,11 @@ static void report_free(struct report *report)
     map_clear(&report->stacks, free_stack);
     map_clear(&report->card_map, free_card);
     names_clear(&report->skipped_kernel_names);
+    names_clear(&report->kernel_lines.skipped);
+    names_clear(&report->kernel_lines.doubtful);
+    names_clear(&report->needed_forbidden_fix);
+    map_clear(&report->kernel_map, NULL);
+    map_clear(&report->runs, NULL);
     names_clear(&report->sink.counts.remarks);
     free(report->cards);
     free(report->programs);

@@ -62,7 +62,7 @@ END
 check_gate() {
     write_suite 2 5
     eval "run -1 '$ZEALIGN' run --sim --check --log first -- $1"
-    run -1 "$ZEALIGN" report --format suppressions -o baseline first
+    run -0 "$ZEALIGN" report --format suppressions -o baseline first
     same "$output$(grep -c -v '^#' baseline)" 2
     for way in "$2" "$3"; do
         rm -rf again
@@ -83,20 +83,42 @@ script_of() {
     echo "$([ "$1" != 1 ] || echo "query 1;") cycle $([[ " ${*:2} " == *" $1 "* ]] && echo 5M || echo 4M)"
 }
 
-@test "a baseline under ctest holds in any order, and a new bug in a new test is red" {
+# configure: with the manual's lines, and zealign's CMake files as they are installed.
+configure() {
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    sed -n '/^```cmake/,/^```$/{//!p}' "$ROOT/docs/ci.md" >recipe
+    printf '%s\n' "cmake_minimum_required(VERSION 3.19)" "project(suite NONE)" "enable_testing()" "$(cat recipe)" "$@" >CMakeLists.txt
+    [ -e prefix ] || make -s -C "$ROOT" -o all BUILD="$BUILD" PREFIX="$PWD/prefix" install
+    PATH=$PWD/prefix/bin:$PATH cmake -B out . >/dev/null
+}
+
+@test "a baseline under ctest holds in any order, and a new bug in a new test is red, in any folder" {
     needs cmake ctest
     write_suite() {
-        {
-            echo "cmake_minimum_required(VERSION 3.12)
-                project(suite NONE)
-                enable_testing()"
-            for i in {1..8}; do echo "add_test(t$i \"$T/play\" \"$(script_of "$i" "$@" | sed 's/.*;//')\")"; done
-            # shellcheck disable=SC2016 # Markdown's backquotes
-            sed -n '/^```cmake/,/^```$/{//!p}' "$ROOT/docs/ci.md"
-        } >CMakeLists.txt
-        cmake . >/dev/null
+        mkdir -p pool/large
+        echo "add_subdirectory(large)" >pool/CMakeLists.txt
+        for i in {1..8}; do
+            echo "add_test(t$i \"$T/play\" \"$(script_of "$i" "$@" | sed 's/.*;//')\")"
+        done >pool/large/CMakeLists.txt
+        configure "add_subdirectory(pool)"
     }
-    check_gate ctest "ctest -j4 --schedule-random" "ctest -R t5"
+    check_gate "ctest --test-dir out" "ctest --test-dir out -j4 --schedule-random" "ctest --test-dir out/pool -R t5"
+    grep ' @ pool/large/t5$' baseline
+}
+
+@test "the CMake function names namesakes and discovered tests, and leaves their words and variables alone" {
+    needs cmake ctest
+    mkdir a b
+    # shellcheck disable=SC2016 # for the tests' shell
+    printf '#!/bin/sh\necho "$ZEALIGN_TEST $OWN $# $1" >>%s/seen\n' "$PWD" >tell && chmod +x tell
+    echo "add_test(NAME same COMMAND $PWD/tell)" | tee a/CMakeLists.txt >b/CMakeLists.txt
+    echo "add_test([=[Pool.Large/0]=] $PWD/tell [=[x;y]=] \"\")" >discovered.cmake
+    configure "add_subdirectory(a)" "add_subdirectory(b)" "add_test(top $PWD/tell)" \
+        "set_tests_properties(top PROPERTIES ENVIRONMENT OWN=1)" \
+        "set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES $PWD/discovered.cmake)"
+    rm -r prefix
+    ctest --test-dir out
+    same "$(LC_ALL=C sort seen | xargs -d '\n')" "Pool.Large/0  2 x;y a/same  0  b/same  0  top 1 0 "
 }
 
 @test "the same under lit" {

@@ -15,11 +15,7 @@ as() {
 
 # follow WORDS: runs the block of the page that has them.
 follow() {
-    local block
-    block=$(awk -v words="$1" '/^```sh/ { text = ""; next } /^```$/ && index(text, words) { printf "%s", text; exit }
-        { text = text $0 "\n" }' "$ROOT/docs/sites.md")
-    [ -n "$block" ]
-    (cd "$BUILD" && sh -ec "$block")
+    (cd "$BUILD" && follow_page sites.md "$1")
 }
 
 start_slurm() {
@@ -119,12 +115,12 @@ END
     has "$(follow "report --since")" "Still needs the fix: $SITE/gpu/play; 2 users"
 
     # An auditor's own job counts too, whatever its logging, and under its true user.
-    run -0 as backup bash -c "eval \"\$($lmod bash load zealign)\" && USER=daemon zealign run --check --log mine -- sh job"
-    has "$output" "passes only with the fix"
+    run -1 as backup bash -c "eval \"\$($lmod bash load zealign)\" && USER=daemon zealign run --check --log mine -- sh job"
+    has "$output" "zealign: needs the fix"
     same "$(as backup "$PREFIX/bin/zealign" report --format json "$AUDIT" | jq -c '.programs[0].users | sort')" \
         '["backup","daemon","nobody"]'
     touch -d "100 days ago" "$own"
-    flock "$own" bash -c "$(declare -f follow); ROOT='$ROOT' follow -mtime"
+    flock "$own" bash -c "$(declare -f follow follow_page); ROOT='$ROOT' follow -mtime"
     [ -e "$own" ]
     follow "-mtime"
     same "$(find "$AUDIT" -type f | wc -l)" 3

@@ -25,7 +25,7 @@ need() {
         grep -E "Still needs the fix.*/a/a.out; 2 users \(ann, bob\); 2 jobs \(7, 8_2\); from 20.* to 20.*; at most 1.937 MiB added at once; grow for a.out" <<<"$output"
         grep -E "May need the fix.*/callers; .*query for callers" <<<"$output"
         grep -E "Does not need the fix.*/b/a.out; 1 user \(bob\); 1 job \(5.head\)" <<<"$output"
-        lacks "$output" retired
+        lacks "$output" "The fix can be"
     done
     same "$(report_of '[.memory.peak_physical > 0, .programs[0].peak_added]' site)" "[true,2031616]"
 }
@@ -41,7 +41,7 @@ need() {
     same "$(need off "$BUG")" "yes false"
     same "$(need off "cycle 4M")" "no false"
     same "$(USER=ann SLURM_JOB_ID=7 need grow "query 1; cycle 4M; reserve r 5M")" "no true"
-    grep -E "retired: 1 process ran with it.*1 user \($(id -un)\); 1 job \(7\); from 20.* to 20.*; driver 26.27" <<<"$("$ZEALIGN" report site)"
+    grep -E "switched off: 1 process ran with it.*1 user \($(id -un)\); 1 job \(7\); from 20.* to 20.*; driver 26.27" <<<"$("$ZEALIGN" report site)"
     jq -c 'select(.type != "memory") | del(.record)' site/* >release-1.0
     sed '1s/"lost":0/"lost":1/' site/* >lossy
     for log in release-1.0 lossy; do same "$(report_of .fix_can_be_retired site "$log")" false; done
@@ -105,7 +105,7 @@ set_up_site() {
     ZEALIGN_LOG=/dev/null preloaded "$T/play" "cycle 5M"
     preloaded "$ZEALIGN" run --log own -- "$T/play" "cycle 5M"
     preloaded "$ZEALIGN" run -- sh -c 'unset ZEALIGN_AUDIT && exec "$@"' sh "$T/play" "cycle 5M"
-    run -0 lib/zealign run --check -- "$T/play" "cycle 5M"
+    run -1 lib/zealign run --check -- "$T/play" "cycle 5M"
     has "$output" "ZEALIGN_FIX=grow is on"
     has "$output" "in 1 process"
     same "$(report_of '[.processes, .complete, .programs[0].needs_fix]' site)" '[6,true,"yes"]'
@@ -182,7 +182,7 @@ age() {
         run -0 "$ZEALIGN" report $operands
         has "$output" "site/link.jsonl, owned by nobody, is a link, and is not followed"
         has "$output" "site/junk.jsonl, owned by nobody, is not a zealign log"
-        has "$output" "The fix can be retired: 1 process ran with it, and none needed it. That rests on these logs alone; 1 user (nobody)"
+        has "$output" "The fix can be switched off: 1 process ran with it, and none needed it. That rests on these logs alone; 1 user (nobody)"
     done
 }
 
@@ -194,7 +194,7 @@ age() {
         sed "$damage" "$good" >site/bad.jsonl
         run -2 "$ZEALIGN" report site
         grep -E "site/bad.jsonl.*owned by $(id -un)" <<<"$output"
-        lacks "$output" retired
+        lacks "$output" "The fix can be"
     done
     rm site/bad.jsonl
     chmod 3753 site
@@ -219,11 +219,66 @@ age() {
     same "$(report_of '[.status, .fix_can_be_retired]' --since 70d site)" '[2,false]'
 }
 
-@test "a server that was killed counts until the audit last saw it alive" {
-    job grow "cycle 5M; die kill"
-    age 60 true >old && mv old site/*
-    chmod 3773 site
-    touch -d '2 days ago' site/* # as the site's daily job does to a log that is locked
-    same "$(report_of '.programs[0].needs_fix' --since 30d site)" yes
-    same "$(report_of .processes --since 1d site)" 0
+# long_ago DAYS SCRIPT: adds to ./audit the log of a job that old, and prints its path.
+long_ago() {
+    local log
+    mkdir -p audit && chmod 3773 audit && rm -rf site
+    SLURM_JOB_ID=7 job grow "$2"
+    log=$(mktemp audit/zealign-XXXX.jsonl)
+    age "$1" true | sed 's/"host":"[^"]*"/"host":"node9"/' >"$log"
+    touch -d "$1 days ago" "$log"
+    echo "$log"
+}
+
+@test "a job that needed the fix and was not seen to end is named, until it is cleared" {
+    long_ago 1 "cycle 4M" && long_ago 40 "cycle 5M" && long_ago 40 "cycle 4M; die kill"
+    same "$(report_of '[.processes, .next_stage]' --since 30d audit)" '[1,"fix-off"]'
+    LOG=$(long_ago 40 "cycle 5M; die kill")
+    run -0 "$ZEALIGN" report --since 30d audit
+    has "$output" "May need the fix: $T/play"
+    grep -E "^Not seen to end: job 7, pid [0-9]+ on node9: .*; log $LOG\$" <<<"$output"
+    lacks "$output" "The fix can be"
+    same "$(report_of '[.fix_can_be_retired, (.process_list[] | select(.unended) | .host, .job, .log)]' --since 30d audit)" \
+        "[false,\"node9\",\"7\",\"$LOG\"]"
+    same "$(cat audit/* | report_of '.programs[0].needs_fix' --since 30d -)" maybe
+    LOG=$LOG follow_page sites.md 'rm "$LOG"'
+    same "$(report_of .next_stage --since 30d audit)" fix-off
+}
+
+@test "the guide's pruning keeps a log that may still matter, with or without working locks" {
+    needs flock
+    mkdir bin && printf '#!/bin/sh\necho "flock: Function not implemented" >&2; exit 65\n' >bin/flock && chmod +x bin/flock
+    for path in "$PWD/bin:$PATH" "$PATH"; do
+        rm -rf audit
+        kept=$(long_ago 100 "cycle 5M; die kill" && long_ago 80 "cycle 4M")
+        for script in "cycle 5M" "cycle 4M; die kill"; do long_ago 100 "$script"; done
+        dates=$(xargs stat -c %Y <<<"$kept")
+        PATH=$path AUDIT=audit follow_page sites.md -mtime
+        same "$(find audit -type f | sort) $(xargs stat -c %Y <<<"$kept")" "$(sort <<<"$kept") $dates"
+    done
+    quiet=$(long_ago 100 "cycle 4M; die kill")
+    (flock 9 && AUDIT=audit follow_page sites.md -mtime) 9<"$quiet"
+    [ -e "$quiet" ]
+}
+
+@test "the audit advises the stage with the fix off, and removal only after that" {
+    long_ago 1 "cycle 4M"
+    run -0 "$ZEALIGN" report audit
+    has "$output" "set ZEALIGN_FIX=off and keep the audit on"
+    lacks "$output" retired
+    rm -r audit site && job off "cycle 4M" && chmod 3773 site
+    has "$("$ZEALIGN" report site)" "The fix can be retired: 1 process ran without it"
+    job off "cycle 5M"
+    run -1 "$ZEALIGN" report site
+    has "$output" "Still needs the fix"
+    lacks "$output" "The fix can be"
+}
+
+@test "a plugin under RTLD_DEEPBIND that passes only thanks to fit may need the fix" {
+    set_up_site
+    cp "$SIM" libze_intel_gpu.so && cp "$T/play.so" hidden.so
+    export ZE_ENABLE_ALT_DRIVERS=$PWD/libze_intel_gpu.so ZEALIGN_FIX=fit
+    DEEP_BIND=hidden.so run -0 preloaded "$T/plugin_host" "$T/play.so" "query 4M" ./hidden.so "cycle 5M"
+    has "$output" "cycle SUCCESS"
+    same "$(report_of '[.calls, .programs[0].needs_fix, .fix_can_be_retired]' site)" '[1,"maybe",false]'
 }

@@ -86,7 +86,7 @@ survives() {
     same "$((lost + $(report_of .calls logs)))" 11
     [ "$lost" -gt 0 ]
     run -2 "$ZEALIGN" report logs
-    has "$output" "no verdict: no errors in an incomplete log"
+    has "$output" "no verdict: evidence is missing"
 }
 
 @test "a limit that is set, or a descriptor that is taken, between two calls" {

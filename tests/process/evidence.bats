@@ -21,17 +21,13 @@ judges() {
     judges 0 "no errors in an incomplete log" logs
 }
 
-@test "a refusal whose finding is dropped or cut is found in its call's record" {
+@test "a refusal whose finding is dropped or cut is no pass" {
     play "$BUG"
     for log in logs/* "$KEPT"; do
-        grep -v '"finding"' "$log" >dropped
-        cut -c 1-700 "$log" >short
-        judges 1 "error [one-byte-query]" dropped
-        judges 1 "error [one-byte-query]" short
-        same "$(report_of '.findings[0] | [.legal_size, .query_seq, .fix]' dropped)" "[$LEGAL,1,null]"
+        grep -v -e '"finding".*one-byte' -e '"finding".*fix-refused' "$log" >dropped
+        sed '/"finding"/,$d' "$log" >killed
+        for changed in dropped killed; do judges 2 "the log lacks its finding" "$changed"; done
     done
-    sed '/"finding"/,$d' logs/* >killed
-    judges 1 "own record is missing" killed
 }
 
 @test "a call that never returned counts by its finding" {
@@ -55,16 +51,16 @@ judges() {
     done
     sed '/destroy-while-mapped/d' logs/* >changed
     judges 2 "1 record lost" changed
-    same "$(report_of '[.verdict, .status, .complete]' changed)" '["no-errors",2,false]'
+    same "$(report_of '[.verdict, .status, .complete]' changed)" '["not-shown",2,false]'
     has "$("$ZEALIGN" report --format junit changed)" 'failures="1"'
     has "$("$ZEALIGN" report --format github changed)" "::error title=zealign incomplete log"
 }
 
-@test "a last line that is cut short keeps the status, also where logs are joined" {
+@test "a last line that is cut short is no pass, also where logs are joined" {
     play "cycle 4M"
     head -c -20 logs/* >short
-    judges 0 "1 damaged record" short
-    judges 0 "1 damaged record" - < <(cat short logs/*)
+    judges 2 "1 damaged record" short
+    judges 2 "1 damaged record" - < <(cat short logs/*)
 }
 
 @test "the log fills up before the refusal" {
@@ -127,9 +123,9 @@ judges() {
     done
 }
 
-@test "a command's death by a signal is said first, with no guesses" {
+@test "a command's death by a signal is said before the summary, with no guesses" {
     run --separate-stderr -139 "$ZEALIGN" run --check -- "$T/play" "die segv"
-    [[ $stderr == "zealign: the command died of SIGSEGV"* ]]
+    [[ $stderr == *"zealign: the command died of SIGSEGV"*"zealign: saw no calls"* ]]
     lacks "$stderr" "It may be that"
 }
 
@@ -163,7 +159,7 @@ judges() {
     app() {
         echo "#include \"gpu.h\"
             int main(void) { gpu_open(0); gpu_cycle($1 * MIB); }" | build_app -xc - -xnone -Wl,--build-id=none
-        "$ZEALIGN" run --log logs -- ./app
+        "$ZEALIGN" run --arguments --log logs -- ./app all
     }
     app 5
     same "$(report_of '.findings[0] | [.later_run, .stack[0].function]' logs)" '[null,"gpu_create"]'
@@ -196,15 +192,12 @@ END
     done
 }
 
-@test "a run that needed the fix is not called clean, whoever switched it on" {
-    ZEALIGN_FIX=grow run -0 "$ZEALIGN" run --check --log logs -- "$T/play" "cycle 5M"
-    has "$output" "zealign: passes only with the fix"
-    judges 0 "zealign: passes only with the fix" logs
-    same "$(report_of '[.verdict, .needed_fix]' logs)" '["no-errors",true]'
-    run -0 "$ZEALIGN" run --fix --check -- "$T/play" "cycle 5M"
-    has "$output" "zealign: passes only with the fix"
-    run -0 "$ZEALIGN" run --fix --check -- "$T/play" "cycle 4M"
-    has "$output" "zealign: clean"
+@test "another test of the same binary is no later run" {
+    for option in --arguments --sim; do
+        for script in "cycle 5M" "cycle 4M"; do "$ZEALIGN" run "$option" --log logs -- "$T/play" "$script"; done
+    done
+    run -1 "$ZEALIGN" report logs
+    lacks "$output" "A later run"
 }
 
 @test "a log says that its process failed" {
@@ -215,26 +208,6 @@ END
     build_app -xc - -xnone <<<$'#include "gpu.h"\nint main(void) { gpu_open(0); gpu_cycle(4 * MIB); return 9; }'
     ZEALIGN_LOG=bare run -9 preloaded ./app
     same "$(report_of '.process_list[].failed' bare)" true
-}
-
-@test "a run that fails after a skipped kernel has shown nothing" {
-    build_app -xc - -xnone <<'END'
-#include "gpu.h"
-#include <dlfcn.h>
-int main(int count, char **words) {
-    gpu_open(0);
-    gpu_cycle(4 * MIB);
-    ((void (*)(const char *, const char *))dlsym(RTLD_DEFAULT, "zealign_on_skipped_kernel"))("sum", "a test");
-    return count > 1;
-}
-END
-    run -0 "$ZEALIGN" run --check --log passed -- ./app
-    run -0 "$ZEALIGN" report passed
-    run -2 "$ZEALIGN" run --check --log failed -- ./app fail
-    has "$output" "failed after the simulator had skipped a kernel"
-    judges 2 "failed after the simulator had skipped a kernel" failed
-    run -1 "$ZEALIGN" run -- ./app fail
-    run -2 "$ZEALIGN" run --check -- sh -c './app; exit 8'
 }
 
 @test "a worker that is still running is named, whether or not it has made a call yet" {

@@ -97,7 +97,7 @@ fit() {
         rm -r logs
         script="query 1; cycle 4M; cycle 1M; reserve r 5M; hold device 5M"
         run -0 "$ZEALIGN" run --fix --check --log logs -- "$T/play" "$script"
-        same "$(report_of '[.programs[0].needs_fix, .fix_can_be_retired, .fixes]' logs)" '["no",true,[]]'
+        same "$(report_of '[.programs[0].needs_fix, .fix_can_be_retired, .fixes]' logs)" '["maybe",false,[]]'
         same "$("$ZEALIGN" try --json --fix=off,fit -- "$T/play" "$script" 2>/dev/null | jq -r '.drivers[].best')" off
     done
 }

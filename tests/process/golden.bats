@@ -1,25 +1,29 @@
-# Each format's whole output for one log: two processes, two cards, a fix, and text that needs escaping.
+# Each format's whole output for two logs. That of release 1.2 has two processes, two cards, a fix, and
+# text that needs escaping; that of 2.0 has sites, accounts, clues and an outcome.
 # After a change that is meant, run with UPDATE_GOLDEN=1 and read the difference.
 load ../helpers
 
-# golden FILE OPTION...
+# golden STATUS FILE OPTION...
 golden() {
-    local expected=$ROOT/tests/golden/$1
-    cp "$ROOT/tests/logs/format-1-release-1.2.jsonl" rich.jsonl
-    run --separate-stderr -1 "$ZEALIGN" report --arguments "${@:2}" -o got rich.jsonl
-    [[ $1 != *.json ]] || { jq . got >indented && mv indented got; }
-    [ -z "${UPDATE_GOLDEN:-}" ] || cp got "$expected"
-    diff "$expected" got
+    local release expected
+    for release in 1.2 2.0; do
+        expected=$ROOT/tests/golden/$release/$2
+        rm -f got && cp "$ROOT/tests/logs/format-1-release-$release.jsonl" rich.jsonl
+        run --separate-stderr "-$1" "$ZEALIGN" report --arguments "${@:3}" -o got rich.jsonl
+        [[ $2 != *.json ]] || { jq . got >indented && mv indented got; }
+        [ -z "${UPDATE_GOLDEN:-}" ] || cp got "$expected"
+        diff "$expected" got
+    done
 }
 
-@test "text" { golden report.txt; }
+@test "text" { golden 1 report.txt; }
 
-@test "json" { golden report.json --format json; }
+@test "json" { golden 1 report.json --format json; }
 
-@test "junit, where warnings fail too" { golden report.xml --format junit --fail-on warning; }
+@test "junit, where warnings fail too" { golden 1 report.xml --format junit --fail-on warning; }
 
-@test "github" { golden annotations.txt --format github; }
+@test "github" { golden 1 annotations.txt --format github; }
 
-@test "html" { golden report.html --format html; }
+@test "html" { golden 1 report.html --format html; }
 
-@test "suppressions" { golden baseline.txt --format suppressions; }
+@test "suppressions" { golden 0 baseline.txt --format suppressions; }

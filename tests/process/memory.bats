@@ -45,7 +45,7 @@ page() {
     line=$(grep -n 'take(leaked)' "$ROOT/tests/programs/holders.c" | cut -d: -f1)
     same "$(report_of '.memory.devices[0].sites[1] | "\(.file):\(.line) \(.module)"' logs)" \
         "$ROOT/tests/programs/holders.c:$line $PWD/app"
-    run -3 "$ZEALIGN" report logs
+    run -0 "$ZEALIGN" report logs
     has "$output" "8.812 GiB of ordinary allocations was never freed"
     has "$output" "1 GiB in 1 object step at holders.c:"
     lacks "$output" "Peak physical"
@@ -130,16 +130,16 @@ page() {
     same "$(report_of '[.memory.devices[] | .card, .peak / 1073741824]' logs)" '["0",121]'
 }
 
-@test "a healthy program gets no output and no call records, but its peak; the status stays" {
+@test "a healthy program gets no output and no call records, but its peak" {
     play "hold host 1G; hold device 3G; release; repeat 1000 alloc device 1M; hold shared 20G; hold shared 20G"
     same "$stderr$(logged call .seq)" ""
     [ "$(cat logs/* | wc -l)" -lt 20 ]
-    run -3 "$ZEALIGN" report logs
+    run -0 "$ZEALIGN" report logs
     has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 40 GiB of 24 GiB 40 GiB in 2 objects"
     has "$output" "Peak of pinned host memory: 1 GiB"
-    has "$output" "saw no calls to virtual memory; 1004 ordinary allocations watched"
+    has "$output" "no calls to virtual memory in 1 process; 1004 ordinary allocations watched"
     ZEALIGN_RECORD=findings play "hold device 1G"
-    run -3 "$ZEALIGN" report logs
+    run -0 "$ZEALIGN" report logs
     ZEALIGN_RECORD=findings play "hold device 1G; query 1; die _exit"
     run -0 "$ZEALIGN" report logs
     play "hold device 12G; release"

@@ -28,7 +28,7 @@ skipped() {
 @test "a log of release 1.1 opens whole, with its fix, kernel and count records" {
     kept=$ROOT/tests/logs/format-1-release-1.1.jsonl
     same "$(report_of '[.status, .processes, .calls, .complete, .skipped[], .skipped_kernels]' "$kept")" \
-        '[1,3,24,true,0,0,0,0,100]'
+        '[1,3,24,false,0,0,0,0,100]'
     same "$(report_of '[.findings[] | [.rule, .owner, .tests, .fix.mode]]' "$kept")" \
         '[["one-byte-query","app",["test_pool.py::test_large"],"grow"],["out-of-memory","app",[],null]]'
     same "$(report_of '[.fixes[] | [.mode, .count, .added_bytes]], [.drivers[].release]' "$kept" | xargs)" \
@@ -168,4 +168,18 @@ refused() {
     ln -s /dev/urandom changed
     refused "1: this is binary data"
     run -2 timeout 20 "$ZEALIGN" report --suppress /dev/urandom "$KEPT"
+}
+
+@test "a CI page's other lines are no damaged records, though they have our keys" {
+    play "cycle 4M"
+    while IFS= read -r line; do
+        { head -n 2 logs/* && printf '%b\n' "$line" && tail -n +3 logs/* && printf '%b\n' "$line"; } >page
+        same "$line $(report_of '[.status, .verdict]' page)" "$line [0,\"clean\"]"
+    done <<'END'
+    if report.when == "call":
+E   KeyError in {"seq": n, "rule": rule, "format": 1, "calls": calls}
+    event = {"type": "end", "time_ns": now()}
+    hooks = {\n        "call": run_call,\n        "rule": None,\n    }
+{"type":"suite","event":"sta
+END
 }

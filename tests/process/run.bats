@@ -82,13 +82,14 @@ as_ordinary_user() {
     mkdir -p "my tools,2/bin" "my tools,2/lib" "my tmp"
     cp "$ZEALIGN" "my tools,2/bin" && cp "$LIB" "$SIM" "my tools,2/lib"
     echo ZEALIGN_FIX=grow >"my tools,2/lib/zealign.conf"
-    TMPDIR="$PWD/my tmp" ZEALIGN="my tools,2/bin/zealign" run -0 zrun --sim --check -- "$T/play" "$BUG"
+    TMPDIR="$PWD/my tmp" ZEALIGN="my tools,2/bin/zealign" run -1 zrun --sim --check -- "$T/play" "$BUG"
+    has "$output" "zealign: needs the fix"
     run -0 "my tools,2/bin/zealign" probe --sim
 }
 
 @test "seeing no calls is no pass, and it says why that may be" {
     run -3 zrun --check -- true
-    for reason in "no virtual memory" "another back end" "static or setuid" "deep binding"; do
+    for reason in "allocated no memory" "another back end" "static or setuid" "deep binding"; do
         has "$output" "$reason"
     done
     ONEAPI_DEVICE_SELECTOR=opencl:cpu UR_ADAPTERS_DEEP_BIND=1 run -0 zrun -- true

@@ -13,7 +13,8 @@ old_log() {
 @test "no format shows the arguments in an older log, unless asked" {
     old_log "./app --hf-token=hunter2"
     for format in "${FORMATS[@]}"; do
-        run -1 "$ZEALIGN" report --format "$format" old.jsonl
+        run "$ZEALIGN" report --format "$format" old.jsonl
+        has "$output" zePhysicalMemCreate
         lacks "$output" hunter2
     done
     has "$("$ZEALIGN" report --arguments old.jsonl)" "./app --hf-token=hunter2"
@@ -85,7 +86,8 @@ END
 @test "a name cannot give a command to a CI system" {
     ZEALIGN_ARGUMENTS=1 ZEALIGN_TEST='::error::a' play "create p 5M; setenv ZEALIGN_TEST ##[error]b; create p 5M; setenv ZEALIGN_TEST ##teamcity[d]; create p 5M; setenv A ##vso[c]"
     for format in "${FORMATS[@]}"; do
-        run -1 "$ZEALIGN" report --arguments --format "$format" logs
+        run "$ZEALIGN" report --arguments --format "$format" logs
+        has "$output" "teamcity[d]"
         same "$(count "$output$stderr" '##\[\|##vso\[\|##teamcity\[\|^ *::error::')" 0
     done
     same "$(report_of '.findings[0].tests' logs)" '["##[error]b","##teamcity[d]","::error::a"]'
@@ -95,4 +97,30 @@ END
     linker=$(ldd "$T/play" | awk '/ld-linux/ { print $1 }')
     ZEALIGN_LOG=logs preloaded "$linker" --library-path "$DEPS_LIB" "$T/play" "query 2"
     same "$(logged start .command)" "$T/play"
+}
+
+@test "a test's parameters are hashed unless they are short plain words, and older lines still match" {
+    name='t.py::test_db[postgres://ann:hunter2@db #1]'
+    PYTEST_CURRENT_TEST="$name (call)" ZEALIGN_ARGUMENTS=1 play "create p 5M"
+    for format in "${FORMATS[@]}"; do
+        run "$ZEALIGN" report --format "$format" logs
+        has "$output" "t.py::test_db[hash-bb2bd41d]"
+        lacks "$output" hunter2
+    done
+    has "$("$ZEALIGN" report --arguments logs)" "$name"
+    "$ZEALIGN" report --format suppressions logs | sed 's|hash-bb2bd41d|postgres://ann:hunter2@db\\x20#1|' >of-2.0
+    for option in --arguments --fail-on=error; do run -0 "$ZEALIGN" report "$option" --suppress of-2.0 logs; done
+    lacks "$output" hunter2
+    PYTEST_CURRENT_TEST="t.py::a[http://b] (call)" play "create p 5M"
+    echo 'misaligned:^t.py::a[http://b]$' >typed
+    run -0 "$ZEALIGN" report --suppress typed logs
+    while IFS='|' read -r given shown; do
+        ZEALIGN_TEST=$given play "create p 5M"
+        has "$(report_of '.findings[0].tests[0]' logs)" "${shown:-$given}"
+    done <<'END'
+t.py::a[1-float32-0.5]|
+sum[a b]|
+t.py::a[hf_0123456789abcdefghij]|t.py::a[hash-
+t.py::a[123e4567-e89b-12d3-a456-426614174000]|t.py::a[hash-
+END
 }

@@ -38,6 +38,8 @@ load ../helpers
     GITHUB_WORKSPACE=$PWD/ run -1 "$ZEALIGN" report --format github logs
     has "$output" "::error file=src/t.c,line=2,"
     has "$output" "in main at $PWD/src/t.c:2"
+    GITHUB_WORKSPACE=$PWD/sr run -1 "$ZEALIGN" report --format github logs
+    has "$output" "::error file=$PWD/src/t.c,line=2,"
 }
 
 @test "10,000 ranks and 50 findings stay within GitHub's limits, errors first" {

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # the commands' own shells expand these
 load ../helpers
 
 TWO="query 1; cycle 5M; reserve r 4M; create p 4M; map r 4M p; destroy p"
@@ -48,7 +49,7 @@ left() {
         'int main(int count, char **words) { gpu_open(0); old(); if (count > 1) new(); }' >app.c
     build_app -O0 app.c
     run -1 "$ZEALIGN" run --check --log logs -- ./app
-    run -1 "$ZEALIGN" report --format suppressions -o baseline logs
+    run -0 "$ZEALIGN" report --format suppressions -o baseline logs
     same "$(grep -v '^#' baseline)" 'misaligned = zePhysicalMemCreate < old < main in app'
     sed -i '1s/^/\n\n/' app.c
     build_app -O2 app.c
@@ -126,20 +127,20 @@ END
         'int main(int count, char **words) { gpu_open(0); old(); if (count > 1) new(); }' >app.c
     build_app app.c
     run -1 "$ZEALIGN" run --check --log logs -- ./app
-    run -1 "$ZEALIGN" report --format suppressions -o baseline logs
+    run -0 "$ZEALIGN" report --format suppressions -o baseline logs
     same "$output$(grep -v '^#' baseline)" 'misaligned = zePhysicalMemCreate < gpu_create < old < main in app'
     run -1 "$ZEALIGN" run --check --suppress baseline -- ./app more
     strip app
-    run -1 "$ZEALIGN" report --format suppressions logs
-    has "$output" 'misaligned = zePhysicalMemCreate in app  # wide'
-    has "$output" "also hide new findings"
+    run -0 "$ZEALIGN" report --format suppressions logs
+    has "$output" 'misaligned x1 = zePhysicalMemCreate in app  # wide'
+    has "$output" "can hide a new finding"
 }
 
 @test "a baseline of 1,001 findings is exact, and one line can cover them all" {
     play "create p 5M"
     jq -c 'if .type == "finding" then range(1001) as $i | .stack = [{module: "/lib", offset: $i, function: "f\($i)"}]
         else . end | select(.type != "memory" and .type != "site") | del(.record)' logs/* >many.jsonl
-    run -1 "$ZEALIGN" report --format suppressions -o baseline many.jsonl
+    run -0 "$ZEALIGN" report --format suppressions -o baseline many.jsonl
     same "$(grep -c '^misaligned = zePhysicalMemCreate < f[0-9]* in lib$' baseline)" 1001
     echo 'unaligned-size:^f' >known
     run -0 "$ZEALIGN" report --suppress known many.jsonl
@@ -157,7 +158,7 @@ engine() {
 make_baseline() {
     rm -rf logs
     run -1 "$ZEALIGN" run --check --log logs -- ./app
-    run -1 "$ZEALIGN" report --format suppressions -o baseline logs
+    run -0 "$ZEALIGN" report --format suppressions -o baseline logs
 }
 
 @test "a baseline hides no new finding in a function that the old one calls, nor in the same one" {
@@ -197,7 +198,7 @@ make_baseline() {
     cp typed baseline && chmod 640 baseline && ln -s baseline link
     run -3 "$ZEALIGN" report --format suppressions -o link empty
     cmp typed baseline
-    for _ in 1 2; do run -1 "$ZEALIGN" report --format suppressions -o link logs; done
+    for _ in 1 2; do run -0 "$ZEALIGN" report --format suppressions -o link logs; done
     cmp -n "$(wc -c <typed)" typed baseline
     same "$(tail -n +4 baseline | cut -d' ' -f1,2) $(grep -c $'\r$' baseline) $(stat -c %a baseline)" "destroy-while-mapped = 4 640"
     run -0 "$ZEALIGN" report --suppress link logs
@@ -233,7 +234,7 @@ make_baseline() {
         "$CC" -D_GNU_SOURCE -shared -fPIC -xc - -o count.so -ldl
     jq -c 'if .type == "finding" then range(2000) as $i | .test = "t\($i)" else . end |
         select(.type != "memory" and .type != "site") | del(.record)' logs/* >many.jsonl
-    run -1 "$ZEALIGN" report --format suppressions -o generated many.jsonl
+    run -0 "$ZEALIGN" report --format suppressions -o generated many.jsonl
     printf 'misaligned:^gpu_create$ & ^t%s$\n' {0..1999} >of-1.2
     for file in generated of-1.2; do
         LD_PRELOAD=$PWD/count.so run --separate-stderr -0 "$ZEALIGN" report --suppress "$file" many.jsonl
@@ -258,7 +259,95 @@ make_baseline() {
 @test "a link to a baseline that does not exist yet is followed, and kept" {
     play "$BUG"
     ln -s shared.supp link.supp
-    run -1 "$ZEALIGN" report --format suppressions -o link.supp logs
+    run -0 "$ZEALIGN" report --format suppressions -o link.supp logs
     same "$(readlink link.supp)" shared.supp
     run -0 "$ZEALIGN" report --suppress shared.supp logs
+}
+
+@test "a line for the last test that met a finding does not hide it in the others" {
+    play "setenv ZEALIGN_TEST first; create p 5M; setenv ZEALIGN_TEST last; create p 5M"
+    for test in first last; do
+        echo "misaligned:^$test\$" >known
+        run -1 "$ZEALIGN" report --suppress known logs
+    done
+}
+
+@test "a baseline hides no second bad call in a Release build, a stripped one or a lambda" {
+    needs addr2line strip
+    for finish in "strip -g" strip; do
+        build_app -O2 "$ROOT/tests/programs/refusals.c" && $finish app
+        rm -f baseline && make_baseline
+        run -0 "$ZEALIGN" run --check --suppress baseline -- ./app
+        build_app -O2 -DSECOND "$ROOT/tests/programs/refusals.c" && $finish app
+        run -1 "$ZEALIGN" run --check --suppress baseline -- ./app
+        make_baseline
+        run -0 "$ZEALIGN" run --check --suppress baseline -- ./app
+    done
+    jq -c 'if .type == "finding" then .stack = [{module: "/none/app", offset: .seq, function: "main"}] |
+        .stack = [.stack[0] | .function = "operator()()"] + [.stack[0] | .offset = 9] else . end' \
+        "$(find logs -type f)" >lambda.jsonl
+    has "$("$ZEALIGN" report --format suppressions lambda.jsonl)" "misaligned x2 = zeVirtualMemReserve < main in app"
+}
+
+@test "a stored line that names no function still covers any number of places" {
+    needs addr2line strip
+    build_app -DSECOND "$ROOT/tests/programs/refusals.c" && strip app
+    echo "misaligned = zeVirtualMemReserve in app" >stored
+    run -0 "$ZEALIGN" run --check --suppress stored -- ./app
+}
+
+@test "a baseline of one script hides nothing in another, and holds in another checkout" {
+    needs python3 addr2line
+    mkdir -p one/.git one/sub
+    for script in old.py new.py sub/old.py; do cp "$ROOT/tests/programs/play.py" "one/$script"; done
+    cp -r one two
+    run -1 "$ZEALIGN" run --check --log logs -- python3 one/old.py "$T/play.so" "create p 5M"
+    run -0 "$ZEALIGN" report --format suppressions -o baseline logs
+    grep ' from old.py$' baseline
+    run -0 env -C two/sub "$ZEALIGN" run --check --suppress ../../baseline -- python3 ../old.py "$T/play.so" "create p 5M"
+    for script in new.py sub/old.py; do
+        run -1 "$ZEALIGN" run --check --suppress baseline -- python3 "one/$script" "$T/play.so" "create p 5M"
+    done
+    sed 's/ from old.py$//' baseline >of-2.0
+    run -0 "$ZEALIGN" run --check --suppress of-2.0 -- python3 one/new.py "$T/play.so" "create p 5M"
+}
+
+@test "writing a baseline passes, unless evidence is missing" {
+    play "$BUG"
+    sh -ec '"$1" report --format suppressions -o baseline logs; touch went-on' sh "$ZEALIGN"
+    [ -e went-on ]
+    sed -i 2d logs/*
+    run -2 "$ZEALIGN" report --format suppressions -o baseline logs
+    has "$output" "no verdict"
+}
+
+@test "-o replaces no merged JUnit file, no job's output, no annotated report and no huge file" {
+    play "$BUG"
+    for format in text junit github json; do run -1 "$ZEALIGN" report --format "$format" -o "$format" logs; done
+    sed 's,^</testsuites>,  <testsuite name="unit"><testcase name="a"/></testsuite>\n&,' junit >merged-suites
+    sed 's,^  </testsuite>,    <testcase classname="unit" name="a"/>\n&,' junit >merged-cases
+    for format in text github; do { echo "[100%] Built target app" && cat "$format"; } >"job-$format"; done
+    sed '3i Ask the vendor about this.' text >annotated
+    cat json json >joined
+    truncate -s 2G huge
+    files=(merged-* job-* annotated joined)
+    before=$(cksum "${files[@]}")
+    for file in "${files[@]}" huge; do
+        run -2 "$ZEALIGN" report -o "$file" logs
+        has "$output" "is not a report of zealign's"
+    done
+    run -2 "$ZEALIGN" report --format suppressions -o huge logs
+    same "$(cksum "${files[@]}") $(stat -c %s huge)" "$before 2147483648"
+}
+
+@test "a report of any kept log is replaced by the next" {
+    for log in "$ROOT"/tests/logs/*; do
+        for format in text github junit; do
+            run -1 "$ZEALIGN" report --format "$format" -o out "$log"
+        done
+    done
+    for stored in "$ROOT"/tests/golden/*/{report.{txt,xml,html},annotations.txt}; do
+        cp "$stored" out
+        run -1 "$ZEALIGN" report -o out "$log"
+    done
 }

@@ -77,7 +77,7 @@ tried() {
 }
 
 @test "a fix that takes clearly less wins over fit, and one that takes a little less does not" {
-    for case in 100:fit 80:grow; do
+    for case in 100:fit 96:fit 94:grow 80:grow; do
         tried 0 '.drivers[].best' --fix=fit,grow -- \
             sh -c '[ "$ZEALIGN_FIX" = grow ] && size=$2; "$1" "cycle ${size:-104}M"' sh "$T/play" "${case%:*}"
         same "$output" "\"${case#*:}\""
@@ -97,13 +97,11 @@ tried() {
     has "$output" "Leave the fix off"
 }
 
-@test "a server gets a verdict under --timeout or timeout, and nothing of it lives on" {
+@test "a server gets a verdict under --timeout, and nothing of it lives on" {
     server=(sh -c '"$1" "cycle 5M"; sleep 60 & echo $! >>pids; wait' sh "$T/play")
     tried 0 '.drivers[] | [.best, .runs[].timed_out]' --fix=off,fit --timeout 1 -- "${server[@]}"
     same "$output" '["fit",true,true]'
     same "$(ps -o stat= -p "$(paste -sd, pids)" | grep -v Z)" ""
-    tried 0 '.drivers[].best' --fix=fit -- timeout 0.5 "${server[@]}"
-    same "$output" '"fit"'
     run -2 "$ZEALIGN" try --timeout 1m -- true
     has "$output" "whole number of seconds"
 }
@@ -111,4 +109,26 @@ tried() {
 @test "every run has the same environment" {
     DEBUGINFOD_URLS=x tried 0 . -- sh -c 'echo "$DEBUGINFOD_URLS" >>seen; "$1" "cycle 5M"' sh "$T/play"
     same "$(xargs <seen)" "x x x x x"
+}
+
+@test "a suite that was cut short, or that left a worker running, has no verdict" {
+    mkfifo never
+    run -2 "$ZEALIGN" try --fix=off -- sh -c '"$1" "cycle 4M" && exec timeout 0.1 cat never' sh "$T/play"
+    has "$output" "ended with 124"
+    has "$output" "No verdict"
+    lacks "$output" "No fix is needed"
+    run -2 "$ZEALIGN" try --fix=off -- sh -c '"$1" "cycle 4M"; cat never >/dev/null 2>&1 3>&- &' sh "$T/play"
+    echo >never
+    has "$output" "is still running: cat"
+    lacks "$output" "No fix is needed"
+}
+
+@test "its peak is that of all device memory" {
+    run -0 "$ZEALIGN" try --fix=fit -- "$T/play" "hold device 10G; hold host 1G; cycle 5M"
+    grep -E '^  fit .* 10.004 GiB  passes' <<<"$output"
+}
+
+@test "a command that switches the fix on by itself does not pass without it" {
+    run -1 "$ZEALIGN" try --fix=off -- env ZEALIGN_FIX=grow "$T/play" "cycle 5M"
+    lacks "$output" "No fix is needed"
 }

@@ -16,6 +16,9 @@
     X(zeCommandListCreateImmediate, CommandList, command_list, pfnCreateImmediate)                 \
     X(zeCommandListAppendMemoryCopy, CommandList, command_list, pfnAppendMemoryCopy)               \
     X(zeCommandListAppendMemoryFill, CommandList, command_list, pfnAppendMemoryFill)               \
+    X(zeCommandListAppendLaunchKernel, CommandList, command_list, pfnAppendLaunchKernel)           \
+    X(zeModuleCreate, Module, module, pfnCreate)                                                   \
+    X(zeKernelCreate, Kernel, kernel, pfnCreate)                                                   \
     X(zeMemAllocDevice, Mem, mem, pfnAllocDevice)                                                  \
     X(zeMemAllocShared, Mem, mem, pfnAllocShared)                                                  \
     X(zeMemAllocHost, Mem, mem, pfnAllocHost)                                                      \

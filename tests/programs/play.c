@@ -14,7 +14,7 @@
  * The other play_*.c have the rest. */
 #include "play.h"
 
-#include "base/size_word.h"
+#include "common/base/size_word.h"
 
 #include <dlfcn.h>
 #include <errno.h>

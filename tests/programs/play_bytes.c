@@ -2,6 +2,7 @@
  *   put ADDRESS LETTER      see ADDRESS               one page of that letter
  *   paint ADDRESS SIZE LETTER                         all with that letter, by the fill command
  *   fill ADDRESS SIZE LETTER                          in one copy; no two words are alike
+ *   launch NAME                                       a kernel of native code, which is skipped
  *   check ADDRESS SIZE LETTER [OFFSET]                that it holds that fill, from OFFSET on */
 #include "play.h"
 
@@ -64,6 +65,17 @@ static void paint(char **words)
                                            play_size(words[1]), NULL, 0, NULL));
 }
 
+static void launch(char **words)
+{
+    ze_module_handle_t module;
+    ze_kernel_handle_t kernel;
+    const ze_module_desc_t native = {.format = ZE_MODULE_FORMAT_NATIVE};
+    MUST(api.zeModuleCreate(gpu.context, gpu.device, &native, &module, NULL));
+    MUST(api.zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = words[0]}, &kernel));
+    MUST(api.zeCommandListAppendLaunchKernel(copy_engine(), kernel, &(ze_group_count_t){1, 1, 1},
+                                             NULL, 0, NULL));
+}
+
 static uint64_t word_at(char letter, size_t offset)
 {
     return (uint64_t)letter << 56 | offset;
@@ -94,5 +106,6 @@ static void check(char **words)
         printf("%c is right\n", *words[2]);
 }
 
-const struct step byte_steps[] = {{"put", put},   {"see", see},     {"paint", paint},
-                                  {"fill", fill}, {"check", check}, {NULL, NULL}};
+const struct step byte_steps[] = {{"put", put},       {"see", see},   {"paint", paint},
+                                  {"launch", launch}, {"fill", fill}, {"check", check},
+                                  {NULL, NULL}};

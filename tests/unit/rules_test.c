@@ -44,6 +44,16 @@ TEST(rule_wrong_size_query)
         finds("wrong-size-query", CREATE(1, 5 * MIB), BAD(UNSUPPORTED_SIZE))->query_seq, 3);
 }
 
+TEST(a_query_about_a_larger_size_is_not_blamed)
+{
+    start(FIX_OFF);
+    passes(QUERY(MIB));
+    passes(RESERVE(BASE, 8 * MIB));
+    passes(CREATE(1, 8 * MIB));
+    finds("unaligned-address", MAP(BASE, 64 * KIB, 1, .offset = 2 * MIB + 64 * KIB),
+          BAD(UNSUPPORTED_ALIGNMENT));
+}
+
 TEST(rule_unaligned_size)
 {
     start(FIX_OFF);

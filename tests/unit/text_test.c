@@ -1,5 +1,5 @@
-#include "base/size_word.h"
 #include "common/base/escape.h"
+#include "common/base/size_word.h"
 #include "common/base/text.h"
 #include "unit.h"
 

@@ -1,14 +1,16 @@
 #include "analysis/conclusion.h"
 
 #include "analysis/cards.h"
+#include "analysis/kernels.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/runs.h"
 #include "analysis/signature.h"
 #include "analysis/suppressions.h"
+#include "analysis/verdict.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/names.h"
-#include "base/status.h"
 #include "common/finding/wording.h"
 #include "log/reader.h"
 
@@ -61,9 +63,6 @@ static void write_message(struct report *report, struct group *group)
 {
     SCRATCH_TEXT(message);
     finding_put_message(&message, &group->finding, &group->at.stack, &group->query_stack);
-    if (group->is_rebuilt)
-        text_puts(&message, "\nNote:     The finding's own record is missing, and with it the "
-                            "stacks and the remedy.");
     group->message = report_intern(report, message.data);
 }
 
@@ -101,40 +100,63 @@ static int by_size(const void *first, const void *second)
                                         : strcmp(a->result, b->result);
 }
 
-static bool lacks_evidence(const struct report *report)
+static bool has_gap(const struct report *report)
 {
     const struct log_counts *counts = &report->sink.counts;
-    const bool lost_records = report->certainly_lost || report->without_start ||
-                              counts->damaged_records > counts->harmless_cuts;
+    const bool lost_records =
+        report->certainly_lost || report->without_start || counts->damaged_records;
     /* An empty file with no log beside it was more likely made for a process with nothing to write.
      */
     const bool lost_logs = counts->unread.total || (counts->empty_logs && counts->logs);
     return lost_records || lost_logs || report->gaps.total;
 }
 
+static bool has_failing_finding(const struct report *report)
+{
+    for (size_t i = 0; i < report->group_count; i++) {
+        const struct group *group = report->groups[i];
+        const bool is_accepted = report->writes_baseline && group->finding.rule != RULE_COUNT;
+        if (group->severity >= report->fail_on && !group->is_in_doubt && !is_accepted)
+            return true;
+    }
+    return false;
+}
+
+static struct evidence evidence_of(const struct report *report)
+{
+    const bool has_fault =
+        report->standing[SEVERITY_ERROR] || report->standing[SEVERITY_WARNING] ||
+        (report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE);
+    const bool has_failed = report->has_failed_command || report->has_failed_process;
+    return (struct evidence){.has_failing_finding = has_failing_finding(report),
+                             .needed_forbidden_fix = report->needed_forbidden_fix.total != 0,
+                             .has_no_gap = !has_gap(report),
+                             .saw_something = report->calls || report->allocations,
+                             .saw_everything =
+                                 report->is_complete && !report->kernel_map.count && !has_failed,
+                             .found_nothing = !has_fault && !report->fix_map.count};
+}
+
+static enum stage next_stage(const struct report *report, struct evidence evidence)
+{
+    const bool shows_no_need = evidence.saw_something && evidence.has_no_gap &&
+                               !report->lost_records && !report->absent_processes &&
+                               report->programs[0]->need.level == NEED_NO;
+    if (shows_no_need && report->with_fix)
+        return STAGE_FIX_OFF;
+    return shows_no_need && report->is_audit ? STAGE_REMOVAL : STAGE_STAY;
+}
+
 static void judge(struct report *report)
 {
-    const struct log_counts *counts = &report->sink.counts;
-    const bool fails = report->group_count && report->groups[0]->severity >= report->fail_on;
-    report->verdict = fails ? STATUS_FINDINGS : report->calls ? STATUS_CLEAN : STATUS_NO_CALLS;
-    bool fails_for_certain = false;
-    for (size_t i = 0; i < report->group_count; i++)
-        fails_for_certain |=
-            report->groups[i]->severity >= report->fail_on && !report->groups[i]->is_in_doubt;
-    report->status =
-        !fails_for_certain && lacks_evidence(report) ? STATUS_TROUBLE : report->verdict;
-    report->is_complete = !lacks_evidence(report) && !report->lost_records &&
-                          !counts->damaged_records && !report->without_end && !counts->empty_logs;
-    const bool suppresses_a_fault =
-        report->suppressed_count && report->suppressed[0]->severity != SEVERITY_NOTE;
-    const bool has_remarks =
-        report->standing[SEVERITY_WARNING] || suppresses_a_fault || report->fix_map.count;
-    report->is_clean = report->status == STATUS_CLEAN && report->is_complete && !has_remarks;
+    report->absent_processes = runs_count_absent(report);
+    report->is_complete = !has_gap(report) && !report->lost_records && !report->without_end &&
+                          !report->sink.counts.empty_logs && !report->absent_processes;
     for (size_t i = 0; i < report->fix_map.count; i++)
         report->needed_fix |= report->fixes[i]->averted_refusal;
-    const bool has_all_evidence = !lacks_evidence(report) && !report->lost_records;
-    report->can_retire_fix = report->with_fix && report->calls && has_all_evidence &&
-                             report->programs[0]->need.level == NEED_NO;
+    const struct evidence evidence = evidence_of(report);
+    report->verdict = verdict_from(evidence);
+    report->next_stage = next_stage(report, evidence);
 }
 
 void report_conclude(struct report *report, const struct suppressions *suppressions)
@@ -143,6 +165,7 @@ void report_conclude(struct report *report, const struct suppressions *suppressi
     report->too_early += report->sink.counts.early_files;
     signatures_assign(report);
     suppressions_apply(suppressions, report);
+    kernels_conclude(report);
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
         if (!group->message)
             write_message(report, group);

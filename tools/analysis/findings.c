@@ -9,6 +9,7 @@
 #include "analysis/stacks.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "common/contract/test_name.h"
 #include "common/rules/advice.h"
 #include "common/rules/leak.h"
 #include "log/json_in.h"
@@ -17,11 +18,6 @@
 
 /* SYCL's own pools keep less than this to the end, of memory that the program has freed. */
 #define LEAST_ORDINARY_LEAK (UINT64_C(1) << 20)
-
-/* A refusal that the replay has found. */
-struct unexplained {
-    struct finding finding;
-};
 
 static struct remedy remedy_from(const struct record *record)
 {
@@ -97,11 +93,23 @@ static void add_size(struct group *group, uint64_t size)
         group->sizes[group->size_count++] = size;
 }
 
-static void add_test(struct group *group, const char *name)
+static void add_test(struct group *group, const char *name, const char *script)
 {
+    const char *const key[] = {name, *name ? NULL : script};
     struct group_test *test =
-        map_find_or_add(&group->all_tests, string_key(name), sizeof *test, NULL);
+        map_find_or_add(&group->all_tests, (struct key){key, sizeof key}, sizeof *test, NULL);
     test->name = name;
+    test->script = *name ? "" : script;
+}
+
+static const char *test_of(struct report *report, const struct record *record)
+{
+    SCRATCH_TEXT(name);
+    const char *logged = STRING(test);
+    if (report->shows_arguments)
+        return logged;
+    test_name_put(&name, logged, strlen(logged));
+    return report_intern(report, name.data);
 }
 
 void findings_add(struct process *process, const struct record *record)
@@ -112,7 +120,7 @@ void findings_add(struct process *process, const struct record *record)
         describe_group(group, process, record);
     if (NUMBER(time_ns) >= group->last_ns) {
         group->last_ns = NUMBER(time_ns);
-        group->last_run = process->run;
+        group->last_run = VALUE(test) ? NULL : process->run; /* a variable may choose the test */
     }
     add_size(group, NUMBER(size));
     if (group->finding.has_account)
@@ -121,7 +129,7 @@ void findings_add(struct process *process, const struct record *record)
         struct logged_clue *clues = process_summary(process)->clues;
         clues[CLUE_FAILED] = clues[CLUE_PROBE_FAILED] = (struct logged_clue){0};
     }
-    add_test(group, STRING(test));
+    add_test(group, test_of(report, record), process_summary(process)->script);
 
     const struct remedy remedy = remedy_from(record);
     if (remedy.mode != FIX_OFF)
@@ -130,31 +138,29 @@ void findings_add(struct process *process, const struct record *record)
         process_needs(process, NEED_YES, "a call was refused", NULL);
     if (group->finding.rule == RULE_BREAKS_ON_UPGRADE)
         process_needs(process, NEED_MAYBE, "a later driver would refuse one of its calls", NULL);
-    struct unexplained *refusal = map_find(&process->unexplained, NUMBER_KEY(NUMBER(seq)));
+    process->last_finding_seq = NUMBER(seq);
+    void *refusal = map_find(&process->unexplained, NUMBER_KEY(NUMBER(seq)));
     if (refusal) {
         map_remove(&process->unexplained, refusal);
         process->explained++;
     }
 }
 
-void findings_expect(struct process *process, const struct finding *finding)
+void findings_expect(struct process *process, uint64_t seq)
 {
     /* Past this many, the library may have counted a finding instead of writing it. */
-    if (process->explained + process->unexplained.count >= FINDINGS_IN_FULL)
-        return;
-    struct unexplained *refusal =
-        map_find_or_add(&process->unexplained, NUMBER_KEY(finding->seq), sizeof *refusal, NULL);
-    refusal->finding = *finding;
+    const bool must_be_logged = process->explained + process->unexplained.count < FINDINGS_IN_FULL;
+    if (must_be_logged && seq != process->last_finding_seq)
+        map_add_key(&process->unexplained, NUMBER_KEY(seq));
 }
 
 static void describe_own(struct group *group, const struct finding *finding, uint64_t order)
 {
     group->rule = rules[finding->rule].name;
     group->severity = rules[finding->rule].severity;
-    group->at.call = group->is_rebuilt ? call_names[finding->call] : "";
+    group->at.call = "";
     group->at.order = order;
     group->finding = *finding;
-    add_test(group, "");
 }
 
 /* For a finding that the tool has made: one group for each rule. */
@@ -165,10 +171,9 @@ static struct group *add_own(struct process *process, const struct finding *find
     struct group *group =
         map_find_or_add(groups, NUMBER_KEY(finding->rule), sizeof *group, &is_new);
     groups_count(process, &group->at, 1);
-    add_size(group, finding->size);
-    group->is_rebuilt = finding->rule != RULE_LEAK;
+    add_test(group, report_intern(process->report, ""), process_summary(process)->script);
     if (is_new)
-        describe_own(group, finding, group->is_rebuilt ? groups->count : UINT64_MAX);
+        describe_own(group, finding, UINT64_MAX);
     return group;
 }
 
@@ -179,6 +184,7 @@ struct place *findings_add_of_processes(struct report *report, const struct find
     struct group *group =
         map_find_or_add(groups, (struct key){key, sizeof key}, sizeof *group, NULL);
     describe_own(group, finding, groups->count);
+    add_test(group, "", "");
     group->at.count = 1;
     return &group->at;
 }
@@ -244,10 +250,12 @@ void findings_end_process(struct process *process)
         if (group && !group->message && advice_supersedes(&process->remedy, &group->finding.remedy))
             group->finding.remedy = process->remedy;
     }
-    for (const struct unexplained *refusal = map_first(&process->unexplained); refusal;
-         refusal = map_next(refusal))
-        if (!process->is_whole)
-            add_own(process, &refusal->finding);
+    if (process->unexplained.count && !process->is_whole) {
+        AUTO_FREE char *gap =
+            must_format("the driver refused a call of %s, and the log lacks its finding",
+                        process_summary(process)->command);
+        names_add(&process->report->gaps, gap);
+    }
     add_leak(process);
     map_clear(&process->unexplained, NULL);
 }

@@ -8,10 +8,10 @@
 /* Takes a `finding` record. */
 void findings_add(struct process *process, const struct record *record);
 
-/* For a refusal that the replay has found. It is reported if its finding is not in the log. */
-void findings_expect(struct process *process, const struct finding *finding);
+/* For a call that was refused. It is a gap if its finding is not in the log. */
+void findings_expect(struct process *process, uint64_t seq);
 
-/* Adds the expected findings that never came, and the leak. Where the process came to need a
+/* Notes the expected findings that never came, and adds the leak. Where the process came to need a
  * stronger mode, its earlier findings get that remedy too. */
 void findings_end_process(struct process *process);
 

@@ -1,5 +1,6 @@
 #include "analysis/groups.h"
 
+#include "analysis/kernels.h"
 #include "analysis/logged_process.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
@@ -56,7 +57,7 @@ void groups_count(struct process *process, struct place *place, uint64_t count)
 struct site_number {
     struct place *place;
     struct fix_group *fix;
-    bool is_kernel;
+    struct kernel *kernel;
 };
 
 static struct site_number *site_of(struct process *process, const struct record *record)
@@ -82,6 +83,7 @@ void *groups_take(struct process *process, struct map *places, size_t size,
     struct site_number *site = site_of(process, record);
     site->place = place;
     site->fix = NULL;
+    site->kernel = NULL;
     return place;
 }
 
@@ -96,15 +98,14 @@ void groups_take_tally(struct process *process, enum record_type type, const str
                     : json_equals(VALUE(mode), fix_mode_name(FIX_FIT)) ? FIX_FIT
                                                                        : FIX_GROW;
         fix->averted_refusal |= fix->mode != FIX_QUERY || NUMBER(asked_size);
-        process_needs(process, fix->averted_refusal ? NEED_YES : NEED_MAYBE, "", fix);
-    } else if (type == RECORD_kernel || site->is_kernel) {
-        site->is_kernel = NUMBER(site) != 0;
-        if (VALUE(name)) {
-            AUTO_FREE char *named = must_format("%s (%s)", STRING(name), STRING(reason));
-            names_add(&report->skipped_kernel_names, named);
-        }
-        report->skipped_kernels = add_saturating(report->skipped_kernels, NUMBER(count));
-        process_summary(process)->skipped_kernels += NUMBER(count);
+        const enum need_level level = fix->averted_refusal ? NEED_YES : NEED_MAYBE;
+        process->fix_acted = level > process->fix_acted ? level : process->fix_acted;
+        process_needs(process, level, "", fix);
+    } else if (type == RECORD_kernel) {
+        site->kernel = kernels_take(process, record);
+        kernels_count(report, site->kernel, NUMBER(count));
+    } else if (site->kernel) {
+        kernels_count(report, site->kernel, NUMBER(count));
     } else if (site->place) {
         groups_count(process, site->place, NUMBER(count));
     }

@@ -4,11 +4,13 @@
 #include "analysis/devices.h"
 #include "analysis/findings.h"
 #include "analysis/groups.h"
+#include "analysis/kernels.h"
 #include "analysis/logged_process.h"
 #include "analysis/outcome.h"
 #include "analysis/pictures.h"
 #include "analysis/replay.h"
 #include "analysis/report.h"
+#include "analysis/runs.h"
 #include "analysis/stacks.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -82,6 +84,14 @@ static void add_to_program(struct process *process, const struct doubts *doubts)
         process_needs(process, NEED_MAYBE, "a log is incomplete", NULL);
     if (doubts->about_the_fix)
         process_needs(process, NEED_MAYBE, doubts->about_the_fix, NULL);
+    if (strcmp(summary->fix, fix_mode_name(FIX_FIT)) == 0)
+        process_needs(process, NEED_MAYBE,
+                      "it ran with fit, which also gets through the calls that zealign cannot see, "
+                      "as under RTLD_DEEPBIND",
+                      NULL);
+    if (process->is_overdue)
+        process->need =
+            (struct need){NEED_MAYBE, "a job that needed it earlier was not seen to end", NULL};
     const char *const key[] = {summary->executable, summary->script};
     struct program *program =
         map_find_or_add(&report->program_map, (struct key){key, sizeof key}, sizeof *program, NULL);
@@ -94,26 +104,40 @@ static void add_to_program(struct process *process, const struct doubts *doubts)
     add_to_audience(&report->audience, process);
 }
 
-/* A test that checks a result fails when its kernel is skipped, and so never reaches what follows.
- */
-static void judge_ending(struct report *report, struct process_summary *summary)
+static void judge_ending(struct process *process)
 {
+    struct report *report = process->report;
+    struct process_summary *summary = process_summary(process);
     const struct outcome own = summary->own_outcome;
     const struct outcome command =
         summary->command_outcome.is_known ? summary->command_outcome : report->command_outcome;
     summary->has_failed = (own.is_known ? own.status : command.status) != 0;
     summary->is_of_failure = summary->has_failed || command.status;
-    const bool may_have_crashed = !summary->has_end && !command.is_known;
-    if (!summary->skipped_kernels || !(summary->has_failed || command.status || may_have_crashed))
+    summary->last_ns = process->last_ns;
+    report->has_failed_process |= summary->has_failed;
+    report->has_failed_command |= command.status != 0;
+    const bool was_seen_to_end = summary->has_end || command.is_known;
+    summary->is_unended =
+        !was_seen_to_end && process->fix_acted && (process->owner || process->is_overdue);
+    kernels_end_process(process, summary->is_of_failure || !was_seen_to_end);
+}
+
+/* A gate that the fix keeps green would hide the bug from all who run without it. */
+static void judge_forbidden_fix(const struct process *process)
+{
+    struct report *report = process->report;
+    const char *command = process_summary(process)->command;
+    if (!process->fix_acted || !(report->forbids_fix || process->forbids_fix))
         return;
-    AUTO_FREE char *gap = must_format(
-        "%s %s after the simulator had skipped a kernel, so it may have stopped short of the bug",
-        summary->command,
-        summary->has_failed ? "failed"
-        : may_have_crashed  ? "died"
-                            : "was part of a run that failed");
+    if (process->fix_acted == NEED_YES) {
+        names_add(&report->needed_forbidden_fix, *command ? command : "a process");
+        return;
+    }
+    AUTO_FREE char *gap =
+        must_format("the fix told %s a larger page size, so the run does not show that it passes "
+                    "without. Add --fix=off to see, or --fix=MODE to accept that",
+                    command);
     names_add(&report->gaps, gap);
-    report->failed_after_skip = true;
 }
 
 /* In an audit a process counts as far as it has gone. Elsewhere its end is yet to be seen. */
@@ -136,12 +160,14 @@ static void sum_up(struct process *process, const struct doubts *doubts)
     struct process_summary *summary = process_summary(process);
     const bool has_fix = *summary->fix && strcmp(summary->fix, fix_mode_name(FIX_OFF)) != 0;
     count_losses(process, doubts);
-    judge_ending(report, summary);
+    judge_ending(process);
+    judge_forbidden_fix(process);
     note_gaps(process);
     /* A finding may be all that is left of a call in which the driver aborted. */
     summary->calls = max_u64(summary->calls, process->places.count != 0);
     report->calls = add_saturating(report->calls, summary->calls);
     report->with_fix += has_fix;
+    report->is_audit |= process->owner != NULL;
     report->without_start += !summary->has_start;
     report->without_end += !summary->has_end;
     report->without_calls += !process->logs_calls;
@@ -174,8 +200,9 @@ static void end_process(struct report *report, struct process *process)
 }
 
 static struct process *begin_process(struct report *report, const struct log_source *source,
-                                     uint64_t pid, bool is_too_early)
+                                     uint64_t pid, enum window_place place)
 {
+    const bool is_too_early = place == WINDOW_BEFORE;
     struct process *process = map_find(&report->open_processes, NUMBER_KEY(pid));
     if (process)
         end_process(report, process);
@@ -186,6 +213,7 @@ static struct process *begin_process(struct report *report, const struct log_sou
     if (is_too_early)
         return report->latest = process;
     process->report = report;
+    process->is_overdue = place == WINDOW_OVERDUE;
     process->index = report->process_count;
     process->logs_calls = true;
     process->first_seq = 1;
@@ -212,7 +240,8 @@ static struct process *process_of(struct report *report, const struct log_source
     if (report->latest && (!VALUE(pid) || report->latest->pid == NUMBER(pid)))
         return report->latest;
     struct process *process = map_find(&report->open_processes, NUMBER_KEY(NUMBER(pid)));
-    return process ? report->latest = process : begin_process(report, source, NUMBER(pid), false);
+    return process ? report->latest = process
+                   : begin_process(report, source, NUMBER(pid), WINDOW_INSIDE);
 }
 
 static void take_versions(struct report *report, const struct record *record)
@@ -265,9 +294,11 @@ static void take_start(struct process *process, const struct record *record)
     summary->user = user_of(process, record);
     summary->job = STRING(job);
     process->start_ns = NUMBER(time_ns);
+    /* Without its arguments, a later run may be another test of the same binary. */
     const uint64_t run_key[] = {summary->rank, (uintptr_t)STRING(command)};
-    process->run = map_find_or_add(&report->latest_runs, (struct key){run_key, sizeof run_key},
-                                   sizeof *process->run, NULL);
+    if (STRING(command) != STRING(program))
+        process->run = map_find_or_add(&report->latest_runs, (struct key){run_key, sizeof run_key},
+                                       sizeof *process->run, NULL);
     take_settings(process, record);
     take_versions(report, record);
 }
@@ -286,13 +317,14 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
 {
     struct report *report = (struct report *)sink;
     struct process *process = type == RECORD_start ? begin_process(report, source, NUMBER(pid),
-                                                                   !window_includes(source, record))
+                                                                   window_place_of(source, record))
                                                    : process_of(report, source, record);
     if (process->is_too_early)
         return;
     upgrade_record(&process->upgrade, type, record);
     struct process_summary *summary = process_summary(process);
-    process->last_ns = max_u64(process->last_ns, NUMBER(time_ns));
+    if (type != RECORD_run) /* which is written when the last process has ended */
+        process->last_ns = max_u64(process->last_ns, NUMBER(time_ns));
     if (type == RECORD_memory || type == RECORD_end)
         take_totals(&summary->usage.totals,
                     (struct totals){NUMBER(peak_reserved), NUMBER(peak_physical),
@@ -329,6 +361,8 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
         summary->own_outcome = outcome_read(record);
     } else if (type == RECORD_outcome) {
         summary->command_outcome = outcome_read(record);
+    } else if (type == RECORD_run) {
+        runs_take(process, record);
     } else if (type != RECORD_TYPE_COUNT) {
         groups_take_tally(process, type, record);
     }

@@ -6,7 +6,6 @@
 #include "analysis/report.h"
 #include "base/map.h"
 #include "common/ledger/ledger.h"
-#include "common/rules/queries.h"
 #include "log/upgrade.h"
 
 struct process {
@@ -33,12 +32,17 @@ struct process {
         began_without_call; /* an allocation or a kernel opened the log, and no call has followed */
     struct map unexplained; /* refusals, by call, whose finding has not been read yet */
     uint64_t explained;
-    struct past_query one_byte; /* the latest such query */
+    uint64_t last_finding_seq;
+    struct map kernels; /* those that it launched, of the report's */
     uint64_t start_ns, last_ns;
     struct need need;
-    bool is_too_early;      /* for --since: its records are passed over, and it has no summary */
-    struct latest_run *run; /* shared by all runs of one command and rank */
-    struct remedy remedy;   /* the latest that names a mode */
+    enum need_level fix_acted; /* the same, by the acts of the fix alone */
+    bool forbids_fix;          /* as its run did */
+    bool is_overdue;           /* it counts for --since only because it was not seen to end */
+    bool is_too_early;         /* for --since: its records are passed over, and it has no summary */
+    struct latest_run
+        *run; /* shared by all runs of one command line and rank; NULL if that is not known */
+    struct remedy remedy; /* the latest that names a mode */
 };
 
 /* Notes evidence that the process needs the fix; the strongest stays. */

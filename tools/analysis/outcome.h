@@ -1,6 +1,7 @@
 /* How a process, or the command of `zealign run`, ended. */
 #pragma once
 
+#include "common/base/text.h"
 #include "log/json_in.h"
 
 #include <stdbool.h>
@@ -18,3 +19,7 @@ struct outcome outcome_read(const struct record *record);
 
 /* Adds an `outcome` record to the log of a process that has ended, if that can be written. */
 void outcome_append(const char *log, uint64_t pid, struct outcome outcome);
+
+/* The same for any record of the tool's: the caller puts its members between these two. */
+void outcome_open_record(struct text *line, enum record_type type);
+void outcome_append_record(struct text *line, const char *log, uint64_t pid);

@@ -13,10 +13,12 @@
 struct latest_run;
 struct signature;
 
-/* A test in which a finding occurred. Its name is "" for the occurrences outside of any. */
+/* A test in which a finding occurred. Outside of any, its name is "" and the script stands in. */
 struct group_test {
     const char *name;
+    const char *script; /* the path of an interpreter's; "" if there is none, or a name */
     const struct signature *signature;
+    const struct signature *signature_in_any_script; /* the same, if there is no script */
     bool is_suppressed;
 };
 
@@ -28,6 +30,7 @@ struct place {
     struct names commands;
     const char *call;
     struct frames stack;
+    bool is_shown; /* so that it is worth looking up its names */
 };
 
 /* What the fix has done at one place. */
@@ -46,7 +49,6 @@ struct group {
     uint64_t sizes[SIZES_PER_GROUP];
     size_t size_count;
     struct names tests;
-    bool is_rebuilt;      /* its own record is missing, so it was made from its call's */
     struct map all_tests; /* of struct group_test; `tests` leaves out the suppressed ones */
     uint64_t last_ns;     /* when it last occurred */
     const struct latest_run *last_run; /* of the command in which it did */

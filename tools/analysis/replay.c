@@ -9,6 +9,7 @@
 #include "common/driver/releases.h"
 #include "common/ledger/settle.h"
 #include "log/json_in.h"
+#include "log/upgrade.h"
 
 #include <unistd.h>
 
@@ -51,13 +52,6 @@ static struct call_outcome outcome_from(const struct record *record)
                                  .seen_size = NUMBER(seen_size)};
 }
 
-/* A Reserve or a Map that has grown takes only more addresses. */
-static uint64_t added_memory(const struct step *step)
-{
-    const bool has_grown = call_is(step->call.id, ON(RESERVE) | ON(MAP)) && step_is_resized(step);
-    return step_passed(step) && !has_grown ? step->outcome.added_bytes : 0;
-}
-
 static void count_fix(struct usage *usage, const struct step *step)
 {
     const struct call *call = &step->call;
@@ -65,44 +59,20 @@ static void count_fix(struct usage *usage, const struct step *step)
         return;
     if (call_is(call->id, ON(QUERY) | ON(RESERVE)))
         usage->added_reserved += step->outcome.added_bytes;
-    usage->added_physical += added_memory(step);
+    if (call_is(call->id, ON(QUERY) | ON(CREATE))) /* the others take only more addresses */
+        usage->added_physical += step->outcome.added_bytes;
     if (call->id == CALL_QUERY && step_is_resized(step) && !call->in_async_malloc)
         usage->rounded_page = step->outcome.answer;
     usage->rounded_by_caller +=
         call->id == CALL_CREATE && usage->rounded_page && !step->facts.on_host;
 }
 
-/* A record that shows a refusal, and a size or an address that does not fit its page, is evidence
- * by itself, should its finding turn out to be missing. */
-static void note_refusal(struct process *process, const struct step *step)
+/* SYCL tidies up after a refusal with an Unmap of nothing, which has no finding. */
+static bool has_finding(const struct step *step)
 {
-    const struct call *call = &step->call;
-    const size_t page = step_page_size(step);
-    const bool by_size = !is_multiple(call->size, page);
-    const bool misses_page = page && (by_size || !is_multiple(call->address, page));
-    const bool does_harm =
-        call_is(call->id, MAKING_CALLS) || (call->id == CALL_UNMAP && step->view.maps_inside);
-    if (!outcome_is_refusal(&step->outcome) || !misses_page || !does_harm)
-        return;
-    struct finding finding = {.rule = by_size ? RULE_UNALIGNED_SIZE : RULE_UNALIGNED_ADDRESS,
-                              .cause = by_size ? CAUSE_size_refused : CAUSE_address_refused,
-                              .call = call->id,
-                              .has_result = true,
-                              .result = step->outcome.result,
-                              .seq = step->seq,
-                              .size = call->size,
-                              .address = call->address,
-                              .page_size = page,
-                              .legal_size = round_up(call->size, page),
-                              .legal_address = by_size ? 0 : round_up(call->address, page)};
-    if (process->one_byte.answer < page &&
-        is_multiple(by_size ? call->size : call->address, process->one_byte.answer)) {
-        finding.rule = RULE_ONE_BYTE_QUERY;
-        finding.query_seq = process->one_byte.seq;
-        finding.query_size = 1;
-        finding.query_answer = process->one_byte.answer;
-    }
-    findings_expect(process, &finding);
+    const enum call_id call = step->call.id;
+    return outcome_is_refusal(&step->outcome) &&
+           (call_is(call, MAKING_CALLS) || (call == CALL_UNMAP && step->view.maps_inside));
 }
 
 /* `result` is the record's value, which may be a name of a later release. */
@@ -146,15 +116,11 @@ void replay_call(struct process *process, const struct record *record)
         return;
     settle_begin(&process->ledger, &step);
     settle_end(&process->ledger, &step);
-    struct ledger_entry *object = ledger_physical(&process->ledger, call->physical);
-    if (object && call->id != CALL_CREATE && added_memory(&step))
-        step.outcome.added_bytes =
-            ledger_recharge_physical(&process->ledger, object, added_memory(&step));
-    if (call->id == CALL_QUERY && call->size == 1)
-        process->one_byte = (struct past_query){.seq = step.seq, .answer = step.outcome.answer};
-    note_refusal(process, &step);
+    if (has_finding(&step))
+        findings_expect(process, step.seq);
 
     struct usage *usage = &process_summary(process)->usage;
+    usage->added_physical += upgrade_ledger(&process->ledger, &step, record);
     usage->held = process->ledger.held;
     count_fix(usage, &step);
     if (call_is(call->id, ON(QUERY) | MAKING_CALLS))

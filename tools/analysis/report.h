@@ -5,6 +5,7 @@
 #include "analysis/drawings.h"
 #include "analysis/outcome.h"
 #include "analysis/place.h"
+#include "analysis/verdict.h"
 #include "base/map.h"
 #include "base/names.h"
 #include "base/status.h"
@@ -18,10 +19,28 @@
 
 /* Strings here are interned: the report owns them, and equal ones are one pointer. */
 
-/* When a command, with its rank, last started a run whose log is whole; or 0. */
+/* When a whole command line, with its rank, last started a run whose log is whole; or 0. */
 struct latest_run {
     uint64_t start_ns;
 };
+
+/* In a suppression, in place of a rule. */
+#define KERNEL_RULE "kernel"
+
+/* A kernel that the simulator did not run as a GPU would, for one reason. */
+struct kernel {
+    const char *name, *reason;
+    uint64_t launches;
+    bool is_doubtful;           /* it ran, but perhaps wrongly */
+    bool was_asked_for;         /* by ZEALIGN_SIM_KERNELS=skip */
+    const char *failed_command; /* one that launched it and did not end well; or NULL */
+    const char *waived_by;      /* "FILE:LINE: TEXT"; or NULL */
+};
+
+static inline bool kernel_needs_waiver(const struct kernel *kernel)
+{
+    return !kernel->was_asked_for || kernel->failed_command;
+}
 
 /* The calls that had one size, page size and result. */
 struct pair {
@@ -54,10 +73,11 @@ struct process_summary {
     uint64_t calls, lost, allocations, shortened_stacks;
     bool has_start, has_end;
     bool is_running;
+    bool is_unended; /* in an audit: the fix acted in it, and it was not seen to end */
+    uint64_t last_ns;
     struct outcome own_outcome, command_outcome;
     bool has_failed;    /* by its own status or, where it left none, by its command's */
     bool is_of_failure; /* it has failed, or its command has */
-    uint64_t skipped_kernels;
     struct device_usage *devices;
     size_t device_count;
     struct logged_clue clues[CLUE_KIND_COUNT];
@@ -89,11 +109,21 @@ struct program {
     uint64_t peak_added;
 };
 
+/* What a site can do next. */
+enum stage {
+    STAGE_STAY,
+    STAGE_FIX_OFF, /* some processes ran with the fix, none needs it, and no evidence is missing */
+    STAGE_REMOVAL  /* the same of an audit in which none ran with it */
+};
+
 struct report {
     struct log_sink sink;
     enum severity fail_on;
     bool draws; /* keep timelines and pictures */
     bool shows_arguments;
+    bool forbids_fix;     /* a process that needed it fails the run */
+    bool writes_baseline; /* so all that a baseline can hold is accepted */
+    bool is_audit;        /* a log lies where any user can leave one */
 
     struct outcome command_outcome; /* for the logs that have none of their own */
 
@@ -104,11 +134,17 @@ struct report {
     uint64_t certainly_lost;      /* of lost_records; the rest may be calls that never returned */
     uint64_t with_fix, too_early; /* processes */
     struct audience audience;
-    uint64_t skipped_kernels, allocations, shortened_stacks;
+    uint64_t skipped_kernels, doubtful_kernels; /* launches */
+    uint64_t allocations, shortened_stacks;
     struct usage usage; /* peaks are those of the largest process; the rest are sums */
     struct names drivers, loaders, sycl_runtimes;
     struct names unused_suppressions;
     struct names skipped_kernel_names; /* each with the reason */
+    struct {
+        struct names skipped, doubtful, waived;
+    } kernel_lines;
+    struct names needed_forbidden_fix; /* commands */
+    bool has_failed_command, has_failed_process;
     struct names gaps;  /* missing evidence that no counter describes, each as a sentence */
     struct map running; /* the pids that those name */
     bool failed_after_skip;
@@ -120,7 +156,7 @@ struct report {
     size_t picture_count;
 
     struct map strings, group_map, fix_map, pair_map, latest_runs, program_map, signatures;
-    struct map stacks, card_map;
+    struct map stacks, card_map, kernel_map, runs;
     uint64_t calls_past_pairs;
 
     /* Set by cards_conclude. */
@@ -128,14 +164,11 @@ struct report {
     size_t card_count;
 
     /* The rest is set by report_conclude. */
-    enum status verdict; /* what the records that remain show: never STATUS_TROUBLE */
-    enum status status;  /* the same, unless they pass and the missing ones might not have */
+    struct verdict verdict;
+    uint64_t absent_processes; /* of a run whose other logs are here */
     bool is_complete;
     bool needed_fix; /* it got a call through that would have been refused */
-    bool is_clean;   /* complete, with calls, no act of the fix, and no error or warning, suppressed
-                        or not */
-    bool can_retire_fix; /* some processes ran with the fix, none needs it, and no evidence is
-                            missing */
+    enum stage next_stage;
     size_t standing[SEVERITY_COUNT]; /* the findings that are not suppressed */
 
     /* These are in the order in which to show them. */
@@ -145,6 +178,12 @@ struct report {
     const struct program **programs; /* those that need the fix first */
     const struct pair **pairs;
 };
+
+/* The least severity that the summary of `zealign run` shows in full. */
+static inline enum severity report_least_summarised(const struct report *report)
+{
+    return report->fail_on == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
+}
 
 const char *report_intern(struct report *report, const char *string);
 #define report_intern_json(report, value) report_intern(report, json_to_string(value))

@@ -5,10 +5,13 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "common/base/escape.h"
+#include "common/contract/test_name.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define MOST_FUNCTIONS 64
+#define TEST_JOINT " @ "
 
 /* Python's own frames change as it warms up, and a test framework's with its version. */
 static bool belongs_to_runner(const struct frame *frame)
@@ -28,19 +31,41 @@ static bool has_lasting_name(const struct frame *frame)
            !frame_is_in_header(frame);
 }
 
+/* The frame after `frame` that belongs to the program, or the first for NULL; NULL at the end. */
+static const struct frame *next_own_frame(const struct frames *stack, const struct frame *frame)
+{
+    frame = frame ? frame + 1 : frames_own_place(stack);
+    const bool is_own = frame && frame < stack->items + stack->count && !belongs_to_runner(frame) &&
+                        !frames_folds(stack, frame);
+    return is_own ? frame : NULL;
+}
+
 size_t signature_functions(const struct group *group, const struct frame **frames, size_t most)
 {
-    const struct frames *stack = &group->at.stack;
     size_t count = 0;
-    for (const struct frame *frame = frames_own_place(stack);
-         frame && frame < stack->items + stack->count && count < most; frame++) {
-        if (belongs_to_runner(frame) || frames_folds(stack, frame))
-            break;
+    for (const struct frame *frame = NULL;
+         count < most && (frame = next_own_frame(&group->at.stack, frame));) {
         const bool recurses = count && frames[count - 1]->function == frame->function;
         if (has_lasting_name(frame) && !recurses)
             frames[count++] = frame;
     }
     return count;
+}
+
+/* What tells two calls apart that have one signature. It only has to last for this report, so an
+ * address serves where a build has no lines. */
+static void put_place(struct text *place, const struct frames *stack)
+{
+    const struct frame *last = NULL;
+    for (const struct frame *frame = NULL; (frame = next_own_frame(stack, frame));) {
+        const bool recurses = last && (*frame->function ? frame->function == last->function
+                                                        : frame->offset == last->offset);
+        if (recurses || frame_is_in_header(frame))
+            continue;
+        text_printf(place, "%s:%" PRIu64 " ", frame->file,
+                    frame->line ? frame->line : frame->offset);
+        last = frame;
+    }
 }
 
 /* A space is escaped where a file's reader would drop it, or take a comment to start. */
@@ -72,35 +97,74 @@ static size_t stem_length(const char *module)
     return version ? (size_t)(version - module) : strlen(module);
 }
 
+/* A script's name that is the same in every checkout: its path there, or else its last part. */
+static const char *lasting_name(const char *script)
+{
+    if (*script != '/')
+        return script;
+    for (const char *slash = strrchr(script, '/'); slash > script;) {
+        AUTO_FREE char *mark = must_format("%.*s/.git", (int)(slash - script), script);
+        if (access(mark, F_OK) == 0)
+            return slash + 1;
+        slash = memrchr(script, '/', (size_t)(slash - script));
+    }
+    return path_base(script);
+}
+
+static void put_test(struct text *text, const char *name)
+{
+    SCRATCH_TEXT(hashed);
+    test_name_put(&hashed, name, strlen(name));
+    if (*name)
+        put_name(text, TEST_JOINT, hashed.data, hashed.length);
+}
+
+static struct signature *add_signature(struct report *report, const struct text *text,
+                                       const struct text *place, struct signature traits)
+{
+    struct signature *signature =
+        map_find_or_add(&report->signatures, string_key(text->data), sizeof *signature, NULL);
+    signature->text = map_key_of(signature).bytes;
+    signature->lacks_function = traits.lacks_function;
+    signature->is_wide = traits.is_wide;
+    map_add_key(&signature->places, string_key(place->data));
+    return signature;
+}
+
 static void assign_to_group(struct report *report, struct group *group)
 {
     SCRATCH_TEXT(text);
-    SCRATCH_TEXT(lines);
+    SCRATCH_TEXT(place);
     const struct frame *frames[MOST_FUNCTIONS];
     const size_t count = signature_functions(group, frames, COUNT_OF(frames));
     const char *call = *group->at.call ? group->at.call : "exit";
     const char *owner = place_owner(&group->at);
     escape_visible(&text, rule_family(group->rule));
     put_name(&text, " = ", call, strlen(call));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         put_name(&text, " < ", frames[i]->function, strlen(frames[i]->function));
-        text_printf(&lines, "%" PRIu64 " ", frames[i]->line);
-    }
     if (*owner)
         put_name(&text, " in ", owner, stem_length(owner));
+    put_place(&place, &group->at.stack);
 
-    const bool knows_function = count && *frames_own_place(&group->at.stack)->function;
-    const size_t without_test = text.length;
+    const bool lacks_function = !count || !*frames_own_place(&group->at.stack)->function;
+    const size_t shared_text = text.length;
+    const size_t shared_place = place.length;
     for (struct group_test *test = map_first(&group->all_tests); test; test = map_next(test)) {
-        text_cut(&text, without_test);
-        if (*test->name)
-            put_name(&text, " @ ", test->name, strlen(test->name));
-        struct signature *signature =
-            map_find_or_add(&report->signatures, string_key(text.data), sizeof *signature, NULL);
-        signature->text = map_key_of(signature).bytes;
-        signature->is_wide = !knows_function && !*test->name;
-        map_add_key(&signature->places, string_key(lines.data));
-        test->signature = signature;
+        const struct signature traits = {.lacks_function = lacks_function,
+                                         .is_wide = lacks_function && !*test->name};
+        text_cut(&text, shared_text);
+        text_cut(&place, shared_place);
+        put_test(&text, test->name);
+        test->signature = test->signature_in_any_script =
+            add_signature(report, &text, &place, traits);
+        if (!*test->script)
+            continue;
+        AUTO_FREE char *path = realpath(test->script, NULL);
+        const char *script = path ? path : test->script;
+        put_name(&text, " from ", lasting_name(script), strlen(lasting_name(script)));
+        text_puts(&place, script);
+        test->signature = add_signature(report, &text, &place, traits);
     }
 }
 
@@ -108,4 +172,17 @@ void signatures_assign(struct report *report)
 {
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
         assign_to_group(report, group);
+}
+
+void signature_put_kernel(struct text *text, const struct kernel *kernel)
+{
+    put_name(text, KERNEL_RULE " = ", kernel->name, strlen(kernel->name));
+}
+
+void signature_put_stored(struct text *text, const char *line)
+{
+    const char *joint = strstr(line, TEST_JOINT);
+    const char *test = joint ? joint + strlen(TEST_JOINT) : line + strlen(line);
+    text_put(text, line, (size_t)(test - line));
+    test_name_put(text, test, strlen(test));
 }

@@ -2,6 +2,7 @@
  *
  *     misaligned = zePhysicalMemCreate < Pool::grow(long) < main in app @ test_large
  *
+ * Outside of a test, an interpreter's script stands last: `in libffi from tools/serve.py`.
  * A baseline is a list of these. */
 #pragma once
 
@@ -11,8 +12,9 @@
 
 struct signature {
     const char *text;
-    bool is_wide;      /* neither the function that made the call nor a test is known */
-    struct map places; /* the chains of source lines that share this text */
+    bool lacks_function; /* the one that made the call is not known */
+    bool is_wide;        /* nor is a test */
+    struct map places; /* the chains of source lines, or else of addresses, that share this text */
 };
 
 /* Gives each test of each finding its signature. Stacks must have their names by now. */
@@ -21,3 +23,9 @@ void signatures_assign(struct report *report);
 /* The owner's innermost functions, as far as they belong to the program and not to what runs it.
  * Returns how many it has found, up to `most`. */
 size_t signature_functions(const struct group *group, const struct frame **frames, size_t most);
+
+/* Appends the line of a baseline that waives this kernel. */
+void signature_put_kernel(struct text *text, const struct kernel *kernel);
+
+/* Appends a line of a baseline, with the parameters of its test hashed as a signature has them. */
+void signature_put_stored(struct text *text, const char *line);

@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "base/output.h"
 #include "common/base/escape.h"
+#include "common/contract/test_name.h"
 #include "log/lines.h"
 
 #include <ctype.h>
@@ -20,12 +21,16 @@
 #define JOINT " & "
 
 struct suppression {
-    char *place;     /* "FILE:LINE: TEXT" */
-    char *rule;      /* for fnmatch, as are the patterns */
-    char **patterns; /* all of which must match */
+    char *place; /* "FILE:LINE: TEXT" */
+    char *rule;  /* for fnmatch, as are the patterns */
+    struct pattern {
+        char *glob;
+        char *hashed; /* the same, with a test's parameters as the log has them */
+    } * patterns;     /* all of which must match */
     size_t pattern_count;
     char *signature; /* which a baseline's line has in place of patterns */
-    uint64_t places; /* how many may share that signature */
+    uint64_t places; /* how many may share that signature; 0 if the line does not say */
+    bool is_for_kernels;
 };
 
 /* The indexes of the lines that are filed under one name. */
@@ -82,12 +87,13 @@ static bool names_a_rule(const char *glob)
     return false;
 }
 
-static char *parse_rule(const char *place, char *word)
+/* Kernels too count only under their full name. */
+static void parse_rule(struct suppression *line, char *word)
 {
-    char *rule = to_glob(trimmed(word), true);
-    if (!names_a_rule(rule))
-        give_up("%s: unknown rule '%s'; `zealign --help` lists the rules", place, word);
-    return rule;
+    line->rule = to_glob(trimmed(word), true);
+    line->is_for_kernels = strcasecmp(line->rule, KERNEL_RULE) == 0;
+    if (!line->is_for_kernels && !names_a_rule(line->rule))
+        give_up("%s: unknown rule '%s'; `zealign --help` lists the rules", line->place, word);
 }
 
 /* Takes the "x2" off the end of "misaligned x2". */
@@ -97,42 +103,59 @@ static uint64_t take_count(char *rule)
     const bool is_count = mark && mark > rule && isblank((unsigned char)mark[-1]) && mark[1] &&
                           !mark[1 + strspn(mark + 1, "0123456789")];
     if (!is_count)
-        return 1;
+        return 0;
     *mark = '\0';
-    return strtoull(mark + 1, NULL, 10);
+    return max_u64(strtoull(mark + 1, NULL, 10), 1);
 }
 
 /* Each parse_ function returns the name to file the line under, to be freed. */
 static char *parse_signature(struct suppression *line, char *rule, char *rest)
 {
     line->places = take_count(rule = trimmed(rule));
-    line->rule = parse_rule(line->place, rule);
+    parse_rule(line, rule);
     for (char *letter = line->rule; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     rest = trimmed(rest);
     const bool names_a_call = starts_with(rest, "ze") || starts_with(rest, "exit");
-    if (strchr(line->rule, '*') || !names_a_call)
+    if (strchr(line->rule, '*') || !(line->is_for_kernels ? *rest : names_a_call))
         give_up("%s: this is neither a baseline's line nor RULE:PATTERN, as in "
                 "one-byte-query:libfoo.so",
                 line->place);
-    line->signature = must_format("%s = %s", rule_family(line->rule), rest);
+    struct text signature = text_growing();
+    text_printf(&signature, "%s = ", rule_family(line->rule));
+    (line->is_for_kernels ? text_puts : signature_put_stored)(&signature, rest);
+    line->signature = signature.data;
     return must_copy(line->signature);
+}
+
+static char *with_hashed_parameters(const char *pattern)
+{
+    struct text hashed = text_growing();
+    const size_t length = strlen(pattern) - (pattern[strlen(pattern) - 1] == '$');
+    test_name_put(&hashed, pattern, length);
+    text_puts(&hashed, pattern + length);
+    return hashed.data;
 }
 
 static char *parse_patterns(struct suppression *line, char *rule, char *rest)
 {
     const char *literal = "^$";
-    line->rule = parse_rule(line->place, rule);
+    parse_rule(line, rule);
     for (char *pattern = rest, *joint; pattern; pattern = joint ? joint + strlen(JOINT) : NULL) {
         if ((joint = strstr(pattern, JOINT)))
             *joint = '\0';
         if (!*(pattern = trimmed(pattern)))
             give_up("%s: the pattern is missing; * matches everything", line->place);
-        APPEND(line->patterns, line->pattern_count) = to_glob(pattern, false);
-        if (*pattern == '^' && pattern[strlen(pattern) - 1] == '$' && !strchr(pattern, '*'))
+        AUTO_FREE char *hashed = with_hashed_parameters(pattern);
+        APPEND(line->patterns, line->pattern_count) =
+            (struct pattern){to_glob(pattern, false), to_glob(hashed, false)};
+        const bool is_literal =
+            *pattern == '^' && pattern[strlen(pattern) - 1] == '$' && !strchr(pattern, '*');
+        if (is_literal && strcmp(pattern, hashed) == 0)
             literal = pattern;
     }
-    return must_format("%.*s", (int)strlen(literal) - 2, literal + 1);
+    return line->is_for_kernels ? must_copy(KERNEL_RULE)
+                                : must_format("%.*s", (int)strlen(literal) - 2, literal + 1);
 }
 
 static void add_line(struct suppressions *suppressions, char *text, char *place)
@@ -147,6 +170,9 @@ static void add_line(struct suppressions *suppressions, char *text, char *place)
         (is_signature ? parse_signature : parse_patterns)(&line, text, separator + 1);
     struct shelf *shelf =
         map_find_or_add(&suppressions->by_name, string_key(name), sizeof *shelf, NULL);
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        suppressions->names_rule[i] |= is_of_rule(line.rule, rules[i].name);
+    suppressions->names_rule[RULE_COUNT] |= strchr(line.rule, '*') != NULL;
     APPEND(shelf->lines, shelf->count) = suppressions->count;
     APPEND(suppressions->items, suppressions->count) = line;
 }
@@ -159,7 +185,11 @@ void suppressions_read(struct suppressions *suppressions, const char *path)
     for (char *line; (line = lines_next(&lines));) {
         if (!*(line = without_comment(trimmed(line))))
             continue;
-        add_line(suppressions, line, must_format("%s:%" PRIu64 ": %s", path, lines.number, line));
+        /* Reports quote the line, and an older one may spell out a test's parameters. */
+        struct text place = text_growing();
+        text_printf(&place, "%s:%" PRIu64 ": ", path, lines.number);
+        signature_put_stored(&place, line);
+        add_line(suppressions, line, place.data);
     }
     if (lines.error)
         give_up("%s:%" PRIu64 ": %s", path, lines.number, lines.error);
@@ -180,25 +210,43 @@ static bool matches_stack(const char *pattern, const struct frames *stack)
     return false;
 }
 
+/* A line with no count allows one place, or any number where even the function is not known. */
+static bool matches_signature(const struct suppression *line, const struct signature *signature)
+{
+    const uint64_t most = line->places ? line->places : signature->lacks_function ? UINT64_MAX : 1;
+    return strcmp(line->signature, signature->text) == 0 && signature->places.count <= most;
+}
+
 /* Only the stack of the call that failed counts. The query that it is blamed on may be anyone's. */
-static bool matches(const struct suppression *suppression, const struct group *group,
+static bool matches(const struct suppression *line, const struct group *group,
                     const struct group_test *test)
 {
-    if (suppression->signature)
-        return strcmp(suppression->signature, test->signature->text) == 0 &&
-               test->signature->places.count <= suppression->places;
-    if (!is_of_rule(suppression->rule, group->rule))
+    if (line->signature)
+        return matches_signature(line, test->signature) ||
+               matches_signature(line, test->signature_in_any_script);
+    if (!is_of_rule(line->rule, group->rule))
         return false;
-    for (size_t i = 0; i < suppression->pattern_count; i++)
-        if (fnmatch(suppression->patterns[i], test->name, 0) != 0 &&
-            !matches_stack(suppression->patterns[i], &group->at.stack))
+    for (const struct pattern *pattern = line->patterns;
+         pattern < line->patterns + line->pattern_count; pattern++)
+        if (fnmatch(pattern->glob, test->name, 0) != 0 &&
+            fnmatch(pattern->hashed, test->name, 0) != 0 &&
+            !matches_stack(pattern->glob, &group->at.stack))
             return false;
     return true;
 }
 
-/* A search for the lines that match one finding in one test. */
+static bool matches_kernel(const struct suppression *line, const struct kernel *kernel)
+{
+    for (size_t i = 0; i < line->pattern_count; i++)
+        if (fnmatch(line->patterns[i].glob, kernel->name, 0) != 0)
+            return false;
+    return line->is_for_kernels;
+}
+
+/* A search for the lines that match one kernel, or else one finding in one test. */
 struct search {
     const struct suppressions *suppressions;
+    const struct kernel *kernel;
     const struct group *group;
     const struct group_test *test;
     bool *is_used; /* for each line; or NULL */
@@ -210,7 +258,9 @@ static void search_shelf(struct search *search, const char *name)
     const struct shelf *shelf = map_find(&search->suppressions->by_name, string_key(name));
     for (size_t i = 0; shelf && i < shelf->count; i++) {
         const size_t line = shelf->lines[i];
-        if (!matches(&search->suppressions->items[line], search->group, search->test))
+        const struct suppression *item = &search->suppressions->items[line];
+        if (search->kernel ? !matches_kernel(item, search->kernel)
+                           : !matches(item, search->group, search->test))
             continue;
         search->first = min_u64(search->first, line);
         if (search->is_used)
@@ -225,6 +275,7 @@ static size_t first_match(struct search search)
     search_shelf(&search, "");
     search_shelf(&search, search.test->name);
     search_shelf(&search, search.test->signature->text);
+    search_shelf(&search, search.test->signature_in_any_script->text);
     for (size_t i = 0; i < stack->count; i++) {
         const struct frame *frame = &stack->items[i];
         const char *const names[] = {path_base(frame->module), frame->function, frame->file};
@@ -240,6 +291,27 @@ bool suppressions_cover(const struct suppressions *suppressions, const struct gr
 {
     return first_match((struct search){
                .suppressions = suppressions, .group = group, .test = test}) != SIZE_MAX;
+}
+
+static size_t first_waiver(struct search search)
+{
+    SCRATCH_TEXT(signature);
+    signature_put_kernel(&signature, search.kernel);
+    search.first = SIZE_MAX;
+    search_shelf(&search, KERNEL_RULE);
+    search_shelf(&search, signature.data);
+    return search.first;
+}
+
+bool suppressions_waive(const struct suppressions *suppressions, const struct kernel *kernel)
+{
+    return first_waiver((struct search){.suppressions = suppressions, .kernel = kernel}) !=
+           SIZE_MAX;
+}
+
+bool suppressions_name_rule(const struct suppressions *suppressions, const char *rule)
+{
+    return suppressions->names_rule[rule_named(rule)];
 }
 
 /* As Unified Runtime is torn down, its ASan layer frees its shadow range twice, and its MSan layer
@@ -303,6 +375,12 @@ void suppressions_apply(const struct suppressions *suppressions, struct report *
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
         apply_to_group((struct search){.suppressions = suppressions, .is_used = is_used}, report,
                        group);
+    for (struct kernel *kernel = map_first(&report->kernel_map); kernel;
+         kernel = map_next(kernel)) {
+        const size_t line = first_waiver(
+            (struct search){.suppressions = suppressions, .kernel = kernel, .is_used = is_used});
+        kernel->waived_by = line < suppressions->count ? suppressions->items[line].place : NULL;
+    }
     for (size_t i = 0; i < suppressions->count; i++)
         if (!is_used[i] && !cast_doubt(&suppressions->items[i], report))
             names_add(&report->unused_suppressions, suppressions->items[i].place);

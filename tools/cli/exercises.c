@@ -2,8 +2,8 @@
 #include "cli/exercises.h"
 
 #include "base/memory.h"
-#include "base/size_word.h"
 #include "cli/level_zero.h"
+#include "common/base/size_word.h"
 #include "common/driver/releases.h"
 
 #include <stdio.h>

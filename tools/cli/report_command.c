@@ -3,6 +3,7 @@
 #include "analysis/conclusion.h"
 #include "analysis/ingest.h"
 #include "analysis/report.h"
+#include "analysis/shown.h"
 #include "analysis/symbols.h"
 #include "base/memory.h"
 #include "base/names.h"
@@ -121,6 +122,7 @@ static int report(const struct arguments *arguments)
     formatter *format = choose_format(arguments->values[FORMAT], output != NULL);
     struct report merged = {.fail_on = options_fail_on(arguments->values[FAIL_ON]),
                             .shows_arguments = shows_arguments(arguments),
+                            .writes_baseline = format == format_suppressions,
                             .draws = format == format_html};
     if (!arguments->operands[0])
         give_up("report needs a log, a directory of logs, or - for standard input");
@@ -142,12 +144,16 @@ static int report(const struct arguments *arguments)
 
     if (inputs.read_a_drop_box)
         check_site_settings(&merged);
+    shown_mark(&merged, SHOWN_ALL, &arguments->suppressions);
     symbols_resolve(&merged);
     report_conclude(&merged, &arguments->suppressions);
     write_report(&merged, format, output);
-    if (merged.status == STATUS_TROUBLE && (output || !isatty(STDOUT_FILENO)))
-        complain_of_gaps(&merged);
-    return (int)merged.status;
+    /* A baseline has no line for the verdict. */
+    const bool is_out_of_sight = output || !isatty(STDOUT_FILENO);
+    if (merged.writes_baseline ? merged.verdict.status != STATUS_CLEAN || !merged.is_complete
+                               : merged.verdict.kind == VERDICT_NOT_SHOWN && is_out_of_sight)
+        complain_of_verdict(&merged);
+    return (int)merged.verdict.status;
 }
 
 const struct command report_command = {
@@ -164,6 +170,7 @@ const struct command report_command = {
                                "show whole command lines, where the logs have them"},
                 [FAIL_ON] = FAIL_ON_OPTION,
                 [SUPPRESS] = SUPPRESS_OPTION},
-    .details = "Exit status: 0 passed, 1 findings at or above --fail-on, 2 trouble or missing "
-               "records,\n3 saw no calls.\n",
+    .details =
+        "Exit status: 0 passed, 1 findings at or above --fail-on, 2 trouble or missing "
+        "evidence,\n3 saw no calls. The findings that it writes to a baseline do not count.\n",
     .run = report};

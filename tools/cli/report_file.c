@@ -6,7 +6,6 @@
 #include "base/output.h"
 #include "common/contract/log_path.h"
 #include "format/format_suppressions.h"
-#include "format/phrases.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -15,12 +14,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* A report on 100,000 processes has a third of this. */
+#define LARGEST_REPORT ((off_t)256 << 20)
+
+static _Noreturn void refuse(const char *path)
+{
+    give_up("%s exists, and is not a report of zealign's; name another file, or remove it", path);
+}
+
 /* Appends what the file holds; nothing if it is missing, or no file of its own. */
 static void read_old(const char *path, struct text *old)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || log_path_descriptor(path) >= 0)
         return;
+    if (status.st_size > LARGEST_REPORT)
+        refuse(path);
     char bytes[BUFSIZ];
     FILE *stream = fopen(path, "re");
     for (size_t length; stream && (length = fread(bytes, 1, sizeof bytes, stream));)
@@ -45,26 +54,100 @@ static bool is_verdict(const char *line)
     return false;
 }
 
-/* The text and github formats end with the verdict. So may the saved output of `zealign run`, which
- * names the driver there as the github format does. */
-static bool is_plain_report(const struct text *old)
+static bool starts_with_any(const char *line, const char *const *heads, size_t count)
 {
-    const char *before_last = memrchr(old->data, '\n', old->length - 1);
-    const char *last = before_last ? before_last + 1 : old->data;
-    const bool is_saved_run =
-        before_last && strstr(last, "; driver ") && !starts_with(old->data, "::");
-    const bool ends_with_verdict = is_verdict(last) || ends_with(old, why_no_calls);
-    return ends_with_verdict && !is_saved_run && !strstr(old->data, "\"time_ns\"");
+    for (size_t i = 0; i < count; i++)
+        if (starts_with(line, heads[i]))
+            return true;
+    return false;
 }
 
-static bool is_report(const struct text *old)
+/* How the lines of a text report begin, unless they are empty or indented. */
+static bool is_text_line(const char *line)
 {
-    const bool is_json = starts_with(old->data, "{\"verdict\":") && ends_with(old, "}\n");
-    const bool is_junit =
-        starts_with(old->data, "<?xml") && strstr(old->data, "<testsuite name=\"zealign\"");
-    const bool is_html =
-        starts_with(old->data, "<!DOCTYPE") && strstr(old->data, "<title>zealign report");
-    return is_json || is_junit || is_html || is_plain_report(old);
+    static const char *const heads[] = {"error [",
+                                        "warning [",
+                                        "note [",
+                                        "suppressed ",
+                                        "In pid ",
+                                        "In rank ",
+                                        "The last ",
+                                        "and ",
+                                        "Peak ",
+                                        "Merged: ",
+                                        "Held at the end: ",
+                                        "Added by the fix: ",
+                                        "Not counted: ",
+                                        "Still needs the fix: ",
+                                        "May need the fix: ",
+                                        "Does not need the fix: ",
+                                        "Not seen to end: ",
+                                        "The fix can be ",
+                                        "Driver: ",
+                                        "Loader: ",
+                                        "SYCL runtime: ",
+                                        "Skipped",
+                                        "call  ",
+                                        "zeVirtualMem",
+                                        "zePhysicalMem",
+                                        "zeMem",
+                                        "Unused suppression",
+                                        "Doubtful kernel: ",
+                                        "Waived kernel: ",
+                                        "Note: ",
+                                        "Incomplete: "};
+    return starts_with_any(line, heads, COUNT_OF(heads));
+}
+
+static bool is_annotation(const char *line)
+{
+    return starts_with(line, "::") && strstr(line, "title=zealign ");
+}
+
+/* The text and github formats have no mark at their start, and a job's saved output can end with
+ * one. So every line has to be such as they write. */
+static bool is_plain_report(char *rest)
+{
+    static const char *const after_verdict[] = {"That is not a pass", "- ",
+                                                "Needs the fix: ", "  "};
+    bool has_verdict = false;
+    for (const char *line, *first = rest; rest && *rest && (line = strsep(&rest, "\n"));) {
+        const bool goes_on = line != first && (!*line || starts_with(line, "  "));
+        if (has_verdict ? !starts_with_any(line, after_verdict, COUNT_OF(after_verdict))
+                        : !(has_verdict = is_verdict(line)) && !goes_on && !is_text_line(line) &&
+                              !is_annotation(line))
+            return false;
+    }
+    return has_verdict;
+}
+
+static bool has_once(const struct text *text, const char *part)
+{
+    const char *first = strstr(text->data, part);
+    return first && !strstr(first + 1, part);
+}
+
+static bool has_foreign_case(const struct text *junit)
+{
+    for (const char *at = junit->data; (at = strstr(at, "<testcase ")); at++)
+        if (!starts_with(at, "<testcase classname=\"zealign\""))
+            return true;
+    return false;
+}
+
+/* Takes `old` apart. */
+static bool is_report(struct text *old)
+{
+    if (strlen(old->data) != old->length)
+        return false;
+    if (starts_with(old->data, "{\"verdict\":"))
+        return ends_with(old, "}\n") && has_once(old, "\n");
+    if (starts_with(old->data, "<?xml"))
+        return strstr(old->data, "<testsuite name=\"zealign\"") && has_once(old, "<testsuite ") &&
+               ends_with(old, "</testsuites>\n") && !has_foreign_case(old);
+    if (starts_with(old->data, "<!DOCTYPE"))
+        return has_once(old, "<title>zealign report") && ends_with(old, "</html>\n");
+    return is_plain_report(old->data);
 }
 
 void report_file_replace(const char *path, struct text *report)
@@ -72,8 +155,7 @@ void report_file_replace(const char *path, struct text *report)
     SCRATCH_TEXT(old);
     read_old(path, &old);
     if (old.length && !is_report(&old))
-        give_up("%s exists, and is not a report of zealign's; name another file, or remove it",
-                path);
+        refuse(path);
     write_output(report, path);
 }
 

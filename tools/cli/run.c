@@ -73,21 +73,28 @@ static int run(const struct arguments *arguments)
     if (wait_status < 0)
         return explain_failure_to_start(arguments, errno);
 
+    const bool checks = arguments->values[CHECK] || arguments->values[FAIL_ON];
+    const bool asked_for_fix = arguments->values[FIX] && settings_is_on(&chosen, SETTING_FIX);
     struct report report = {.fail_on = fail_on,
                             .shows_arguments = settings_is_on(&chosen, SETTING_ARGUMENTS),
+                            .forbids_fix = checks && !asked_for_fix,
                             .command_outcome = outcome_of(wait_status)};
     survivors_note(&report);
-    run_read(&report, index, &arguments->suppressions);
-    run_record_outcome(&report);
+    /* Without --check a daemon is no fault, and a later report judges it by its own log. */
+    struct names lasting_gaps = {0};
+    for (size_t i = 0; checks && i < report.gaps.count; i++)
+        names_add(&lasting_gaps, report.gaps.items[i]);
+    run_read(&report, index, &arguments->suppressions, SHOWN_SUMMARY);
+    run_record_outcome(&report, &lasting_gaps);
     scratch_stop_on(child_pending_stop(),
                     "interrupted while reading the logs, so there is no verdict");
-    run_summarise(&report, arguments->operands[0], wait_status, arguments->values[SIM] != NULL);
+    run_summarise(&report, arguments->operands[0], wait_status);
     scratch_remove();
-    const bool checks = arguments->values[CHECK] || arguments->values[FAIL_ON];
-    const bool failure_shows_nothing =
-        report.failed_after_skip && report.status == STATUS_TROUBLE && !child_interruption();
+    const bool failure_shows_nothing = report.failed_after_skip &&
+                                       report.verdict.kind == VERDICT_NOT_SHOWN &&
+                                       !child_interruption();
     if (checks && (wait_status == 0 || failure_shows_nothing))
-        return (int)report.status;
+        return (int)report.verdict.status;
     child_imitate(wait_status);
 }
 
@@ -109,6 +116,7 @@ const struct command run_command = {
                 [SUPPRESS] = SUPPRESS_OPTION},
     .details =
         "It ends as the command did, by status or by signal. With --check or --fail-on, a\n"
-        "command that succeeded gives: 0 passed, 1 findings, 2 trouble, 3 saw no calls.\n"
+        "command that succeeded gives: 0 passed, 1 findings or a fix that --fix did not\nask for, "
+        "2 trouble or missing evidence, 3 saw no calls.\n"
         "Under MPI, put it after the launcher: mpiexec -n 8 zealign run --log DIR -- ./app\n",
     .run = run};

@@ -4,6 +4,8 @@
 #include "analysis/ingest.h"
 #include "analysis/outcome.h"
 #include "analysis/report.h"
+#include "analysis/runs.h"
+#include "analysis/shown.h"
 #include "analysis/suppressions.h"
 #include "analysis/symbols.h"
 #include "base/elf_file.h"
@@ -14,6 +16,7 @@
 #include "cli/child.h"
 #include "cli/level_zero.h"
 #include "common/contract/log_path.h"
+#include "common/contract/simulator_evidence.h"
 #include "format/clue_lines.h"
 #include "format/format_text.h"
 #include "format/peaks.h"
@@ -39,6 +42,10 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
                            (int)(path_base(link) - link), link);
     if (readlink(link, log, sizeof log - 1) < 0)
         return NULL;
+    if (strstr(path_base(link), UNWATCHED_SUFFIX))
+        return must_format("%s used the simulator without zealign's library, so its calls were not "
+                           "seen. Keep LD_PRELOAD for it, or add to it in place of setting it",
+                           log);
     if (strstr(path_base(link), LOST_SUFFIX))
         return must_format("records could not be written to %s", log);
     if (stat(log, &status) != 0 || !S_ISREG(status.st_mode) || log_path_descriptor(log) >= 0)
@@ -49,7 +56,8 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
                   : must_format("two processes wrote %s, so the first one's log was removed", log);
 }
 
-void run_read(struct report *report, const char *index, const struct suppressions *suppressions)
+void run_read(struct report *report, const char *index, const struct suppressions *suppressions,
+              enum shown shown)
 {
     struct inputs inputs = {.sink = ingest_into(report)};
     AUTO_FREE struct dirent **entries = NULL;
@@ -65,11 +73,12 @@ void run_read(struct report *report, const char *index, const struct suppression
     }
     inputs_close(&inputs);
 
+    shown_mark(report, shown, suppressions);
     symbols_resolve(report);
     report_conclude(report, suppressions);
 }
 
-void run_record_outcome(const struct report *report)
+void run_record_outcome(const struct report *report, struct names *gaps)
 {
     for (size_t i = 0; i < report->process_count; i++) {
         const struct process_summary *process = &report->processes[i];
@@ -77,6 +86,10 @@ void run_record_outcome(const struct report *report)
         if (is_news && !process->is_running && !process->command_outcome.is_known)
             outcome_append(process->log, process->pid, report->command_outcome);
     }
+    const struct names *unread = &report->sink.counts.unread;
+    for (size_t i = 0; i < unread->count; i++)
+        names_add(gaps, unread->items[i]);
+    runs_append(report, gaps);
 }
 
 static char *find_program(const char *name)
@@ -140,7 +153,7 @@ static void put_memory(struct text *summary, const struct report *report, bool h
     const bool is_explained = lines.length || report->standing[SEVERITY_ERROR] ||
                               report->standing[SEVERITY_WARNING] || report->suppressed_count;
     const bool has_seen_all =
-        (report->calls || report->allocations) && report->status != STATUS_TROUBLE;
+        (report->calls || report->allocations) && report->verdict.kind != VERDICT_NOT_SHOWN;
     if (has_failed && has_seen_all && !is_explained)
         text_puts(&lines, "The command failed, but no memory call did. Copies, kernels and a "
                           "program's own pools are not watched.\n");
@@ -150,31 +163,35 @@ static void put_memory(struct text *summary, const struct report *report, bool h
     put_indented(summary, "  ", lines.data);
 }
 
-void run_summarise(const struct report *report, const char *program, int wait_status,
-                   bool simulates)
+void run_summarise(const struct report *report, const char *program, int wait_status)
 {
     /* One write, so that the summaries of several ranks do not mix. */
     SCRATCH_TEXT(summary);
-    const bool saw_nothing = report->status == STATUS_NO_CALLS && !report->allocations;
-    AUTO_FREE char *loader_fault =
-        saw_nothing && simulates ? level_zero_loader_fault(wait_status != 0) : NULL;
-    const bool needs_reasons =
-        saw_nothing && !WIFSIGNALED(wait_status) && !(loader_fault && wait_status);
+    SCRATCH_TEXT(reasons);
+    const bool saw_nothing = report->verdict.kind == VERDICT_NO_CALLS;
+    AUTO_FREE char *loader_fault = saw_nothing ? level_zero_loader_fault(wait_status != 0) : NULL;
+    const bool has_plainer_cause =
+        saw_nothing && (WIFSIGNALED(wait_status) || (loader_fault && wait_status));
+    if (loader_fault)
+        put_visible(&summary, "zealign: %s\n", loader_fault);
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
     format_summary(&summary, report);
     put_memory(&summary, report, wait_status != 0);
-    put_indented(&summary, "  ", needs_reasons ? why_no_calls : "");
+    if (!has_plainer_cause)
+        phrase_reasons(&reasons, report);
+    put_indented(&summary, "  ", reasons.data);
     (void)fputs(summary.data, stderr);
-    if (loader_fault)
-        complain("unless the program brings its own, %s", loader_fault);
-    if (needs_reasons && program)
+    if (saw_nothing && !has_plainer_cause && program)
         name_blind_spots(program);
 }
 
-void complain_of_gaps(const struct report *report)
+void complain_of_verdict(const struct report *report)
 {
-    SCRATCH_TEXT(gaps);
-    phrase_caveats(&gaps, report);
-    (void)fprintf(stderr, "zealign: no verdict. %s", gaps.data);
+    SCRATCH_TEXT(lines);
+    phrase_verdict(&lines, report);
+    text_putc(&lines, '\n');
+    phrase_caveats(&lines, report);
+    phrase_reasons(&lines, report);
+    (void)fprintf(stderr, "zealign: %s", lines.data);
 }

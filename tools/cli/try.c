@@ -11,6 +11,8 @@
 #include "cli/options.h"
 #include "cli/run_summary.h"
 #include "cli/scratch.h"
+#include "cli/survivors.h"
+#include "format/phrases.h"
 #include "format/trials.h"
 
 #include <errno.h>
@@ -84,23 +86,43 @@ static unsigned seconds_from(const char *word)
 /* Returns the wait status, and puts it in `run` too. The command's output goes to `output`. */
 static int run_command_once(const struct attempt *attempt, FILE *output, struct trial_run *run)
 {
-    const int status_of_timeout = 124; /* that program's, when it has stopped its command */
     char *const *command = attempt->arguments->operands;
     const bool rereads =
         attempt->input_start >= 0 && lseek(STDIN_FILENO, attempt->input_start, SEEK_SET) >= 0;
     struct child_streams streams = {
         .keeps_input = rereads, .output = fileno(output), .seconds = attempt->seconds};
+    survivors_adopt();
     const int wait_status = child_run(command, &streams);
     if (wait_status < 0)
         give_up("cannot run %s: %s", command[0], strerror(errno));
     run->status = outcome_of(wait_status).status;
-    run->timed_out = streams.was_stopped || (run->status == status_of_timeout &&
-                                             strcmp(path_base(command[0]), "timeout") == 0);
+    run->timed_out = streams.was_stopped;
     return wait_status;
 }
 
+/* A report before its logs are read. */
+static void begin_report(struct report *report, const struct trial_run *run, int wait_status)
+{
+    *report = (struct report){.fail_on = SEVERITY_ERROR,
+                              .shows_arguments = settings_is_on(&chosen, SETTING_ARGUMENTS),
+                              .forbids_fix = run->mode == FIX_OFF,
+                              .command_outcome = outcome_of(run->timed_out ? 0 : wait_status)};
+}
+
+/* Only --timeout says that the command is a server, which is not meant to end. */
+static void note_cut_short(struct report *report, struct trial_run *run)
+{
+    const int status_of_timeout = 124; /* that program's, when it has stopped its command */
+    if (run->timed_out || run->status != status_of_timeout)
+        return;
+    run->timed_out = true;
+    names_add(&report->gaps,
+              "the command ended with 124, as `timeout` does when it stops a program that has not "
+              "finished. For a server, give `zealign try` its own --timeout");
+}
+
 static void show_failure(const struct trial *trial, FILE *output, const struct report *report,
-                         int wait_status, bool simulates)
+                         int wait_status)
 {
     char bytes[BUFSIZ];
     complain("no mode passes on %s. With ZEALIGN_FIX=%s, the command wrote:", trial->name,
@@ -108,7 +130,7 @@ static void show_failure(const struct trial *trial, FILE *output, const struct r
     rewind(output);
     for (size_t length; (length = fread(bytes, 1, sizeof bytes, output));)
         (void)fwrite(bytes, 1, length, stderr);
-    run_summarise(report, NULL, wait_status, simulates);
+    run_summarise(report, NULL, wait_status);
 }
 
 static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
@@ -134,16 +156,20 @@ static void try_mode(struct attempt *attempt, struct trial *trial, size_t turn)
     const int wait_status = run_command_once(attempt, output, &run);
     scratch_stop_on(child_interruption(), "interrupted, so there is no result");
 
-    struct report report = {.fail_on = SEVERITY_ERROR,
-                            .shows_arguments = settings_is_on(&chosen, SETTING_ARGUMENTS),
-                            .command_outcome = outcome_of(run.timed_out ? 0 : wait_status)};
-    run_read(&report, index, &arguments->suppressions);
+    struct report report;
+    begin_report(&report, &run, wait_status);
+    note_cut_short(&report, &run);
+    survivors_note(&report);
+    run_read(&report, index, &arguments->suppressions, SHOWN_NOTHING);
     trial_add_run(trial, run, &report, !arguments->values[SIM]);
-    attempt->saw_calls |= report.calls != 0;
-    if (report.status == STATUS_TROUBLE)
-        complain_of_gaps(&report);
-    if (turn + 1 == attempt->mode_count && !trial_best(trial))
-        show_failure(trial, output, &report, wait_status, arguments->values[SIM] != NULL);
+    attempt->saw_calls |= report.verdict.kind != VERDICT_NO_CALLS;
+    if (report.verdict.kind == VERDICT_NOT_SHOWN)
+        complain_of_verdict(&report);
+    if (turn + 1 == attempt->mode_count && !trial_best(trial) && !trial_lacks_verdict(trial)) {
+        begin_report(&report, &run, wait_status);
+        run_read(&report, index, &arguments->suppressions, SHOWN_SUMMARY);
+        show_failure(trial, output, &report, wait_status);
+    }
     (void)fclose(output);
     scratch_remove();
 }
@@ -153,9 +179,8 @@ static enum status status_of(const struct attempt *attempt)
     enum status status = attempt->saw_calls ? STATUS_CLEAN : STATUS_NO_CALLS;
     for (const struct trial *trial = attempt->trials;
          trial < attempt->trials + attempt->trial_count; trial++) {
-        for (size_t turn = 0; turn < attempt->mode_count; turn++)
-            if (trial->runs[turn].verdict == STATUS_TROUBLE)
-                return STATUS_TROUBLE;
+        if (trial_lacks_verdict(trial))
+            return STATUS_TROUBLE;
         if (attempt->saw_calls && !trial_best(trial))
             status = STATUS_FINDINGS;
     }
@@ -176,8 +201,8 @@ static int try(const struct arguments *arguments)
         complain("ZEALIGN_FIX=%s is set, by the site or your environment; these runs set their own",
                  chosen.of[SETTING_FIX]);
     child_hold_signals();
-    complain("the command will run %zu times, once in each fix mode%s%s; Ctrl-C stops",
-             attempt.trial_count * attempt.mode_count,
+    complain("the command will run %s, once in each fix mode%s%s; Ctrl-C stops",
+             COUNTED(attempt.trial_count * attempt.mode_count, "time"),
              attempt.trial_count > 1 ? " on each driver" : "",
              attempt.input_start < 0 ? ", with no standard input" : "");
     for (size_t i = 0; i < attempt.trial_count; i++)

@@ -105,18 +105,38 @@ static void put_program(struct facts *facts, const struct program *program)
     finish(facts, labels[program->need.level]);
 }
 
+static void put_unended(struct facts *facts, const struct process_summary *process)
+{
+    struct text *value = &facts->value;
+    if (*process->job)
+        put_visible(value, "job %s, ", process->job);
+    phrase_process(value, process);
+    put_visible(value, "; user %s; %s %s; log %s", process->user,
+                process->is_running ? "running, and last wrote at" : "last wrote at",
+                TIME_LABEL(process->last_ns), process->log);
+    finish(facts, "Not seen to end");
+}
+
 static void put_audit(struct facts *facts, const struct report *report)
 {
-    for (size_t i = 0; report->with_fix && i < report->program_map.count; i++)
+    const bool is_on = report->next_stage == STAGE_FIX_OFF;
+    for (size_t i = 0; (report->with_fix || report->is_audit) && i < report->program_map.count; i++)
         put_program(facts, report->programs[i]);
-    if (!report->can_retire_fix)
+    for (size_t i = 0; i < report->process_count; i++)
+        if (report->processes[i].is_unended)
+            put_unended(facts, &report->processes[i]);
+    if (report->next_stage == STAGE_STAY)
         return;
-    text_printf(&facts->value, "%s ran with it, and none needed it. That rests on these logs alone",
-                COUNTED(report->with_fix, "process"));
+    text_printf(&facts->value, "%s ran %s it, and none needed it. That rests on these logs alone",
+                COUNTED(is_on ? report->with_fix : report->process_count, "process"),
+                is_on ? "with" : "without");
     put_audience(&facts->value, &report->audience);
     text_puts(&facts->value, "; driver ");
     phrase_drivers(&facts->value, report);
-    finish(facts, "The fix can be retired");
+    if (is_on)
+        text_puts(&facts->value, ". A job that could not write its log may still need it, so set "
+                                 "ZEALIGN_FIX=off and keep the audit on before you remove zealign");
+    finish(facts, is_on ? "The fix can be switched off" : "The fix can be retired");
 }
 
 void facts_put(struct text *out, const struct report *report, fact_writer *write)

@@ -131,19 +131,31 @@ static void put_level(struct text *out, const struct report *report, enum severi
     put_annotation(out, severity, "left out", NULL, body);
 }
 
+/* A run that does not pass has an error, and one that passes has none. */
 void format_github(struct text *out, const struct report *report)
 {
-    const enum status status = report->status;
-    const bool warns_of_gaps =
-        (!report->is_complete || report->sink.counts.remarks.total) && status != STATUS_TROUBLE;
+    const enum verdict_kind kind = report->verdict.kind;
+    const bool errors_say_it = kind == VERDICT_FINDINGS && report->standing[SEVERITY_ERROR];
     SCRATCH_TEXT(body);
-    put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL, &body); /* with any, the status is 1 */
-    text_puts(&body, status == STATUS_NO_CALLS && !report->allocations ? why_no_calls : "");
-    put_annotation(out, SEVERITY_ERROR, "saw no calls", NULL, &body);
-    phrase_caveats(&body, report);
-    put_annotation(out, warns_of_gaps ? SEVERITY_WARNING : SEVERITY_ERROR, "incomplete log", NULL,
-                   &body);
-    put_level(out, report, SEVERITY_WARNING, MOST_PER_LEVEL - warns_of_gaps, &body);
+    if (report->verdict.status != STATUS_CLEAN && !errors_say_it) {
+        phrase_verdict(&body, report);
+        text_putc(&body, '\n');
+        phrase_reasons(&body, report);
+    }
+    if (kind == VERDICT_NOT_SHOWN)
+        phrase_caveats(&body, report);
+    static const char *const titles[] = {[VERDICT_NOT_SHOWN] = "incomplete log",
+                                         [VERDICT_FINDINGS] = "findings",
+                                         [VERDICT_NEEDS_FIX] = "needs the fix",
+                                         [VERDICT_NO_CALLS] = "saw no calls",
+                                         [VERDICT_CLEAN] = NULL};
+    const size_t errors = put_annotation(out, SEVERITY_ERROR, titles[kind], NULL, &body);
+    put_level(out, report, SEVERITY_ERROR, MOST_PER_LEVEL - errors, &body);
+    if (kind != VERDICT_NOT_SHOWN)
+        phrase_caveats(&body, report);
+    const size_t warnings =
+        put_annotation(out, SEVERITY_WARNING, titles[VERDICT_NOT_SHOWN], NULL, &body);
+    put_level(out, report, SEVERITY_WARNING, MOST_PER_LEVEL - warnings, &body);
     for (size_t i = 0; i < report->suppressed_count; i++)
         phrase_suppressed(&body, report->suppressed[i]);
     phrase_unused_suppressions(&body, report);

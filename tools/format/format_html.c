@@ -77,19 +77,16 @@ static void put_between(struct text *out, const char *before, struct text *words
 
 static void put_verdict(struct text *out, struct text *words, const struct report *report)
 {
-    const enum status status = report->status;
-    const bool is_only_ordinary = status == STATUS_NO_CALLS && report->allocations;
     text_printf(out, "<h1 class='%s'>",
-                is_only_ordinary         ? "note"
-                : status != STATUS_CLEAN ? "error"
-                : report->is_clean       ? "clean"
-                                         : "warning");
+                report->verdict.status != STATUS_CLEAN  ? "error"
+                : report->verdict.kind == VERDICT_CLEAN ? "clean"
+                                                        : "warning");
     phrase_verdict(words, report);
     put_between(out, "zealign: ", words, "</h1>\n");
     phrase_unused_suppressions(words, report);
     phrase_caveats(words, report);
     clue_lines_put(words, report);
-    text_puts(words, status == STATUS_NO_CALLS && !report->allocations ? why_no_calls : "");
+    phrase_reasons(words, report);
     if (words->length)
         put_between(out, "<section class='warning'><pre>", words, "</pre></section>\n");
 }

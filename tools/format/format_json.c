@@ -5,7 +5,6 @@
 #include "analysis/report.h"
 #include "base/memory.h"
 #include "base/names.h"
-#include "base/status.h"
 #include "common/base/json_out.h"
 #include "common/driver/releases.h"
 #include "common/finding/finding_json.h"
@@ -212,6 +211,7 @@ static void put_process(struct text *out, const struct process_summary *process)
     json_optional_string(out, KEY(sycl_runtime), process->sycl_runtime);
     json_number(out, KEY(calls), process->calls);
     json_bool(out, "failed", process->has_failed);
+    json_bool(out, "unended", process->is_unended);
     put_clues(out, process);
     put_process_memory(out, process);
 }
@@ -232,6 +232,30 @@ static void put_program(struct text *out, const struct program *program)
     json_number(out, KEY(peak_added), program->peak_added);
 }
 
+static void put_audit(struct text *out, const struct report *report)
+{
+    static const char *const stages[] = {
+        [STAGE_STAY] = "", [STAGE_FIX_OFF] = "fix-off", [STAGE_REMOVAL] = "removal"};
+    json_bool(out, "fix_can_be_retired", report->next_stage != STAGE_STAY);
+    json_optional_string(out, "next_stage", stages[report->next_stage]);
+}
+
+static void put_kernels(struct text *out, const struct report *report)
+{
+    json_open(out, "kernels", '[');
+    for (const struct kernel *kernel = map_first(&report->kernel_map); kernel;
+         kernel = map_next(kernel)) {
+        json_open(out, NULL, '{');
+        json_string(out, KEY(name), kernel->name);
+        json_string(out, KEY(reason), kernel->reason);
+        json_number(out, KEY(count), kernel->launches);
+        json_bool(out, "doubtful", kernel->is_doubtful);
+        json_optional_string(out, "suppressed_by", kernel->waived_by ? kernel->waived_by : "");
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
 static void put_gaps(struct text *out, const struct report *report)
 {
     json_bool(out, "complete", report->is_complete);
@@ -242,6 +266,7 @@ static void put_gaps(struct text *out, const struct report *report)
     put_names(out, "remarks", &report->sink.counts.remarks);
     json_number(out, "without_start", report->without_start);
     json_number(out, "without_end", report->without_end);
+    json_number(out, "absent_processes", report->absent_processes);
     put_names(out, "gaps", &report->gaps);
     json_open(out, "skipped", '{');
     json_number(out, "damaged_records", report->sink.counts.damaged_records);
@@ -253,19 +278,17 @@ static void put_gaps(struct text *out, const struct report *report)
 
 void format_json(struct text *out, const struct report *report)
 {
-    static const char *const verdicts[] = {
-        [STATUS_CLEAN] = "clean", [STATUS_FINDINGS] = "findings", [STATUS_NO_CALLS] = "no-calls"};
     json_open(out, NULL, '{');
-    json_word(out, "verdict",
-              report->verdict == STATUS_CLEAN && !report->is_clean ? "no-errors"
-                                                                   : verdicts[report->verdict]);
-    json_number(out, "status", report->status);
+    json_word(out, "verdict", report->verdict.name);
+    json_number(out, "status", report->verdict.status);
     json_number(out, "processes", report->process_count);
     json_number(out, KEY(calls), report->calls);
     json_number(out, KEY(allocations), report->allocations);
     put_gaps(out, report);
     json_number(out, "skipped_kernels", report->skipped_kernels);
     put_names(out, "skipped_kernel_names", &report->skipped_kernel_names);
+    json_number(out, "doubtful_kernels", report->doubtful_kernels);
+    put_kernels(out, report);
     JSON_OBJECTS(out, "findings", i < report->group_count, put_group(out, report->groups[i]));
     JSON_OBJECTS(out, "suppressed", i < report->suppressed_count,
                  put_group(out, report->suppressed[i]));
@@ -274,7 +297,7 @@ void format_json(struct text *out, const struct report *report)
     JSON_OBJECTS(out, "programs", i < report->program_map.count,
                  put_program(out, report->programs[i]));
     json_bool(out, "needed_fix", report->needed_fix);
-    json_bool(out, "fix_can_be_retired", report->can_retire_fix);
+    put_audit(out, report);
     put_memory(out, report);
     JSON_OBJECTS(out, KEY(drivers), i < report->drivers.count,
                  put_driver(out, driver_version_from(report->drivers.items[i])));

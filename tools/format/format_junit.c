@@ -6,7 +6,6 @@
 #include "analysis/signature.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "base/status.h"
 #include "format/facts.h"
 #include "format/peaks.h"
 #include "format/phrases.h"
@@ -87,32 +86,47 @@ static struct cases put_findings(struct text *out, const struct report *report)
     return cases;
 }
 
-void format_junit(struct text *out, const struct report *report)
+static void put_run_case(struct text *out, struct cases *cases, const char *name,
+                         const char *element, struct text *body)
 {
-    const bool saw_nothing = report->status == STATUS_NO_CALLS;
-    const bool is_trouble = report->status == STATUS_TROUBLE;
-    const bool has_gaps = !report->is_complete;
-    SCRATCH_TEXT(findings);
-    const struct cases cases = put_findings(&findings, report);
-    text_printf(out,
-                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites time=\"0\">\n  <testsuite "
-                "name=\"zealign\" time=\"0\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
-                "skipped=\"%zu\">\n",
-                cases.tests + 1 + has_gaps, cases.failures + (saw_nothing || is_trouble),
-                cases.skipped + (has_gaps && !is_trouble));
+    put_case(out, name, element, body->data);
+    text_cut(body, 0);
+    cases->tests++;
+    cases->failures += strcmp(element, "failure") == 0;
+    cases->skipped += strcmp(element, "skipped") == 0;
+}
 
+static void put_run_cases(struct text *out, struct cases *cases, const struct report *report)
+{
+    const enum verdict_kind kind = report->verdict.kind;
     SCRATCH_TEXT(body);
     phrase_verdict(&body, report);
     text_putc(&body, '\n');
-    text_puts(&body, saw_nothing && !report->allocations ? why_no_calls : "");
+    phrase_reasons(&body, report);
     peaks_put(&body, report, SITES_AT_PEAK);
     facts_put(&body, report, fact_as_line);
     phrase_unused_suppressions(&body, report);
-    put_case(out, "calls were seen", saw_nothing ? "failure" : "system-out", body.data);
-    text_cut(&body, 0);
+    put_run_case(out, cases, "calls were seen", kind == VERDICT_NO_CALLS ? "failure" : "system-out",
+                 &body);
     phrase_caveats(&body, report);
-    if (has_gaps)
-        put_case(out, "the logs are complete", is_trouble ? "failure" : "skipped", body.data);
+    if (body.length)
+        put_run_case(out, cases, "the logs are complete",
+                     kind == VERDICT_NOT_SHOWN ? "failure" : "skipped", &body);
+    if (kind != VERDICT_NEEDS_FIX)
+        return;
+    phrase_reasons(&body, report);
+    put_run_case(out, cases, "the fix is not needed", "failure", &body);
+}
 
-    text_printf(out, "%s  </testsuite>\n</testsuites>\n", findings.data);
+void format_junit(struct text *out, const struct report *report)
+{
+    SCRATCH_TEXT(of_run);
+    SCRATCH_TEXT(of_findings);
+    struct cases cases = put_findings(&of_findings, report);
+    put_run_cases(&of_run, &cases, report);
+    text_printf(out,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites time=\"0\">\n  <testsuite "
+                "name=\"zealign\" time=\"0\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
+                "skipped=\"%zu\">\n%s%s  </testsuite>\n</testsuites>\n",
+                cases.tests, cases.failures, cases.skipped, of_run.data, of_findings.data);
 }

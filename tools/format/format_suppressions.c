@@ -22,11 +22,21 @@ static char *line_for(const struct signature *signature)
     const size_t rule_length = strcspn(signature->text, " ");
     return must_format(
         "%.*s%s%s%s\n", (int)rule_length, signature->text,
-        signature->places.count > 1 ? LABEL(" x%zu", signature->places.count) : "",
+        signature->places.count > 1 || signature->lacks_function
+            ? LABEL(" x%zu", signature->places.count)
+            : "",
         signature->text + rule_length,
         signature->is_wide
-            ? "  # wide: no function and no test is known, so this hides new findings too"
+            ? "  # wide: no function and no test is known, so this can hide a new finding"
             : "");
+}
+
+static char *waiver_for(const struct kernel *kernel)
+{
+    struct text line = text_growing();
+    signature_put_kernel(&line, kernel);
+    put_visible(&line, "  # %s\n", kernel->reason);
+    return line.data;
 }
 
 void format_new_suppressions(struct text *out, const struct report *report,
@@ -47,6 +57,14 @@ void format_new_suppressions(struct text *out, const struct report *report,
             APPEND(lines, count) = line_for(test->signature);
         }
     }
+    const size_t findings = count;
+    for (const struct kernel *kernel = map_first(&report->kernel_map); kernel;
+         kernel = map_next(kernel))
+        if (kernel_needs_waiver(kernel) && !suppressions_waive(known, kernel))
+            APPEND(lines, count) = waiver_for(kernel);
+    if (count > findings)
+        complain("a fault in a kernel that the baseline waives goes unseen; each line says why the "
+                 "simulator could not vouch for its kernel");
     qsort(lines, count, sizeof *lines, compare_strings); /* so that two baselines can be compared */
     for (size_t i = 0; i < count; i++) {
         if (i + 1 == count || strcmp(lines[i], lines[i + 1]) != 0)
@@ -54,7 +72,7 @@ void format_new_suppressions(struct text *out, const struct report *report,
         free(lines[i]);
     }
     if (is_wide)
-        complain("the lines marked \"wide\" also hide new findings; build with -g, or name the "
+        complain("the lines marked \"wide\" can hide a new finding; build with -g, or name the "
                  "tests with ZEALIGN_TEST");
 }
 

@@ -34,6 +34,13 @@ static const char *colour(unsigned tone)
     return format_in_colour ? codes[tone] : "";
 }
 
+static unsigned tone_of(struct verdict verdict)
+{
+    if (verdict.status != STATUS_CLEAN)
+        return SEVERITY_ERROR;
+    return verdict.kind == VERDICT_CLEAN ? TONE_GOOD : SEVERITY_WARNING;
+}
+
 /* The first line of a finding ends its heading. */
 static void put_finding(struct text *out, const struct group *group, bool with_stacks)
 {
@@ -77,17 +84,13 @@ void format_text(struct text *out, const struct report *report)
         text_printf(out, "and %" PRIu64 " calls with other sizes; --format json lists more\n",
                     hidden);
 
-    const enum status status = report->status;
     text_puts(out, out->length ? "\n" : "");
     phrase_unused_suppressions(out, report);
     phrase_caveats(out, report);
-    text_printf(out, "%szealign: ",
-                report->is_clean
-                    ? colour(TONE_GOOD)
-                    : colour(status == STATUS_CLEAN ? SEVERITY_WARNING : SEVERITY_ERROR));
+    text_printf(out, "%szealign: ", colour(tone_of(report->verdict)));
     phrase_verdict(out, report);
     text_printf(out, "%s\n", colour(TONE_PLAIN));
-    text_puts(out, status == STATUS_NO_CALLS && !report->allocations ? why_no_calls : "");
+    phrase_reasons(out, report);
 }
 
 /* It stands alone, since a test runner may have swallowed what the library itself printed. */
@@ -104,7 +107,7 @@ void format_summary(struct text *out, const struct report *report)
     text_putc(out, '\n');
 
     SCRATCH_TEXT(body);
-    const enum severity least = report->fail_on == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
+    const enum severity least = report_least_summarised(report);
     for (size_t i = 0; i < report->group_count && report->groups[i]->severity >= least; i++) {
         if (i == GROUPS_SUMMARISED) {
             text_puts(&body, "and more: keep the logs with --log DIR, then `zealign report DIR`\n");

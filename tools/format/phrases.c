@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/output.h"
-#include "base/status.h"
 #include "common/base/escape.h"
 #include "common/driver/releases.h"
 #include "common/finding/frame_names.h"
@@ -17,6 +16,13 @@ enum {
     NAMES_SHOWN = 10,
     RANK_RUNS_SHOWN = 8
 };
+
+static const char why_no_calls[] =
+    "That is not a pass. It may be that:\n"
+    "- the program allocated no memory through Level Zero;\n"
+    "- SYCL chose another back end: try ONEAPI_DEVICE_SELECTOR='level_zero:*';\n"
+    "- the program is static or setuid, or something cleared LD_PRELOAD on the way;\n"
+    "- deep binding (UR_ADAPTERS_DEEP_BIND, RTLD_DEEPBIND) takes calls past zealign.\n";
 
 struct label count_label(uint64_t count, const char *noun)
 {
@@ -39,31 +45,67 @@ static void put_tallies(struct text *text, const struct report *report, const ch
                     COUNTED(report->suppressed_count, "suppressed finding"));
 }
 
+static const char *headline_of_pass(const struct report *report)
+{
+    if (report->has_failed_command)
+        return report->needed_fix ? "the command failed, even with the fix"
+                                  : "no errors, but the command failed";
+    if (report->has_failed_process)
+        return report->needed_fix ? "a process failed, even with the fix"
+                                  : "no errors, but a process failed";
+    if (report->needed_fix)
+        return report->is_complete ? "passes only with the fix"
+                                   : "passes only with the fix in an incomplete log";
+    return report->is_complete ? "no errors" : "no errors in an incomplete log";
+}
+
+static const char *headline(const struct report *report)
+{
+    switch (report->verdict.kind) {
+    case VERDICT_NOT_SHOWN:
+        break;
+    case VERDICT_FINDINGS:
+        return report->is_complete ? "findings" : "findings in an incomplete log";
+    case VERDICT_NEEDS_FIX:
+        return "needs the fix";
+    case VERDICT_NO_CALLS:
+        return "saw no calls, so nothing was checked";
+    case VERDICT_NO_ERRORS:
+        return headline_of_pass(report);
+    case VERDICT_CLEAN:
+        return "clean";
+    }
+    return "no verdict: evidence is missing";
+}
+
 void phrase_verdict(struct text *text, const struct report *report)
 {
-    const enum status verdict = report->verdict;
-    const bool is_trouble = report->status == STATUS_TROUBLE;
-    text_puts(text, is_trouble ? "no verdict: " : "");
-    if (verdict == STATUS_NO_CALLS) {
-        text_puts(text, is_trouble            ? "no call could be read"
-                        : report->allocations ? "saw no calls to virtual memory"
-                                              : "saw no calls, so nothing was checked");
-    } else {
-        text_puts(text, verdict == STATUS_FINDINGS          ? "findings"
-                        : report->is_clean                  ? "clean"
-                        : report->needed_fix && !is_trouble ? "passes only with the fix"
-                                                            : "no errors");
-        text_puts(text, report->is_complete ? "" : " in an incomplete log");
-        put_tallies(text, report, verdict == STATUS_CLEAN ? ", with " : ": ");
-        text_printf(text, "; %s in %s", COUNTED(report->calls, "call"),
+    text_puts(text, headline(report));
+    put_tallies(text, report, report->verdict.kind == VERDICT_FINDINGS ? ": " : ", with ");
+    if (report->verdict.kind != VERDICT_NO_CALLS)
+        text_printf(text, "; %s in %s",
+                    report->calls || !report->allocations ? COUNTED(report->calls, "call")
+                                                          : "no calls to virtual memory",
                     COUNTED(report->process_count, "process"));
-    }
     if (report->allocations)
         text_printf(text, "; %s watched", COUNTED(report->allocations, "ordinary allocation"));
-    if (verdict == STATUS_NO_CALLS)
-        put_tallies(text, report, ", with ");
     if (report->skipped_kernels)
         text_printf(text, "; the simulator skipped %s", COUNTED(report->skipped_kernels, "kernel"));
+    if (report->doubtful_kernels)
+        text_printf(text, "; %s may have run wrongly", COUNTED(report->doubtful_kernels, "kernel"));
+}
+
+void phrase_reasons(struct text *text, const struct report *report)
+{
+    if (report->verdict.kind == VERDICT_NO_CALLS)
+        text_puts(text, why_no_calls);
+    if (!report->needed_forbidden_fix.total)
+        return;
+    text_puts(text, "Needs the fix: ");
+    phrase_names(text, &report->needed_forbidden_fix, ", ");
+    text_puts(text, "\n  The fix got a call through that the driver refuses, and --check was given "
+                    "without --fix.\n"
+                    "  Add --fix=off to see the finding, or --fix to accept the fix.\n");
 }
 
 void phrase_names(struct text *text, const struct names *names, const char *separator)
@@ -186,7 +228,9 @@ static void put_sentences(struct text *text, const char *label, const struct nam
 
 void phrase_caveats(struct text *text, const struct report *report)
 {
-    put_sentences(text, "Skipped kernel", &report->skipped_kernel_names);
+    put_sentences(text, "Skipped kernel", &report->kernel_lines.skipped);
+    put_sentences(text, "Doubtful kernel", &report->kernel_lines.doubtful);
+    put_sentences(text, "Waived kernel", &report->kernel_lines.waived);
     put_sentences(text, "Note", &report->sink.counts.remarks);
     put_sentences(text, "Incomplete", &report->sink.counts.unread);
     put_sentences(text, "Incomplete", &report->gaps);
@@ -194,6 +238,8 @@ void phrase_caveats(struct text *text, const struct report *report)
     put_gap(text, report->sink.counts.damaged_records, "damaged record",
             "skipped, which may hide findings");
     put_gap(text, report->sink.counts.empty_logs, "empty log", "(a full disk?)");
+    put_gap(text, report->absent_processes, "process",
+            "of the same run whose log is missing or cut short");
     put_gap(text, report->without_start, "process", "with no start record");
     put_gap(text, report->without_end, "process",
             "with no end record (still running, killed, ended by _exit or exec, or cut off)");
@@ -212,13 +258,6 @@ void phrase_unused_suppressions(struct text *text, const struct report *report)
 {
     put_list(text, "Unused suppression", &report->unused_suppressions);
 }
-
-const char why_no_calls[] =
-    "That is not a pass. It may be that:\n"
-    "- the program uses no virtual memory (no async_malloc graph or physical_mem);\n"
-    "- SYCL chose another back end: try ONEAPI_DEVICE_SELECTOR='level_zero:*';\n"
-    "- the program is static or setuid, or something cleared LD_PRELOAD on the way;\n"
-    "- deep binding (UR_ADAPTERS_DEEP_BIND, RTLD_DEEPBIND) takes calls past zealign.\n";
 
 void phrase_process(struct text *text, const struct process_summary *process)
 {

@@ -10,6 +10,9 @@
 /* "findings: 1 error, 1 note; 12 calls in 8 processes" */
 void phrase_verdict(struct text *text, const struct report *report);
 
+/* Lines that explain a failure which is neither a finding nor a gap; there may be none. */
+void phrase_reasons(struct text *text, const struct report *report);
+
 /* "26.27 (build 39122), 24.35 (build 30872)", and a word on any build that is not known. */
 void phrase_drivers(struct text *text, const struct report *report);
 
@@ -34,7 +37,6 @@ void phrase_caveats(struct text *text, const struct report *report);
 /* As lines. */
 void phrase_suppressed(struct text *text, const struct group *group);
 void phrase_unused_suppressions(struct text *text, const struct report *report);
-extern const char why_no_calls[];
 
 /* "rank 3, pid 12 on node7: ./app" */
 void phrase_process(struct text *text, const struct process_summary *process);

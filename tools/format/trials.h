@@ -12,10 +12,11 @@ extern const enum fix_mode trial_modes[5];
 struct trial_run {
     enum fix_mode mode;
     int status;     /* the command's, as a shell gives it */
-    bool timed_out; /* it was stopped at its time limit, and so its status says nothing */
+    bool timed_out; /* it was stopped at a time limit, and so its status says nothing */
     enum status verdict;
     size_t errors, warnings;
-    uint64_t peak_physical;
+    uint64_t peak_physical; /* of virtual memory alone */
+    uint64_t peak_memory;   /* of all device memory */
 };
 
 /* One command on one driver. */
@@ -30,7 +31,10 @@ struct trial {
 void trial_add_run(struct trial *trial, struct trial_run run, const struct report *report,
                    bool takes_name);
 
-/* The run whose mode to use, or NULL if none passes. */
+/* Whether evidence is missing in a run, which might then have been the best. */
+bool trial_lacks_verdict(const struct trial *trial);
+
+/* The run whose mode to use, or NULL if none is shown to be best. */
 const struct trial_run *trial_best(const struct trial *trial);
 
 void format_trial(struct text *out, const struct trial *trial);

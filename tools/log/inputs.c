@@ -103,29 +103,36 @@ static FILE *copy_of(FILE *stream)
     return copy;
 }
 
-static struct reading read_since(struct inputs *inputs, FILE *stream, struct log_source source)
-{
-    if (!inputs->since_ns || source.is_live || source.owner)
-        return read_log(inputs->sink, stream, &source);
-    struct map recent = {0};
-    FILE *rewindable = ftello(stream) < 0 ? copy_of(stream) : stream;
-    const off_t start = ftello(rewindable);
-    window_scan(rewindable, inputs->since_ns, &recent);
-    (void)fseeko(rewindable, start, SEEK_SET);
-    source.recent = &recent;
-    const struct reading reading = read_log(inputs->sink, rewindable, &source);
-    map_clear(&recent, NULL);
-    if (rewindable != stream)
-        (void)fclose(rewindable);
-    return reading;
-}
-
-/* In an audit a file's date says until when its process lived, since the site renews that of a log
- * that is locked. An older file is not read, so its damage casts no doubt on the period. Elsewhere
- * the date may be that of a copy, and only the records count. */
+/* In an audit a file's date says when its process last wrote, whatever its owner has put in the
+ * records. Elsewhere the date may be that of a copy, and only the records count. */
 static bool was_last_written_before(const struct stat *status, uint64_t time_ns)
 {
     return status->st_mtime < (time_t)(time_ns / 1000000000);
+}
+
+/* False for an audit's older file in which no process is overdue. That is left out, so that its
+ * damage casts no doubt on the period. */
+static bool read_since(struct inputs *inputs, FILE *stream, const struct stat *status,
+                       struct log_source source, struct reading *reading)
+{
+    if (!inputs->since_ns || source.is_live ||
+        (source.owner && !was_last_written_before(status, inputs->since_ns))) {
+        *reading = read_log(inputs->sink, stream, &source);
+        return true;
+    }
+    struct map recent = {0};
+    FILE *rewindable = ftello(stream) < 0 ? copy_of(stream) : stream;
+    const off_t start = ftello(rewindable);
+    window_scan(rewindable, source.owner ? UINT64_MAX : inputs->since_ns, &recent);
+    (void)fseeko(rewindable, start, SEEK_SET);
+    source.recent = &recent;
+    const bool counts = !source.owner || recent.count;
+    if (counts)
+        *reading = read_log(inputs->sink, rewindable, &source);
+    map_clear(&recent, NULL);
+    if (rewindable != stream)
+        (void)fclose(rewindable);
+    return counts;
 }
 
 static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
@@ -139,12 +146,12 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
     const struct label owner = origin.in_drop_box ? user_name(status.st_uid) : (struct label){""};
     const struct log_source source = {name, origin.in_drop_box ? owner.chars : NULL,
                                       .is_live = S_ISREG(status.st_mode) && is_live(stream)};
-    if (source.owner && !source.is_live && was_last_written_before(&status, inputs->since_ns)) {
+    struct reading reading;
+    if (!read_since(inputs, stream, &status, source, &reading)) {
         inputs->sink->counts.early_files++;
         map_add_key(&inputs->already_read, IDENTITY_KEY(&status));
         return NULL;
     }
-    const struct reading reading = read_since(inputs, stream, source);
     if (!reading.records)
         return judge_recordless(inputs, &source, reading, origin);
     map_add_key(&inputs->already_read, IDENTITY_KEY(&status));

@@ -26,10 +26,8 @@ struct reader {
     struct reading reading;
     struct multiline multiline;
     const struct log_source *source;
-    uint64_t damaged, harmless_cuts;
+    uint64_t damaged;
     bool is_at_end;
-    bool ends_in_harmless_cut; /* no whole record has followed it */
-    bool took_start;           /* the latest whole record is a `start` */
 };
 
 static void fail(struct reader *reader, uint64_t line, const char *reason)
@@ -44,55 +42,57 @@ static bool is_blank(const char *text)
     return text[strspn(text, " \t")] == '\0';
 }
 
-/* Whether broken text was probably one of our records, rather than someone's other output. */
-static bool looks_like_ours(const char *text, const char *end)
+/* Whether the text has this key, and a value that begins with `value` and then one of `next`. */
+static bool has_member(const char *text, const char *end, const char *key, const char *value,
+                       const char *next)
 {
-    static const char *const marks[] = {
-        "\"seq\":", "\"time_ns\":", "\"call\":", "\"format\":", "\"rule\":", "\"calls\":"};
-    const size_t length = (size_t)(end - text);
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (memmem(text, length, marks[i], strlen(marks[i])))
+    for (const char *at = text; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+        at += strlen(key);
+        const char *found = at + strspn(at, " \"");
+        if (found + strlen(value) < end && starts_with(found, value) &&
+            strchr(next, found[strlen(value)]))
             return true;
-
-    /* Else it has to begin as ours do, as far as it goes. */
-    const char *expected = "{\"type\":\"";
-    const char *at = memchr(text, '{', length);
-    for (; at && at < end && *expected; at++)
-        if (!strchr(" \t\n", *at) && *at != *expected++)
-            return false;
-    return at != NULL;
+    }
+    return false;
 }
 
-/* Whether enough of a record is left to see that it was no failed call, finding or act of the fix.
- */
-static bool is_harmless(const char *text, const char *end)
+/* Whether the text at a brace begins as `expected` does, as far as either goes. We write no
+ * spaces, but a pretty-printer does. */
+static bool begins_like(const char *brace, const char *end, const char *expected)
 {
-    static const char *const marks[] = {"\"end\"", "\"memory\"", "\"outcome\"",
-                                        "\"ZE_RESULT_SUCCESS\""};
-    const size_t length = (size_t)(end - text);
-    if (memmem(text, length, "\"finding\"", strlen("\"finding\"")))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (memmem(text, length, marks[i], strlen(marks[i])))
+    const char *spaces = memchr(brace, '\n', (size_t)(end - brace)) ? " \t\n" : "";
+    while (end > brace && strchr(" \t", end[-1]))
+        end--;
+    for (const char *at = brace; at < end && *expected; at++)
+        if (!strchr(spaces, *at) && *at != *expected++)
+            return false;
+    return true;
+}
+
+/* Whether broken text was one of our records. A CI page also has other programs' source and
+ * output, in which one of our keys proves nothing. */
+static bool looks_like_ours(const char *text, const char *end)
+{
+    static const char digits[] = "0123456789";
+    const bool has_our_tail = has_member(text, end, "\"time_ns\":", "", digits) &&
+                              (has_member(text, end, "\"pid\":", "", digits) ||
+                               has_member(text, end, "\"record\":", "", digits));
+    const char *brace = memchr(text, '{', (size_t)(end - text));
+    if (has_our_tail || !brace)
+        return has_our_tail;
+    for (size_t type = 0; type < RECORD_TYPE_COUNT; type++)
+        if (begins_like(brace, end, LABEL("{\"type\":\"%s\"", record_type_names[type])))
             return true;
-    return false;
+    return has_member(brace, end, "\"call\":", "ze", "CMPV") &&
+           !memchr(brace, '}', (size_t)(end - brace));
 }
 
 /* For text that is no whole record; NULL for none. Returns whether it was a damaged one of ours. */
 static bool note_damage(struct reader *reader, const char *text, const char *end)
 {
-    if (!text || !looks_like_ours(text, end))
-        return false;
-    reader->damaged++;
-    reader->ends_in_harmless_cut = is_harmless(text, end);
-    return true;
-}
-
-/* For after a whole record, or at the end. Where logs are joined, a start ends the one before. */
-static void place_damage(struct reader *reader, bool log_has_ended)
-{
-    reader->harmless_cuts += reader->ends_in_harmless_cut && log_has_ended;
-    reader->ends_in_harmless_cut = false;
+    const bool is_ours = text && looks_like_ours(text, end);
+    reader->damaged += is_ours;
+    return is_ours;
 }
 
 enum sort {
@@ -129,6 +129,8 @@ static bool has_its_fields(const struct record *record, enum record_type type)
         return json_is_number(VALUE(calls));
     case RECORD_outcome:
         return json_is_number(VALUE(status)) && VALUE(time_ns);
+    case RECORD_run:
+        return VALUE(processes) && VALUE(gaps) && VALUE(time_ns);
     case RECORD_TYPE_COUNT:
         break;
     }
@@ -166,7 +168,6 @@ static const char *take_object(struct reader *reader, const char *start, uint64_
     const enum sort sort = classify(&record, type);
     if (sort == SORT_TAKEN || (sort == SORT_UNKNOWN_TYPE && reader->reading.records))
         sink->take(sink, reader->source, type, &record);
-    reader->took_start = type == RECORD_start;
     sink->counts.records += sort == SORT_TAKEN;
     sink->counts.unknown_records += sort == SORT_UNKNOWN_TYPE;
     if (sort == SORT_NEWER_FORMAT)
@@ -187,9 +188,7 @@ static void end_multiline(struct reader *reader)
     const bool may_be_ours = multiline->line_count > 1 || (reader->is_at_end && !multiline->column);
     const bool is_damaged =
         !is_whole && may_be_ours && note_damage(reader, text, text + multiline->text.length);
-    if (is_ours)
-        place_damage(reader, reader->took_start);
-    else if (!is_damaged)
+    if (!is_ours && !is_damaged)
         reader->reading.other_lines += multiline->line_count;
     text_cut(&multiline->text, 0);
 }
@@ -289,8 +288,6 @@ static void read_line(struct reader *reader, const char *line, uint64_t number)
             begin_multiline(reader, line, at, number);
             return;
         }
-        if (is_ours)
-            place_damage(reader, reader->took_start);
         has_ours |= is_ours;
         at = end ? end : at + 1;
     }
@@ -327,7 +324,6 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const struct log_so
     reader.is_at_end = true;
     if (reader.multiline.text.length)
         end_multiline(&reader);
-    place_damage(&reader, true);
     sink->end_log(sink);
     reader.reading.is_compressed = lines.is_compressed;
 
@@ -335,7 +331,6 @@ struct reading read_log(struct log_sink *sink, FILE *stream, const struct log_so
         sink->counts.logs++;
         sink->counts.damaged_records += reader.damaged;
         reader.reading.damaged_records = reader.damaged;
-        sink->counts.harmless_cuts += reader.harmless_cuts;
         sink->counts.other_lines += reader.reading.other_lines;
     } else {
         reader.reading.other_lines += reader.damaged;

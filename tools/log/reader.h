@@ -12,8 +12,6 @@
 struct log_counts {
     uint64_t logs, records;
     uint64_t damaged_records, unknown_records, other_lines, ignored_files, empty_logs;
-    uint64_t
-        harmless_cuts; /* damaged records that end their log, and show that they held no trouble */
     uint64_t early_files; /* of an audit, which --since has left unread */
 
     struct names unread;  /* each as "NAME: why" */

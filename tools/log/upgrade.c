@@ -67,8 +67,16 @@ static void join_pieces(struct record *record)
     if (!VALUE(pieces) || !json_equals(VALUE(call), call_names[CALL_MAP]))
         return;
     record->field[FIELD_pieces] = NULL;
-    record->field[FIELD_added_bytes] = VALUE(created_bytes);
+    record->field[FIELD_added_bytes] = NULL;
     record->field[FIELD_averted] = VALUE(created_bytes) ? "true" : NULL;
+}
+
+uint64_t upgrade_ledger(struct ledger *ledger, const struct step *step, const struct record *record)
+{
+    struct ledger_entry *object = NUMBER(created_bytes) && step_passed(step)
+                                      ? ledger_physical(ledger, step->call.physical)
+                                      : NULL;
+    return object ? ledger_recharge_physical(ledger, object, NUMBER(created_bytes)) : 0;
 }
 
 /* Before 2.0 a card had only a position, whose second number is SYCL's in the first driver alone.
@@ -181,6 +189,10 @@ void upgrade_record(struct upgrade *upgrade, enum record_type type, struct recor
         complete_remedy(upgrade, record);
     if ((type == RECORD_finding || type == RECORD_memory) && !VALUE(paths))
         complete_account(upgrade, record);
+    if (type == RECORD_kernel && !VALUE(name)) {
+        set_string(upgrade, record, FIELD_name, "unnamed");
+        set_string(upgrade, record, FIELD_reason, "this release logged no reason");
+    }
     /* In 1.1, only its place just after `start` showed that a skipped kernel had opened the log. */
     if (type == RECORD_kernel && NUMBER(record) == 2)
         record->field[FIELD_before_calls] = "true";

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "common/contract/fields.h"
+#include "common/ledger/ledger.h"
+#include "common/ledger/step.h"
 #include "log/json_in.h"
 
 /* The state of one process's log. It starts zeroed, and only upgrade.c looks inside. */
@@ -14,6 +16,11 @@ struct upgrade {
 
 /* Changes the fields of `record` in place. They last until the next call. */
 void upgrade_record(struct upgrade *upgrade, enum record_type type, struct record *record);
+
+/* For a call that has been settled: does to the ledger what a call of an earlier release did
+ * besides. Returns the memory that the fix added in that way. */
+uint64_t upgrade_ledger(struct ledger *ledger, const struct step *step,
+                        const struct record *record);
 
 /* What a process's log leaves open, beyond what its records say. All zero for a log of today. */
 struct doubts {

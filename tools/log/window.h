@@ -8,9 +8,15 @@
 
 #include <stdio.h>
 
-/* Adds to `recent` each process that has a record from `since_ns` on. Reads the stream to its end.
- */
+enum window_place {
+    WINDOW_BEFORE,
+    WINDOW_OVERDUE, /* its records are older, but the fix acted in it and it was not seen to end */
+    WINDOW_INSIDE
+};
+
+/* Adds to `recent` each process that is overdue, or has a record from `since_ns` on. Reads the
+ * stream to its end. */
 void window_scan(FILE *stream, uint64_t since_ns, struct map *recent);
 
-/* Whether the process that this `start` record opens counts. */
-bool window_includes(const struct log_source *source, const struct record *record);
+/* Of the process that this `start` record opens. */
+enum window_place window_place_of(const struct log_source *source, const struct record *record);

@@ -20,6 +20,8 @@ INSTALLED := 755:$(BUILD)/zealign:bin/zealign \
 	644:$(BUILD)/libzealign.7:share/man/man7/libzealign.7 \
 	644:LICENSE:share/doc/zealign/LICENSE \
 	644:tools/packaging/modulefile:share/modulefiles/zealign \
+	644:tools/packaging/zealign-config.cmake:share/cmake/zealign/zealign-config.cmake \
+	644:tools/packaging/zealign-ctest.cmake:share/cmake/zealign/zealign-ctest.cmake \
 	644:tools/packaging/zealign.bash:share/bash-completion/completions/zealign
 part = $(word $(1),$(subst :, ,$(2)))
 target = "$(DESTDIR)$(PREFIX)/$(call part,3,$(1))"

@@ -12,7 +12,7 @@ enum {
 /* clang-format off */
 #define RECORD_TYPES(X)                                                                            \
     X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end) X(site) X(memory) \
-    X(outcome) X(clue)
+    X(outcome) X(clue) X(run)
 
 enum record_type {
 #define X(name) RECORD_##name,
@@ -48,7 +48,9 @@ enum record_type {
     /* fix, count and end */                                                                       \
     X(mode) X(count) X(calls) X(rewritten_calls) X(peak_reserved) X(peak_physical) X(peak_added) \
     /* end and outcome */                                                                          \
-    X(status) X(signal)
+    X(status) X(signal)                                                                            \
+    /* run */                                                                                      \
+    X(processes) X(forbids_fix) X(gaps)
 
 enum field {
 #define X(name) FIELD_##name,

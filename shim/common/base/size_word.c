@@ -1,4 +1,4 @@
-#include "base/size_word.h"
+#include "common/base/size_word.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,0 +1,25 @@
+# ctest reads this before a folder's tests; see zealign-config.cmake. It wraps ctest's add_test.
+if(COMMAND _add_test)
+  return()
+endif()
+
+function(add_test name)
+  set(setting "ZEALIGN_TEST=${ZEALIGN_FOLDER}${name}")
+  # A property reaches every test of one name, so a second test of that name goes through env.
+  get_property(is_namesake GLOBAL PROPERTY "ZEALIGN_HAS_${name}" SET)
+  set_property(GLOBAL PROPERTY "ZEALIGN_HAS_${name}" 1)
+  set(words "")
+  if(is_namesake)
+    set(words [[env "${setting}"]])
+  endif()
+  # Word by word, since ARGN would lose an empty word, and split one at a semicolon.
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE 1 ${last})
+    string(APPEND words " \"\${ARGV${index}}\"")
+  endforeach()
+  cmake_language(EVAL CODE "_add_test(\"\${name}\" ${words})")
+  if(NOT is_namesake)
+    string(REPLACE ";" "\\;" setting "${setting}")
+    set_tests_properties("${name}" PROPERTIES ENVIRONMENT "${setting}")
+  endif()
+endfunction()
