@@ -130,7 +130,7 @@ spoil_run() {
     kill) worker='"$1" "$2; die kill; $3"' ;;
     exit) worker='"$1" "$2; die _exit; $3"' ;;
     unwatch) worker="LD_PRELOAD= $worker" ;;
-    delete) worker+='; rm "$(grep -l finding logs/*)"' ;;
+    delete) worker+='; rm "$(grep -l severity logs/*)"' ;;
     esac
     rm -rf logs
     run "$ZEALIGN" run --sim --check --log logs -- sh -c "\"\$1\" 'cycle 4M'; $worker; true" sh "$T/play" "$before" "$2"
