@@ -105,6 +105,7 @@ test-variants: test-programs variant-asan variant-tsan variant-plain
 
 test-long: test-programs variant-asan variant-tsan variant-plain
 	@SEEDS=400 $(RUN_TESTS) tests/process/properties.bats $(call suites,variants)
+	@SEEDS=40 $(RUN_TESTS) tests/process/verdict.bats
 
 # Intel's driver and SYCL. These exist only once tests/real/setup has run, hence the second make.
 DRM_HEADERS := -isystem $(REAL)/system/usr/include -isystem $(REAL)/system/usr/include/x86_64-linux-gnu
