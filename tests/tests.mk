@@ -20,8 +20,9 @@ $(BUILD)/have-test-tools: | $(BUILD)/have-level-zero
 $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -g -Itests/programs
 LINKED := $(call test_objects,programs/gpu programs/route_linked)
 PLAY := $(call test_objects,programs/play programs/play_host programs/play_memory programs/play_bytes \
-	programs/play_caller programs/gpu)
-LINKED_PROGRAMS := $(addprefix $(T)/,callers property packer accepted differential threads engine unwrapped)
+	programs/play_caller programs/play_habits programs/gpu)
+LINKED_PROGRAMS := $(addprefix $(T)/,callers property packer accepted differential threads engine unwrapped \
+	healthy neighbours)
 TEST_LINK = $(LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(LINKED_PROGRAMS): $(T)/%: $(BUILD)/obj/tests/programs/%.o $(LINKED) $(COMMON)
@@ -40,7 +41,7 @@ $(T)/plugin_host: $(call test_objects,programs/plugin_host)
 	$(TEST_LINK)
 $(T)/early_and_late.so: $(call test_objects,programs/early_and_late) $(LINKED) $(COMMON)
 	$(TEST_LINK) -shared $(LOADER_LIBS)
-$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so $(T)/stall.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
+$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so $(T)/stall.so $(T)/own_pointer.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
 	$(TEST_LINK) -shared
 
 # Programs that need only libc, so that they can be built for another architecture
@@ -77,7 +78,8 @@ $(T)/unit: $(UNIT_OBJECTS) $(call objects,shim/output/log_name.c \
 	$(TEST_LINK) -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lcmocka
 
 test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROGRAMS) $(addprefix $(T)/,unit \
-	play play.so play_opened plugin_host early_and_late.so starve.so on_load.so other_getenv.so rivals stall.so)
+	play play.so play_opened plugin_host early_and_late.so starve.so on_load.so other_getenv.so rivals stall.so \
+	own_pointer.so)
 
 # The same sources under other flags. Where the compiler cannot do it, those tests are skipped.
 VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

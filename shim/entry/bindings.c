@@ -2,7 +2,6 @@
 #include "entry/bindings.h"
 #include "os/modules.h"
 #include "os/plain_lookup.h"
-#include "os/stack.h"
 #include "os/state_lock.h"
 #include "output/console.h"
 
@@ -44,7 +43,6 @@ static struct binding *find(uintptr_t key)
 struct binding *binding_for(enum route_kind route, const void *function,
                             const struct loader *functions)
 {
-    stack_prepare();
     reclaim_slots();
     Dl_info info;
     if (!dladdr(function, &info))
@@ -66,11 +64,10 @@ struct binding *binding_for(enum route_kind route, const void *function,
             binding->loader.real[symbol] = loader_symbol(functions, symbol);
     state_unlock();
 
-    if (!binding)
-        CONSOLE_SAY_ONCE(
-            "warning: too many Level Zero loaders in one process; calls through %s are "
-            "neither seen nor fixed",
-            info.dli_fname);
+    if (!binding && console_takes_notice(NOTICE_TOO_MANY_LOADERS))
+        console_say("warning: too many Level Zero loaders in one process; calls through %s are "
+                    "neither seen nor fixed",
+                    info.dli_fname);
     return binding;
 }
 

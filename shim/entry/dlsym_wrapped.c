@@ -10,9 +10,9 @@
 void dlsym_saw_sycl_adapter(void)
 {
     KEEP_ERRNO;
-    if (session_is_active() && deep_binding_is_on())
-        CONSOLE_SAY_ONCE("warning: " DEEP_BIND_VARIABLE " is set, so SYCL's calls bypass zealign "
-                         "and are neither seen nor fixed; unset it");
+    if (session_is_active() && deep_binding_is_on() && console_takes_notice(NOTICE_DEEP_BINDING))
+        console_say("warning: " DEEP_BIND_VARIABLE " is set, so SYCL's calls bypass zealign "
+                    "and are neither seen nor fixed; unset it");
 }
 
 static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)

@@ -5,7 +5,6 @@
 #include "live/intercept.h"
 #include "os/guest.h"
 #include "os/modules.h"
-#include "os/stack.h"
 #include "os/symbols.h"
 #include "output/console.h"
 
@@ -31,7 +30,6 @@ __attribute__((noinline)) static const struct loader *link_caller(const void *ca
     const enum lookup_scope scope = lookup_for_caller(caller, symbol, true, &found.loader);
     struct linkage *linkage = NULL;
     if (scope != SCOPE_NONE) {
-        stack_prepare();
         if (scope == SCOPE_LOCAL && !module_find(caller, &found.callers))
             found.callers =
                 (struct module){.start = (uintptr_t)caller, .end = (uintptr_t)caller + 1};

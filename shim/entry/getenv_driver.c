@@ -57,7 +57,6 @@ char *getenv_for_driver(getenv_function *next, const char *name, const void *cal
     if (!module_find(caller, &module) || module_is_ours(caller) || !driver_asks(module) ||
         !session_is_active())
         return next(name);
-    modules_after_load(); /* a driver reads its keys as it is loaded */
     reader_start = module.start;
     reader_end = module.end;
     return switch_begin(next, session_wants_switch(), loader_has_asked && !deep_binding_is_on(),

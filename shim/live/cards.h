@@ -1,32 +1,42 @@
-/* The library's side of the accounts: it asks each device what it is, finds out who is allocating,
- * and logs how full the device is from time to time. */
+/* The library's side of the accounts: it asks each device what it is, and finds out who allocates.
+ */
 #pragma once
 
-#include "common/ledger/ledger.h"
+#include "common/account/accounts.h"
 #include "os/loader.h"
 
-/* Hold the state lock for all but the last. They let go of it while they ask the driver, take a
- * stack or write to the log. */
+/* Hold the state lock for these two. */
 
-/* The account of a device, or the host's for NULL. NULL without memory. `is_proven` says that a
- * call with this handle has passed; any other is kept from the driver unless that lists it. */
-struct account *cards_account(const struct loader *loader, ze_device_handle_t device,
-                              bool is_proven);
+/* The account of a device, or the host's for NULL. NULL until cards_open has described it. */
+struct account *cards_find(ze_device_handle_t device);
 
-/* Who is asking for `size` bytes. `quick` is what stack_maker gives for the caller alone; a whole
- * stack is taken where it is worth its cost. */
-const struct frames *cards_maker(struct account *account, size_t size, const struct frames *quick);
+/* Whether the stack of whoever asks for `size` bytes is worth its cost. */
+bool cards_want_stack(struct account *account, size_t size);
 
-/* When a call has run out of this device's memory: notes how much the card says is in use, unless
- * another thread is changing that. */
-COLD void cards_ask_use(const struct loader *loader, ze_device_handle_t device);
+/* Hold no lock for the rest. */
 
-/* After the account, which may be NULL, has changed. */
-void cards_log(struct account *account);
+/* Opens that account, and asks the driver about a new device. NULL without memory. `is_proven` says
+ * that a call with this handle has passed; any other is kept from the driver unless that lists it.
+ */
+struct account *cards_open(const struct loader *loader, ze_device_handle_t device, bool is_proven);
 
-/* After a call that may have changed any of them. */
-SHARED void cards_log_changed(void);
+/* Who is allocating, and when. */
+struct trace {
+    const struct frames *maker;
+    uint64_t time_ns;
+};
 
-/* Writes a last record for each card and for the host, and returns the process's totals. Takes the
- * lock itself. */
-struct totals cards_log_all(void);
+/* `caller` is the wrapper's return address, which has to do where no stack can be taken. */
+struct trace cards_trace(const void *caller);
+
+/* How much a device, and the card that it is a part of, say is free. */
+struct card_use {
+    uint64_t arrivals; /* when they were asked */
+    uint64_t free_bytes[2];
+};
+
+/* When a call has run out of this device's memory. */
+COLD struct card_use cards_ask_use(const struct loader *loader, ze_device_handle_t device);
+
+/* Hold the state lock. Puts that in the accounts, unless another thread has been changing it. */
+COLD void cards_note_use(ze_device_handle_t device, const struct card_use *use);

@@ -3,7 +3,7 @@
 #include "common/base/heap.h"
 #include "live/ask.h"
 #include "live/state.h"
-#include "output/setup.h"
+#include "output/config.h"
 #include "patch/switch.h"
 
 #define ANSWERS_KEPT 256
@@ -143,7 +143,7 @@ static void ask_about_device(const struct loader *loader, const struct call *cal
     const bool has_lost_large_page =
         released != LARGE_PAGES_AS_ANSWERED && large && large < RELEASED_LARGE_PAGE;
     device->switch_state =
-        switch_state_of(device->driver, setup.fix == FIX_FIT, has_lost_large_page);
+        switch_state_of(device->driver, config_now()->fix == FIX_FIT, has_lost_large_page);
     if (has_lost_large_page)
         source.restored = device->restored = released;
     device->pages = pages_learn(&source);
@@ -159,7 +159,6 @@ static void ask_about_size(const struct page_source *source, size_t size, struct
 
 COLD static void ask(const struct loader *loader, const struct call *call, struct facts *facts)
 {
-    state_unlock();
     if (!facts->of_device.pages.small)
         ask_about_device(loader, call, facts);
     const bool answers = facts->of_device.pages.small != 0;
@@ -168,23 +167,28 @@ COLD static void ask(const struct loader *loader, const struct call *call, struc
         ask_about_size(&source, call_judged_size(call, facts), &facts->of_size);
     if (answers && call->offset)
         facts->offset_page = pages_size_for(&source, call->offset);
-    state_lock();
-    if (answers)
-        remember(call, facts);
-    else
+    if (!answers) {
         facts->page_device = NULL;
+        return;
+    }
+    state_lock();
+    remember(call, facts);
+    state_unlock();
 }
 
 void contexts_gather(const struct loader *loader, const struct call *call, struct facts *facts)
 {
+    state_lock();
     const struct ledger_entry *object = call_is(call->id, ON(MAP) | ON(DESTROY))
-                                            ? ledger_physical(&state_ledger, call->physical)
+                                            ? ledger_physical(&state.ledger, call->physical)
                                             : NULL;
     ze_device_handle_t device = object ? object->physical.device : call->device;
     /* The driver ignores the device of host memory, so that may be anything. */
     *facts = (struct facts){.device = call->id == CALL_DESTROY ? NULL : device,
                             .page_device = call->asks_for_host_memory ? NULL : device};
-    if (!recall(call, facts))
+    const bool is_known = recall(call, facts);
+    state_unlock();
+    if (!is_known)
         ask(loader, call, facts);
     facts->on_host = call->asks_for_host_memory && facts_driver_has(facts, HOST_MEMORY);
 }

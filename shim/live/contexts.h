@@ -5,13 +5,12 @@
 #include "common/driver/facts.h"
 #include "os/loader.h"
 
-/* These three take the state lock themselves. `device` may be NULL. */
+/* Hold no lock. `device` may be NULL. */
 void contexts_add(ze_context_handle_t context, ze_driver_handle_t driver,
                   ze_device_handle_t device);
 void contexts_remove(ze_context_handle_t context);
 uint32_t contexts_driver_version(const struct loader *loader, ze_context_handle_t context,
                                  ze_device_handle_t device);
 
-/* Fills in all of `facts`. Hold the state lock; it is let go while the driver is asked for what has
- * not been remembered. */
+/* Fills in `facts`, and asks the driver for what has not been remembered. */
 void contexts_gather(const struct loader *loader, const struct call *call, struct facts *facts);

@@ -8,7 +8,7 @@
 
 static bool may_meet_padding(enum call_id id, const void *caller)
 {
-    return state_has_padding && thread_may_handle(id, caller);
+    return state.has_padding && thread_may_handle(id, caller);
 }
 
 INTERCEPT(zeMemGetAddressRange, ze_context_handle_t context, const void *address, void **base,
@@ -25,11 +25,11 @@ INTERCEPT(zeMemGetAddressRange, ze_context_handle_t context, const void *address
 /* Drivers before 25.31 say so of every map, and libraries then take it for host memory. */
 static void note_unknown_type(const void *address)
 {
-    if (!session_has_called() || state_is_held())
+    if (!session_has_reached(STAGE_CALLING) || state_is_held())
         return;
     const struct span span = span_of(0, (uintptr_t)address, 1);
     state_lock();
-    const struct ledger_entry *map = ledger_next_map(&state_ledger, NULL, span);
+    const struct ledger_entry *map = ledger_next_map(&state.ledger, NULL, span);
     const bool is_mapped = map && extent_meets(&map->extent, span);
     state_unlock();
     if (is_mapped)

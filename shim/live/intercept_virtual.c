@@ -40,15 +40,10 @@ INTERCEPT(zeVirtualMemReserve, ze_context_handle_t context, const void *hint, si
 INTERCEPT(zePhysicalMemCreate, ze_context_handle_t context, ze_device_handle_t device,
           ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *physical)
 {
-    const ze_base_desc_t *extension = desc ? desc->pNext : NULL;
     struct watch watch;
     watch.step.call = (struct call){
-        CALL_CREATE,
-        .context = context,
-        .device = device,
-        .size = desc ? desc->size : 0,
-        .asks_for_host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST),
-        .is_import = extension && extension->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD};
+        CALL_CREATE, .context = context, .device = device, .size = desc ? desc->size : 0,
+        .asks_for_host_memory = desc && (desc->flags & PHYSICAL_MEMORY_ON_HOST)};
     if (!watch_begin(&watch, loader, caller))
         return REAL(loader, zePhysicalMemCreate)(context, device, desc, physical);
     patch_create(&watch.patch, &watch.step, desc, physical);

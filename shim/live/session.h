@@ -1,8 +1,7 @@
-/* The library's life in one process: loading, reading the settings, opening the log, and fork. */
+/* The library's life in one process: loading, moving through the stages, and fork. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "output/this_process.h"
 
 /* Sets up what must exist before any state does. False in a second copy of the library, which
  * leaves everything to the first. Ask this before the others. */
@@ -15,16 +14,20 @@ void session_after_fork(void);
  */
 bool session_wants_switch(void);
 
-/* The first recorded call fixes the settings, and opens the log. Hold no lock. */
-bool session_has_called(void);
-void session_begin_calls(uint32_t driver_version);
+static inline bool session_has_reached(enum stage stage)
+{
+    return atomic_load_explicit(&this_process.stage, memory_order_acquire) >= stage;
+}
 
-/* For what is logged even in a process that makes no recorded call. Hold no lock. */
-void session_begin_log(void);
-bool session_has_begun(void); /* in either way */
+/* Reads the settings again and, from STAGE_LOGGING on, opens any log. `driver_version` is that of
+ * the first recorded call, or else 0. Hold no lock. */
+COLD void session_advance(enum stage stage, uint32_t driver_version);
 
-uint64_t session_number_call(void); /* hold the state lock */
-uint64_t session_last_seq(void);
+static inline void session_reach(enum stage stage)
+{
+    if (!session_has_reached(stage))
+        session_advance(stage, 0);
+}
 
 /* What the process has given to exit, or -1 until it is known. */
 int session_exit_status(void);

@@ -18,7 +18,7 @@ void zealign_on_skipped_kernel(const char *kernel, const char *reason)
     KEEP_ERRNO;
     if (!session_is_active())
         return;
-    session_begin_log();
+    session_reach(STAGE_LOGGING);
     publish_skipped_kernel(kernel, reason);
 }
 
@@ -27,10 +27,10 @@ void zealign_on_bad_access(const char *accessor, const void *address, bool is_wr
     KEEP_ERRNO;
     if (!session_is_active() || state_is_held())
         return;
-    session_begin_log();
+    session_reach(STAGE_LOGGING);
     struct finding finding;
     state_lock();
-    bad_access_explain(&state_ledger, accessor, (uintptr_t)address, is_write, &finding);
+    bad_access_explain(&state.ledger, accessor, (uintptr_t)address, is_write, &finding);
     state_unlock();
     findings_report(&finding, stack_here());
 }

@@ -1,4 +1,5 @@
-/* What the library knows of its process. Use it under the state lock. */
+/* What the library knows of the objects of its process. A forked child keeps it, since it has those
+ * objects too. */
 #pragma once
 
 #include "common/ledger/ledger.h"
@@ -8,16 +9,16 @@
 
 #include <stdatomic.h>
 
-extern struct ledger state_ledger;
+/* Under the state lock, apart from reading the atomic members. */
+extern struct state {
+    _Atomic uint64_t last_seq;
+    /* Until the patch has grown something, the calls that only look at memory need no lock. */
+    atomic_bool has_padding;
+    struct ledger ledger;
+    struct history history;
+} state;
 
-/* Its `fix` is set by the first recorded call. Read it only after that, with or without the lock.
- */
-extern struct history state_history;
+uint64_t state_number_call(void);
 
-/* Until the patch has grown something, the calls that only look at memory need no lock. */
-extern atomic_bool state_has_padding;
-
-static inline struct patch state_patch(const struct loader *loader)
-{
-    return (struct patch){state_history.fix, &state_ledger, loader};
-}
+/* The patch for calls through this loader. It needs no lock. */
+struct patch state_patch(const struct loader *loader);

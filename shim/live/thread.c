@@ -30,3 +30,11 @@ bool thread_may_handle(enum call_id id, const void *caller)
         return false;
     return !state_is_held() && session_is_active();
 }
+
+bool thread_may_count(enum call_id id, const void *caller)
+{
+    if (!thread_may_handle(id, caller))
+        return false;
+    session_reach(STAGE_ALLOCATING);
+    return !ordinary_calls_are_ignored();
+}

@@ -3,6 +3,7 @@
 
 #include "common/contract/calls.h"
 #include "os/guest.h"
+#include "output/config.h"
 
 /* Set while this thread is inside one of SYCL's async_malloc functions. */
 struct async_malloc_scope {
@@ -27,3 +28,12 @@ static inline unsigned thread_passes_on(unsigned calls)
  * passage, inside its own bookkeeping, or in a second copy of itself. `caller` is the wrapper's
  * return address. */
 bool thread_may_handle(enum call_id id, const void *caller);
+
+/* The same for a call about ordinary memory, which ZEALIGN_WATCH can exclude. */
+bool thread_may_count(enum call_id id, const void *caller);
+
+/* A quick look first, for the calls that must then cost nothing. */
+static inline bool ordinary_calls_are_ignored(void)
+{
+    return config_now()->watched == WATCHED_VIRTUAL;
+}

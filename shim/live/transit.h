@@ -2,26 +2,20 @@
  * have yet to catch up with. While there is one, a card's own count cannot be set against them. */
 #pragma once
 
-#include <stdatomic.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "output/this_process.h"
 
 enum {
     TRANSIT_LEAST = 8 << 20 /* less is lost in what is allowed for the driver's own buffers */
 };
 
-extern struct transit {
-    _Atomic uint64_t departures, arrivals;
-} transit;
-
 static inline void transit_depart(size_t size)
 {
     if (size >= TRANSIT_LEAST)
-        transit.departures++;
+        this_process.departures++;
 }
 
 static inline void transit_arrive(size_t size)
 {
     if (size >= TRANSIT_LEAST)
-        transit.arrivals++;
+        this_process.arrivals++;
 }

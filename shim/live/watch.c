@@ -1,5 +1,6 @@
 /* What happens before and after the patch sends a call. */
 #include "live/watch.h"
+#include "common/ledger/effects.h"
 #include "common/ledger/settle.h"
 #include "common/rules/judge.h"
 #include "live/cards.h"
@@ -8,24 +9,34 @@
 #include "live/findings.h"
 #include "live/session.h"
 #include "live/state.h"
+#include "live/statements.h"
 #include "live/thread.h"
 #include "live/transit.h"
-#include "os/process.h"
+#include "os/addresses.h"
 #include "os/stack.h"
 #include "output/console.h"
 #include "output/publish.h"
-#include "output/setup.h"
 #include "patch/effect.h"
 #include "patch/ranges.h"
 
 /* Opens the account that the call draws on, and finds who is making the object. */
-static void open_account(const struct loader *loader, struct step *step)
+SHARED static void open_account(const struct loader *loader, const void *caller, struct step *step)
 {
     const struct facts *facts = &step->facts;
     ze_device_handle_t device = facts->page_device ? facts->page_device : facts->device;
-    struct account *account = cards_account(loader, facts->on_host ? NULL : device, false);
-    if (step->call.id == CALL_CREATE)
-        step->maker = cards_maker(account, step->call.size, step->maker);
+    struct account *account = cards_open(loader, facts->on_host ? NULL : device, false);
+    if (!account || step->call.id != CALL_CREATE)
+        return;
+    state_lock();
+    const bool wants_stack = cards_want_stack(account, step->call.size);
+    state_unlock();
+    if (!wants_stack)
+        return;
+    const struct trace trace = cards_trace(caller);
+    step->maker = trace.maker;
+    state_lock();
+    account_whole(account)->moment.time_ns = trace.time_ns;
+    state_unlock();
 }
 
 static size_t size_in_transit(const struct step *step)
@@ -35,23 +46,70 @@ static size_t size_in_transit(const struct step *step)
     return step->call.id == CALL_CREATE ? step->call.size : 0;
 }
 
-COLD static void look_at_address(struct step *step)
+/* For a Map that may be of host memory. */
+SHARED static bool address_is_taken(const struct step *step)
 {
-    state_unlock();
-    step->facts.address_is_taken = process_uses_range(step->call.address, call_end(&step->call));
+    for (struct span rest = step_span(step, step->call.size);;) {
+        state_lock();
+        const struct span hole = judge_doubts_address(&state.ledger, step)
+                                     ? holes_first_in(&state.ledger.holes, rest)
+                                     : (struct span){0};
+        state_unlock();
+        if (hole.start >= hole.end)
+            return false;
+        if (addresses_are_taken(hole.start, hole.end))
+            return true;
+        rest.start = hole.end;
+    }
+}
+
+/* What a Set does to the maps in its range depends on the attribute that the driver has, which
+ * other threads and even refused calls change. */
+SHARED static void ask_for_access(const struct loader *loader, struct step *step)
+{
+    ze_pfnVirtualMemGetAccessAttribute_t get = REAL(loader, zeVirtualMemGetAccessAttribute);
+    const struct call *call = &step->call;
+    size_t extent;
     state_lock();
+    const bool matters = set_depends_on_access(&state.ledger, step);
+    state_unlock();
+    if (get && matters)
+        step->facts.has_access = get(call->context, (const void *)call->address, call->size,
+                                     &step->facts.access, &extent) == ZE_RESULT_SUCCESS;
+}
+
+/* All that the call needs of the driver, the kernel and the stack. Hold no lock. */
+static void ask_before(const struct loader *loader, const void *caller, struct step *step)
+{
+    const enum call_id id = step->call.id;
+    contexts_gather(loader, &step->call, &step->facts);
+    step->maker = call_is(id, ON(RESERVE) | ON(CREATE)) ? stack_maker(caller, false) : NULL;
+    if (call_is(id, ON(CREATE) | ORDINARY_CALLS))
+        open_account(loader, caller, step);
+    else if (id == CALL_MAP && !step->facts.device)
+        step->facts.address_is_taken = address_is_taken(step);
+    else if (id == CALL_SET_ACCESS)
+        ask_for_access(loader, step);
+}
+
+/* The calls that the library may add to this one. */
+static unsigned own_calls_for(enum call_id id)
+{
+    return ON(QUERY) | ON(ADDRESS_RANGE) | (id == CALL_RESERVE ? ON(FREE) : 0) |
+           (id == CALL_SET_ACCESS ? ON(GET_ACCESS) | ON(UNMAP) | ON(MAP) : 0);
 }
 
 COLD static void warn_of_limits(const struct watch *watch)
 {
     const struct device_facts *device = &watch->step.facts.of_device;
-    if (!watch->step.view.complete)
-        CONSOLE_SAY_ONCE("warning: no memory for the ledger. New objects are no longer grown; "
-                         "those already grown are still translated");
+    if (!watch->step.view.complete && console_takes_notice(NOTICE_LEDGER_IS_INCOMPLETE))
+        console_say("warning: no memory for the ledger. New objects are no longer grown; those "
+                    "already grown are still translated");
     /* A driver that has no large page has nothing to cure. */
     const bool is_missed = device->pages.large || device->switch_state == SWITCH_key_is_set;
-    if (watch->patch.mode == FIX_FIT && switch_is_blocked(device->switch_state) && is_missed)
-        CONSOLE_SAY_ONCE("warning: fit acts as grow: %s", switch_reasons[device->switch_state]);
+    if (watch->patch.mode == FIX_FIT && switch_is_blocked(device->switch_state) && is_missed &&
+        console_takes_notice(NOTICE_FIT_ACTS_AS_GROW))
+        console_say("warning: fit acts as grow: %s", switch_reasons[device->switch_state]);
 }
 
 COLD static void report_findings(struct watch *watch, size_t first)
@@ -70,33 +128,25 @@ HOT bool watch_begin(struct watch *watch, const struct loader *loader, const voi
     if (!thread_may_handle(call->id, caller))
         return false;
     KEEP_ERRNO;
-    /* The patch may add these to the call itself. */
-    const unsigned own_calls = call->id == CALL_RESERVE      ? ON(FREE)
-                               : call->id == CALL_SET_ACCESS ? ON(UNMAP) | ON(MAP)
-                                                             : 0;
-    watch->outer_calls = thread_passes_on(CALL_BIT(call->id) | ON(QUERY) | own_calls);
-    if (!session_has_called())
-        session_begin_calls(contexts_driver_version(loader, call->context, call->device));
+    watch->outer_calls = thread_passes_on(CALL_BIT(call->id) | own_calls_for(call->id));
+    if (!session_has_reached(STAGE_CALLING))
+        session_advance(STAGE_CALLING,
+                        contexts_driver_version(loader, call->context, call->device));
     call->in_async_malloc = async_malloc_scope.active;
     call->asked_size = async_malloc_scope.active ? async_malloc_scope.size : 0;
-    step->maker = call_is(call->id, ON(RESERVE) | ON(CREATE)) ? stack_maker(caller, false) : NULL;
     step->origin_seq = 0;
     step->outcome = (struct call_outcome){.sent_size = call->size};
     watch->patch = state_patch(loader);
-    watch->review =
-        (struct review){&state_history, &state_ledger, step, .thread = &calls_in_flight};
+    watch->review = (struct review){&state.history, &state.ledger, step, watch->patch.mode,
+                                    .thread = &calls_in_flight};
+    ask_before(loader, caller, step);
+    effect_foresee(step);
 
     state_lock();
-    step->seq = session_number_call();
-    contexts_gather(loader, call, &step->facts);
-    if (call_is(call->id, ON(CREATE) | ORDINARY_CALLS))
-        open_account(loader, step);
-    if (judge_doubts_address(&state_ledger, step))
-        look_at_address(step);
-    effect_foresee(step);
-    settle_begin(&state_ledger, step);
+    step->seq = state_number_call();
+    settle_begin(&state.ledger, step);
     transit_depart(size_in_transit(step));
-    step->range_is_patched = call->id == CALL_SET_ACCESS && patch_takes_set(&watch->patch, step);
+    step->range_is_patched = call->id == CALL_SET_ACCESS && patch_takes_set(step);
     judge_before(&watch->review);
     state_unlock();
 
@@ -126,17 +176,34 @@ COLD static void look_for_map(const struct loader *loader, struct step *step, ui
         return;
     void *base = NULL;
     size_t size = 0;
-    thread_passes_on(ON(ADDRESS_RANGE));
     const ze_result_t result = get_range(step->call.context, (const void *)address, &base, &size);
     step->outcome.has_looked = true;
     step->outcome.seen_size = result == ZE_RESULT_SUCCESS && (uintptr_t)base == address ? size : 0;
 }
 
-static void log_accounts(void)
+static bool may_be_blamed(const struct review *review)
 {
     state_lock();
-    cards_log_changed();
+    const bool wants_stack = judge_wants_stack(review);
     state_unlock();
+    return wants_stack;
+}
+
+/* As ask_before, once the outcome is known. */
+static void ask_after(struct watch *watch)
+{
+    struct step *step = &watch->step;
+    const struct loader *loader = watch->patch.loader;
+    if (step->outcome.result == ZE_RESULT_ERROR_UNINITIALIZED)
+        step->outcome.after_teardown = is_torn_down(loader, step);
+    const uintptr_t doubtful = settle_wants_look(step);
+    if (doubtful)
+        look_for_map(loader, step, doubtful);
+    if (step->call.id == CALL_QUERY && may_be_blamed(&watch->review))
+        watch->review.stack = stack_here();
+    /* The call has proven its device, which has no card yet if no driver lists it. */
+    if (step->call.id == CALL_CREATE && step_passed(step) && !step->facts.on_host)
+        cards_open(loader, step->call.device, true);
 }
 
 HOT SHARED ze_result_t watch_end(struct watch *watch)
@@ -146,34 +213,32 @@ HOT SHARED ze_result_t watch_end(struct watch *watch)
     struct review *review = &watch->review;
     const size_t reported = review->count;
     effect_sum_up(step);
-    if (step->outcome.result == ZE_RESULT_ERROR_UNINITIALIZED)
-        step->outcome.after_teardown = is_torn_down(watch->patch.loader, step);
-    const uintptr_t doubtful = settle_wants_look(step);
-    if (doubtful)
-        look_for_map(watch->patch.loader, step, doubtful);
+    ask_after(watch);
+    /* Without the ordinary allocations, the card's count would seem to be of other processes. */
+    const bool asks_use = step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY &&
+                          !ordinary_calls_are_ignored();
+    struct card_use use;
+    if (asks_use) {
+        transit_arrive(size_in_transit(step));
+        use = cards_ask_use(watch->patch.loader, step->facts.device);
+    }
 
     state_lock();
-    if (judge_wants_stack(review)) {
-        state_unlock();
-        review->stack = stack_here();
-        state_lock();
-    }
-    transit_arrive(size_in_transit(step));
-    if (step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
-        cards_ask_use(watch->patch.loader, step->facts.device);
-    settle_end(&state_ledger, step);
-    const bool proves_device =
-        step->call.id == CALL_CREATE && step_passed(step) && !step->facts.on_host;
-    if (proves_device) /* its account has no card yet if no driver lists it */
-        cards_account(watch->patch.loader, step->call.device, true);
+    if (asks_use)
+        cards_note_use(step->facts.device, &use);
+    else
+        transit_arrive(size_in_transit(step));
+    settle_end(&state.ledger, step);
     judge_after(review);
+    const bool changes_accounts = call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS);
+    struct statement *statements =
+        changes_accounts && config_now()->has_log ? statements_take_all() : NULL;
     state_unlock();
 
     if (step_is_resized(step))
-        state_has_padding = true;
+        state.has_padding = true;
     publish_call(step);
-    if (setup.has_log && call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS))
-        log_accounts();
+    statements_write(statements);
     if (step->call.hint && step_passed(step) && step->call.address != step->call.hint)
         clues_note((struct clue){CLUE_HINT_MISSED, CALL_RESERVE, ZE_RESULT_SUCCESS});
     if (effect_mattered(step))

@@ -50,10 +50,3 @@ bool module_is_at(uintptr_t start, const char *path, const struct link_map *map)
 
 /* Whether `address` lies in this library. */
 bool module_is_ours(const void *address);
-
-static inline void modules_after_fork(void)
-{
-}
-static inline void modules_after_load(void)
-{
-}

@@ -4,22 +4,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 static char first_directory[PATH_MAX];
 char process_executable[PATH_MAX];
-static struct stat first_streams[STDERR_FILENO + 1];
 
 void process_capture(void)
 {
     if (!getcwd(first_directory, sizeof first_directory))
         first_directory[0] = '\0';
-    (void)fstat(STDOUT_FILENO, &first_streams[STDOUT_FILENO]);
-    (void)fstat(STDERR_FILENO, &first_streams[STDERR_FILENO]);
 
     /* Without an interpreter, the kernel ran ld.so itself, and /proc names that. */
     if (!getauxval(AT_BASE) ||
@@ -31,8 +26,10 @@ void process_capture(void)
 
 void process_put_path(struct text *text, const char *path)
 {
-    if (path[0] != '/' && first_directory[0])
-        text_printf(text, "%s/", first_directory);
+    if (path[0] != '/' && first_directory[0]) {
+        text_puts(text, first_directory);
+        text_putc(text, '/');
+    }
     text_puts(text, path);
 }
 
@@ -122,40 +119,9 @@ void process_put_test(struct text *text)
     text_put(text, name, phase && phase[1] == '(' ? (size_t)(phase - name) : strlen(name));
 }
 
-bool process_stream_is_usable(int descriptor)
-{
-    struct stat now;
-    if (fstat(descriptor, &now) != 0)
-        return false;
-    if (descriptor > STDERR_FILENO || (now.st_dev == first_streams[descriptor].st_dev &&
-                                       now.st_ino == first_streams[descriptor].st_ino))
-        return true;
-    /* A redirection cannot be told from a data file that got the number after a close. Terminals,
-     * and the pipes and nameless files with which test runners capture output, are taken as one. */
-    const bool captures = S_ISFIFO(now.st_mode) || (S_ISREG(now.st_mode) && now.st_nlink == 0);
-    return isatty(descriptor) || (captures && !(fcntl(descriptor, F_GETFD) & FD_CLOEXEC));
-}
-
 uint64_t process_time_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-bool process_uses_range(uintptr_t start, uintptr_t end)
-{
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    bool is_used = false;
-    while (maps && !is_used && getline(&line, &capacity, maps) > 0) { /* "START-END rw-p ..." */
-        char *rest;
-        const uintptr_t from = strtoull(line, &rest, 16);
-        is_used = strtoull(rest + 1, &rest, 16) > start && from < end && !starts_with(rest, " ---");
-    }
-    free(line);
-    if (maps)
-        (void)fclose(maps);
-    return is_used;
 }

@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 
-/* Notes what the host may change later: its directory, and the files on descriptors 1 and 2. */
+/* Notes what the host may change later: its directory, and the path of its program. */
 void process_capture(void);
 
 /* Appends `path`, made absolute against the directory that the process started in. */
@@ -14,17 +14,11 @@ extern char process_executable[PATH_MAX];
 /* The command line, with a NUL after each word. Returns the length without the last one. */
 size_t process_read_command(char *words, size_t size);
 
-/* Whether any of these addresses are mapped, and not just reserved. */
-bool process_uses_range(uintptr_t start, uintptr_t end);
-
 /* The rank that an MPI launcher gave this process, or -1. */
 long process_rank(void);
 
 /* Appends the name of the test under way, where the runner gives one. */
 void process_put_test(struct text *text);
-
-/* False once the host has put a file of its own on descriptor 1 or 2. */
-bool process_stream_is_usable(int descriptor);
 
 uint64_t process_time_ns(void);
 

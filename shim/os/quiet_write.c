@@ -5,10 +5,11 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
+static size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
 {
     size_t done = 0;
     int error = 0;
@@ -27,7 +28,7 @@ size_t plain_write(int file, const char *bytes, size_t length, off_t offset)
     return done;
 }
 
-size_t quiet_write(int file, const char *bytes, size_t length, off_t offset)
+static size_t write_with_signals_held(int file, const char *bytes, size_t length, off_t offset)
 {
     sigset_t quieted;
     sigset_t before;
@@ -50,4 +51,13 @@ size_t quiet_write(int file, const char *bytes, size_t length, off_t offset)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = error;
     return done;
+}
+
+/* Asking for the limit is one system call, and holding the signals back is two. */
+size_t quiet_write(int file, bool is_regular, const char *bytes, size_t length, off_t offset)
+{
+    struct rlimit limit;
+    const bool may_signal =
+        !is_regular || getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+    return (may_signal ? write_with_signals_held : plain_write)(file, bytes, length, offset);
 }

@@ -5,10 +5,6 @@
 
 #include "common/contract/frames.h"
 
-static inline void stack_prepare(void)
-{
-}
-
 /* Fills `callers` with the return addresses beyond this library, and gives their number. */
 size_t stack_callers(const void **callers, size_t most);
 

@@ -1,4 +1,4 @@
-/* The state lock, on a futex. */
+/* The state lock, on a futex, since a host can replace pthread's mutex. */
 #include "os/state_lock.h"
 #include "common/base/macros.h"
 #include "os/guest.h"
@@ -9,41 +9,40 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A futex, since every ordinary allocation takes it, and a host can replace pthread's mutex. */
-static atomic_int is_locked, waiters;
+enum {
+    UNLOCKED,
+    LOCKED,
+    AWAITED /* it is locked, and a thread may be asleep on it */
+};
+
+static atomic_int word;
 static THREAD_LOCAL volatile sig_atomic_t depth;
 
-/* Unlocking is a plain store, which halves the cost of a call. It can miss a thread that is just
- * going to sleep, so that wakes by itself after a moment. */
-COLD static void futex(int operation)
+COLD static void futex(int operation, int value)
 {
     KEEP_ERRNO;
-    waiters += operation == FUTEX_WAIT_PRIVATE;
-    syscall(SYS_futex, &is_locked, operation, 1, &(struct timespec){.tv_nsec = 200000}, NULL, 0);
-    waiters -= operation == FUTEX_WAIT_PRIVATE;
+    syscall(SYS_futex, &word, operation, value, NULL, NULL, 0);
+}
+
+COLD static void wait_for_lock(void)
+{
+    while (atomic_exchange_explicit(&word, AWAITED, memory_order_acquire) != UNLOCKED)
+        futex(FUTEX_WAIT_PRIVATE, AWAITED);
 }
 
 void state_lock(void)
 {
-    if (depth++ == 0)
-        while (atomic_exchange_explicit(&is_locked, 1, memory_order_acquire))
-            futex(FUTEX_WAIT_PRIVATE);
+    int expected = UNLOCKED;
+    if (depth++ == 0 && !atomic_compare_exchange_strong_explicit(
+                            &word, &expected, LOCKED, memory_order_acquire, memory_order_relaxed))
+        wait_for_lock();
 }
 
 void state_unlock(void)
 {
-    if (depth == 1) {
-        atomic_store_explicit(&is_locked, 0, memory_order_release);
-        if (waiters)
-            futex(FUTEX_WAKE_PRIVATE);
-    }
+    if (depth == 1 && atomic_exchange_explicit(&word, UNLOCKED, memory_order_release) == AWAITED)
+        futex(FUTEX_WAKE_PRIVATE, 1);
     depth--;
-}
-
-void state_lock_after_fork(void)
-{
-    waiters = 0;
-    state_unlock();
 }
 
 bool state_is_held(void)

@@ -1,10 +1,10 @@
 /* Lays out calls, findings and warnings for a terminal. */
 #include "output/console.h"
 #include "common/base/escape.h"
-#include "os/process.h"
 #include "os/quiet_write.h"
+#include "os/streams.h"
 #include "output/output_lock.h"
-#include "output/setup.h"
+#include "output/this_process.h"
 
 #include <unistd.h>
 
@@ -16,10 +16,19 @@ enum {
 
 void console_write(const struct text *text)
 {
+    struct stat stream;
     output_lock();
-    if (text->length && process_stream_is_usable(STDERR_FILENO))
-        quiet_write(STDERR_FILENO, text->data, text->length, AT_FILE_POSITION);
+    if (text->length && stream_is_usable(STDERR_FILENO, &stream))
+        quiet_write(STDERR_FILENO, S_ISREG(stream.st_mode), text->data, text->length,
+                    AT_FILE_POSITION);
     output_unlock();
+}
+
+bool console_takes_notice(enum notice notice)
+{
+    const unsigned bit = 1U << notice;
+    return !(this_process.notices_given & bit) &&
+           !(atomic_fetch_or(&this_process.notices_given, bit) & bit);
 }
 
 void console_say(const char *format, ...)
@@ -41,37 +50,54 @@ void console_say(const char *format, ...)
     output_unlock();
 }
 
-void console_call(const struct step *step)
+static void put_decimal(struct text *line, const char *label, uint64_t value)
+{
+    text_puts(line, label);
+    text_decimal(line, value);
+}
+
+static void put_hex(struct text *line, const char *label, uint64_t value)
+{
+    text_puts(line, label);
+    text_hex(line, value);
+}
+
+HOT void console_call(const struct step *step)
 {
     const struct call *call = &step->call;
     const struct call_outcome *outcome = &step->outcome;
     output_lock();
     struct text line = output_scratch();
-    text_printf(&line, "zealign: #%" PRIu64 " %s", step->seq, call_names[call->id]);
+    put_decimal(&line, "zealign: #", step->seq);
+    text_putc(&line, ' ');
+    text_puts(&line, call_names[call->id]);
     if (call_has_size(call->id))
-        text_printf(&line, " size=%zu", call->size);
+        put_decimal(&line, " size=", call->size);
     if (step_is_resized(step))
-        text_printf(&line, " sent_size=%zu", outcome->sent_size);
+        put_decimal(&line, " sent_size=", outcome->sent_size);
     if (step_page_size(step))
-        text_printf(&line, " page_size=%zu", step_page_size(step));
+        put_decimal(&line, " page_size=", step_page_size(step));
     if (call->asked_size)
-        text_printf(&line, " async_malloc=%zu", call->asked_size);
+        put_decimal(&line, " async_malloc=", call->asked_size);
     if (call_has_address(call->id, step_passed(step)))
-        text_printf(&line, " address=0x%" PRIxPTR, call->address);
+        put_hex(&line, " address=", call->address);
     if (call_has_physical(call->id, step_passed(step)))
-        text_printf(&line, " physical=0x%" PRIxPTR, (uintptr_t)call->physical);
+        put_hex(&line, " physical=", (uintptr_t)call->physical);
     if (call->offset)
-        text_printf(&line, " offset=%zu", call->offset);
+        put_decimal(&line, " offset=", call->offset);
     if (call->hint)
-        text_printf(&line, " hint=0x%" PRIxPTR, call->hint);
-    if (call_has_access(call->id, step_passed(step)))
-        text_printf(&line, " access=%s", access_name(call->access));
+        put_hex(&line, " hint=", call->hint);
+    if (call_has_access(call->id, step_passed(step))) {
+        text_puts(&line, " access=");
+        text_puts(&line, access_name(call->access));
+    }
     if (outcome->pieces > 1)
-        text_printf(&line, " pieces=%" PRIu64, outcome->pieces);
-    text_printf(&line, " -> %s%s\n", RESULT_NAME(outcome->result),
-                outcome->withheld  ? " (from zealign, not the driver)"
-                : outcome->averted ? " (thanks to fit)"
-                                   : "");
+        put_decimal(&line, " pieces=", outcome->pieces);
+    text_puts(&line, " -> ");
+    text_puts(&line, RESULT_NAME(outcome->result));
+    text_puts(&line, outcome->withheld  ? " (from zealign, not the driver)\n"
+                     : outcome->averted ? " (thanks to fit)\n"
+                                        : "\n");
     console_write(&line);
     output_unlock();
 }
@@ -102,31 +128,29 @@ static void put_stack(struct text *text, const char *title, const struct frames 
 /* A runner throws away what a passing test printed, so each test gets the allowance anew. */
 bool console_has_room(enum rule_id rule, const char *test)
 {
-    static struct {
-        uint64_t test, count;
-    } seen[RULE_COUNT];
+    struct shown_findings *shown = &this_process.shown[rule];
     const uint64_t hash = hash_string(0, test);
-    const uint64_t earlier = seen[rule].test == hash ? seen[rule].count : 0;
-    seen[rule].test = hash;
-    seen[rule].count = earlier + 1;
+    const uint64_t earlier = shown->test == hash ? shown->count : 0;
+    shown->test = hash;
+    shown->count = earlier + 1;
     if (earlier == SHOWN_PER_RULE)
         console_say("further %s findings are not shown here; %s", rules[rule].name,
-                    setup.has_log ? "the log counts them all"
-                                  : "set ZEALIGN_LOG to count them all");
+                    config_now()->has_log ? "the log counts them all"
+                                          : "set ZEALIGN_LOG to count them all");
     return earlier < SHOWN_PER_RULE;
 }
 
-/* Read at exit without the output lock, whose holder may be stuck on a full pipe. */
-static _Atomic uint64_t seq_when_shown[RULE_COUNT];
-
+/* It looks without the output lock, whose holder may be stuck on a full pipe. */
 void console_recall_findings(uint64_t last_seq)
 {
     char bytes[1024];
     struct text names = text_over(bytes, sizeof bytes);
-    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
-        if (seq_when_shown[rule] && seq_when_shown[rule] + SCREENFUL < last_seq)
+    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
+        const uint64_t seq = this_process.shown[rule].seq;
+        if (seq && seq + SCREENFUL < last_seq)
             text_printf(&names, "%s%s (call %" PRIu64 ")", names.length ? ", " : "",
-                        rules[rule].name, seq_when_shown[rule]);
+                        rules[rule].name, seq);
+    }
     if (names.length)
         console_say("this process had findings further up: %s", names.data);
 }
@@ -134,9 +158,9 @@ void console_recall_findings(uint64_t last_seq)
 COLD void console_finding(const struct worded_finding *worded)
 {
     /* `zealign run` gives the whole finding at the end. */
-    const bool is_brief = setup.index[0] && setup.has_log;
+    const bool is_brief = *config_now()->index;
     if (!is_brief && worded->finding->severity != SEVERITY_NOTE)
-        seq_when_shown[worded->finding->rule] = worded->finding->seq;
+        this_process.shown[worded->finding->rule].seq = worded->finding->seq;
     const struct rule *rule = &rules[worded->finding->rule];
     struct text text = output_scratch();
     const char *const heading[] = {"zealign: ", severity_names[worded->finding->severity], " [",
@@ -151,7 +175,7 @@ COLD void console_finding(const struct worded_finding *worded)
     }
     text_putc(&text, '\n');
     /* With a log, `zealign report` gives the stacks better, with files and lines. */
-    if (!setup.has_log && worded->finding->severity == SEVERITY_ERROR) {
+    if (!config_now()->has_log && worded->finding->severity == SEVERITY_ERROR) {
         put_stack(&text, "Stack", worded->stack);
         put_stack(&text, "Stack of the query", worded->query_stack);
     }

@@ -5,14 +5,14 @@
 #include "common/contract/log_path.h"
 #include "os/process.h"
 #include "os/quiet_write.h"
+#include "os/streams.h"
 #include "output/console.h"
+#include "output/indexes.h"
 #include "output/log_name.h"
-#include "output/setup.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -25,25 +25,6 @@ enum {
     /* O_NONBLOCK, or opening a FIFO without a reader would hang the host. */
     OPEN_FLAGS = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK
 };
-
-struct log_file {
-    char path[PATH_MAX];
-    int descriptor; /* -1 when there is none */
-    bool was_opened;
-    struct stat identity;
-    /* pwrite leaves a descriptor's position alone, so an improbable position marks it as ours,
-     * and lseek checks that at a fraction of the cost of fstat. 0 unless it is a file of ours. */
-    off_t mark;
-    off_t length;
-    bool may_signal; /* a pipe, or a file under a limit on its size */
-    bool in_mid_line;
-    bool warned;
-    off_t lost_field;       /* where the start record has room to count lost records; else 0 */
-    uint64_t records, lost; /* the first includes the second */
-    bool is_in_use, is_private;
-};
-
-static struct log_file files[LOG_KIND_COUNT];
 
 static void warn_once(struct log_file *file, const char *path, const char *reason)
 {
@@ -129,25 +110,11 @@ static int create(struct log_file *file, const char *wanted, bool generated)
     return -1;
 }
 
-/* Copies the next of a list of indexes whose run still lasts, and moves on. False at the end. */
-static bool next_live_index(const char **list, struct text *index)
-{
-    while (**list) {
-        const size_t length = strcspn(*list, ":");
-        text_cut(index, 0);
-        text_put(index, *list, length);
-        *list += length + ((*list)[length] == ':');
-        if (log_path_is_live_index(index->data))
-            return true;
-    }
-    return false;
-}
-
 static void link_from_indexes(struct log_file *file, const char *suffix)
 {
     static char bytes[PATH_MAX];
     struct text link = text_over(bytes, sizeof bytes);
-    for (const char *list = setup.index; next_live_index(&list, &link);) {
+    for (const char *list = config_now()->index; indexes_next_live(&list, &link);) {
         const size_t length = link.length;
         text_printf(&link, "/%" PRIu64 "-%d%s", process_time_ns(), getpid(), suffix);
         if (symlink(file->path, link.data) != 0 && errno != ENOENT) {
@@ -159,17 +126,6 @@ static void link_from_indexes(struct log_file *file, const char *suffix)
     }
 }
 
-const char *log_file_outermost_index(void)
-{
-    static char bytes[PATH_MAX];
-    static char found[PATH_MAX];
-    struct text index = text_over(bytes, sizeof bytes);
-    found[0] = '\0';
-    for (const char *list = setup.index; next_live_index(&list, &index);)
-        memcpy(found, bytes, index.length + 1);
-    return found;
-}
-
 /* Returns what went wrong, or NULL. Either way `file->path` names the log. */
 static const char *open_at(struct log_file *file, const char *setting)
 {
@@ -179,7 +135,7 @@ static const char *open_at(struct log_file *file, const char *setting)
     text_puts(&path, setting);
     int descriptor = log_path_descriptor(setting);
     const bool is_stream = descriptor >= 0;
-    if (is_stream && !process_stream_is_usable(descriptor))
+    if (is_stream && !stream_is_usable(descriptor, &file->identity))
         return "the program has closed it, or put a file of its own there";
     if (!is_stream) {
         bool generated;
@@ -208,8 +164,8 @@ static bool open_or_warn(struct log_file *file, const char *setting, bool is_pri
 
 static void open_own(struct log_file *file, const char *index)
 {
-    if (setup.log[0]) {
-        const bool is_open = open_or_warn(file, setup.log, setup.is_private);
+    if (config_now()->log[0]) {
+        const bool is_open = open_or_warn(file, config_now()->log, config_now()->is_private);
         /* Also to a log that could not be opened: the tool must not take that for "no calls". */
         link_from_indexes(file, "");
         if (is_open || !*index)
@@ -222,16 +178,16 @@ static void open_own(struct log_file *file, const char *index)
 
 bool log_file_open(enum log_kind kind)
 {
-    struct log_file *file = &files[kind];
+    struct log_file *file = &this_process.logs[kind];
     if (file->is_in_use)
         return false;
-    const char *index = kind == LOG_OWN ? log_file_outermost_index() : "";
+    const char *index = kind == LOG_OWN ? indexes_outermost(config_now()->index) : "";
     file->descriptor = -1;
-    file->is_in_use = kind == LOG_OWN ? setup.log[0] || *index : setup.audit[0];
+    file->is_in_use = kind == LOG_OWN ? config_now()->log[0] || *index : config_now()->audit[0];
     if (file->is_in_use && kind == LOG_OWN)
         open_own(file, index);
     else if (file->is_in_use)
-        open_or_warn(file, setup.audit, true);
+        open_or_warn(file, config_now()->audit, true);
     return file->is_in_use;
 }
 
@@ -256,19 +212,10 @@ static bool reopen(struct log_file *file)
     return file->descriptor >= 0;
 }
 
-static bool check_descriptor(struct log_file *file)
-{
-    struct rlimit limit;
-    const bool is_limited = getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-    const bool is_open = descriptor_is_ours(file) || reopen(file);
-    file->may_signal = is_limited || !file->mark;
-    return is_open;
-}
-
 static bool append(struct log_file *file, const char *bytes, size_t length)
 {
-    const size_t written = (file->may_signal ? quiet_write : plain_write)(
-        file->descriptor, bytes, length, file->mark ? file->length : AT_FILE_POSITION);
+    const size_t written = quiet_write(file->descriptor, file->mark != 0, bytes, length,
+                                       file->mark ? file->length : AT_FILE_POSITION);
     file->length += (off_t)written;
     if (written)
         file->in_mid_line = bytes[written - 1] != '\n';
@@ -284,19 +231,19 @@ static bool append_line(struct log_file *file, const struct text *record)
 /* A log that cannot grow can still be written over, and so own up to what it lacks. */
 static void note_loss(struct log_file *file)
 {
-    if (file->lost++ == 0 && file->was_opened && file == &files[LOG_OWN])
+    if (file->lost++ == 0 && file->was_opened && file == &this_process.logs[LOG_OWN])
         link_from_indexes(file, LOST_SUFFIX);
     if (!file->lost_field || !file->mark || fcntl(file->descriptor, F_SETFL, 0) != 0)
         return;
     const struct label number = label_of("%" PRIu64, file->lost);
-    quiet_write(file->descriptor, number.chars, strnlen(number.chars, LOST_FIELD_WIDTH),
+    quiet_write(file->descriptor, true, number.chars, strnlen(number.chars, LOST_FIELD_WIDTH),
                 file->lost_field);
     fcntl(file->descriptor, F_SETFL, O_APPEND);
 }
 
 void log_file_write(enum log_kind kind, struct text *record)
 {
-    struct log_file *file = &files[kind];
+    struct log_file *file = &this_process.logs[kind];
     const size_t shared_length = record->length;
     const bool is_first = file->records++ == 0;
     json_number(record, KEY(record), file->records);
@@ -306,7 +253,7 @@ void log_file_write(enum log_kind kind, struct text *record)
     if (is_first)
         text_printf(record, "%*s", LOST_FIELD_WIDTH - 1, "");
     text_put(record, "}\n", 2);
-    if (!check_descriptor(file)) {
+    if (!descriptor_is_ours(file) && !reopen(file)) {
         note_loss(file);
     } else if (!append_line(file, record)) {
         warn_once(file, file->path, strerror(errno));
@@ -320,20 +267,25 @@ void log_file_write(enum log_kind kind, struct text *record)
 void log_file_write_to_all(struct text *record)
 {
     for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++)
-        if (files[kind].is_in_use)
+        if (this_process.logs[kind].is_in_use)
             log_file_write(kind, record);
 }
 
 uint64_t log_file_lost(void)
 {
-    return max_u64(files[LOG_OWN].lost, files[LOG_AUDIT].lost);
+    return max_u64(this_process.logs[LOG_OWN].lost, this_process.logs[LOG_AUDIT].lost);
+}
+
+bool log_file_is_open(void)
+{
+    return this_process.logs[LOG_OWN].is_in_use || this_process.logs[LOG_AUDIT].is_in_use;
 }
 
 void log_file_after_fork(void)
 {
-    for (struct log_file *file = files; file < files + LOG_KIND_COUNT; file++) {
+    for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
+        const struct log_file *file = &this_process.logs[kind];
         if (file->is_in_use && descriptor_is_ours(file))
             syscall(SYS_close, file->descriptor);
-        memset(file, 0, sizeof *file);
     }
 }

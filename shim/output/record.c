@@ -7,13 +7,37 @@
 #include "os/process.h"
 #include "output/log_file.h"
 #include "output/output_lock.h"
-#include "output/setup.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static uint64_t pid;
-static THREAD_LOCAL uint64_t thread, pid_of_thread;
+/* A forked child has its parent's drivers. */
+static struct {
+    zel_version_t loader; /* zero where it would not say */
+    size_t count;
+    uint32_t versions[8];
+} drivers;
+
+static uint64_t thread_id(void)
+{
+    static THREAD_LOCAL uint64_t id, pid_of_id;
+    if (pid_of_id != this_process.beginning.pid) /* the thread is new, or has forked */
+        id = (uint64_t)syscall(SYS_gettid);
+    pid_of_id = this_process.beginning.pid;
+    return id;
+}
+
+bool record_meets_driver(uint32_t version, zel_version_t loader)
+{
+    size_t i = 0;
+    while (i < drivers.count && drivers.versions[i] != version)
+        i++;
+    if (i < drivers.count || i == COUNT_OF(drivers.versions))
+        return false;
+    drivers.loader = loader;
+    drivers.versions[drivers.count++] = version;
+    return true;
+}
 
 static struct text open_record(enum record_type type)
 {
@@ -26,7 +50,7 @@ static struct text open_record(enum record_type type)
 
 static void put_pid_and_time(struct text *text)
 {
-    json_number(text, KEY(pid), pid);
+    json_number(text, KEY(pid), this_process.beginning.pid);
     json_number(text, KEY(time_ns), process_time_ns());
 }
 
@@ -45,24 +69,29 @@ static void put_driver(struct text *text, uint32_t version)
 
 static void put_versions(struct text *text)
 {
-    const zel_version_t *loader = &setup.loader;
+    const zel_version_t *loader = &drivers.loader;
     if (loader->major)
         json_word(text, KEY(loader_version),
                   LABEL("%d.%d.%d", loader->major, loader->minor, loader->patch));
-    JSON_OBJECTS(text, KEY(drivers), i < setup.driver_count, put_driver(text, setup.drivers[i]));
+    JSON_OBJECTS(text, KEY(drivers), i < drivers.count, put_driver(text, drivers.versions[i]));
+}
+
+static void put_choice(struct text *text, enum setting_id id, int value)
+{
+    json_word(text, settings[id].name, setting_choice_name(id, value));
 }
 
 static void put_settings(struct text *text)
 {
-    if (setup.driver_version)
-        json_word(text, KEY(driver_version), VERSION_NAME(setup.driver_version));
+    const struct config *config = config_now();
+    if (this_process.beginning.driver_version)
+        json_word(text, KEY(driver_version), VERSION_NAME(this_process.beginning.driver_version));
     json_open(text, KEY(settings), '{');
-    json_word(text, settings[SETTING_PRINT].name,
-              setting_choice_name(SETTING_PRINT, (int)setup.print));
-    json_word(text, settings[SETTING_RECORD].name,
-              setting_choice_name(SETTING_RECORD, (int)setup.record));
-    json_word(text, settings[SETTING_FIX].name, setting_choice_name(SETTING_FIX, (int)setup.fix));
-    json_string(text, settings[SETTING_LOG].name, setup.log);
+    put_choice(text, SETTING_PRINT, (int)config->print);
+    put_choice(text, SETTING_RECORD, (int)config->record);
+    put_choice(text, SETTING_FIX, (int)config->fix);
+    put_choice(text, SETTING_WATCH, (int)config->watched);
+    json_string(text, settings[SETTING_LOG].name, config->log);
     json_close(text, '}');
 }
 
@@ -103,25 +132,24 @@ void record_start(enum log_kind kind)
     static char bytes[PATH_MAX];
     struct text text = open_record(RECORD_start);
     struct text value = text_over(bytes, sizeof bytes);
-    pid = (uint64_t)getpid();
     json_number(&text, KEY(format), LOG_FORMAT);
     json_string(&text, KEY(host), process_host().chars);
     const long rank = process_rank();
     if (rank >= 0)
         json_number(&text, KEY(rank), (uint64_t)rank);
-    put_command(&text, &value, setup.logs_arguments && kind == LOG_OWN);
+    put_command(&text, &value, config_now()->logs_arguments && kind == LOG_OWN);
     json_string(&text, KEY(executable), process_executable);
     json_number(&text, KEY(uid), getuid());
     json_optional_string(&text, KEY(user), process_user().chars);
     json_optional_string(&text, KEY(job), process_job().chars);
-    json_number(&text, KEY(first_seq), setup.first_seq);
-    if (setup.is_before_calls)
+    json_number(&text, KEY(first_seq), this_process.beginning.first_seq);
+    if (this_process.beginning.is_before_calls)
         json_bool(&text, KEY(before_calls), true);
     json_word(&text, KEY(version), ZEALIGN_VERSION);
     put_versions(&text);
-    if (setup.sycl_runtime) {
+    if (this_process.beginning.sycl_runtime) {
         text_cut(&value, 0);
-        process_put_path(&value, setup.sycl_runtime);
+        process_put_path(&value, this_process.beginning.sycl_runtime);
         json_string(&text, KEY(sycl_runtime), value.data);
     }
     put_settings(&text);
@@ -130,7 +158,7 @@ void record_start(enum log_kind kind)
     output_unlock();
 }
 
-void record_call(const struct step *step, uint64_t site)
+void record_call(const struct step *step, uint64_t number)
 {
     const struct call *call = &step->call;
     const struct call_outcome *outcome = &step->outcome;
@@ -173,20 +201,17 @@ void record_call(const struct step *step, uint64_t site)
         json_bool(&text, KEY(withheld), true);
     if (outcome->after_teardown)
         json_bool(&text, KEY(after_teardown), true);
-    if (driver_version != setup.driver_version)
+    if (driver_version != this_process.beginning.driver_version)
         json_word(&text, KEY(driver_version), VERSION_NAME(driver_version));
-    json_optional_number(&text, KEY(site), site);
-    if (pid_of_thread != pid) /* the thread is new, or has forked */
-        thread = (uint64_t)syscall(SYS_gettid);
-    pid_of_thread = pid;
-    json_number(&text, KEY(tid), thread);
+    json_optional_number(&text, KEY(site), number);
+    json_number(&text, KEY(tid), thread_id());
     close_record(&text);
 }
 
-void record_site(uint64_t site, const struct frames *stack)
+void record_site(uint64_t number, const struct frames *stack)
 {
     struct text text = open_record(RECORD_site);
-    json_number(&text, KEY(site), site);
+    json_number(&text, KEY(site), number);
     stack_put_json(&text, KEY(stack), stack);
     close_record(&text);
 }
@@ -196,7 +221,8 @@ static void put_totals(struct text *text, const struct totals *totals)
     json_optional_number(text, KEY(peak_reserved), totals->peak_reserved);
     json_optional_number(text, KEY(peak_physical), totals->peak_physical);
     json_optional_number(text, KEY(peak_added), totals->peak_added);
-    json_optional_number(text, KEY(rewritten_calls), totals->rewritten_calls);
+    json_optional_number(text, KEY(rewritten_calls),
+                         totals->rewritten_calls - this_process.beginning.rewritten_before);
 }
 
 static void put_flag(struct text *text, const char *key, bool is_set)
@@ -205,10 +231,10 @@ static void put_flag(struct text *text, const char *key, bool is_set)
         json_bool(text, key, true);
 }
 
-static void put_path(struct text *text, const struct share *path, uint32_t site,
+static void put_path(struct text *text, const struct share *path, uint32_t number,
                      struct amount at_peak)
 {
-    json_number(text, KEY(site), site);
+    json_number(text, KEY(site), number);
     json_optional_number(text, KEY(bytes), path->held.bytes);
     json_optional_number(text, KEY(count), path->held.count);
     json_optional_number(text, KEY(peak), at_peak.bytes);
@@ -226,7 +252,7 @@ static void put_card(struct text *text, const struct account *account)
     json_number(text, KEY(size), account->card.size);
 }
 
-void record_memory(const struct statement *statement, const uint32_t path_sites[PATHS_LISTED])
+void record_memory(const struct statement *statement, const uint32_t path_numbers[PATHS_LISTED])
 {
     const struct account *account = &statement->account;
     const struct share *paths = statement->paths;
@@ -236,8 +262,8 @@ void record_memory(const struct statement *statement, const uint32_t path_sites[
     put_flag(&text, KEY(host_memory), !account->has_card);
     json_number(&text, KEY(bytes), account->bytes);
     json_number(&text, KEY(peak), account->peak);
-    json_optional_number(&text, KEY(serial), account->logged.count);
-    json_optional_number(&text, KEY(least), account->logged.least);
+    json_optional_number(&text, KEY(serial), statement->serial);
+    json_optional_number(&text, KEY(least), statement->least);
     json_optional_number(&text, KEY(ordinary), account->ordinary);
     json_optional_number(&text, KEY(migratable), account->migratable);
     json_optional_number(&text, KEY(rounding), account->rounding);
@@ -249,7 +275,7 @@ void record_memory(const struct statement *statement, const uint32_t path_sites[
     put_totals(&text, &statement->totals);
     holders_put_json(&text, statement->holders, HOLDERS_LOGGED, HELD_NOW_AND_AT_PEAK);
     JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && paths[i].frames,
-                 put_path(&text, &paths[i], path_sites[i], statement->at_peak[i]));
+                 put_path(&text, &paths[i], path_numbers[i], statement->at_peak[i]));
     close_record(&text);
 }
 
@@ -263,8 +289,8 @@ void record_clue(struct clue clue, const struct frames *stack)
     close_record(&text);
 }
 
-COLD void record_finding(const struct worded_finding *worded, uint64_t site,
-                         const uint32_t path_sites[PATHS_LISTED])
+COLD void record_finding(const struct worded_finding *worded, uint64_t number,
+                         const uint32_t path_numbers[PATHS_LISTED])
 {
     const struct finding *finding = worded->finding;
     struct text text = open_record(RECORD_finding);
@@ -278,14 +304,14 @@ COLD void record_finding(const struct worded_finding *worded, uint64_t site,
     finding_put_json(&text, finding, worded->stack);
     if (finding->has_account)
         JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && finding->paths[i].frames,
-                     put_path(&text, &finding->paths[i], path_sites[i], (struct amount){0}));
+                     put_path(&text, &finding->paths[i], path_numbers[i], (struct amount){0}));
     if (finding->remedy.advice != ADVICE_NONE) {
         json_word(&text, KEY(remedy), fix_mode_name(finding->remedy.mode));
         json_word(&text, KEY(advice), advice_names[finding->remedy.advice]);
         json_optional_number(&text, KEY(cost_bytes), finding->remedy.least_bytes);
     }
     json_optional_string(&text, KEY(test), worded->test);
-    json_optional_number(&text, KEY(site), site);
+    json_optional_number(&text, KEY(site), number);
     json_string(&text, KEY(message), worded->message);
     stack_put_json(&text, KEY(stack), worded->stack);
     if (finding->query_seq)
@@ -294,16 +320,16 @@ COLD void record_finding(const struct worded_finding *worded, uint64_t site,
 }
 
 void record_fix(const struct step *step, uint64_t added_bytes, const struct frames *stack,
-                uint64_t site)
+                uint64_t number)
 {
     const struct call *call = &step->call;
     struct text text = open_record(RECORD_fix);
-    json_optional_number(&text, KEY(site), site);
+    json_optional_number(&text, KEY(site), number);
     json_number(&text, KEY(count), 1);
     json_word(&text, KEY(mode),
-              fix_mode_name(setup.fix == FIX_FIT     ? FIX_FIT
-                            : call->id == CALL_QUERY ? FIX_QUERY
-                                                     : FIX_GROW));
+              fix_mode_name(config_now()->fix == FIX_FIT ? FIX_FIT
+                            : call->id == CALL_QUERY     ? FIX_QUERY
+                                                         : FIX_GROW));
     json_word(&text, KEY(call), call_names[call->id]);
     json_number(&text, KEY(added_bytes), added_bytes);
     json_optional_number(&text, KEY(asked_size), call->asked_size);
@@ -311,20 +337,20 @@ void record_fix(const struct step *step, uint64_t added_bytes, const struct fram
     close_record(&text);
 }
 
-void record_kernel(const char *name, const char *reason, uint64_t site)
+void record_kernel(const char *name, const char *reason, uint64_t number)
 {
     struct text text = open_record(RECORD_kernel);
-    json_optional_number(&text, KEY(site), site);
+    json_optional_number(&text, KEY(site), number);
     json_number(&text, KEY(count), 1);
     json_string(&text, KEY(name), name);
     json_string(&text, KEY(reason), reason);
     close_record(&text);
 }
 
-void record_count(uint64_t site, uint64_t count, uint64_t added_bytes)
+void record_count(uint64_t number, uint64_t count, uint64_t added_bytes)
 {
     struct text text = open_record(RECORD_count);
-    json_optional_number(&text, KEY(site), site);
+    json_optional_number(&text, KEY(site), number);
     json_number(&text, KEY(count), count);
     json_optional_number(&text, KEY(added_bytes), added_bytes);
     close_record(&text);

@@ -5,6 +5,8 @@
 #include "common/ledger/ledger.h"
 
 struct statement {
+    struct statement *next; /* that is to be written */
+    uint64_t serial, least;
     struct account account; /* whose branches are not looked at */
     struct holder holders[HOLDERS_LOGGED];
     struct share paths[PATHS_LISTED];

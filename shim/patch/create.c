@@ -2,6 +2,19 @@
 #include "patch/create.h"
 #include "patch/refusal.h"
 
+/* Programs leave pNext uninitialised where that has done no harm, so it is read only after a driver
+ * has read it. One without a build number may be too old for that. */
+static bool is_import(const struct step *step, const ze_physical_mem_desc_t *desc)
+{
+    const struct facts *facts = &step->facts;
+    const ze_result_t result = step->outcome.result;
+    const bool was_read = facts_driver_has(facts, READS_CREATE_CHAIN) &&
+                          driver_build(facts->of_device.driver_version) &&
+                          (step_passed(step) || result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+    const ze_base_desc_t *first = was_read && desc ? desc->pNext : NULL;
+    return first && first->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD;
+}
+
 void patch_create(const struct patch *patch, struct step *step, ze_physical_mem_desc_t *desc,
                   ze_physical_mem_handle_t *physical)
 {
@@ -22,4 +35,5 @@ void patch_create(const struct patch *patch, struct step *step, ze_physical_mem_
     }
     if (outcome_passed(outcome) && physical)
         call->physical = *physical;
+    call->is_import |= is_import(step, desc);
 }

@@ -67,7 +67,7 @@ ze_result_t patch_address_range(const struct patch *patch, ze_context_handle_t c
     const struct extent grown = grown_map_at(patch, address);
     const ze_result_t result = REAL(patch->loader, zeMemGetAddressRange)(
         context, address_to_ask(address, &grown), base, size);
-    if (result == ZE_RESULT_SUCCESS && grown.seq && size)
+    if (result == ZE_RESULT_SUCCESS && grown.seq && size && *size == grown.sent_size)
         *size = grown.size;
     return result;
 }

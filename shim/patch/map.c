@@ -32,7 +32,7 @@ static bool finds_room(const struct patch *patch, struct step *step)
     if (facts_are_switched(&step->facts) && map_may_bind_rest(step))
         return room_claim_rest(patch->ledger, step);
     if (!binds_object_padding(step) ||
-        room_claim_padding(patch->ledger, step, step->view.physical.sent_size))
+        room_claim_padding(patch, step, step->view.physical.sent_size))
         return true;
     step->outcome.objection = OBJECTION_PADDING_IS_BOUND;
     step->obstacle = step->view.physical;
@@ -51,7 +51,7 @@ void patch_map(const struct patch *patch, struct step *step)
     }
     send(patch, step);
     const size_t grown_size = patch_size_to_retry(patch, step);
-    if (grown_size && room_claim_padding(patch->ledger, step, grown_size)) {
+    if (grown_size && room_claim_padding(patch, step, grown_size)) {
         outcome->was_retried = true;
         send(patch, step);
     }

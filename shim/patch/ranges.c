@@ -14,14 +14,15 @@ struct piece {
     ze_physical_mem_handle_t physical; /* NULL if it is unknown, or has been destroyed */
 };
 
-/* Moves `piece`, which starts zeroed, on to the next map that lies wholly in `span`. */
+/* Moves `piece`, which starts zeroed, on to the next map that lies wholly in `span`. A Map that is
+ * still under way may yet be refused, and so counts as coming after this call. */
 static bool next_piece(const struct patch *patch, struct span span, struct piece *piece)
 {
     if (piece->extent.seq)
         span.start = piece->extent.address + 1;
     state_lock();
     const struct ledger_entry *map = ledger_next_map(patch->ledger, NULL, span);
-    while (map && !extent_is_inside(&map->extent, span))
+    while (map && (map->map.is_under_way || !extent_is_inside(&map->extent, span)))
         map = ledger_next_map(patch->ledger, map, span);
     if (map) {
         const struct ledger_entry *object = map->map.physical;
@@ -39,31 +40,14 @@ static void count_piece(struct call_outcome *outcome, ze_result_t result)
         outcome->result = result;
 }
 
-/* Whether the call's range meets a grown map. `*padding` is that of those that lie inside. */
-static bool meets_grown_map(const struct patch *patch, const struct step *step, size_t *padding)
-{
-    const struct span span = step_span(step, max_u64(step->call.size, 1));
-    bool meets = false;
-    *padding = 0;
-    if (!step->view.meets_claim)
-        return false;
-    state_lock();
-    LEDGER_FOR_EACH (map, ledger_next_claim, patch->ledger, span) {
-        meets |= extent_padding(&map->extent) && extent_meets(&map->extent, span);
-        *padding += extent_is_inside(&map->extent, span) ? extent_padding(&map->extent) : 0;
-    }
-    state_unlock();
-    return meets;
-}
-
-COLD static void unmap_by_maps(const struct patch *patch, struct step *step, size_t padding)
+COLD static void unmap_by_maps(const struct patch *patch, struct step *step)
 {
     const struct span span = unmap_span(step);
     struct call_outcome *outcome = &step->outcome;
     outcome->result = ZE_RESULT_SUCCESS;
     outcome->by_maps = true;
     outcome->repairs_range = step->view.left_behind.seq != 0;
-    outcome->sent_size = add_saturating(step->call.size, padding);
+    outcome->sent_size = add_saturating(step->call.size, step->view.padding_inside);
     for (struct piece piece = {0}; next_piece(patch, span, &piece);) {
         const struct extent *map = &piece.extent;
         const ze_result_t result = REAL(patch->loader, zeVirtualMemUnmap)(
@@ -79,8 +63,9 @@ COLD static void unmap_by_maps(const struct patch *patch, struct step *step, siz
 
 /* The range's own size may be illegal, a longer one could swallow a neighbour, and drivers before
  * 26.27 would unmap its first map only. */
-static bool unmap_needs_maps(const struct step *step, bool meets_grown)
+static bool unmap_needs_maps(const struct step *step)
 {
+    const bool meets_grown = step->view.meets_grown_map;
     const bool leaves_maps = step->view.complete && step->view.left_behind.seq;
     if (!meets_grown && !leaves_maps)
         return false;
@@ -96,9 +81,8 @@ void patch_unmap(const struct patch *patch, struct step *step)
     if (refusal_is_kept(step))
         return;
     const struct call *call = &step->call;
-    size_t padding;
-    if (patch_grows(patch) && unmap_needs_maps(step, meets_grown_map(patch, step, &padding))) {
-        unmap_by_maps(patch, step, padding);
+    if (patch_grows(patch) && unmap_needs_maps(step)) {
+        unmap_by_maps(patch, step);
         return;
     }
     step->outcome.result = REAL(patch->loader, zeVirtualMemUnmap)(
@@ -107,7 +91,7 @@ void patch_unmap(const struct patch *patch, struct step *step)
         return;
     if (step->view.complete && step->view.maps_inside && call_could_be_legal(call, &step->facts)) {
         step->outcome.was_retried = true;
-        unmap_by_maps(patch, step, 0);
+        unmap_by_maps(patch, step);
     }
 }
 
@@ -118,11 +102,12 @@ static ze_result_t set(const struct patch *patch, const struct step *step, uintp
                                                                (const void *)address, size, access);
 }
 
-/* Where no map starts, the driver notes the attribute and maps nothing again. */
+/* Of a Set, a known driver checks only that the range is reserved. With a size that fits no page,
+ * it notes the attribute and then refuses its own Unmap and Map, so no map is touched. */
 static ze_result_t set_without_remap(const struct patch *patch, const struct step *step,
-                                     uintptr_t map_address)
+                                     uintptr_t address, size_t size)
 {
-    return set(patch, step, map_address + CPU_PAGE, CPU_PAGE, step->call.access);
+    return set(patch, step, address, size - 1, step->call.access);
 }
 
 /* As the driver would, but with the map's own offset. */
@@ -139,21 +124,25 @@ static ze_result_t map_again(const struct patch *patch, const struct step *step,
                                                 piece->offset, step->call.access);
 }
 
+/* Another thread can change the driver's attribute at any time. So each way here keeps the map's
+ * bytes whatever that is, and the attribute only spares a remap that would change nothing. */
 static ze_result_t set_piece(const struct patch *patch, const struct step *step,
                              const struct piece *piece)
 {
     const struct extent *map = &piece->extent;
-    const bool remaps = driver_has(step_driver(step), ACCESS_REMAPS) &&
-                        step->view.access != step->call.access &&
-                        access_is_valid(step->call.access);
+    if (!driver_has(step_driver(step), ACCESS_REMAPS) || !access_is_valid(step->call.access))
+        return set(patch, step, map->address, map->sent_size, step->call.access);
+
+    const bool changes = step->view.access != step->call.access;
     /* The driver cannot map host memory again, and crashes on memory that has been destroyed. */
-    if (remaps && (map->on_host || map->is_orphan) && step_driver(step)->is_known)
-        return set_without_remap(patch, step, map->address);
-    if (remaps && !map->on_host && piece->offset && piece->physical)
+    const bool cannot_be_mapped = map->on_host || map->is_orphan || map->failed;
+    if (step_driver(step)->is_known && (cannot_be_mapped || (piece->offset && !changes)))
+        return set_without_remap(patch, step, map->address, map->sent_size);
+    if (!map->on_host && piece->offset && piece->physical)
         return map_again(patch, step, piece);
     /* It keeps one attribute for a whole reservation, and applies it to a map only when it changes.
      * So that is changed back before each map but the first. */
-    if (remaps && !map->on_host && step->outcome.pieces)
+    if (changes && !map->on_host && step->outcome.pieces)
         set(patch, step, map->address, map->sent_size, step->view.access);
     return set(patch, step, map->address, map->sent_size, step->call.access);
 }
@@ -166,61 +155,81 @@ static bool fits_released_page(const struct step *step)
     return is_multiple(step->call.size | address, step->facts.of_size.page);
 }
 
-/* Without the switch this Set would have touched no map, and the program has no map there that
- * needed the switch. It may well be using them meanwhile. */
-static bool must_touch_nothing(const struct patch *patch, const struct step *step)
+/* Without the switch, the driver refuses its own remap of an odd range, which does no harm. Under
+ * the switch that passes, and every map in the range is lost. The arguments alone decide this. */
+static bool is_odd_under_switch(const struct step *step)
 {
-    if (!facts_are_switched(&step->facts) || !step_driver(step)->is_known ||
-        fits_released_page(step))
-        return false;
-    for (struct piece piece = {0}; next_piece(patch, step_span(step, step->call.size), &piece);)
-        if (piece.extent.is_averted)
-            return false;
-    return true;
+    return facts_are_switched(&step->facts) && step->call.size &&
+           is_multiple(step->call.size, step->facts.of_device.pages.small) &&
+           !fits_released_page(step);
 }
 
-COLD static void set_by_maps(const struct patch *patch, struct step *step)
+static bool holds_map_that_needed_switch(const struct patch *patch, const struct step *step)
+{
+    for (struct piece piece = {0}; next_piece(patch, step_span(step, step->call.size), &piece);)
+        if (piece.extent.is_averted)
+            return true;
+    return false;
+}
+
+/* Whether this Set is to touch no map, as it would not have without the switch. A healthy program
+ * may well be using them meanwhile. */
+static bool must_touch_nothing(const struct patch *patch, const struct step *step)
+{
+    if (!step_driver(step)->is_known || !is_odd_under_switch(step))
+        return false;
+    const bool goes_by_maps =
+        step->view.meets_grown_map ||
+        (step_starts_at_map(step) && holds_map_that_needed_switch(patch, step));
+    return !goes_by_maps || !step->view.complete || !step_is_reserved(step);
+}
+
+COLD static void guard_set(const struct patch *patch, struct step *step)
 {
     const struct call *call = &step->call;
     struct call_outcome *outcome = &step->outcome;
     if (must_touch_nothing(patch, step)) {
         outcome->by_maps = true;
-        outcome->result = set_without_remap(patch, step, call->address);
+        outcome->result = set_without_remap(patch, step, call->address, call->size);
         return;
     }
-    size_t padding;
-    meets_grown_map(patch, step, &padding);
     const bool was_harmful = set_remap(step) != REMAP_HARMLESS;
     for (struct piece piece = {0}; next_piece(patch, step_span(step, call->size), &piece);)
         count_piece(outcome, set_piece(patch, step, &piece));
     outcome->by_maps = outcome->pieces != 0;
     outcome->repairs_range = outcome->by_maps && was_harmful;
-    outcome->sent_size = add_saturating(call->size, padding);
+    outcome->sent_size = add_saturating(call->size, step->view.padding_inside);
     if (!outcome->by_maps) /* the range is a part of one map */
         outcome->result = set(patch, step, call->address, call->size, call->access);
 }
 
-/* The driver's own remap of an odd range used to be refused, which did no harm. Under the switch it
- * passes, and every map in the range is lost. */
-static bool switch_endangers_range(const struct step *step)
+/* Whether the driver would lose or move a map if it answered this Set with a remap. One that is not
+ * known may do no such thing, and so gets a Set of one map as it is. */
+static bool remap_would_harm(const struct step *step)
 {
-    const bool is_as_released =
-        step_names(step, &step->view.overlapped) && fits_released_page(step);
-    return facts_are_switched(&step->facts) && set_starts_remap(step) && !is_as_released;
+    const struct extent *first = &step->view.overlapped;
+    if (!step_starts_at_map(step) || !step_is_reserved(step))
+        return false;
+    if (!step_names(step, first) || !fits_released_page(step))
+        return true;
+    return step_driver(step)->is_known && (first->on_host || first->has_offset);
 }
 
-bool patch_takes_set(const struct patch *patch, const struct step *step)
+bool patch_takes_set(const struct step *step)
 {
-    size_t padding;
-    return (meets_grown_map(patch, step, &padding) && step_is_reserved(step)) ||
-           switch_endangers_range(step);
+    if (step->view.meets_grown_map && step_is_reserved(step))
+        return true;
+    if (!facts_are_switched(&step->facts) || !driver_has(step_driver(step), ACCESS_REMAPS) ||
+        !access_is_valid(step->call.access))
+        return false;
+    return (step_driver(step)->is_known && is_odd_under_switch(step)) || remap_would_harm(step);
 }
 
 void patch_set_access(const struct patch *patch, struct step *step)
 {
     const struct call *call = &step->call;
     if (step->range_is_patched)
-        set_by_maps(patch, step);
+        guard_set(patch, step);
     else
         step->outcome.result = set(patch, step, call->address, call->size, call->access);
 }

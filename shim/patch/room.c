@@ -25,7 +25,8 @@ static void check_claims(const struct ledger *ledger, struct step *step, struct 
 {
     LEDGER_FOR_EACH (entry, ledger_next_claim, ledger, span) {
         const struct extent *map = &entry->extent;
-        if (map->seq == step->seq || step->outcome.objection)
+        /* A Map that failed was never bound, and cannot be once its object has gone. */
+        if (map->seq == step->seq || step->outcome.objection || (map->failed && map->is_orphan))
             continue;
         if (extent_padding(map) && extent_end(map) < span.end)
             object_to(step, OBJECTION_MEETS_PADDING, map);
@@ -51,9 +52,30 @@ static const struct extent *other_map_in(const struct ledger *ledger, const stru
     return NULL;
 }
 
-bool room_claim_padding(struct ledger *ledger, struct step *step, size_t sent_size)
+/* The ledger lacks a map that was made past the library, so the driver is asked too. No map is
+ * shorter than the small page. */
+static bool driver_has_map_in_padding(const struct patch *patch, const struct step *step,
+                                      size_t sent_size)
+{
+    ze_pfnMemGetAddressRange_t get_range = REAL(patch->loader, zeMemGetAddressRange);
+    const size_t page = step->facts.of_device.pages.small;
+    for (size_t end = sent_size; get_range && page && end > step->call.size;
+         end = subtract_to_zero(end, page)) {
+        void *base = NULL;
+        size_t size;
+        const void *last = (const void *)(step->call.address + end - 1);
+        if (get_range(step->call.context, last, &base, &size) == ZE_RESULT_SUCCESS &&
+            (uintptr_t)base > step->call.address)
+            return true;
+    }
+    return false;
+}
+
+bool room_claim_padding(const struct patch *patch, struct step *step, size_t sent_size)
 {
     const struct view *view = &step->view;
+    struct ledger *ledger = patch->ledger;
+    const bool is_taken = driver_has_map_in_padding(patch, step, sent_size);
     state_lock();
     struct ledger_entry *own = ledger_map_made_by(ledger, step_span(step, 1), step->seq);
     const struct extent *neighbour = other_map_in(ledger, step, step_span(step, sent_size));
@@ -65,6 +87,8 @@ bool room_claim_padding(struct ledger *ledger, struct step *step, size_t sent_si
         object_to(step, OBJECTION_GROWTH_PASSES_RESERVATION, &view->reservation);
     else if (add_saturating(step->call.offset, sent_size) > view->physical.sent_size)
         object_to(step, OBJECTION_GROWTH_PASSES_OBJECT, &view->physical);
+    else if (is_taken)
+        object_to(step, OBJECTION_UNTRACKED, &(struct extent){0});
     else
         ledger_grow_map(ledger, own, step->outcome.sent_size = sent_size);
     state_unlock();

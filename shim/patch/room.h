@@ -3,13 +3,13 @@
  * and its obstacle in the step, where there is no room. */
 #pragma once
 
-#include "common/ledger/step.h"
+#include "patch/patch.h"
 
 /* Whether the Map keeps clear of what other maps have claimed. */
 COLD bool room_is_unclaimed(const struct ledger *ledger, struct step *step);
 
 /* Makes `sent_size` the size to send, and claims the padding. */
-COLD bool room_claim_padding(struct ledger *ledger, struct step *step, size_t sent_size);
+COLD bool room_claim_padding(const struct patch *patch, struct step *step, size_t sent_size);
 
 /* Claims the addresses of the whole object, for a Map of a part. An overlap that the driver would
  * have allowed without its switch too is the program's own, and is no obstacle. */

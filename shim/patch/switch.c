@@ -13,6 +13,10 @@ static const char *const prefixes[] = {"NEO_L0_", "NEO_", ""};
 static _Atomic(enum switch_state) obstacle = SWITCH_not_asked;
 static atomic_bool was_offered, was_given;
 
+#define MOST_RESTORED 4096
+#define MOST_RESTORED_BYTES (UINT64_C(512) << 30)
+static _Atomic uint64_t restored_count, restored_bytes;
+
 static const char *value_of(getenv_function *environment, const char *key)
 {
     const char *value = NULL;
@@ -100,6 +104,11 @@ enum switch_state switch_state_of(const struct driver *driver, bool is_wanted,
     return is_wanted ? SWITCH_too_late : SWITCH_AVAILABLE;
 }
 
+bool switch_restores_alignment(void)
+{
+    return was_given && restored_count < MOST_RESTORED && restored_bytes < MOST_RESTORED_BYTES;
+}
+
 size_t switch_alignment(const struct device_facts *device, size_t size, size_t alignment)
 {
     /* The switch is about a card's own memory. */
@@ -108,4 +117,10 @@ size_t switch_alignment(const struct device_facts *device, size_t size, size_t a
     const size_t page = pages_as_released(device->restored, round_up(size, device->pages.small), 0);
     const bool is_valid = (alignment & (alignment - 1)) == 0;
     return is_valid ? max_u64(alignment, page) : alignment;
+}
+
+void switch_count_restored(size_t size)
+{
+    restored_count++;
+    restored_bytes += size;
 }

@@ -29,5 +29,13 @@ bool switch_was_given(void);
 enum switch_state switch_state_of(const struct driver *driver, bool is_wanted,
                                   bool has_lost_large_page);
 
-/* The alignment that keeps an ordinary device allocation where the driver as released puts it. */
+/* Under the switch, a large ordinary allocation keeps its 2 MiB address only if it asks for that.
+ * But the driver then never reuses the addresses: it slows down, and in the end has none left. So
+ * only the first ones are given the alignment, which are a program's weights and pools. */
+bool switch_restores_alignment(void);
+
+/* The alignment that puts an ordinary device allocation where the driver as released does. */
 size_t switch_alignment(const struct device_facts *device, size_t size, size_t alignment);
+
+/* An allocation has passed with a larger alignment than its caller's. */
+void switch_count_restored(size_t size);

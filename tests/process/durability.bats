@@ -146,3 +146,12 @@ survives() {
     same "$(report_of .calls out.2001.jsonl)" 1
     [ "$(grep -c 'out\..*jsonl' trace)" -lt 40 ]
 }
+
+@test "a forked child forgets how much its parent has logged and printed" {
+    play "hold device 16G; fork; hold device 900M"
+    same "$(logged memory 'select(.forked).peak' | cut -d' ' -f1)" $(((16384 + 900) << 20))
+    run -0 preloaded "$T/play" "repeat 4 create p 5M; fork; create q 7M"
+    same "$(count "$output" 'refused 7340032')" 1
+    ZEALIGN_FIX=grow play "cycle 5M; fork; cycle 7M"
+    same "$(count "$stderr" 'is rewriting sizes') $(logged end .rewritten_calls | tr ' ' '\n' | sort -n | xargs)" "2 5 10"
+}

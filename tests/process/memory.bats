@@ -285,7 +285,7 @@ END
 @test "address-taken comes before the map, and only where the range is in use" {
     script="reserve r 4M; create p 2M host; map r 2M p; unmap r 2M"
     gives "$script; map r 2M p" ""
-    gives "$script; squat r+1M; map r 2M p" address-taken "such as its heap"
+    gives "$script; squat r; map r 2M p" address-taken "such as its heap"
     same "$(jq -r 'select(.seq == 5).type' logs/* | xargs)" "finding call"
 }
 

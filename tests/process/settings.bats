@@ -124,3 +124,20 @@ END
     mine/zealign try --sim -- "$T/play" "query 2"
     same "$(report_of .processes logs)" 2
 }
+
+@test "a script that sets ZEALIGN_LOG before its first allocation gets a log" {
+    run -0 preloaded "$T/play" "first setenv ZEALIGN_LOG logs; hold device 1G"
+    has "$(logged memory .peak)" $((1 << 30))
+}
+
+@test "a quoted value ends before a comment that has quotes too" {
+    cp "$LIB" .
+    printf '%s\n' 'ZEALIGN_LOG="logs/"  # was "old"' "ZEALIGN_FIX='grow' # not 'fit'" >zealign.conf
+    LD_PRELOAD=$PWD/libzealign.so run -0 "$T/play" "$BUG"
+    same "$(logged fix .mode | cut -d' ' -f1)" grow
+}
+
+@test "run passes on a folder whose name looks like a quote and a comment" {
+    run -0 "$ZEALIGN" run --log 'a" # b' -- env -u ZEALIGN_LOG "$T/play" "query 2"
+    same "$(jq -r 'select(.type == "call").size' 'a" # b'/*)" 2
+}

@@ -2,7 +2,7 @@
  *
  * Reservations and physical objects are named by a letter; an address is `r` or `r+5M`.
  *   query SIZE              reserve r SIZE [HINT]     create p SIZE [host [no-device]]
- *   map ADDRESS SIZE p [OFFSET]                       unmap ADDRESS SIZE
+ *   map ADDRESS SIZE p [OFFSET [ACCESS]]              unmap ADDRESS SIZE
  *   free ADDRESS SIZE       destroy p                 set ADDRESS SIZE ACCESS    get ADDRESS SIZE
  *   cycle SIZE [TIMES]      pack COUNT SIZE           nulls
  *   tile ADDRESS COUNT SIZE, which creates so many objects and maps them side by side
@@ -95,7 +95,8 @@ static void map(char **words)
     play_show("map",
               api.zeVirtualMemMap(gpu.context, play_address(words[0]), SIZE(1),
                                   physicals[(unsigned char)*words[2]], SIZE(3),
-                                  ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE),
+                                  words[3] && words[4] ? (ze_memory_access_attribute_t)SIZE(4)
+                                                       : ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE),
               0);
 }
 
@@ -302,8 +303,8 @@ static const struct step gpu_steps[] = {
 
 static const struct step *find_step(const char *verb)
 {
-    const struct step *const tables[] = {gpu_steps, host_steps, memory_steps, byte_steps,
-                                         caller_steps};
+    const struct step *const tables[] = {gpu_steps,  host_steps,   memory_steps,
+                                         byte_steps, caller_steps, habit_steps};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct step *step = tables[i]; step->verb; step++)
             if (strcmp(step->verb, verb) == 0)

@@ -12,6 +12,7 @@ extern const struct step host_steps[];
 extern const struct step memory_steps[];
 extern const struct step byte_steps[];
 extern const struct step caller_steps[];
+extern const struct step habit_steps[];
 
 /* The ordinary allocation that was kept or opened last. Scripts call its address "held". */
 extern void *play_held;

@@ -105,7 +105,7 @@ void start(enum fix_mode fix)
     loader.real[SYMBOL_zeVirtualMemGetAccessAttribute] = AS_POINTER(get);
     ledger_clear(&ledger);
     queries_clear(&history.queries);
-    history = (struct history){.fix = fix};
+    history = (struct history){0};
     patch = (struct patch){fix, &ledger, &loader};
     sent = text_over(sent_bytes, sizeof sent_bytes);
     seq = 0;
@@ -144,11 +144,11 @@ void begin(struct flight *flight, struct arguments arguments)
     const size_t size = call_judged_size(&step->call, &step->facts);
     const size_t legal_size = round_up(size, page_for(size));
     step->facts.of_size = (struct size_facts){page_for(size), legal_size, page_for(legal_size)};
-    flight->review = (struct review){&history, &ledger, step,
+    flight->review = (struct review){&history, &ledger, step, patch.mode,
                                      .thread = arguments.on_other_thread ? (void *)&build : &seq};
     effect_foresee(step);
     settle_begin(&ledger, step);
-    step->range_is_patched = arguments.id == CALL_SET_ACCESS && patch_takes_set(&patch, step);
+    step->range_is_patched = arguments.id == CALL_SET_ACCESS && patch_takes_set(step);
     judge_before(&flight->review);
 }
 

@@ -92,8 +92,8 @@ TEST(a_set_over_several_maps_goes_map_by_map)
     assert_string_equal(sent.data, "Set +0K 1024K read-only; Set +1024K 2048K none; "
                                    "Set +1024K 2048K read-only; ");
     assert_int_equal(ledger.held.maps, 2);
-    passes(SET(BASE, 3 * MIB, READ_ONLY)); /* as it is, so the driver maps nothing again */
-    assert_string_equal(sent.data, "Set +0K 3072K read-only; ");
+    passes(SET(BASE, 3 * MIB, READ_ONLY)); /* another thread may have changed it back */
+    assert_string_equal(sent.data, "Set +0K 1024K read-only; Set +1024K 2048K read-only; ");
 
     start_with_pool(39122);
     map_side_by_side(2 * MIB, 2 * MIB);
@@ -105,7 +105,28 @@ TEST(a_set_that_touched_no_map_without_the_switch_touches_none_with_it)
     start_with_pool(39122);
     map_side_by_side(2 * MIB, MIB);
     assert_false(needs_fix(SET(BASE, 3 * MIB, READ_ONLY)));
-    assert_string_equal(sent.data, "Set +4K 4K read-only; ");
+    assert_string_equal(sent.data, "Set +0K 3071K read-only; ");
+}
+
+TEST(an_odd_set_is_guarded_whatever_the_ledger_holds)
+{
+    start_with_pool(39122);
+    passes(SET(BASE, 3 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE)); /* which it had, with no map */
+    assert_string_equal(sent.data, "Set +0K 3071K none; ");
+}
+
+TEST(a_set_passes_over_a_map_that_the_driver_has_yet_to_refuse)
+{
+    struct flight doomed;
+    start_with_pool(39122);
+    map_side_by_side(MIB, 2 * MIB);
+    passes(CREATE(3, 8 * MIB));
+    begin(&doomed, MAP(BASE + 2 * MIB, MIB, 3, .offset = MIB));
+    make(SET(BASE, 3 * MIB, READ_ONLY), OK);
+    assert_null(strstr(sent.data, "Map"));
+    transmit(&doomed, BAD(INVALID_ARGUMENT));
+    land(&doomed);
+    assert_int_equal(ledger.held.maps, 2);
 }
 
 TEST(a_set_goes_whole_where_the_driver_does_not_remap)
@@ -125,7 +146,7 @@ TEST(a_set_that_goes_map_by_map_keeps_offsets_and_host_maps)
     passes(MAP(BASE + 2 * MIB, MIB, 2));
     passes(SET(BASE, 3 * MIB, READ_ONLY));
     assert_string_equal(sent.data,
-                        "Unmap +0K 2048K; Map +0K 2048K from 4096K; Set +2052K 4K read-only; ");
+                        "Unmap +0K 2048K; Map +0K 2048K from 4096K; Set +2048K 1023K read-only; ");
 }
 
 static enum objection objection_to(struct arguments arguments)

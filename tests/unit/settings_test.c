@@ -14,7 +14,7 @@ static enum fix_mode fix_from(const char *file)
     char *content = strdup(file);
     struct text warnings = text_over(warning_bytes, sizeof warning_bytes);
     memset(&values, 0, sizeof values);
-    settings_read_text(&values, content, "f", &warnings);
+    settings_read_text(&values, content, "f", WRITTEN_BY_USER, &warnings);
     free(content);
     return (enum fix_mode)settings_choose(&values, SETTING_FIX, FIX_OFF, &warnings);
 }

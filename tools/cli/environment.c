@@ -63,6 +63,16 @@ void environment_log_to(const char *directory)
     set_log(directory, true);
 }
 
+/* A site spares its jobs the cost of watching ordinary memory, but whoever runs this command has
+ * come to see it. So only a user's own variable counts. */
+static void drop_watch_of_site(void)
+{
+    const char *name = settings[SETTING_WATCH].name;
+    const char *set_by_module = getenv("ZEALIGN_MODULE_SET");
+    if (!getenv(name) || (set_by_module && strstr(set_by_module, name)))
+        environment_set(SETTING_WATCH, setting_choice_name(SETTING_WATCH, WATCHED_ALL));
+}
+
 /* A copy that is preloaded already, as by an outer `zealign run`, gives up its place and passes on
  * its settings: the library reads only the settings file beside its first copy. */
 void environment_load(void)
@@ -89,6 +99,7 @@ void environment_load(void)
             SETTING_PRIVATE,
             setting_choice_name(SETTING_PRIVATE, settings_choose_private(&chosen, &warnings)));
     (void)fputs(warnings.data, stderr);
+    drop_watch_of_site();
     settings_find_audit(&chosen);
     if (chosen.of[SETTING_LOG][0])
         set_log(chosen.of[SETTING_LOG], false);

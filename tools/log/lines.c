@@ -42,10 +42,10 @@ static void fill(struct lines *lines)
     static char bytes[1 << 16];
     static char decoded[2 * sizeof bytes];
     struct text *buffer = &lines->buffer;
-    const size_t kept = buffer->length - lines->next;
-    memmove(buffer->data, buffer->data + lines->next, kept);
+    const size_t kept = buffer->length - lines->cursor.next;
+    memmove(buffer->data, buffer->data + lines->cursor.next, kept);
     text_cut(buffer, kept);
-    lines->next = 0;
+    lines->cursor.next = 0;
 
     size_t length = lines->undecoded;
     length += fread(bytes + length, 1, sizeof bytes - length, lines->stream);
@@ -73,30 +73,18 @@ static void fill(struct lines *lines)
 
 char *lines_next(struct lines *lines)
 {
-    static const char mark[] = "\xef\xbb\xbf";
     if (!lines->buffer.data)
         lines->buffer = text_growing();
     lines->number++;
     while (!lines->error) {
-        char *line = lines->buffer.data + lines->next;
-        if (lines->after_return && *line) {
-            lines->after_return = false;
-            lines->next += *line == '\n';
-            continue;
-        }
-        const size_t length = strcspn(line, "\r\n");
-        if (length > LINE_LIMIT) {
+        char *line = line_take(lines->buffer.data, &lines->cursor, lines->at_end);
+        const size_t length = line ? strlen(line) : lines->buffer.length - lines->cursor.next;
+        if (length > LINE_LIMIT)
             lines->error = "this line is longer than the limit of 1 MiB; is it a zealign log?";
-        } else if (line[length] || (lines->at_end && length)) {
-            lines->after_return = line[length] == '\r';
-            lines->next += length + (line[length] != '\0');
-            line[length] = '\0';
-            return starts_with(line, mark) ? line + sizeof mark - 1 : line;
-        } else if (lines->at_end) {
-            break;
-        } else {
+        else if (line || lines->at_end)
+            return line;
+        else
             fill(lines);
-        }
     }
     return NULL;
 }

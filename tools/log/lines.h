@@ -1,6 +1,7 @@
 /* A stream as lines of UTF-8, whatever its line ends, byte-order mark or UTF-16 encoding. */
 #pragma once
 
+#include "common/base/line.h"
 #include "common/base/text.h"
 
 #include <iconv.h>
@@ -19,8 +20,8 @@ struct lines {
     iconv_t decoder;
     size_t undecoded;
     struct text buffer;
-    size_t next;
-    bool after_return, at_end;
+    struct line_cursor cursor;
+    bool at_end;
 };
 
 /* The next line, without its end, valid until the next call. NULL at the end or on an error. */

@@ -28,12 +28,6 @@ struct account {
     uint64_t rounded, peak_rounded;
     struct moment moment;
     struct branches branches;
-    /* For the library: how things stood at its last record. */
-    struct logged {
-        uint64_t bytes, peak, time_ns, count;
-        uint64_t least; /* since then, without what can migrate */
-        bool is_refusing;
-    } logged;
 };
 
 /* One object's part in an account. The pointers are NULL where there was no room. */

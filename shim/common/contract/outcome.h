@@ -6,7 +6,7 @@
 /* Why the patch left a refused Map as it was, or kept a Map from the driver. */
 enum objection {
     OBJECTION_NONE,
-    OBJECTION_UNTRACKED, /* the ledger lacks the reservation or the object */
+    OBJECTION_UNTRACKED, /* the ledger lacks the reservation, the object or a neighbour */
     OBJECTION_GROWTH_MEETS_MAP,
     OBJECTION_GROWTH_PASSES_RESERVATION,
     OBJECTION_GROWTH_PASSES_OBJECT,

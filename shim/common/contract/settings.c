@@ -1,7 +1,7 @@
 /* The table of settings, and how they are read from the environment and from their file. */
 #include "common/contract/settings.h"
 #include "common/base/escape.h"
-
+#include "common/base/line.h"
 #include "common/base/nearest.h"
 #include "common/contract/run_tag.h"
 
@@ -34,6 +34,8 @@ const struct setting settings[SETTING_COUNT] = {
                              {"no", FIX_OFF}, {"false", FIX_OFF}, {"1", FIX_FIT}, {"on", FIX_FIT},
                              {"yes", FIX_FIT}, {"true", FIX_FIT}),
                      "how refused calls are mended (off)"},
+    [SETTING_WATCH] = {"ZEALIGN_WATCH", CHOICES({"all", WATCHED_ALL}, {"virtual", WATCHED_VIRTUAL}),
+                       "whether ordinary allocations are watched too (all)"},
     [SETTING_PRIVATE] = {"ZEALIGN_PRIVATE", OFF_OR_ON, "logs are closed to other users (0)"},
     [SETTING_ARGUMENTS] = {"ZEALIGN_ARGUMENTS", OFF_OR_ON,
                            "logs and reports hold whole command lines (0)"},
@@ -176,23 +178,23 @@ static void warn_of_mistyped_variables(struct text *warnings)
     }
 }
 
-/* The quote that ends a value: the first with only a comment after it. Or, since `zealign run`
- * quotes paths that may hold anything, the one that ends the line. */
+/* The quote that ends a value: the first with at most a comment after it. */
 static char *closing_quote(char *value)
 {
-    char *last = value + strlen(value) - 1;
-    if (last > value && *last == *value)
-        return last;
-    for (char *quote = value; (quote = strchr(quote + 1, *value));)
-        if (quote[1 + strspn(quote + 1, " \t")] == '#')
+    for (char *quote = value; (quote = strchr(quote + 1, *value));) {
+        const char next = quote[1 + strspn(quote + 1, " \t")];
+        if (next == '#' || next == '\0')
             return quote;
+    }
     return NULL;
 }
 
 /* The value without its quotes or the comment after it. */
-static char *unquote(char *value)
+static char *unquote(char *value, enum settings_author author)
 {
-    char *closing = *value == '"' || *value == '\'' ? closing_quote(value) : NULL;
+    char *closing = NULL;
+    if (*value == '"' || *value == '\'')
+        closing = author == WRITTEN_BY_RUN ? strrchr(value + 1, *value) : closing_quote(value);
     if (closing) {
         *closing = '\0';
         return value + 1;
@@ -207,7 +209,8 @@ static char *unquote(char *value)
 }
 
 /* Returns what is wrong with the line, or "". */
-static struct label read_line(struct setting_values *values, char *line, struct text *warnings)
+static struct label read_line(struct setting_values *values, char *line,
+                              enum settings_author author, struct text *warnings)
 {
     static const char export[] = "export";
     if (*line == '\0' || *line == '#')
@@ -221,7 +224,7 @@ static struct label read_line(struct setting_values *values, char *line, struct 
     const char *name = trim(line);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         if (same_word(settings[id].name, name)) {
-            assign(values, id, unquote(trim(equals + 1)), warnings);
+            assign(values, id, unquote(trim(equals + 1), author), warnings);
             return (struct label){""};
         }
     }
@@ -241,17 +244,12 @@ static void warn_of_file(struct text *warnings, const char *path, unsigned line,
 }
 
 void settings_read_text(struct setting_values *values, char *content, const char *path,
-                        struct text *warnings)
+                        enum settings_author author, struct text *warnings)
 {
-    static const char mark[] = "\xef\xbb\xbf";
-    if (starts_with(content, mark))
-        content += sizeof mark - 1;
-    for (unsigned number = 1; *content; number++) {
-        char *line = content;
-        char *end = line + strcspn(line, "\r\n");
-        content = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
-        const struct label fault = read_line(values, trim(line), warnings);
+    struct line_cursor cursor = {0};
+    unsigned number = 1;
+    for (char *line; (line = line_take(content, &cursor, true)); number++) {
+        const struct label fault = read_line(values, trim(line), author, warnings);
         if (*fault.chars)
             warn_of_file(warnings, path, number, fault.chars);
     }
@@ -259,7 +257,8 @@ void settings_read_text(struct setting_values *values, char *content, const char
 
 /* Static buffers here and below, since the host's threads may have small stacks. Each part loads
  * once. */
-static void read_file(struct setting_values *values, const char *path, struct text *warnings)
+static void read_file(struct setting_values *values, const char *path, enum settings_author author,
+                      struct text *warnings)
 {
     static char content[32768];
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -273,7 +272,7 @@ static void read_file(struct setting_values *values, const char *path, struct te
         warn_of_file(warnings, path, 0, "the file is not UTF-8 text (save it as UTF-8)");
     } else {
         content[length] = '\0';
-        settings_read_text(values, content, path, warnings);
+        settings_read_text(values, content, path, author, warnings);
     }
     if (file >= 0)
         close(file);
@@ -286,7 +285,7 @@ static void read_file_beside(struct setting_values *values, const char *library,
     struct text name = text_over(path, sizeof path);
     text_put(&name, library, (size_t)(path_base(library) - library));
     text_puts(&name, SETTINGS_FILE);
-    read_file(values, path, warnings);
+    read_file(values, path, WRITTEN_BY_USER, warnings);
     if (values->of[SETTING_LOG][0])
         memcpy(values->log_in_file, values->of[SETTING_LOG], sizeof values->log_in_file);
     values->is_private_in_file |= settings_is_on(values, SETTING_PRIVATE);
@@ -307,7 +306,7 @@ static bool read_run_file(struct setting_values *values, struct run_tag tag, str
         const struct label path = run_tag_file(tag, place);
         if (is_trusted(run_tag_folder(tag, place).chars, S_IFDIR) &&
             is_trusted(path.chars, S_IFREG)) {
-            read_file(values, path.chars, warnings);
+            read_file(values, path.chars, WRITTEN_BY_RUN, warnings);
             return true;
         }
     }

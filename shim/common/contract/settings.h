@@ -18,6 +18,7 @@ enum setting_id {
     SETTING_LOG,
     SETTING_RECORD,
     SETTING_FIX,
+    SETTING_WATCH,
     SETTING_PRIVATE,
     SETTING_ARGUMENTS,
     SETTING_SIM,
@@ -41,6 +42,12 @@ enum fix_mode {
     FIX_GROW = 2,
     FIX_AUTO = FIX_QUERY | FIX_GROW,
     FIX_FIT = FIX_GROW | 4 /* it throws the driver's switch, and grows what is still refused */
+};
+
+/* Of ZEALIGN_WATCH. */
+enum watched {
+    WATCHED_ALL,
+    WATCHED_VIRTUAL /* ordinary allocations go straight through */
 };
 
 enum sim_profile {
@@ -75,6 +82,11 @@ struct setting_values {
     bool is_private_in_file;
 };
 
+enum settings_author {
+    WRITTEN_BY_USER,
+    WRITTEN_BY_RUN /* which writes no comments, and quotes paths that may hold anything */
+};
+
 /* Each of these appends a line to `warnings` for whatever it cannot use. */
 
 /* Reads the settings of the run that `library` is tagged with, or else the file beside it; then the
@@ -82,7 +94,7 @@ struct setting_values {
 void settings_load(struct setting_values *values, const char *library, struct text *warnings);
 void settings_read_environment(struct setting_values *values, struct text *warnings);
 void settings_read_text(struct setting_values *values, char *content, const char *path,
-                        struct text *warnings);
+                        enum settings_author author, struct text *warnings);
 int settings_choose(const struct setting_values *values, enum setting_id id, int fallback,
                     struct text *warnings);
 bool settings_is_on(const struct setting_values *values, enum setting_id id); /* not if mistyped */

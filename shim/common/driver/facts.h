@@ -34,6 +34,8 @@ struct facts {
     size_t offset_page;        /* for the offset, taken as a size */
     bool on_host;              /* a Create of host memory, on a driver that has it */
     bool address_is_taken;     /* see judge_doubts_address */
+    bool has_access;           /* for a Set, the driver has said which attribute the range has */
+    ze_memory_access_attribute_t access;
 };
 
 static inline bool facts_driver_has(const struct facts *facts, enum behaviour behaviour)

@@ -12,11 +12,12 @@
 #define AS_24_48 (AS_24_45 | HOST_MEMORY)
 #define AS_25_31 (AS_24_48 | CHECKS_UNMAP_SIZE)
 #define AS_26_01 (AS_25_31 | ACCESS_REMAPS)
-#define AS_26_27 ((AS_26_01 & ~(BINDS_WHOLE_OBJECT | UNMAPS_FIRST_ONLY)) | CHECKS_ADDRESSES)
+#define AS_26_18 (AS_26_01 | READS_CREATE_CHAIN)
+#define AS_26_27 ((AS_26_18 & ~(BINDS_WHOLE_OBJECT | UNMAPS_FIRST_ONLY)) | CHECKS_ADDRESSES)
 static const struct driver drivers[] = {
     {24595, AS_22_43, true}, {27642, AS_23_43, true}, {31740, AS_24_45, true},
     {31907, AS_24_48, true}, {34666, AS_25_31, true}, {36711, AS_26_01, true},
-    {39122, AS_26_27, true}};
+    {38308, AS_26_18, true}, {39122, AS_26_27, true}};
 static const struct driver unknown = {0, AS_26_27, false};
 
 /* Releases after NEWEST_KNOWN_BUILD have only a name here: their source has not been read. */

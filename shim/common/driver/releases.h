@@ -20,7 +20,8 @@ enum behaviour {
     CHECKS_ADDRESSES = 1 << 5,
     BINDS_WHOLE_OBJECT = 1 << 6, /* Map drops its offset and its length */
     UNMAPS_FIRST_ONLY = 1 << 7,  /* Unmap takes only the map that starts at its address, whole */
-    ACCESS_REMAPS = 1 << 8 /* SetAccessAttribute unmaps its range, then maps one object again */
+    ACCESS_REMAPS = 1 << 8, /* SetAccessAttribute unmaps its range, then maps one object again */
+    READS_CREATE_CHAIN = 1 << 9 /* without it, Create's pNext may hold anything */
 };
 
 struct driver {

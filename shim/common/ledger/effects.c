@@ -10,14 +10,9 @@ bool map_may_bind_rest(const struct step *step)
     return maps_part && (driver_binds_it || step->facts.of_device.may_place_whole);
 }
 
-static bool starts_at_map(const struct step *step)
-{
-    return step->view.overlapped.seq && step->view.overlapped.address == step->call.address;
-}
-
 bool unmap_takes_first(const struct step *step)
 {
-    return driver_has(step_driver(step), UNMAPS_FIRST_ONLY) && starts_at_map(step) &&
+    return driver_has(step_driver(step), UNMAPS_FIRST_ONLY) && step_starts_at_map(step) &&
            step_is_reserved(step);
 }
 
@@ -34,16 +29,26 @@ bool unmap_finds_nothing(const struct step *step)
            !view->overlapped.seq;
 }
 
+bool set_depends_on_access(const struct ledger *ledger, const struct step *step)
+{
+    const struct ledger_entry *first =
+        ledger_next_map(ledger, NULL, step_span(step, step->call.size));
+    return first && driver_has(step_driver(step), ACCESS_REMAPS) &&
+           (!step_names(step, &first->extent) || first->extent.on_host || first->extent.has_offset);
+}
+
 static bool changes_access(const struct step *step)
 {
     return step->call.access != step->view.access && access_is_valid(step->call.access) &&
            step_is_reserved(step);
 }
 
-bool set_starts_remap(const struct step *step)
+/* Whether the driver answers this Set by unmapping its range and mapping the first object over it
+ * again, from offset 0. It ignores the results of both. */
+static bool set_starts_remap(const struct step *step)
 {
     return driver_has(step_driver(step), ACCESS_REMAPS) && changes_access(step) &&
-           starts_at_map(step);
+           step_starts_at_map(step);
 }
 
 /* Whether the driver's own Unmap of the range passes its checks, and takes the first map. */

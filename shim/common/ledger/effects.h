@@ -16,9 +16,10 @@ struct span unmap_span(const struct step *step);
 /* Whether the call is an Unmap of a part of a reservation that holds no map. */
 bool unmap_finds_nothing(const struct step *step);
 
-/* Whether the driver answers this Set by unmapping its range and mapping the first object over it
- * again, from offset 0. It ignores the results of both. */
-bool set_starts_remap(const struct step *step);
+/* Before the view is taken: whether it matters to the maps in a Set's range if the attribute
+ * changes. It does not where there are none, or just the one, which the driver maps again as it
+ * was. */
+bool set_depends_on_access(const struct ledger *ledger, const struct step *step);
 
 /* What a Set that passes does to the first map in its range. */
 enum remap {

@@ -176,6 +176,9 @@ void ledger_remove_reservation(struct ledger *ledger, struct ledger_entry *reser
     for (struct ledger_entry *map;
          (map = interval_following(&reservation->reservation.maps, NULL));)
         ledger_remove_map(ledger, map);
+    if (reservation->reservation.has_hole)
+        holes_fill(&ledger->holes,
+                   span_of(0, reservation->extent.address, reservation->extent.sent_size));
     ledger->held.reservations--;
     ledger->held.reserved_bytes -= reservation->extent.sent_size;
     account_refund(&reservation->reservation.charge);
@@ -199,6 +202,7 @@ void ledger_clear(struct ledger *ledger)
     for (struct ledger_entry *entry; (entry = interval_following(&ledger->reservations, NULL));)
         ledger_remove_reservation(ledger, entry);
     interval_clear(&ledger->physicals, heap_free);
+    holes_fill(&ledger->holes, span_of(0, 0, UINT64_MAX));
     allocations_clear(&ledger->allocations);
     accounts_clear(&ledger->accounts);
     memset(ledger, 0, sizeof *ledger);

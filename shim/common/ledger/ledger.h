@@ -6,6 +6,7 @@
 #include "common/base/heap.h"
 #include "common/contract/outcome.h"
 #include "common/ledger/endings.h"
+#include "common/ledger/holes.h"
 
 struct ledger_entry {
     struct interval range; /* what the driver has taken; a physical object's is its handle */
@@ -17,7 +18,7 @@ struct ledger_entry {
             struct block block;
             uint64_t order; /* of entering the ledger; calls are numbered earlier, as they start */
             uint32_t driver_version;
-            ze_memory_access_attribute_t access; /* Intel's driver keeps one for all of it */
+            ze_memory_access_attribute_t access; /* one for all of it; a guess, for reading logs */
             bool has_hole;    /* unmapping host memory gave some of its addresses to the kernel */
             bool is_reissued; /* the driver put it in another's hole */
         } reservation;
@@ -32,6 +33,7 @@ struct ledger_entry {
             struct ledger_entry *physical;     /* NULL if it is unknown, or has been destroyed */
             LIST_ENTRY(ledger_entry) siblings; /* the other maps of that object */
             size_t offset;
+            bool is_under_way; /* the driver has yet to answer its Map */
             bool has_claim;
             struct interval claim;
         } map;
@@ -57,6 +59,7 @@ struct ledger {
     /* The addresses that the patch guards around some maps: their padding, or the rest of an object
      * that is bound whole. */
     struct interval_tree claims;
+    struct holes holes;
     struct accounts accounts;
     struct allocations allocations;
     uint64_t reservations_entered;

@@ -27,6 +27,7 @@ static void enter_map(struct ledger *ledger, struct step *step)
     map->extent.on_host = object->on_host;
     map->extent.is_averted |= object->is_averted;
     map->map.offset = step->call.offset;
+    map->map.is_under_way = true;
     ledger_add_map(ledger, map, reservation, ledger_physical(ledger, step->call.physical),
                    max_u64(step->call.size, binds_whole ? object->sent_size : 0));
     step->entry = NULL;
@@ -140,25 +141,34 @@ static void settle_map(struct ledger *ledger, const struct step *step)
     LEDGER_FOR_EACH (map, ledger_next_map, ledger, step_span(step, 1)) {
         if (map->extent.seq == step->seq)
             own = map;
-        else if (is_kept && map->extent.address == step->call.address)
+        else if (is_kept && map->extent.address == step->call.address && !map->map.is_under_way)
             ledger_remove_map(ledger, map); /* no driver takes two maps with one start */
     }
     if (!own)
         return;
+    /* The driver takes the attribute before it sees that the address is taken. */
+    if (is_kept || (step->outcome.result == ZE_RESULT_ERROR_INVALID_ARGUMENT &&
+                    !step->outcome.withheld && step_starts_at_map(step)))
+        own->map.reservation->reservation.access = step->call.access;
     if (!is_kept) {
         ledger_remove_map(ledger, own);
         return;
     }
     own->extent.failed = !step_passed(step);
-    own->map.reservation->reservation.access = step->call.access;
-    if (step->outcome.sent_size >
-        own->extent.sent_size) /* in a log, where no patch has claimed it */
+    own->map.is_under_way = false;
+    if (own->extent.on_host)
+        holes_fill(&ledger->holes, step_span(step, step->outcome.sent_size));
+    /* In a log, no patch has claimed the padding. */
+    if (step->outcome.sent_size > own->extent.sent_size)
         ledger_grow_map(ledger, own, step->outcome.sent_size);
 }
 
 static void unmap(struct ledger *ledger, struct ledger_entry *map)
 {
-    map->map.reservation->reservation.has_hole |= map->extent.on_host;
+    if (map->extent.on_host) {
+        map->map.reservation->reservation.has_hole = true;
+        holes_add(&ledger->holes, span_of(0, map->extent.address, map->extent.sent_size));
+    }
     ledger_remove_map(ledger, map);
 }
 
@@ -176,7 +186,8 @@ static void settle_unmap(struct ledger *ledger, const struct step *step)
         step->outcome.by_maps || !driver_has(step_driver(step), UNMAPS_FIRST_ONLY);
     LEDGER_FOR_EACH (map, ledger_next_map, ledger, span) {
         const bool is_first = map->extent.address == span.start && step_is_reserved(step);
-        if (takes_range ? extent_is_inside(&map->extent, span) : is_first)
+        const bool is_taken = takes_range ? extent_is_inside(&map->extent, span) : is_first;
+        if (is_taken && !map->map.is_under_way)
             unmap(ledger, map);
     }
     if (step->view.overlapped.seq)

@@ -54,3 +54,8 @@ static inline bool step_names(const struct step *step, const struct extent *exte
 {
     return extent_is_exactly(extent, step->call.address, step->call.size);
 }
+
+static inline bool step_starts_at_map(const struct step *step)
+{
+    return step->view.overlapped.seq && step->view.overlapped.address == step->call.address;
+}

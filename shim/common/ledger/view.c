@@ -35,6 +35,16 @@ static void look_at_range(struct view *view, const struct ledger *ledger, const 
     }
 }
 
+static void look_at_claims(struct view *view, const struct ledger *ledger, struct span span)
+{
+    LEDGER_FOR_EACH (entry, ledger_next_claim, ledger, span) {
+        const struct extent *map = &entry->extent;
+        view->meets_claim = true;
+        view->meets_grown_map |= extent_padding(map) && extent_meets(map, span);
+        view->padding_inside += extent_is_inside(map, span) ? extent_padding(map) : 0;
+    }
+}
+
 /* Where whole objects are bound, a map can meet another beyond what either caller asked for. */
 static void look_around_map(struct view *view, const struct ledger *ledger, struct span asked)
 {
@@ -80,7 +90,7 @@ void view_take(struct view *view, const struct ledger *ledger, const struct call
         reservation_of(ledger, call, span_of(version, call->address, 1));
     if (reserved) {
         view->reservation = reserved->extent;
-        view->access = reserved->reservation.access;
+        view->access = facts->has_access ? facts->access : reserved->reservation.access;
         view->block = reserved->reservation.block;
         view->reissued_seq = reserved->reservation.is_reissued ? reserved->extent.seq : 0;
     }
@@ -96,9 +106,8 @@ void view_take(struct view *view, const struct ledger *ledger, const struct call
     const struct span span =
         span_of(version, call->address, call_has_size(call->id) ? call->size : 1);
     look_at_range(view, ledger, call, facts, span);
-    view->meets_claim =
-        ledger->claims.count &&
-        ledger_next_claim(ledger, NULL, span_of(version, call->address, max_u64(call->size, 1)));
+    if (ledger->claims.count && call->id != CALL_GET_ACCESS)
+        look_at_claims(view, ledger, span_of(version, call->address, max_u64(call->size, 1)));
     if (call->id == CALL_MAP && facts_driver_has(facts, BINDS_WHOLE_OBJECT))
         look_around_map(view, ledger, span);
 }

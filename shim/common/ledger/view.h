@@ -8,11 +8,14 @@
 struct view {
     bool complete;    /* nothing has gone untracked */
     bool meets_claim; /* the call's range meets addresses that the patch guards */
-    ze_memory_access_attribute_t access; /* of the reservation */
-    struct block block;                  /* the same */
-    uint64_t reissued_seq;     /* the Reserve to which the driver gave these addresses again */
-    size_t maps_inside;        /* wholly in the range, or for Free the reservation; an access call
-                                  counts only the first */
+    bool meets_grown_map;
+    size_t padding_inside; /* of the grown maps that lie wholly in the range */
+    ze_memory_access_attribute_t
+        access;            /* of the reservation, as the driver has just said where that matters */
+    struct block block;    /* of the reservation */
+    uint64_t reissued_seq; /* the Reserve to which the driver gave these addresses again */
+    size_t maps_inside;    /* wholly in the range, or for Free the reservation; an access call
+                              counts only the first */
     struct extent reservation; /* the one that holds the call's address */
     struct extent physical;
     struct extent physical_map;   /* a map of that physical object */

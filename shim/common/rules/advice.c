@@ -4,8 +4,7 @@
 
 static bool switch_is_free(const struct review *review)
 {
-    return review->history->fix != FIX_FIT &&
-           review->step->facts.of_device.switch_state == SWITCH_AVAILABLE;
+    return review->fix != FIX_FIT && review->step->facts.of_device.switch_state == SWITCH_AVAILABLE;
 }
 
 /* No mode lets device memory have two addresses, or moves a map that is a page of its own
@@ -30,7 +29,7 @@ static bool fit_helps(const struct review *review)
 static bool auto_helps(const struct review *review, const struct finding *finding)
 {
     const struct facts *facts = &review->step->facts;
-    return finding->query_size == 1 && !(review->history->fix & FIX_QUERY) &&
+    return finding->query_size == 1 && !(review->fix & FIX_QUERY) &&
            facts->of_device.pages.is_steady &&
            facts->of_size.legal_page <= facts->of_device.pages.large;
 }
@@ -38,7 +37,7 @@ static bool auto_helps(const struct review *review, const struct finding *findin
 static bool grow_helps(const struct review *review, const struct finding *finding)
 {
     const struct step *step = review->step;
-    return !(review->history->fix & FIX_GROW) && finding->cause == CAUSE_size_refused &&
+    return !(review->fix & FIX_GROW) && finding->cause == CAUSE_size_refused &&
            !step->facts.on_host && call_can_grow(&step->call, &step->facts);
 }
 

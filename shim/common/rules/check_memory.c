@@ -214,8 +214,7 @@ void check_memory_before(struct review *review)
     /* A size that does not fit its page is refused before it can do harm, unless it is fixed. */
     const struct pages *pages = &step->facts.of_device.pages;
     const size_t own_page = step->facts.of_size.page ? step->facts.of_size.page : pages->large;
-    const bool is_fixed =
-        (review->history->fix & FIX_GROW) && call_can_grow(&step->call, &step->facts);
+    const bool is_fixed = (review->fix & FIX_GROW) && call_can_grow(&step->call, &step->facts);
     if (is_fixed || is_multiple(step->call.size, own_page))
         add_shortage(review, CAUSE_larger_than_device);
 }

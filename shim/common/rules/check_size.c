@@ -59,7 +59,7 @@ static void check_one_byte_risk(struct review *review)
     const size_t page = facts->of_size.page;
     const bool fits_large_page = !facts->on_host && page > facts->of_device.pages.small &&
                                  is_multiple(review->step->call.size, page);
-    if (history->told_of_risk || history->fix != FIX_OFF || !fits_large_page)
+    if (history->told_of_risk || review->fix != FIX_OFF || !fits_large_page)
         return;
     const struct past_query query = queries_last_one_byte(&history->queries);
     if (!query.seq)
@@ -88,7 +88,7 @@ COLD static void add_fix_refused(struct review *review)
     const struct pages *pages = &step->facts.of_device.pages;
     struct finding *finding = review_add_conflict(review, RULE_FIX_REFUSED,
                                                   causes[step->outcome.objection], &step->obstacle);
-    if (!(review->history->fix & FIX_QUERY)) {
+    if (!(review->fix & FIX_QUERY)) {
         struct past_query query = queries_last_one_byte(&review->history->queries);
         query.asked_size = 0;
         review_blame(finding, &query);

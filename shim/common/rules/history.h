@@ -6,9 +6,8 @@
 
 #define MOST_FINDINGS 8 /* more than the checks can give one call */
 
-/* Starts zeroed, apart from `fix`. */
+/* Starts zeroed. */
 struct history {
-    enum fix_mode fix;
     struct queries queries;
     bool needs_auto;                 /* by the advice for some call */
     bool raised_an_answer;           /* outside async_malloc, where the caller rounds unseen */

@@ -5,7 +5,7 @@
 
 /* Intel's driver gives a reservation's addresses back to the kernel when host memory is unmapped
  * from them, and maps over them later without asking. For such a Map, and before settle_begin, the
- * owner is to set `facts.address_is_taken` if the process uses the range for something else. */
+ * library is to set `facts.address_is_taken` if the process uses a hole in its range. */
 bool judge_doubts_address(const struct ledger *ledger, const struct step *step);
 
 /* After settle_begin: the rules that foretell a crash, and so cannot wait for the result. */

@@ -4,11 +4,12 @@
 #include "common/ledger/step.h"
 #include "common/rules/history.h"
 
-/* The owner fills in the first four members, and clears the rest. */
+/* The owner fills in the first five members, and clears the rest. */
 struct review {
     struct history *history;
     struct ledger *ledger;
     const struct step *step;
+    enum fix_mode fix;
     const void *thread; /* any value that tells this thread from the others */
     const void *stack;  /* an id of the owner's; needed only where judge_wants_stack says so */
     bool has_returned;

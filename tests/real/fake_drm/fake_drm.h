@@ -1,6 +1,7 @@
 /* A preloaded stand-in for Linux's xe and i915 drivers, on which Intel's own driver runs.
  *   FAKE_CARDS     the cards, by the names in node.c, with commas between
  *   FAKE_BUFFERS   a file that gets the size of each buffer made in a card's memory
+ *   FAKE_BINDS     a file that gets each bind's size, and its distance from a boundary of 2 MiB
  *   FAKE_CAPACITY  the MiB of such buffers that can exist on a card; without it, any number
  *   FAKE_OTHERS    the MiB that xe counts as in use by other processes
  *   FAKE_BINDABLE  the MiB of the largest that can be bound */

@@ -13,12 +13,18 @@ static void *with_room(void *items, uint32_t count, size_t item_size)
                                : need(realloc(items, max_u64(2 * (size_t)count, 1) * item_size));
 }
 
-static void note_size(uint64_t size)
+/* Adds a line to the file that the variable names, if it is set. */
+PRINTF_LIKE(2) static void note(const char *variable, const char *format, ...)
 {
-    const char *path = getenv("FAKE_BUFFERS");
-    FILE *log = path ? need(fopen(path, "ae")) : NULL;
-    if (log && (fprintf(log, "%" PRIu64 "\n", size) < 0 || fclose(log) != 0))
+    const char *path = getenv(variable);
+    if (!path)
+        return;
+    FILE *log = need(fopen(path, "ae"));
+    va_list arguments;
+    va_start(arguments, format);
+    if (vfprintf(log, format, arguments) < 0 || fclose(log) != 0)
         abort();
+    va_end(arguments);
 }
 
 int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uint32_t *handle)
@@ -31,7 +37,7 @@ int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uin
         return ENOMEM;
     node->local_bytes += is_local ? size : 0;
     if (is_local || (!users && !node->card->memory))
-        note_size(size);
+        note("FAKE_BUFFERS", "%" PRIu64 "\n", size);
     node->buffers = with_room(node->buffers, node->buffer_count, sizeof *node->buffers);
     node->buffers[node->buffer_count] =
         (struct buffer){node->next_offset, size, users, is_local, users != NULL, false};
@@ -130,6 +136,8 @@ void bind_range(struct node *node, uint32_t space, uint64_t address, uint64_t si
 {
     const uint64_t start = without_sign(node, address);
     const uint64_t end = start + size;
+    note("FAKE_BINDS", "%s %" PRIu64 " %" PRIu64 "\n", bytes ? "bind" : "unbind", size,
+         start % (2 << 20));
     for (uint32_t i = node->binding_count; i--;) {
         const struct binding old = node->bindings[i];
         const uint64_t old_end = old.address + old.size;

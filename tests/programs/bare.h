@@ -11,7 +11,7 @@ typedef void *lookup(void *handle, const char *name);
 static inline lookup *libc_dlsym(void)
 {
     void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
-    lookup *function = AS_FUNCTION(lookup *, dlvsym(libc, "dlsym", "GLIBC_2.34"));
+    lookup *function = AS_FUNCTION(lookup *, dlvsym(libc, "dlsym", "GLIBC_2.2.5"));
     REQUIRE(function);
     return function;
 }

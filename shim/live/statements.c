@@ -1,0 +1,147 @@
+/* Decides when an account is worth a record. */
+#include "live/statements.h"
+#include "live/session.h"
+#include "live/state.h"
+#include "os/guest.h"
+#include "os/process.h"
+#include "os/stack.h"
+#include "output/publish.h"
+
+#include <unistd.h>
+
+enum {
+    LEAST_NOTABLE = 1 << 20,
+    MOST_FOR_FAILURES = 500 /* records of one account, after which a failed allocation gets none */
+};
+
+/* How an account stood at its last record in this process's log. */
+struct logged_account {
+    struct interval key; /* as the account's */
+    uint64_t bytes, peak, time_ns, count;
+    uint64_t least; /* since then, without what can migrate */
+    bool is_refusing;
+};
+
+/* NULL for an account that gets no records, and without memory. */
+static struct logged_account *logged_of(const struct account *account)
+{
+    const bool is_hosts = account->key.start == ACCOUNT_HOST;
+    const bool is_in_use =
+        account->has_card || (is_hosts && (account->peak || account->is_refusing));
+    if (!config_now()->has_log || account->whole || !is_in_use)
+        return NULL;
+    struct logged_account *logged = interval_at(&this_process.logged_accounts, account->key.start);
+    return logged ? logged
+                  : interval_find_or_add(&this_process.logged_accounts, account->key.start,
+                                         sizeof *logged);
+}
+
+/* Puts the account's statement before `list`. */
+COLD static struct statement *take(struct account *account, struct logged_account *logged,
+                                   struct statement *list)
+{
+    static pid_t first_pid; /* that logged an account; a forked child has its parent's accounts */
+    struct statement *statement = heap_allocate(sizeof *statement); /* too large for the stack */
+    if (!statement)
+        return list;
+    first_pid = first_pid ? first_pid : getpid();
+    account->moment.time_ns = process_time_ns();
+    statement->next = list;
+    statement->serial = logged->count;
+    statement->least = logged->least;
+    statement->account = *account;
+    statement->totals = state.ledger.totals;
+    statement->allocations = state.ledger.allocations.made;
+    statement->shortened = stack_count_shortened();
+    statement->is_forked = first_pid != getpid();
+    account_largest_holders(account, true, statement->holders, COUNT_OF(statement->holders));
+    account_largest_paths(account, statement->paths, statement->at_peak);
+    *logged = (struct logged_account){.key = logged->key,
+                                      .bytes = account->bytes,
+                                      .peak = account->peak,
+                                      .time_ns = account->moment.time_ns,
+                                      .count = logged->count + 1,
+                                      .least = account_fixed_bytes(account),
+                                      .is_refusing = account->is_refusing};
+    return statement;
+}
+
+/* The pace halves every 32 records, so that a long job's log stays short. */
+static bool pace_allows_record(const struct logged_account *logged)
+{
+    const uint64_t gap_ns = (UINT64_C(100000) << min_u64(logged->count / 32, 30)) - 100000;
+    return process_time_ns() - logged->time_ns >= gap_ns;
+}
+
+/* A change is notable if it is a sixteenth of the peak. */
+static bool needs_record(const struct account *account, const struct logged_account *logged)
+{
+    const uint64_t notable = max_u64(logged->peak / 16, logged->count ? LEAST_NOTABLE : 0);
+    const uint64_t change =
+        max_u64(account->bytes, logged->bytes) - min_u64(account->bytes, logged->bytes);
+    if (account->is_refusing != logged->is_refusing)
+        return logged->is_refusing || logged->count < MOST_FOR_FAILURES;
+    if (account->peak - logged->peak > notable)
+        return true;
+    if (this_process.is_exiting) /* what a library's destructor frees is no leak */
+        return account->bytes < logged->bytes - logged->bytes / 16;
+    if (change <= notable)
+        return false;
+    const bool leaves_peak = logged->bytes == logged->peak;
+    return (leaves_peak && logged->count < MOST_FOR_FAILURES) ||
+           (config_now()->record == DETAIL_CALLS && pace_allows_record(logged));
+}
+
+static struct statement *take_if_due(struct account *account, struct statement *list)
+{
+    struct logged_account *logged = logged_of(account);
+    if (!logged)
+        return list;
+    if (needs_record(account, logged))
+        return take(account, logged, list);
+    logged->least = min_u64(logged->least, account_fixed_bytes(account));
+    return list;
+}
+
+struct statement *statements_take(struct account *account)
+{
+    return account ? take_if_due(account_whole(account), NULL) : NULL;
+}
+
+struct statement *statements_take_all(void)
+{
+    struct statement *list = NULL;
+    INTERVAL_FOR_ALL (struct account, account, &state.ledger.accounts.by_key)
+        list = take_if_due(account, list);
+    return list;
+}
+
+void statements_write_list(struct statement *list)
+{
+    KEEP_ERRNO;
+    session_reach(STAGE_LOGGING);
+    while (list) {
+        struct statement *statement = list;
+        list = statement->next;
+        publish_statement(statement);
+        state_lock();
+        heap_free(statement);
+        state_unlock();
+    }
+}
+
+struct totals statements_write_last(void)
+{
+    if (state_is_held())
+        return (struct totals){.rewritten_calls = this_process.beginning.rewritten_before};
+    struct statement *list = NULL;
+    state_lock();
+    INTERVAL_FOR_ALL (struct account, account, &state.ledger.accounts.by_key) {
+        struct logged_account *logged = logged_of(account);
+        list = logged ? take(account, logged, list) : list;
+    }
+    const struct totals totals = state.ledger.totals;
+    state_unlock();
+    statements_write(list);
+    return totals;
+}
