@@ -34,3 +34,11 @@ test-variants test-long: $(addprefix walker-variant-,asan tsan plain)
 bench-stacks: all $(W)/bench $(W)/libwalk.so
 	@BUILD="$(BUILD)" tests/bench/stacks
 bench: $(if $(filter stacks,$(or $(PARTS),stacks)),bench-stacks)
+
+# The kernel's count of a card's memory
+$(REAL)/count: $(call test_objects,real/count) $(LINKED) $(COMMON)
+	$(TEST_LINK) $(LOADER_LIBS)
+$(T)/fdinfo: $(call test_objects,programs/fdinfo) $(COMMON)
+	$(TEST_LINK)
+real-programs: $(REAL)/count
+test-programs: $(T)/fdinfo

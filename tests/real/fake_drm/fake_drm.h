@@ -4,7 +4,10 @@
  *   FAKE_BINDS     a file that gets each bind's size, and its distance from a boundary of 2 MiB
  *   FAKE_CAPACITY  the MiB of such buffers that can exist on a card; without it, any number
  *   FAKE_OTHERS    the MiB that xe counts as in use by other processes
- *   FAKE_BINDABLE  the MiB of the largest that can be bound */
+ *   FAKE_BINDABLE  the MiB of the largest that can be bound
+ *   FAKE_BACKS_AT_BIND  a buffer takes its memory at its first bind, and not when it is made
+ *   FAKE_NO_COUNT  /proc/PID/fdinfo has no count of memory, as on an older kernel
+ * Any process in which this is preloaded sees that count for every process that uses a card. */
 #pragma once
 
 #include "common/base/text.h"
@@ -34,6 +37,25 @@ struct buffer {
     char *bytes;           /* NULL until they are needed */
     bool is_local, is_users;
     bool is_exported; /* its bytes outlive its handle, since an importer may hold them */
+    bool is_imported, is_resident;
+};
+
+/* Bytes of one region, as fdinfo gives them. */
+struct usage {
+    uint64_t total, shared, resident;
+};
+
+/* It lies at the start of the node's file, where other processes can read it. */
+struct gpu_client {
+    bool uses_i915, has_local, has_count;
+    uint64_t id;
+    char pci_address[16];
+    struct usage local, system;
+};
+
+/* A range of the node's file. */
+struct span {
+    uint64_t offset, size;
 };
 
 struct binding {
@@ -49,8 +71,10 @@ struct node {
     struct stat identity;
     struct buffer *buffers; /* by handle, from 1 */
     struct binding *bindings;
-    uint32_t buffer_count, binding_count, next_id;
-    uint64_t next_offset, local_bytes;
+    struct span *orphans; /* closed buffers of the card that an importer may still hold */
+    uint32_t buffer_count, binding_count, orphan_count, next_id;
+    uint64_t next_offset;
+    struct gpu_client *client;
 };
 
 /* Held in every function below. Those that return an int give 0 or an errno. */
@@ -65,9 +89,19 @@ struct buffer *buffer_find(const struct node *node, uint32_t handle);
 char *buffer_bytes(const struct node *node, struct buffer *buffer);
 int buffer_close(struct node *node, uint32_t handle);
 
+/* Gives it memory, unless it has some. */
+int buffer_back(struct node *node, struct buffer *buffer);
+
+/* The card's memory that this process holds, or has freed while another has it open. */
+uint64_t node_used(struct node *node);
+
+/* A descriptor that reads as this /proc/PID/fdinfo/FD would, if that is a node's. Else -1. It needs
+ * no lock. */
+int fdinfo_open(const char *path);
+
 /* An importer's engines, on any card and in any process, see the exporter's bytes. The exporter
  * must still be running at the import. */
-int buffer_export(const struct node *node, uint32_t handle, int *descriptor);
+int buffer_export(struct node *node, uint32_t handle, int *descriptor);
 int buffer_import(struct node *node, int descriptor, uint32_t *handle);
 
 /* Replaces whatever the range lies over, as xe does. NULL unbinds. */

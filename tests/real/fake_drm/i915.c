@@ -157,6 +157,8 @@ static int execute(struct node *node, const struct drm_i915_gem_execbuffer2 *req
         return error;
     for (uint32_t i = 0; i < request->buffer_count; i++) {
         struct buffer *buffer = buffer_find(node, list[i].handle);
+        if (buffer_back(node, buffer))
+            return ENOMEM;
         bind_range(node, 0, list[i].offset, buffer->size, buffer_bytes(node, buffer));
     }
     const uint32_t batch = request->flags & I915_EXEC_BATCH_FIRST ? 0 : request->buffer_count - 1;

@@ -27,20 +27,67 @@ PRINTF_LIKE(2) static void note(const char *variable, const char *format, ...)
     va_end(arguments);
 }
 
+/* An importer locks the range of the exporter's file for as long as it has that mapped. */
+static struct flock lock_on(struct span span, short type)
+{
+    return (struct flock){.l_type = type, .l_start = (off_t)span.offset, .l_len = (off_t)span.size};
+}
+
+uint64_t node_used(struct node *node)
+{
+    uint64_t used = node->client->local.resident;
+    for (uint32_t i = node->orphan_count; i--;) {
+        struct flock lock = lock_on(node->orphans[i], F_WRLCK);
+        if (fcntl(node->file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
+            used += node->orphans[i].size;
+        else
+            node->orphans[i] = node->orphans[--node->orphan_count];
+    }
+    return used;
+}
+
+/* Adds a buffer to the client's count, or with a `sign` of -1 takes it out. Host memory that is
+ * only wrapped is no buffer to xe. */
+static void count(const struct node *node, const struct buffer *buffer, int sign)
+{
+    struct usage *usage = buffer->is_local ? &node->client->local : &node->client->system;
+    const uint64_t size =
+        buffer->is_users && !node->card->uses_i915 ? 0 : (uint64_t)sign * buffer->size;
+    usage->total += size;
+    usage->shared += buffer->is_exported || buffer->is_imported ? size : 0;
+    usage->resident += buffer->is_resident ? size : 0;
+}
+
+static bool has_room(struct node *node, uint64_t size)
+{
+    return !exceeds("FAKE_CAPACITY", node_used(node) + size);
+}
+
+int buffer_back(struct node *node, struct buffer *buffer)
+{
+    if (!buffer->is_resident && buffer->is_local && !has_room(node, buffer->size))
+        return ENOMEM;
+    count(node, buffer, -1);
+    buffer->is_resident = true;
+    count(node, buffer, 1);
+    return 0;
+}
+
 int buffer_add(struct node *node, uint64_t size, bool is_local, void *users, uint32_t *handle)
 {
     if (size == 0 || size % 4096)
         return EINVAL;
     if (!users && size > (is_local ? node->card->memory : HOST_MEMORY))
         return ENOMEM;
-    if (is_local && exceeds("FAKE_CAPACITY", node->local_bytes + size))
+    const bool is_resident = !is_local || !getenv("FAKE_BACKS_AT_BIND");
+    if (is_local && is_resident && !has_room(node, size))
         return ENOMEM;
-    node->local_bytes += is_local ? size : 0;
     if (is_local || (!users && !node->card->memory))
         note("FAKE_BUFFERS", "%" PRIu64 "\n", size);
     node->buffers = with_room(node->buffers, node->buffer_count, sizeof *node->buffers);
-    node->buffers[node->buffer_count] =
-        (struct buffer){node->next_offset, size, users, is_local, users != NULL, false};
+    node->buffers[node->buffer_count] = (struct buffer){
+        node->next_offset, size, users, is_local, users != NULL, .is_resident = is_resident};
+    count(node, &node->buffers[node->buffer_count], 1);
     node->next_offset += size;
     *handle = node->buffer_count++;
     return 0;
@@ -74,7 +121,11 @@ int buffer_close(struct node *node, uint32_t handle)
     if (!buffer->is_exported)
         (void)fallocate(node->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                         (off_t)buffer->offset, (off_t)buffer->size);
-    node->local_bytes -= buffer->is_local ? buffer->size : 0;
+    if (buffer->is_exported && buffer->is_local) {
+        node->orphans = with_room(node->orphans, node->orphan_count, sizeof *node->orphans);
+        node->orphans[node->orphan_count++] = (struct span){buffer->offset, buffer->size};
+    }
+    count(node, buffer, -1);
     buffer->size = 0;
     return 0;
 }
@@ -85,7 +136,7 @@ struct origin {
     uint64_t offset;
 };
 
-int buffer_export(const struct node *node, uint32_t handle, int *descriptor)
+int buffer_export(struct node *node, uint32_t handle, int *descriptor)
 {
     struct buffer *buffer = buffer_find(node, handle);
     if (!buffer)
@@ -99,7 +150,9 @@ int buffer_export(const struct node *node, uint32_t handle, int *descriptor)
     if (ftruncate(*descriptor, (off_t)buffer->size) != 0 ||
         pwrite(*descriptor, &origin, sizeof origin, 0) < 0)
         abort();
+    count(node, buffer, -1);
     buffer->is_exported = true;
+    count(node, buffer, 1);
     return 0;
 }
 
@@ -113,9 +166,19 @@ int buffer_import(struct node *node, int descriptor, uint32_t *handle)
     if (file < 0)
         return errno;
     const int error = buffer_add(node, size, node->card->memory != 0, NULL, handle);
-    if (!error)
-        node->buffers[*handle].bytes =
+    if (!error) {
+        struct buffer *buffer = &node->buffers[*handle];
+        buffer->bytes =
             mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)origin.offset);
+        count(node, buffer, -1);
+        buffer->is_imported = buffer->is_resident = true;
+        count(node, buffer, 1);
+        struct stat exporter;
+        struct flock lock = lock_on((struct span){origin.offset, size}, F_RDLCK);
+        if (fstat(file, &exporter) != 0 ||
+            (exporter.st_ino != node->identity.st_ino && fcntl(file, F_OFD_SETLK, &lock) != 0))
+            abort();
+    }
     close(file);
     return error;
 }

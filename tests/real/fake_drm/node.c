@@ -34,6 +34,19 @@ static const struct card *card_named(const char *name)
     abort();
 }
 
+static struct gpu_client *make_client(const struct node *node, size_t index)
+{
+    struct gpu_client *client =
+        mmap(NULL, sizeof *client, PROT_READ | PROT_WRITE, MAP_SHARED, node->file, 0);
+    *(struct gpu_client *)need(client == MAP_FAILED ? NULL : client) = (struct gpu_client){
+        node->card->uses_i915, node->card->memory != 0, !getenv("FAKE_NO_COUNT"),
+        (uint64_t)getpid() * COUNT_OF(nodes) + index, .pci_address = ""};
+    /* An integrated GPU is device 2 of the first bus. */
+    (void)snprintf(client->pci_address, sizeof client->pci_address, "0000:%02x:%02x.0",
+                   client->has_local ? 3 + (uint8_t)index % 8 : 0, client->has_local ? 0 : 2);
+    return client;
+}
+
 static void make_nodes(void)
 {
     const char *list = getenv("FAKE_CARDS");
@@ -48,21 +61,27 @@ static void make_nodes(void)
                               .next_offset = 1 << 21};
         if (ftruncate(node->file, (off_t)1 << 56) != 0 || fstat(node->file, &node->identity) != 0)
             abort();
+        node->client = make_client(node, node_count);
         node_count++;
     }
     free(names);
 }
 
+static _Thread_local const struct node *last_opened;
+
 static int open_path(const char *path, int flags, int mode)
 {
     static const char prefix[] = "/dev/dri/renderD";
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (strncmp(path, prefix, sizeof prefix - 1) != 0)
-        return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    if (strncmp(path, prefix, sizeof prefix - 1) != 0) {
+        const int count = fdinfo_open(path);
+        return count >= 0 ? count : (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    }
     pthread_once(&once, make_nodes);
     const size_t index = strtoul(path + sizeof prefix - 1, NULL, 10) - 128;
-    if (index < node_count)
-        return fcntl(nodes[index].file, F_DUPFD_CLOEXEC, 0);
+    last_opened = index < node_count ? &nodes[index] : NULL;
+    if (last_opened)
+        return fcntl(last_opened->file, F_DUPFD_CLOEXEC, 0);
     errno = ENOENT;
     return -1;
 }
@@ -87,6 +106,27 @@ EXPORT int fortified_open64(const char *path, int flags) __asm__("__open64_2")
 int fortified_open(const char *path, int flags)
 {
     return open_path(path, flags, 0);
+}
+
+/* The driver finds a card's PCI address by the device number of the node that it has just opened.
+ * Here every node has the number 0:0. */
+static bool names_last_node(const char *path)
+{
+    return last_opened && strcmp(path, "/sys/dev/char/0:0") == 0;
+}
+
+EXPORT int access(const char *path, int mode)
+{
+    return names_last_node(path) ? 0 : (int)syscall(SYS_faccessat, AT_FDCWD, path, mode);
+}
+
+EXPORT ssize_t readlink(const char *path, char *target, size_t size)
+{
+    if (!names_last_node(path))
+        return syscall(SYS_readlinkat, AT_FDCWD, path, target, size);
+    const int length = snprintf(target, size, "../%s/drm/renderD%td",
+                                last_opened->client->pci_address, 128 + (last_opened - nodes));
+    return (ssize_t)min_u64((size_t)length, size);
 }
 
 static int serve(struct node *node, unsigned request, void *argument)

@@ -31,11 +31,11 @@ static size_t describe_engines(struct drm_xe_query_engines *list)
     return sizeof *list + list->num_engines * sizeof *list->engines;
 }
 
-static size_t describe_regions(const struct node *node, struct drm_xe_query_mem_regions *list)
+static size_t describe_regions(struct node *node, struct drm_xe_query_mem_regions *list)
 {
     const struct card *card = node->card;
     const char *others = getenv("FAKE_OTHERS");
-    const uint64_t used = node->local_bytes + (others ? strtoull(others, NULL, 10) << 20 : 0);
+    const uint64_t used = node_used(node) + (others ? strtoull(others, NULL, 10) << 20 : 0);
     list->num_mem_regions = card->memory ? 2 : 1;
     list->mem_regions[0] =
         (struct drm_xe_mem_region){.min_page_size = 4096, .total_size = HOST_MEMORY};
@@ -93,7 +93,7 @@ static size_t describe_cycles(struct drm_xe_query_engine_cycles *cycles)
     return sizeof *cycles;
 }
 
-static size_t describe(const struct node *node, uint32_t subject, void *answer)
+static size_t describe(struct node *node, uint32_t subject, void *answer)
 {
     const struct card *card = node->card;
     switch (subject) {
@@ -116,7 +116,7 @@ static size_t describe(const struct node *node, uint32_t subject, void *answer)
     }
 }
 
-static int answer_query(const struct node *node, struct drm_xe_device_query *query)
+static int answer_query(struct node *node, struct drm_xe_device_query *query)
 {
     void *answer = need(calloc(1, 1024));
     const size_t length = describe(node, query->query, answer);
@@ -155,7 +155,8 @@ static int bind_one(struct node *node, uint32_t space, const struct drm_xe_vm_bi
         if (add_saturating(bind->obj_offset, bind->range) > buffer->size ||
             (buffer->is_local && all_bits % node->card->page))
             return EINVAL;
-        if (buffer->is_local && exceeds("FAKE_BINDABLE", bind->range))
+        if ((buffer->is_local && exceeds("FAKE_BINDABLE", bind->range)) ||
+            buffer_back(node, buffer))
             return ENOMEM;
         bytes = buffer_bytes(node, buffer) + bind->obj_offset;
     } else if (bind->op == DRM_XE_VM_BIND_OP_MAP_USERPTR) {
