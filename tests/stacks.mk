@@ -35,6 +35,18 @@ bench-stacks: all $(W)/bench $(W)/libwalk.so
 	@BUILD="$(BUILD)" tests/bench/stacks
 bench: $(if $(filter stacks,$(or $(PARTS),stacks)),bench-stacks)
 
+# Hosts that others wrote. As with real-setup, the programs can be built only after the script has run.
+.PHONY: hosts-setup host-programs
+$(REAL)/gpu.so: $(LINKED) $(COMMON)
+	$(TEST_LINK) -shared $(LOADER_LIBS)
+$(REAL)/fibers: $(call test_objects,real/hosts/fibers) $(LINKED) $(COMMON)
+	$(TEST_LINK) $(LOADER_LIBS)
+host-programs: $(REAL)/gpu.so $(REAL)/fibers
+hosts-setup: real-setup
+	@tests/real/setup-hosts $(REAL)
+	@$(MAKE) -s host-programs
+test-real: hosts-setup
+
 # The kernel's count of a card's memory
 $(REAL)/count: $(call test_objects,real/count) $(LINKED) $(COMMON)
 	$(TEST_LINK) $(LOADER_LIBS)
