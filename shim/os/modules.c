@@ -109,6 +109,17 @@ static bool find_segments(uintptr_t base, struct module *module)
     return readable_prove(&proof, base + header.e_phoff, header.e_phnum * sizeof(ElfW(Phdr)));
 }
 
+/* NULL also in the gaps between segments, where other memory can lie. */
+static const ElfW(Phdr) * segment_at(const struct module *module, uintptr_t address)
+{
+    const ElfW(Phdr) *end = module->segments + module->segment_count;
+    for (const ElfW(Phdr) *segment = module->segments; segment < end; segment++)
+        if (segment->p_type == PT_LOAD &&
+            address - module->bias - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    return NULL;
+}
+
 static void read_notes(const ElfW(Phdr) * segment, struct module *module)
 {
     const uintptr_t notes = module->bias + segment->p_vaddr;
@@ -174,7 +185,7 @@ bool module_find(const void *address, struct module *module)
     const bool is_found = entry.map &&
                           (describe(&entry, entry.fields.l_addr, &candidate) ||
                            describe(&entry, (uintptr_t)found.start, &candidate)) &&
-                          module_holds(&candidate, address);
+                          segment_at(&candidate, (uintptr_t)address);
     if (is_found)
         *module = candidate;
     return is_found;
@@ -199,14 +210,9 @@ uintptr_t module_segment(const struct module *module, uint32_t type)
 
 uintptr_t module_readable_end(const struct module *module, uintptr_t address)
 {
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        const uintptr_t start = module->bias + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_R) &&
-            address - start < segment->p_memsz)
-            return start + segment->p_memsz;
-    }
-    return address;
+    const ElfW(Phdr) *segment = segment_at(module, address);
+    return segment && (segment->p_flags & PF_R) ? module->bias + segment->p_vaddr + segment->p_memsz
+                                                : address;
 }
 
 /* Whatever is loaded later is listed after the dynamic linker itself. */
