@@ -31,7 +31,18 @@ walker-variant-%: variant-%
 	@[ ! -e $(BUILD)/$*/can-build ] || $(MAKE) -s BUILD=$(BUILD)/$* CFLAGS='$(VARIANT_$*)' LTO= walker-programs
 test-variants test-long: $(addprefix walker-variant-,asan tsan plain)
 
-bench-stacks: all $(W)/bench $(W)/libwalk.so
+# Programs for addr2line. The second has 40 MB of debug information, in copies of one unit.
+HOLDER_CXX = $(call show,CXX,$@) mkdir -p $(@D) && $(CXX) -std=c++17 -O2 -g -Wall -Wextra -Werror
+$(W)/holder: tests/stacks/holder.cpp $(LINKED) $(COMMON)
+	$(HOLDER_CXX) $(LTO) $^ $(SYSTEM_LIBS) $(LOADER_LIBS) -o $@
+$(W)/ballast.o: tests/stacks/ballast.cpp
+	$(HOLDER_CXX) -O0 -c $< -o $@
+$(W)/large_holder: tests/stacks/holder.cpp $(W)/ballast.o $(LINKED) $(COMMON)
+	$(HOLDER_CXX) $(LTO) $$(yes $(W)/ballast.o | head -n $$((40000000 / $$(size -A $(W)/ballast.o | \
+		awk '/^.debug_info/ { print $$2 }')))) $(filter-out %ballast.o,$^) $(SYSTEM_LIBS) $(LOADER_LIBS) -o $@
+test-programs: $(if $(shell command -v $(CXX)),$(W)/holder)
+
+bench-stacks: all $(W)/large_holder $(W)/bench $(W)/libwalk.so
 	@BUILD="$(BUILD)" tests/bench/stacks
 bench: $(if $(filter stacks,$(or $(PARTS),stacks)),bench-stacks)
 

@@ -1,122 +1,81 @@
 #include "analysis/symbols.h"
 
-#include "analysis/cards.h"
+#include "analysis/addr2line.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
 #include "analysis/stacks.h"
 #include "base/elf_file.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "base/subprocess.h"
-#include "log/lines.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 enum {
-    BATCH = 2000,
     MOST_INLINED = 4,
-    FIXED_ARGUMENTS = 3,
-    NOT_FOUND = 127
+    LARGE_BINARY = 4 << 20 /* from here on, LLVM's addr2line makes up for its slow start */
+};
+
+/* What a stack's names are wanted for. */
+enum purpose {
+    FOR_NOTHING,
+    FOR_HOLDERS,
+    FOR_FINDINGS
 };
 
 /* One return address, however many stacks hold it. */
 struct address {
     struct frame logged;
+    enum purpose purpose;
     bool looked_up;
     size_t count; /* of places, innermost first, where functions were inlined */
     struct frame places[MOST_INLINED];
 };
 
+/* Addresses of one binary. */
 struct batch {
-    struct address *addresses[BATCH];
+    struct address *addresses[ADDR2LINE_MOST];
     size_t count;
-    bool trusts_names;
+    bool trusts_names, is_for_findings;
 };
 
-/* No shell is involved: a module's path comes from a log, and may hold anything. */
-static _Noreturn void become_addr2line(const struct batch *batch)
+static void add_place(struct report *report, struct address *address,
+                      const struct source_place *found, bool trusts_names)
 {
-    char *arguments[FIXED_ARGUMENTS + BATCH + 1] = {
-        must_copy("addr2line"), must_copy("-aCfi"),
-        must_format("--exe=%s", batch->addresses[0]->logged.module)};
-    /* A frame is a return address; the call is just before it. */
-    for (size_t i = 0; i < batch->count; i++)
-        arguments[FIXED_ARGUMENTS + i] =
-            must_format("0x%" PRIx64, batch->addresses[i]->logged.offset - 1);
-    unsetenv("LD_PRELOAD");
-    unsetenv("DEBUGINFOD_URLS"); /* or it may wait on the network */
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-    execvp(arguments[0], arguments);
-    _exit(NOT_FOUND);
-}
-
-/* "/src/build/../t.c" becomes "/src/t.c", by its text alone: the folders may be gone by now. */
-static void tidy_path(char *path)
-{
-    char *kept = path + (*path == '/');
-    char *end = kept;
-    for (const char *part = end; *part;) {
-        const size_t length = strcspn(part, "/") + (strchr(part, '/') != NULL);
-        if (starts_with(part, "../") && end > kept) {
-            for (end--; end > kept && end[-1] != '/';)
-                end--;
-        } else if (*part != '/' && !starts_with(part, "./")) {
-            const bool leads_up = starts_with(part, "../");
-            end = (char *)memmove(end, part, length) + length;
-            kept = leads_up ? end : kept;
-        }
-        part += length;
-    }
-    *end = '\0';
-}
-
-static void add_place(struct report *report, struct address *address, const char *function,
-                      char *location, bool trusts_names)
-{
-    char *colon = strrchr(location, ':');
-    struct frame place = address->logged;
-    place.line = colon ? strtoull(colon + 1, NULL, 10) : 0;
-    if (colon && place.line) {
-        *colon = '\0';
-        tidy_path(location);
-        place.file = report_intern(report, location);
-    }
     /* In a stripped binary addr2line names the nearest exported function, however far that is. */
-    if (strcmp(function, "??") == 0 || (!place.line && !trusts_names))
+    if (strcmp(found->function, "??") == 0 || (!found->line && !trusts_names))
         return;
-    place.function = report_intern(report, function);
+    struct frame place = address->logged;
+    place.function = report_intern(report, found->function);
+    place.line = found->line;
+    if (found->line)
+        place.file = report_intern(report, found->file);
     address->count -= address->count == MOST_INLINED; /* the outermost always stays */
     address->places[address->count++] = place;
 }
 
-/* Each address is echoed, then followed by a function and a location for each inlined level. */
 static void resolve_batch(struct report *report, const struct batch *batch)
 {
-    FILE *output;
-    const pid_t child = fork_with_output(&output);
-    if (child == 0)
-        become_addr2line(batch);
-    if (child < 0)
-        return;
-    struct lines lines = {.stream = output};
-    size_t seen = 0;
-    for (char *line; (line = lines_next(&lines));) {
-        AUTO_FREE char *function = must_copy(line);
-        if (starts_with(function, "0x"))
-            seen++;
-        else if ((line = lines_next(&lines)) && seen && seen <= batch->count)
-            add_place(report, batch->addresses[seen - 1], function, line, batch->trusts_names);
+    const char *binary = batch->addresses[0]->logged.module;
+    uint64_t calls[ADDR2LINE_MOST];
+    for (size_t i = 0; i < batch->count; i++)
+        calls[i] = batch->addresses[i]->logged.offset - 1; /* just before the return address */
+
+    struct source_places places = {0};
+    struct stat status;
+    if (!batch->is_for_findings && batch->trusts_names && stat(binary, &status) == 0 &&
+        status.st_size >= LARGE_BINARY)
+        places = addr2line_ask(ADDR2LINE_OF_LLVM, binary, calls, batch->count);
+    if (!places.is_whole) {
+        source_places_clear(&places);
+        places = addr2line_ask(ADDR2LINE_OF_GNU, binary, calls, batch->count);
+        report->lacks_addr2line |= places.lacks_program;
     }
-    lines_close(&lines);
-    (void)fclose(output);
-    int status = 0;
-    waitpid(child, &status, 0);
-    report->lacks_addr2line |= status == W_EXITCODE(NOT_FOUND, 0);
+    for (size_t i = 0; i < places.count; i++)
+        add_place(report, batch->addresses[places.items[i].address], &places.items[i],
+                  batch->trusts_names);
+    source_places_clear(&places);
 }
 
 static void resolve_all(struct report *report, const struct map *addresses)
@@ -125,14 +84,16 @@ static void resolve_all(struct report *report, const struct map *addresses)
         const struct frame *frame = &first->logged;
         struct elf_file elf;
         /* A binary that has been rebuilt since the run would give confident, wrong lines. */
-        if (first->looked_up || !elf_file_read(frame->module, &elf) ||
+        if (first->looked_up || !first->purpose || !elf_file_read(frame->module, &elf) ||
             (*frame->build_id && strcmp(frame->build_id, elf.build_id.hex) != 0))
             continue;
         struct batch batch = {.trusts_names = elf.has_symbol_table};
-        for (struct address *other = first; other && batch.count < BATCH; other = map_next(other)) {
-            if (other->logged.module == frame->module &&
+        for (struct address *other = first; other && batch.count < ADDR2LINE_MOST;
+             other = map_next(other)) {
+            if (other->purpose && other->logged.module == frame->module &&
                 other->logged.build_id == frame->build_id) {
                 other->looked_up = true;
+                batch.is_for_findings |= other->purpose == FOR_FINDINGS;
                 batch.addresses[batch.count++] = other;
             }
         }
@@ -141,7 +102,7 @@ static void resolve_all(struct report *report, const struct map *addresses)
     }
 }
 
-static const struct address *address_of(struct map *addresses, const struct frame *frame)
+static struct address *address_of(struct map *addresses, const struct frame *frame)
 {
     const uint64_t key[] = {frame->offset, (uintptr_t)frame->module, (uintptr_t)frame->build_id};
     struct address *address =
@@ -150,12 +111,21 @@ static const struct address *address_of(struct map *addresses, const struct fram
     return address;
 }
 
+/* Python's frames come with their lines. libc holds no memory, and where its debug information is
+ * installed, reading that takes longer than all the rest. */
+static bool needs_lookup(const struct frame *frame, enum purpose purpose)
+{
+    return !frame->line && (purpose == FOR_FINDINGS || !frame_is_system(frame));
+}
+
 /* Each frame becomes its places, or stays as it is where none is known. */
-static void expand(struct map *addresses, struct frames *stack)
+static void expand(struct map *addresses, struct frames *stack, enum purpose purpose)
 {
     struct frames named = {0};
     for (size_t i = 0; i < stack->count; i++) {
-        const struct address *address = address_of(addresses, &stack->items[i]);
+        struct address *address = address_of(addresses, &stack->items[i]);
+        if (purpose > address->purpose && needs_lookup(&stack->items[i], purpose))
+            address->purpose = purpose;
         for (size_t place = 0; place < max_u64(address->count, 1); place++) {
             APPEND(named.items, named.count) =
                 address->count ? address->places[place] : stack->items[i];
@@ -168,14 +138,17 @@ static void expand(struct map *addresses, struct frames *stack)
 static void expand_all(struct report *report, struct map *addresses)
 {
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group)) {
-        expand(addresses, &group->at.stack);
-        expand(addresses, &group->query_stack);
+        if (group->at.is_shown) {
+            expand(addresses, &group->at.stack, FOR_FINDINGS);
+            expand(addresses, &group->query_stack, FOR_FINDINGS);
+        }
     }
     for (struct kept_stack *kept = map_first(&report->stacks); kept; kept = map_next(kept))
         if (kept->is_shown)
-            expand(addresses, &kept->frames);
+            expand(addresses, &kept->frames, FOR_HOLDERS);
     for (struct place *place = map_first(&report->fix_map); place; place = map_next(place))
-        expand(addresses, &place->stack);
+        if (place->is_shown)
+            expand(addresses, &place->stack, FOR_FINDINGS);
 }
 
 static const char *why_unnamed(struct report *report, struct map *addresses,
@@ -192,24 +165,14 @@ static const char *why_unnamed(struct report *report, struct map *addresses,
     return report_intern(report, why);
 }
 
-static void mark_shown(const struct report *report)
-{
-    cards_show_stacks(report);
-    for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
-        stacks_show_paths(group->finding.paths, PATHS_LISTED);
-    for (size_t i = 0; i < report->process_count; i++)
-        for (size_t kind = 0; kind < CLUE_KIND_COUNT && report->processes[i].is_of_failure; kind++)
-            stacks_show(report->processes[i].clues[kind].stack);
-}
-
 void symbols_resolve(struct report *report)
 {
-    mark_shown(report);
     struct map addresses = {0};
     expand_all(report, &addresses); /* which only collects them, as none has a place yet */
     resolve_all(report, &addresses);
     for (struct group *group = map_first(&report->group_map); group; group = map_next(group))
-        group->why_unnamed = why_unnamed(report, &addresses, group);
+        if (group->at.is_shown)
+            group->why_unnamed = why_unnamed(report, &addresses, group);
     expand_all(report, &addresses);
     map_clear(&addresses, NULL);
 }

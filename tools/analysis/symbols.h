@@ -3,5 +3,5 @@
 
 #include "analysis/report.h"
 
-/* Call once, after the last log. */
+/* Call once, after shown_mark. Only the stacks that it has marked are looked up. */
 void symbols_resolve(struct report *report);
