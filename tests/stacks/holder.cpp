@@ -49,12 +49,20 @@ inline void make_cache()
     __asm__ volatile("");
 }
 
-// gcc moves the rare branch to a symbol of its own, make_grid.cold.
+// gcc moves the rare branch of these two to a symbol of its own, such as make_grid.cold.
 extern "C" __attribute__((noinline)) void make_grid(int count)
 {
     if (count > 0) {
         be_rare();
         HOLD(700);
+    }
+}
+
+__attribute__((noinline)) void make_mesh(int count)
+{
+    if (count > 0) {
+        be_rare();
+        HOLD(600);
     }
 }
 
@@ -65,5 +73,6 @@ int main(int argc, char **argv)
     model::Layers<int>().load({});
     model::make_cache();
     make_grid(argc);
+    make_mesh(argc);
     return argc > 1 && gpu_cycle(5 << 20) == 0;
 }

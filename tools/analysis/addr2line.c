@@ -116,11 +116,21 @@ static bool demangle(struct source_place *places, size_t count)
     return is_done;
 }
 
+/* LLVM's always gives the symbol, such as "take.part.0". GNU's gives the name in the debug
+ * information, "take", in C and for a C++ function that other units can call. */
+static bool gnu_drops_suffix(const struct source_place *place)
+{
+    const char *name = place->function;
+    const char *extension = strrchr(place->file, '.');
+    if (!starts_with(name, "_Z"))
+        return place->line && extension && strcmp(extension, ".c") == 0;
+    return place->line && !starts_with(name, "_ZL") && !strstr(name, "_GLOBAL__N");
+}
+
 static bool name_as_gnu_does(struct source_places *places)
 {
-    /* Where GNU's has "take" from the debug information, LLVM's has the symbol "take.part.0". */
     for (size_t i = 0; i < places->count; i++)
-        if (places->items[i].line)
+        if (gnu_drops_suffix(&places->items[i]))
             places->items[i].function[strcspn(places->items[i].function, ".")] = '\0';
     for (size_t i = 0; i < places->count; i += NAMES_AT_ONCE)
         if (!demangle(places->items + i, min_u64(NAMES_AT_ONCE, places->count - i)))
