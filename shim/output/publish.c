@@ -1,5 +1,6 @@
 /* Decides what is printed and what is logged, and counts what repeats. */
 #include "output/publish.h"
+#include "common/contract/test_name.h"
 #include "common/finding/wording.h"
 #include "os/process.h"
 #include "os/stack.h"
@@ -8,6 +9,8 @@
 #include "output/output_lock.h"
 #include "output/record.h"
 #include "output/tally.h"
+
+#define LONGEST_TEST 1024
 
 void publish_driver(uint32_t version, zel_version_t loader)
 {
@@ -99,16 +102,28 @@ void publish_call(const struct step *step)
         console_call(step);
 }
 
+/* Hold the output lock. One record goes to both logs, and an audit never has arguments. */
+static void put_test(struct text *test)
+{
+    static char bytes[LONGEST_TEST];
+    struct text given = text_over(bytes, sizeof bytes);
+    process_put_test(&given);
+    if (config_now()->logs_arguments && !config_now()->audit[0])
+        text_puts(test, given.data);
+    else
+        test_name_put(test, given.data, given.length);
+}
+
 void publish_finding(const struct finding *finding, const void *stack)
 {
     static char message_bytes[8192];
-    static char test_bytes[1024];
+    static char test_bytes[LONGEST_TEST];
     const struct worded_finding worded = {finding, stack_frames(stack),
                                           stack_frames(finding->query_stack), message_bytes,
                                           test_bytes};
     output_lock();
     struct text test = text_over(test_bytes, sizeof test_bytes);
-    process_put_test(&test);
+    put_test(&test);
     uint64_t kind = hash_string(finding->call, finding->accessor ? finding->accessor : "");
     kind = hash_number(hash_number(hash_number(kind, finding->rule), finding->cause),
                        finding->severity);

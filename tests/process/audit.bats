@@ -112,6 +112,9 @@ set_up_site() {
     same "$(report_of '[.processes, .complete]' own) $(stat -c %a site/* | uniq)" "[2,true] 640"
     has "$(cat own/*)" "cycle 5M"
     lacks "$(cat site/*)" "cycle 5M"
+    PYTEST_CURRENT_TEST='t.py::a[http://ann:hunter2@db] (call)' ZEALIGN_LOG=own preloaded "$T/play" "create p 100G"
+    has "$(cat site/*)" "t.py::a[hash-"
+    lacks "$(cat site/*)" hunter2
 }
 
 @test "trials, probes and the simulator stay out of the audit" {
@@ -281,4 +284,8 @@ long_ago() {
     DEEP_BIND=hidden.so run -0 preloaded "$T/plugin_host" "$T/play.so" "query 4M" ./hidden.so "cycle 5M"
     has "$output" "cycle SUCCESS"
     same "$(report_of '[.calls, .programs[0].needs_fix, .fix_can_be_retired]' site)" '[1,"maybe",false]'
+    rm site/*
+    DEEP_BIND=hidden.so run -0 preloaded "$T/plugin_host" "$T/play.so" "" ./hidden.so "cycle 5M"
+    has "$output" "cycle SUCCESS"
+    same "$(report_of '[.calls, .programs[0].needs_fix]' site)" '[0,"maybe"]'
 }

@@ -101,6 +101,9 @@ END
 
 @test "a test's parameters are hashed unless they are short plain words, and older lines still match" {
     name='t.py::test_db[postgres://ann:hunter2@db #1]'
+    PYTEST_CURRENT_TEST="$name (call)" play "create p 5M"
+    lacks "$(cat logs/*)$stderr" hunter2
+    same "$(logged finding .test)" "t.py::test_db[hash-bb2bd41d]"
     PYTEST_CURRENT_TEST="$name (call)" ZEALIGN_ARGUMENTS=1 play "create p 5M"
     for format in "${FORMATS[@]}"; do
         run "$ZEALIGN" report --format "$format" logs
