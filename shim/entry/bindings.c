@@ -40,6 +40,20 @@ static struct binding *find(uintptr_t key)
     return NULL;
 }
 
+struct binding *binding_with(enum route_kind route, enum symbol symbol, const void *function)
+{
+    struct binding *binding = bindings;
+    state_lock();
+    while (binding < bindings + SLOT_COUNT &&
+           !(binding->key && (binding->key & ROUTE_TABLES) == route &&
+             loader_symbol(&binding->loader, symbol) == function))
+        binding++;
+    if (binding < bindings + SLOT_COUNT)
+        binding->uses++;
+    state_unlock();
+    return binding < bindings + SLOT_COUNT ? binding : NULL;
+}
+
 struct binding *binding_for(enum route_kind route, const void *function,
                             const struct loader *functions)
 {

@@ -23,6 +23,10 @@ struct binding {
 extern struct binding bindings[SLOT_COUNT];
 extern void *const slot_wrappers[SLOT_COUNT][SYMBOL_COUNT];
 
+/* The slot that has `function` for this symbol already; NULL if none has. This spares a loader that
+ * is asked for all its functions from being bound again for each. */
+struct binding *binding_with(enum route_kind route, enum symbol symbol, const void *function);
+
 /* The slot for the library that holds `function`; whatever it lacks is taken from `functions`.
  * NULL, with a warning, when all are in use. Calls into the dynamic linker. */
 struct binding *binding_for(enum route_kind route, const void *function,

@@ -15,11 +15,28 @@ void dlsym_saw_sycl_adapter(void)
                     "and are neither seen nor fixed; unset it");
 }
 
-static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)
+static bool is_in_program(const void *address)
 {
+    struct module module;
+    return module_find(address, &module) && !module.path[0];
+}
+
+/* For a function that is not in a slot yet. NULL unless it lies in a library that we wrap. */
+static struct binding *bind_library(void *handle, enum symbol symbol, const void *function)
+{
+    if (is_in_program(function) ||
+        (symbols[symbol].library == LIBRARY_LOADER && !lookup_is_in_loader(handle, function)))
+        return NULL;
     struct loader siblings = {{NULL}};
     lookup_fill(handle, symbols[symbol].library, &siblings);
-    struct binding *binding = binding_for(ROUTE_NAMES, function, &siblings);
+    return binding_for(ROUTE_NAMES, function, &siblings);
+}
+
+static struct route route_to_wrapper(void *handle, enum symbol symbol, const void *function)
+{
+    struct binding *binding = binding_with(ROUTE_NAMES, symbol, function);
+    if (!binding)
+        binding = bind_library(handle, symbol, function);
     if (!binding)
         return (struct route){.jump = lookup_next_dlsym()};
 
@@ -44,12 +61,6 @@ static bool exists_without_us(void *handle, enum symbol symbol, const void *call
     return exists;
 }
 
-static bool is_in_program(const void *address)
-{
-    struct module module;
-    return module_find(address, &module) && !module.path[0];
-}
-
 struct route dlsym_route_wrapped(void *handle, enum symbol symbol, const void *caller)
 {
     KEEP_ERRNO;
@@ -66,8 +77,7 @@ struct route dlsym_route_wrapped(void *handle, enum symbol symbol, const void *c
         (void)lookup_plain(RTLD_NEXT, symbols[symbol].name); /* for its message in dlerror */
         return (struct route){.answer = NULL};
     }
-    if (!function || handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_in_program(function) ||
-        (symbols[symbol].library == LIBRARY_LOADER && !lookup_is_in_loader(handle, function)))
+    if (!function || handle == RTLD_DEFAULT || handle == RTLD_NEXT)
         return onward;
     return route_to_wrapper(handle, symbol, function);
 }

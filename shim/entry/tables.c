@@ -51,7 +51,9 @@ ze_result_t tables_get(const struct loader *loader, enum symbol getter, ze_api_v
     /* No table of ours has this one, and the exported function may never have been initialised. */
     struct loader usable = *loader;
     usable.real[SYMBOL_zeDriverGetDefaultContext] = NULL;
-    struct binding *binding = binding_for(ROUTE_TABLES, witness, &usable);
+    struct binding *binding = binding_with(ROUTE_TABLES, SYMBOL_zelLoaderGetVersions, witness);
+    if (!binding)
+        binding = binding_for(ROUTE_TABLES, witness, &usable);
     for (size_t i = 0; binding && i < COUNT_OF(entries); i++) {
         if (entries[i].getter != getter || (uint32_t)version < entries[i].since)
             continue;
