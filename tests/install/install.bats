@@ -123,7 +123,9 @@ check_module() {
     export MODULEPATH=$PWD/site HOME=$PWD USER=someone
     eval "$("$@" bash load zealign)"
     run -0 "$BUILD/graph_pool"
-    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=fit is")" "1 1"
+    same "$(count "$output" "^zealign") $(count "$output" "ZEALIGN_FIX=grow is")" "1 1"
+    ZEALIGN_LOG=logs run -0 "$T/play" "hold device 1G"
+    [ ! -e logs ]
     eval "$("$@" bash unload zealign)"
     same "$(env | grep -E '^(ZEALIGN|LD_PRELOAD=.)')" ""
 
@@ -138,10 +140,10 @@ check_module() {
     same "$ZEALIGN_FIX" auto
 
     # So does one that happens to be the module's.
-    export ZEALIGN_FIX=fit
+    export ZEALIGN_FIX=grow
     eval "$("$@" bash load zealign)"
     eval "$("$@" bash unload zealign)"
-    same "$(env | grep ^ZEALIGN)" ZEALIGN_FIX=fit
+    same "$(env | grep ^ZEALIGN)" ZEALIGN_FIX=grow
     unset ZEALIGN_FIX
 
     echo "ZEALIGN_FIX = fit" >lib/zealign.conf

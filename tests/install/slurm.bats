@@ -98,6 +98,28 @@ END
     for step in "tar -xf" "install -d" "task-prolog"; do (umask 077 && follow "$step"); done
     start_slurm
 
+    # At first the site only audits, and a job without virtual memory leaves no trace.
+    printf '%s\n' '#!/bin/sh' "$(sed -n 2p work/job)" "$SITE/gpu/play 'hold device 1G'" >work/ordinary
+    as daemon bash -c "eval \"\$($lmod bash load zealign)\" && sbatch -o ordinary-out ordinary"
+    drain
+    same "$(cat work/ordinary-out)$(ls "$AUDIT")" "alloc SUCCESS"
+    audited=$(submit daemon "$lmod")
+    drain
+    has "$(cat "work/out-$audited")" "cycle UNSUPPORTED_SIZE"
+    has "$(follow "report --since")" "Still needs the fix: $SITE/gpu/play"
+    rm "work/out-$audited" "$AUDIT"/*
+    follow 'nZEALIGN_FIX=grow'
+
+    # A job with a pool is told what to set, and then passes.
+    sed 's/"cycle 5M"/"reserve r 64M; create p 3M; create q 3M; map r 3M p; map r+3M 3M q"/' work/job >work/pool
+    run as daemon bash -c "eval \"\$($lmod bash load zealign)\" && sh pool"
+    has "$output" "Run with ZEALIGN_FIX=fit"
+    has "$(follow "report --since")" "Still needs the fix: $SITE/gpu/play"
+    sed -i "1a $(grep '^export ZEALIGN_FIX' "$ROOT/docs/sites.md")" work/pool
+    run -0 as daemon bash -c "eval \"\$($lmod bash load zealign)\" && sh pool"
+    same "$(count "$output" '^map SUCCESS')" 2
+    rm "$AUDIT"/*
+
     first=$(submit daemon "$lmod")
     second=$(submit nobody "$modules" --array=3)
     bare=$(as nobody sbatch --parsable -o out-%j --export=NONE job)
@@ -125,12 +147,18 @@ END
     follow "-mtime"
     same "$(find "$AUDIT" -type f | wc -l)" 3
 
-    # An upgrade, again and again, while a job starts one process after another.
+    # An upgrade and the way back, again and again, while a job starts one process after another.
     printf '%s\n' '#!/bin/sh' 'touch started' \
         'until [ -e stop ]; do /bin/true || echo "status $?"; n=$((n + 1)); done; echo "$n starts"' >work/starter
     starter=$(as daemon bash -c "eval \"\$($lmod bash load zealign)\" && sbatch --parsable -o starts-%j starter")
     timeout 60 sh -c 'until [ -e work/started ]; do sleep 0.1; done'
-    for _ in {1..100}; do follow "tar -xf"; done
+    earlier=$(follow "--version" | cut -d: -f1)
+    for _ in {1..50}; do
+        follow "tar -xf"
+        [ ! "$earlier/lib/libzealign.so" -ef "$PREFIX/lib/libzealign.so" ]
+        EARLIER=$earlier follow EARLIER\"
+    done
+    [ "$earlier/lib/libzealign.so" -ef "$PREFIX/lib/libzealign.so" ]
     touch work/stop
     drain
     [[ $(cat "work/starts-$starter") =~ ^[0-9]{3,}\ starts$ ]]
@@ -138,7 +166,7 @@ END
     queued=$(submit daemon "$lmod" --hold)
     chosen=$(submit daemon "$modules" --hold --export=ALL,ZEALIGN_FIX=grow)
     printf 'export ZEALIGN_FIX="fit"' >>"$PREFIX/lib/zealign.conf"
-    follow "ZEALIGN_FIX=off"
+    follow 'nZEALIGN_FIX=off'
     outliving=$(as nobody "$PREFIX/bin/zealign" run --fix -- sbatch --parsable --hold -o out-%j job)
     follow 'rm "$MODULES'
     inside scontrol release "$queued,$chosen,$outliving"
