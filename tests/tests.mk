@@ -164,9 +164,10 @@ $(T)/bench_%: $(BUILD)/obj/tests/bench/%.o $(LINKED) $(COMMON)
 	$(TEST_LINK) $(LOADER_LIBS)
 $(REAL)/bench_graph: tests/bench/graph.cpp
 	$(call sycl_compile,2025.3.2) -O2
-bench: all real-setup $(T)/play $(addprefix $(T)/bench_,calls scale measure paths)
+bench: all real-setup $(T)/play $(addprefix $(T)/bench_,calls scale measure paths wall rotate)
 	@[ ! -e $(REAL)/graph ] || $(MAKE) -s $(REAL)/bench_graph
-	@export BUILD="$(BUILD)" CC="$(CC)"; missed=0; tests/bench/run $(PARTS) || missed=1; \
+	@export BUILD="$(BUILD)" CC="$(CC)"; missed=0; tests/bench/cost $(PARTS) || missed=1; \
+		tests/bench/run $(PARTS) || missed=1; \
 		$(if $(filter memory,$(or $(PARTS),memory)),tests/bench/memory || missed=1;) exit $$missed
 
 FUZZ_RUNS ?= 60000

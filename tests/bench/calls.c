@@ -1,4 +1,4 @@
-/* bench_calls cycle|allocate|allocate-large|allocate-among-maps|getenv BATCH: nanoseconds for one
+/* bench_calls cycle|allocate[-large|-traced|-among-maps]|grow|getenv BATCH: nanoseconds for one
  * operation through the library, and past it. The two ways take turns, and each figure is the
  * median of many batches. */
 #include "bare.h"
@@ -27,6 +27,13 @@ static void allocate(size_t round)
     MUST(api.zeMemAllocDevice(gpu.context, &desc, (round % kinds + 1) * unit, 0, gpu.device,
                               &address));
     MUST(api.zeMemFree(gpu.context, address));
+}
+
+static void keep(size_t round)
+{
+    const ze_device_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    MUST(api.zeMemAllocDevice(gpu.context, &desc, (round % kinds + 1) * 4 * KIB, 0, gpu.device,
+                              &(void *){NULL}));
 }
 
 /* Then each zeMemFree has a ledger to look through. */
@@ -61,12 +68,21 @@ static void make_environment(void)
     }
 }
 
-static double time_batch(void (*operation)(size_t round), size_t size)
+__attribute__((noinline)) static double time_batch(void (*operation)(size_t round), size_t size)
 {
     const double start = now_ns();
     for (size_t round = 0; round < size; round++)
         operation(round);
     return (now_ns() - start) / (double)size;
+}
+
+/* With main, libc and the operation itself, six of these make a stack of 12 frames. */
+__attribute__((noinline)) static double time_deeper(unsigned depth, /* NOLINT(misc-no-recursion) */
+                                                    void (*operation)(size_t round), size_t size)
+{
+    const volatile double time =
+        depth ? time_deeper(depth - 1, operation, size) : time_batch(operation, size);
+    return time;
 }
 
 int main(int argc, char **argv)
@@ -75,11 +91,13 @@ int main(int argc, char **argv)
     gpu_open(0);
     if (strcmp(argv[1], "allocate-among-maps") == 0)
         make_maps(1000);
-    if (strcmp(argv[1], "allocate-large") == 0) {
-        unit = 64 * MIB;
+    if (strcmp(argv[1], "allocate-large") == 0 || strcmp(argv[1], "allocate-traced") == 0) {
+        unit = strcmp(argv[1], "allocate-large") == 0 ? 64 * MIB : 200 * MIB;
         kinds = 1;
     }
-    void (*operation)(size_t round) = strcmp(argv[1], "cycle") == 0 ? cycle : allocate;
+    void (*operation)(size_t round) = strcmp(argv[1], "cycle") == 0  ? cycle
+                                      : strcmp(argv[1], "grow") == 0 ? keep
+                                                                     : allocate;
     if (strcmp(argv[1], "getenv") == 0) {
         make_environment();
         operation = get_variable;
@@ -91,7 +109,7 @@ int main(int argc, char **argv)
         for (size_t way = 0; way < 2; way++) {
             api = apis[way];
             look_up = getenvs[way];
-            times[way][batch] = time_batch(operation, strtoul(argv[2], NULL, 10));
+            times[way][batch] = time_deeper(5, operation, strtoul(argv[2], NULL, 10));
         }
     }
     printf("%.1f %.1f\n", median(times[0], BATCHES), median(times[1], BATCHES));

@@ -1,5 +1,6 @@
 // bench_graph ROUNDS: microseconds to build, finalize and drop a graph of 100 async_mallocs, at
-// best. Its sizes are legal under either rounding, so that the old graph pool passes too.
+// best and the first time. Its sizes are legal under either rounding, so that the old graph pool
+// passes too.
 #include <sycl/ext/oneapi/experimental/async_alloc/async_alloc.hpp>
 #include <sycl/sycl.hpp>
 
@@ -33,12 +34,14 @@ int main(int argc, char **argv)
 try {
     sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     std::chrono::duration<double, std::micro> best = std::chrono::hours(1);
+    decltype(best) first{};
     for (int left = argc > 1 ? std::stoi(argv[1]) : 1; left > 0; left--) {
         const auto start = std::chrono::steady_clock::now();
         one_graph(queue);
         best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+        first = first.count() > 0 ? first : best;
     }
-    std::printf("%.0f\n", best.count());
+    std::printf("%.0f %.0f\n", best.count(), first.count());
     return 0;
 } catch (const std::exception &error) {
     (void)std::fprintf(stderr, "failed: %s\n", error.what());
