@@ -1,5 +1,6 @@
 /* The last records of a process that ends normally. */
 #include "live/clues.h"
+#include "live/progress.h"
 #include "live/session.h"
 #include "live/state.h"
 #include "live/statements.h"
@@ -20,4 +21,5 @@ __attribute__((destructor)) static void at_exit(void)
     clues_log_latest();
     const struct totals totals = statements_write_last();
     publish_end(session_exit_status(), state.last_seq, &totals);
+    progress_write_at_very_end();
 }

@@ -28,7 +28,7 @@ static struct logged_account *logged_of(const struct account *account)
     const bool is_hosts = account->key.start == ACCOUNT_HOST;
     const bool is_in_use =
         account->has_card || (is_hosts && (account->peak || account->is_refusing));
-    if (!config_now()->has_log || account->whole || !is_in_use)
+    if (account->whole || !is_in_use)
         return NULL;
     struct logged_account *logged = interval_at(&this_process.logged_accounts, account->key.start);
     return logged ? logged
@@ -87,9 +87,10 @@ static bool needs_record(const struct account *account, const struct logged_acco
         return account->bytes < logged->bytes - logged->bytes / 16;
     if (change <= notable)
         return false;
+    const bool is_detailed = config_now()->record == DETAIL_CALLS || *config_now()->index;
     const bool leaves_peak = logged->bytes == logged->peak;
     return (leaves_peak && logged->count < MOST_FOR_FAILURES) ||
-           (config_now()->record == DETAIL_CALLS && pace_allows_record(logged));
+           (is_detailed && pace_allows_record(logged));
 }
 
 static struct statement *take_if_due(struct account *account, struct statement *list)
@@ -105,12 +106,14 @@ static struct statement *take_if_due(struct account *account, struct statement *
 
 struct statement *statements_take(struct account *account)
 {
-    return account ? take_if_due(account_whole(account), NULL) : NULL;
+    return account && config_now()->has_log ? take_if_due(account_whole(account), NULL) : NULL;
 }
 
 struct statement *statements_take_all(void)
 {
     struct statement *list = NULL;
+    if (!config_now()->has_log)
+        return NULL;
     INTERVAL_FOR_ALL (struct account, account, &state.ledger.accounts.by_key)
         list = take_if_due(account, list);
     return list;
@@ -137,7 +140,7 @@ struct totals statements_write_last(void)
     struct statement *list = NULL;
     state_lock();
     INTERVAL_FOR_ALL (struct account, account, &state.ledger.accounts.by_key) {
-        struct logged_account *logged = logged_of(account);
+        struct logged_account *logged = config_now()->has_log ? logged_of(account) : NULL;
         list = logged ? take(account, logged, list) : list;
     }
     const struct totals totals = state.ledger.totals;

@@ -7,6 +7,7 @@
 #include "live/clues.h"
 #include "live/contexts.h"
 #include "live/findings.h"
+#include "live/progress.h"
 #include "live/session.h"
 #include "live/state.h"
 #include "live/statements.h"
@@ -231,13 +232,15 @@ HOT SHARED ze_result_t watch_end(struct watch *watch)
     settle_end(&state.ledger, step);
     judge_after(review);
     const bool changes_accounts = call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS);
-    struct statement *statements =
-        changes_accounts && config_now()->has_log ? statements_take_all() : NULL;
+    struct statement *statements = changes_accounts ? statements_take_all() : NULL;
+    struct progress progress;
+    progress_take(&progress);
     state_unlock();
 
     if (step_is_resized(step))
         state.has_padding = true;
     publish_call(step);
+    progress_write(&progress);
     statements_write(statements);
     if (step->call.hint && step_passed(step) && step->call.address != step->call.hint)
         clues_note((struct clue){CLUE_HINT_MISSED, CALL_RESERVE, ZE_RESULT_SUCCESS});

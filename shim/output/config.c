@@ -89,7 +89,10 @@ static void build(struct config *config, const struct config *earlier,
     config->logs_arguments = choose(SETTING_ARGUMENTS, false);
     config->print =
         (enum detail)choose(SETTING_PRINT, is_discreet ? DETAIL_FINDINGS : DETAIL_CALLS);
-    config->record = (enum detail)choose(SETTING_RECORD, DETAIL_CALLS);
+    /* A log that is only in a run's index is read once, for the summary, and then removed. */
+    const bool is_for_summary = *config->index && !*config->log;
+    config->record =
+        (enum detail)choose(SETTING_RECORD, is_for_summary ? DETAIL_FINDINGS : DETAIL_CALLS);
     config->fix = choose_fix(circumstances.is_switched);
     /* An account that missed some allocations, or some frees, would be wrong. */
     config->watched = earlier->stage == STAGE_IDLE ? watched : earlier->watched;

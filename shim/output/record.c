@@ -356,6 +356,17 @@ void record_count(uint64_t number, uint64_t count, uint64_t added_bytes)
     close_record(&text);
 }
 
+void record_progress(const struct progress *progress)
+{
+    struct text text = open_record(RECORD_progress);
+    json_number(&text, KEY(calls), progress->calls);
+    json_optional_number(&text, KEY(held_reserved), progress->held.reserved_bytes);
+    json_optional_number(&text, KEY(held_physical), progress->held.physical_bytes);
+    json_optional_number(&text, KEY(held_maps), progress->held.maps);
+    put_totals(&text, &progress->totals);
+    close_record(&text);
+}
+
 void record_end(int status, uint64_t calls, const struct totals *totals)
 {
     struct text text = open_record(RECORD_end);

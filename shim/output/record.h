@@ -21,6 +21,7 @@ void record_memory(const struct statement *statement, const uint32_t path_number
 __attribute__((noinline)) void record_call(const struct step *step, uint64_t number);
 void record_finding(const struct worded_finding *worded, uint64_t number,
                     const uint32_t path_numbers[PATHS_LISTED]);
+COLD void record_progress(const struct progress *progress);
 void record_clue(struct clue clue, const struct frames *stack);
 
 /* The first of their kind at a call stack, and then how many more there have been. */

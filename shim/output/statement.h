@@ -1,9 +1,10 @@
-/* What a `memory` record says: one account, copied so that it can be written without the lock. */
+/* Copies of the state, which can be written without its lock. */
 #pragma once
 
 #include "common/account/holders.h"
 #include "common/ledger/ledger.h"
 
+/* What a `memory` record says of one account. */
 struct statement {
     struct statement *next; /* that is to be written */
     uint64_t serial, least;
@@ -14,4 +15,11 @@ struct statement {
     struct totals totals;
     uint64_t allocations, shortened; /* in the whole process */
     bool is_forked;                  /* the account has come from the parent process */
+};
+
+/* What a `progress` record says. */
+struct progress {
+    uint64_t calls; /* of this process; 0 where no record is due */
+    struct holdings held;
+    struct totals totals;
 };

@@ -68,6 +68,8 @@ extern struct this_process {
     /* Under the state lock. */
     struct interval_tree logged_accounts;
     struct logged_clues clues;
+    uint64_t calls_at_progress; /* how many it had made at its last progress record */
+    bool has_outlived_destructors;
 
     /* Under the output lock. */
     struct beginning beginning;

@@ -200,3 +200,43 @@ END
     HOME=$PWD run -0 "${confined[@]}" "my tools/zealign" run --check -- "$T/play" "cycle 4M"
     cmp .cache/zealign/*/libzealign.so "$LIB"
 }
+
+# summary_of RECORD OPTIONS SCRIPT
+summary_of() {
+    # shellcheck disable=SC2086 # the options are words
+    ZEALIGN_RECORD=$1 "$ZEALIGN" run $2 -- "$T/play" "$3" 2>&1 >/dev/null | sed 's/0x[0-9a-f]*//g'
+    echo "${PIPESTATUS[0]}"
+}
+
+@test "without --log the calls are not recorded, and the summary is the same" {
+    local options script
+    while IFS='|' read -r options script; do
+        same "$(summary_of "" "$options" "$script")" "$(summary_of calls "$options" "$script")"
+    done <<END
+|cycle 4M 100
+--fix|query 1; cycle 5M 100
+--fix=auto|query 1; cycle 6M 10; create p 2M
+--fix|query 1; cycle 5M 3; die abort
+--check|query 1; cycle 5M; cycle 4M; die _exit
+--fail-on note|cycle 4M 100; reserve r 8M; create p 2M; map r 2M p
+--fail-on note|reserve r 8M
+|reserve r 8M; create p 2M; map r 2M p; hold device 1G
+|cycle 4M; fork; cycle 4M 3
+END
+    has "$(summary_of "" "" "cycle 4M 1000; die kill")" "at least 5"
+}
+
+@test "what is given back after the log's end is no leak without --log either" {
+    export LD_PRELOAD=$T/early_and_late.so ZEALIGN_FIX=grow
+    same "$(summary_of "" "--fail-on note" "cycle 4M 100")" "$(summary_of calls "--fail-on note" "cycle 4M 100")"
+    export OUTLIVE_LOADER=1
+    same "$(summary_of "" "--fail-on note" "cycle 4M 100")" "$(summary_of calls "--fail-on note" "cycle 4M 100")"
+}
+
+@test "without --log, the scratch of 300,000 calls stays small" {
+    mkdir scratch
+    # shellcheck disable=SC2016 # for the inner shell
+    TMPDIR=$PWD/scratch run -0 --separate-stderr "$ZEALIGN" run --fix -- sh -c '"$0" "cycle 5M 50000"; du -sk "$TMPDIR"' "$T/play"
+    has "$stderr" "300000 calls"
+    ((${lines[1]%%[!0-9]*} < 200))
+}

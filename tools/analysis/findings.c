@@ -189,10 +189,14 @@ struct place *findings_add_of_processes(struct report *report, const struct find
     return &group->at;
 }
 
-/* Where the list is full, the least of them goes. */
-static void add_paths(struct report *report, struct finding *finding, const struct share *paths)
+/* Where the list is full, the least of them goes. Paths that hold nothing now still show which
+ * functions are allocators. */
+static void add_paths(struct report *report, struct finding *finding, const struct share *paths,
+                      bool with_empty)
 {
     for (size_t i = 0; paths && i < PATHS_LISTED && paths[i].frames; i++) {
+        if (!with_empty && !paths[i].held.bytes)
+            continue;
         const struct frames *frames = stacks_keep(report, paths[i].frames);
         struct share *place = finding->paths;
         for (struct share *other = place; other < finding->paths + PATHS_LISTED; other++) {
@@ -233,13 +237,14 @@ static void add_leak(struct process *process)
     sum->held_reserved += leak.held_reserved;
     sum->held_physical += leak.held_physical;
     sum->held_maps += leak.held_maps;
-    if (ordinary < LEAST_ORDINARY_LEAK) {
-        add_paths(process->report, sum, leak.paths);
+    if (ordinary < LEAST_ORDINARY_LEAK && process->logs_calls) {
+        add_paths(process->report, sum, leak.paths, true);
         return;
     }
-    sum->held_ordinary += ordinary;
+    sum->held_ordinary += ordinary < LEAST_ORDINARY_LEAK ? 0 : ordinary;
     for (size_t i = 0; i < summary->device_count; i++)
-        add_paths(process->report, sum, summary->devices[i].latest.paths);
+        add_paths(process->report, sum, summary->devices[i].latest.paths,
+                  ordinary >= LEAST_ORDINARY_LEAK);
 }
 
 void findings_end_process(struct process *process)

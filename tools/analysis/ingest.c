@@ -58,6 +58,10 @@ static void count_losses(const struct process *process, const struct doubts *dou
     const uint64_t made = max_u64(span, process->declared_calls);
     if (!process->logs_calls)
         summary->calls = max_u64(made, !process->began_without_call);
+    const bool has_every_call =
+        process->declared_calls && process->declared_calls < PROGRESS_IN_FULL;
+    report->may_have_more_calls |=
+        !process->logs_calls && !summary->has_end && summary->calls && !has_every_call;
     const uint64_t gaps =
         max_u64(subtract_to_zero(process->last_record, process->records), doubts->lost);
     summary->lost = max_u64(summary->lost, gaps);
@@ -312,6 +316,19 @@ static void take_clue(struct process *process, const struct record *record)
             STRING(call), STRING(result), stacks_read(report, record, VALUE(stack))};
 }
 
+/* It stands in for the calls, which would have filled the ledger. A forked child's figures include
+ * what its parent holds. */
+static void take_progress(struct process *process, const struct record *record)
+{
+    if (process->logs_calls || NUMBER(calls) < process->declared_calls)
+        return;
+    process->declared_calls = NUMBER(calls);
+    if (process->first_seq == 1)
+        process->ledger.held = (struct holdings){.reserved_bytes = NUMBER(held_reserved),
+                                                 .physical_bytes = NUMBER(held_physical),
+                                                 .maps = NUMBER(held_maps)};
+}
+
 static void take(struct log_sink *sink, const struct log_source *source, enum record_type type,
                  struct record *record)
 {
@@ -325,7 +342,7 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
     struct process_summary *summary = process_summary(process);
     if (type != RECORD_run) /* which is written when the last process has ended */
         process->last_ns = max_u64(process->last_ns, NUMBER(time_ns));
-    if (type == RECORD_memory || type == RECORD_end)
+    if (type == RECORD_memory || type == RECORD_end || type == RECORD_progress)
         take_totals(&summary->usage.totals,
                     (struct totals){NUMBER(peak_reserved), NUMBER(peak_physical),
                                     NUMBER(peak_added), NUMBER(rewritten_calls)});
@@ -355,9 +372,11 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
         stacks_take_site(process, record);
     } else if (type == RECORD_clue) {
         take_clue(process, record);
+    } else if (type == RECORD_progress) {
+        take_progress(process, record);
     } else if (type == RECORD_end) {
         summary->has_end = true;
-        process->declared_calls = NUMBER(calls);
+        process->declared_calls = max_u64(process->declared_calls, NUMBER(calls));
         summary->own_outcome = outcome_read(record);
     } else if (type == RECORD_outcome) {
         summary->command_outcome = outcome_read(record);

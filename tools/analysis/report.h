@@ -131,6 +131,7 @@ struct report {
     struct process *latest;
 
     uint64_t calls, lost_records, without_start, without_end, without_calls;
+    bool may_have_more_calls;     /* a process that logged only findings has no end to count them */
     uint64_t certainly_lost;      /* of lost_records; the rest may be calls that never returned */
     uint64_t with_fix, too_early; /* processes */
     struct audience audience;

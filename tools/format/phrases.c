@@ -83,7 +83,7 @@ void phrase_verdict(struct text *text, const struct report *report)
     text_puts(text, headline(report));
     put_tallies(text, report, report->verdict.kind == VERDICT_FINDINGS ? ": " : ", with ");
     if (report->verdict.kind != VERDICT_NO_CALLS)
-        text_printf(text, "; %s in %s",
+        text_printf(text, "; %s%s in %s", report->may_have_more_calls ? "at least " : "",
                     report->calls || !report->allocations ? COUNTED(report->calls, "call")
                                                           : "no calls to virtual memory",
                     COUNTED(report->process_count, "process"));

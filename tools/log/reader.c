@@ -125,6 +125,7 @@ static bool has_its_fields(const struct record *record, enum record_type type)
         return VALUE(peak) && VALUE(record);
     case RECORD_clue:
         return VALUE(call) && VALUE(record);
+    case RECORD_progress:
     case RECORD_end:
         return json_is_number(VALUE(calls));
     case RECORD_outcome:

@@ -4,15 +4,16 @@
 
 enum {
     LOG_FORMAT = 1,
-    HOLDERS_LOGGED = 6,  /* in a memory record */
-    PATHS_LISTED = 32,   /* in a memory record, and in a finding */
-    FINDINGS_IN_FULL = 8 /* at one call site, in one test; later ones are counted */
+    HOLDERS_LOGGED = 6,    /* in a memory record */
+    PATHS_LISTED = 32,     /* in a memory record, and in a finding */
+    PROGRESS_IN_FULL = 32, /* calls of a process, each of which gets a progress record */
+    FINDINGS_IN_FULL = 8   /* at one call site, in one test; later ones are counted */
 };
 
 /* clang-format off */
 #define RECORD_TYPES(X)                                                                            \
     X(start) X(driver) X(call) X(finding) X(fix) X(kernel) X(count) X(end) X(site) X(memory) \
-    X(outcome) X(clue) X(run)
+    X(outcome) X(clue) X(progress) X(run)
 
 enum record_type {
 #define X(name) RECORD_##name,

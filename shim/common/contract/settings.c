@@ -27,7 +27,7 @@ const struct setting settings[SETTING_COUNT] = {
                      "a directory, or a file pattern with %p %h %r %q{VAR} %%"},
     [SETTING_RECORD] = {"ZEALIGN_RECORD",
                         CHOICES({"calls", DETAIL_CALLS}, {"findings", DETAIL_FINDINGS}),
-                        "what goes to the log (calls)"},
+                        "what goes to the log (calls; findings under run without --log)"},
     [SETTING_FIX] = {"ZEALIGN_FIX",
                      CHOICES({"off", FIX_OFF}, {"fit", FIX_FIT}, {"auto", FIX_AUTO},
                              {"query", FIX_QUERY}, {"grow", FIX_GROW}, {"0", FIX_OFF},

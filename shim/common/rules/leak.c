@@ -17,5 +17,5 @@ bool leak_find(const struct ledger *ledger, struct finding *finding)
             largest = account;
     if (largest)
         account_largest_paths(largest, finding->paths, NULL);
-    return held->reservations || held->physicals;
+    return held->reserved_bytes || held->physical_bytes || held->physicals;
 }
