@@ -84,13 +84,13 @@ drain() {
     chmod 755 . && mkdir -m 1777 work && mkdir modules gpu
     # The simulator stays out of the audit, so it stands in for a GPU under another name.
     cp -L "$T/play" "$DEPS_LIB/libze_loader.so.1" gpu/ 2>/dev/null || cp "$T/play" gpu/
-    cp "$SIM" gpu/driver.so
+    cp "$SIM" gpu/libze_intel_gpu.so.1
     cp -r "$BUILD/modules/usr" environment-modules
     modules="tclsh $(echo "$SITE"/environment-modules/lib/*/modulecmd.tcl)"
     chmod -R a+rX gpu environment-modules
     cat >work/job <<END
 #!/bin/sh
-export LD_LIBRARY_PATH=$SITE/gpu ZE_ENABLE_ALT_DRIVERS=$SITE/gpu/driver.so
+export LD_LIBRARY_PATH=$SITE/gpu ZE_ENABLE_ALT_DRIVERS=$SITE/gpu/libze_intel_gpu.so.1
 umask 077
 $SITE/gpu/play "cycle 5M" --api-key=secret
 END

@@ -204,7 +204,7 @@ END
 # summary_of RECORD OPTIONS SCRIPT
 summary_of() {
     # shellcheck disable=SC2086 # the options are words
-    ZEALIGN_RECORD=$1 "$ZEALIGN" run $2 -- "$T/play" "$3" 2>&1 >/dev/null | sed 's/0x[0-9a-f]*//g'
+    LD_PRELOAD=${PRELOAD:-} ZEALIGN_RECORD=$1 "$ZEALIGN" run $2 -- "$T/play" "$3" 2>&1 >/dev/null | sed 's/0x[0-9a-f]*//g'
     echo "${PIPESTATUS[0]}"
 }
 
@@ -227,7 +227,7 @@ END
 }
 
 @test "what is given back after the log's end is no leak without --log either" {
-    export LD_PRELOAD=$T/early_and_late.so ZEALIGN_FIX=grow
+    export PRELOAD=$T/early_and_late.so ZEALIGN_FIX=grow
     same "$(summary_of "" "--fail-on note" "cycle 4M 100")" "$(summary_of calls "--fail-on note" "cycle 4M 100")"
     export OUTLIVE_LOADER=1
     same "$(summary_of "" "--fail-on note" "cycle 4M 100")" "$(summary_of calls "--fail-on note" "cycle 4M 100")"
