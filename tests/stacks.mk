@@ -65,3 +65,8 @@ $(T)/fdinfo: $(call test_objects,programs/fdinfo) $(COMMON)
 	$(TEST_LINK)
 real-programs: $(REAL)/count
 test-programs: $(T)/fdinfo
+
+# A command for `zealign run` to pass signals to
+$(T)/counter: $(call test_objects,programs/counter)
+	$(TEST_LINK)
+test-programs: $(T)/counter

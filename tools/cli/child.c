@@ -1,5 +1,6 @@
 #include "cli/child.h"
 
+#include "cli/relay.h"
 #include "common/base/macros.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,15 +19,17 @@ static struct {
     struct sigaction first_action; /* for SIGCHLD */
 } signal_state;
 
-/* All but the signals of job control, which reach the whole group, and those of our own faults. */
-static sigset_t relayed_signals(void)
+/* All but those of our own faults. Job control is the command's only while that runs. */
+static sigset_t relayed_signals(bool with_job_control)
 {
-    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT,
-                                     SIGSEGV, SIGBUS,  SIGFPE,  SIGILL};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t signals;
     sigfillset(&signals);
-    for (size_t i = 0; i < COUNT_OF(left_alone); i++)
-        sigdelset(&signals, left_alone[i]);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&signals, faults[i]);
+    for (size_t i = 0; i < COUNT_OF(job_control) && !with_job_control; i++)
+        sigdelset(&signals, job_control[i]);
     return signals;
 }
 
@@ -33,7 +37,7 @@ void child_hold_signals(void)
 {
     if (signal_state.are_held)
         return;
-    const sigset_t signals = relayed_signals();
+    const sigset_t signals = relayed_signals(false);
     signal_state.are_held = true;
     sigemptyset(&signal_state.received);
     sigprocmask(SIG_BLOCK, &signals, &signal_state.first_mask);
@@ -85,84 +89,128 @@ static void let_go_of_input_and_output(void)
         close(nothing);
 }
 
-/* `target` is the child, or the group that it leads. */
-static int wait_and_relay(pid_t child, pid_t target, const sigset_t *signals,
-                          struct child_streams *streams)
+static bool is_suspended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
+}
+
+/* Stops this process by that signal if the child has stopped, so that a shell sees the job stop. */
+static bool suspend_with(pid_t child, int number)
+{
+    sigset_t only;
+    sigpending(&only);
+    if (sigismember(&only, SIGCONT) || !is_suspended(child))
+        return false;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    /* From here on a SIGCONT cancels the signal. One that came just before has woken the child. */
+    kill(getpid(), number);
+    if (!is_suspended(child))
+        sigtimedwait(&only, NULL, &(struct timespec){0});
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    return true;
+}
+
+static bool has_ended(struct relay *relay, int *status)
+{
+    pid_t ended;
+    while ((ended = waitpid(-1, status, WNOHANG)) > 0 && ended != relay->child)
+        relay_forget(relay, ended); /* or it is an orphan that this process has adopted */
+    return ended == relay->child;
+}
+
+/* `timed` is NULL unless the child has a time limit, and with that a group of its own. */
+static int wait_and_relay(struct relay *relay, const sigset_t *signals, struct child_streams *timed)
 {
     const unsigned seconds_to_end = 5;
-    if (target < 0)
-        alarm(streams->seconds);
-    for (;;) {
-        int status;
-        pid_t ended;
-        while ((ended = waitpid(-1, &status, WNOHANG)) > 0 && ended != child)
-            continue; /* an orphan that this process has adopted */
-        if (ended == child) {
-            if (target < 0)
-                alarm(0);
-            if (target < 0 && streams->was_stopped)
-                kill(target, SIGKILL);
-            /* Signals that came while the command ran were for it, and must not stop this process.
-             */
-            for (int late; (late = sigtimedwait(signals, NULL, &(struct timespec){0})) > 0;)
-                sigaddset(&signal_state.received, late);
-            return status;
-        }
+    int status;
+    int suspension = 0; /* the signal by which the job has been asked to stop */
+    if (timed)
+        alarm(timed->seconds);
+    while (!has_ended(relay, &status)) {
+        if (suspension && suspend_with(relay->child, suspension))
+            suspension = 0;
         siginfo_t info;
-        const int number = sigwaitinfo(signals, &info);
-        if (number == SIGALRM && target < 0) {
-            kill(target, streams->was_stopped ? SIGKILL : SIGTERM);
-            streams->was_stopped = true;
+        const int number = relay_wait(relay, signals, &info);
+        if (number == SIGALRM && timed) {
+            kill(relay->target, timed->was_stopped ? SIGKILL : SIGTERM);
+            timed->was_stopped = true;
             alarm(seconds_to_end);
-            continue;
-        }
-        if (number > 0)
+        } else if (number != SIGCHLD) {
             sigaddset(&signal_state.received, number);
-        /* What the terminal sends, or the child to its group, has reached a child in our group
-         * already. A hang-up goes only to the leader of a session. */
-        const bool is_for_us_alone =
-            info.si_code <= 0 ? info.si_pid != child : number == SIGHUP && getsid(0) == getpid();
-        const bool child_has_missed_it = is_for_us_alone || number == SIGALRM || target < 0;
-        if (number > 0 && number != SIGCHLD && child_has_missed_it)
-            kill(target, number);
+            relay_hold(relay, &info);
+            suspension = signal_suspends(number) ? number : number == SIGCONT ? 0 : suspension;
+        }
     }
+    if (timed)
+        alarm(0);
+    if (timed && timed->was_stopped)
+        kill(relay->target, SIGKILL);
+    return status;
+}
+
+/* `line` brings the word to start, and takes back the reason if the command cannot be started. */
+static _Noreturn void become(char *const *command, const struct child_streams *streams,
+                             pid_t parent, int line)
+{
+    /* SIGKILL cannot be relayed, so the kernel is asked to. */
+    if ((prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent) ||
+        read(line, &(char){0}, 1) != 1)
+        _exit(EXIT_FAILURE);
+    sigaction(SIGCHLD, &signal_state.first_action, NULL);
+    sigprocmask(SIG_SETMASK, &signal_state.first_mask, NULL);
+    if (streams)
+        redirect(streams);
+    execvp(command[0], command);
+    const int error = errno;
+    _exit(write(line, &error, sizeof error) < 0);
+}
+
+/* Returns the wait status, and sets `error` if the command could not be started. */
+static int see_through(pid_t child, char *const *command, struct child_streams *streams, int line,
+                       int *error)
+{
+    const sigset_t signals = relayed_signals(true);
+    struct child_streams *timed = streams && streams->seconds ? streams : NULL;
+    struct relay relay = {.child = child, .target = timed ? -child : child};
+    relay_begin(&relay, command);
+    if (send(line, "", 1, MSG_NOSIGNAL) != 1 || read(line, error, sizeof *error) <= 0)
+        *error = 0;
+    close(line);
+    if (!streams)
+        let_go_of_input_and_output();
+    const int status = wait_and_relay(&relay, &signals, timed);
+    relay_end(&relay);
+    /* Signals that came while the command ran were for it, and must not stop this process. */
+    for (int late; (late = sigtimedwait(&signals, NULL, &(struct timespec){0})) > 0;)
+        sigaddset(&signal_state.received, late);
+    return status;
 }
 
 int child_run(char *const *command, struct child_streams *streams)
 {
-    const sigset_t signals = relayed_signals();
+    const sigset_t signals = relayed_signals(true);
     const pid_t parent = getpid();
-    int failure[2];
-    if (pipe2(failure, O_CLOEXEC) != 0)
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
         return -1;
     child_hold_signals();
+    sigset_t held;
+    sigprocmask(SIG_BLOCK, &signals, &held);
 
     const pid_t child = fork();
-    if (child == 0) {
-        /* SIGKILL cannot be relayed, so the kernel is asked to. */
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
-            _exit(EXIT_FAILURE);
-        sigaction(SIGCHLD, &signal_state.first_action, NULL);
-        sigprocmask(SIG_SETMASK, &signal_state.first_mask, NULL);
-        if (streams)
-            redirect(streams);
-        execvp(command[0], command);
-        const int error = errno;
-        _exit(write(failure[1], &error, sizeof error) < 0);
-    }
-
-    int error = child < 0 ? errno : 0;
-    close(failure[1]);
-    const bool started = child > 0 && read(failure[0], &error, sizeof error) <= 0;
-    close(failure[0]);
-    if (!streams)
-        let_go_of_input_and_output();
-    const int status =
-        child > 0
-            ? wait_and_relay(child, streams && streams->seconds ? -child : child, &signals, streams)
-            : -1;
+    if (child == 0)
+        become(command, streams, parent, line[1]);
+    int error = errno;
+    close(line[1]);
+    const int status = child > 0 ? see_through(child, command, streams, line[0], &error) : -1;
+    if (child < 0)
+        close(line[0]);
+    sigprocmask(SIG_SETMASK, &held, NULL);
     errno = error;
-    return started ? status : -1;
+    return error ? -1 : status;
 }
 
 void child_imitate(int wait_status)

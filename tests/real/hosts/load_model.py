@@ -2,12 +2,13 @@
 
 import os
 import sys
+from pathlib import Path
 
 from cyllama.llama import llama_cpp as llama  # type: ignore[import-not-found]
 
 # The driver's cache spares all but the first run the compiling of its kernels.
-os.makedirs("cache", exist_ok=True)
-os.environ.update(NEO_CACHE_PERSISTENT="1", NEO_CACHE_DIR=os.path.abspath("cache"))
+Path("cache").mkdir(exist_ok=True)
+os.environ.update(NEO_CACHE_PERSISTENT="1", NEO_CACHE_DIR=str(Path("cache").resolve()))
 
 llama.ggml_backend_load_all()
 llama.llama_backend_init()
