@@ -39,7 +39,7 @@ LOADER_LIBS = -L$(DEPS_LIB) -Wl,-rpath,"$$PWD/$(DEPS_LIB)" -lze_loader
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON := $(call objects,shim/common/base/*.c shim/common/contract/*.c)
-CORE_OBJECTS := $(call objects,$(patsubst %,shim/common/%/*.c,driver account ledger finding rules))
+CORE_OBJECTS := $(call objects,$(patsubst %,shim/common/%/*.c,driver ask account ledger finding rules))
 PATCH_OBJECTS := $(call objects,shim/patch/*.c)
 SHIM_OBJECTS := $(call objects,shim/os/*.c shim/output/*.c shim/live/*.c shim/entry/*.[cS]) \
 	$(PATCH_OBJECTS)

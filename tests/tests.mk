@@ -20,7 +20,8 @@ $(BUILD)/have-test-tools: | $(BUILD)/have-level-zero
 $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -g -Itests/programs
 LINKED := $(call test_objects,programs/gpu programs/route_linked)
 PLAY := $(call test_objects,programs/play programs/play_host programs/play_memory programs/play_bytes \
-	programs/play_caller programs/play_habits programs/gpu)
+	programs/play_caller programs/play_habits programs/gpu) \
+	$(BUILD)/obj/tools/base/script.o
 LINKED_PROGRAMS := $(addprefix $(T)/,callers property packer accepted differential threads engine unwrapped \
 	healthy neighbours)
 TEST_LINK = $(LINK) $^ $(SYSTEM_LIBS) -o $@

@@ -1,44 +1,27 @@
 /* Lists drivers and devices, and reads their properties, on little stack. */
 #include "live/ask.h"
+#include "common/ask/listing.h"
 #include "output/publish.h"
 
 #define MOST_LISTED 32
 
 typedef ze_context_handle_t default_context_function(ze_driver_handle_t driver);
 
-/* Level Zero fills a list in two steps. Old drivers fill in as many as they are asked for, so the
- * count has to be asked first. Each of these gives 0 where the list would not fit. */
-
-static bool fits_list(ze_result_t result, uint32_t count)
-{
-    return result == ZE_RESULT_SUCCESS && count && count <= MOST_LISTED;
-}
-
 static uint32_t list_drivers(const struct loader *loader, ze_driver_handle_t drivers[MOST_LISTED])
 {
-    ze_pfnDriverGet_t get = REAL(loader, zeDriverGet);
-    uint32_t count = 0;
-    const ze_result_t counted = get ? get(&count, NULL) : ZE_RESULT_ERROR_UNINITIALIZED;
-    return fits_list(counted, count) && get(&count, drivers) == ZE_RESULT_SUCCESS ? count : 0;
+    return listing_of_drivers(REAL(loader, zeDriverGet), drivers, MOST_LISTED);
 }
 
 static uint32_t list_devices(const struct loader *loader, ze_driver_handle_t driver,
                              ze_device_handle_t devices[MOST_LISTED])
 {
-    ze_pfnDeviceGet_t get = driver ? REAL(loader, zeDeviceGet) : NULL;
-    uint32_t count = 0;
-    const ze_result_t counted = get ? get(driver, &count, NULL) : ZE_RESULT_ERROR_UNINITIALIZED;
-    return fits_list(counted, count) && get(driver, &count, devices) == ZE_RESULT_SUCCESS ? count
-                                                                                          : 0;
+    return listing_of_devices(REAL(loader, zeDeviceGet), driver, devices, MOST_LISTED);
 }
 
 static uint32_t list_parts(const struct loader *loader, ze_device_handle_t card,
                            ze_device_handle_t parts[MOST_LISTED])
 {
-    ze_pfnDeviceGetSubDevices_t get = REAL(loader, zeDeviceGetSubDevices);
-    uint32_t count = 0;
-    const ze_result_t counted = get ? get(card, &count, NULL) : ZE_RESULT_ERROR_UNINITIALIZED;
-    return fits_list(counted, count) && get(card, &count, parts) == ZE_RESULT_SUCCESS ? count : 0;
+    return listing_of_sub_devices(REAL(loader, zeDeviceGetSubDevices), card, parts, MOST_LISTED);
 }
 
 static bool is_listed(const struct loader *loader, ze_driver_handle_t driver,

@@ -1,5 +1,6 @@
 /* Remembers each answer of the driver, so that a healthy call asks it nothing. */
 #include "live/contexts.h"
+#include "common/ask/page_sizes.h"
 #include "common/base/heap.h"
 #include "live/ask.h"
 #include "live/state.h"

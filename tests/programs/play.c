@@ -1,9 +1,6 @@
 /* play 'STEP; STEP...': makes the calls that a test spells out, and prints each result.
  *
- * Reservations and physical objects are named by a letter; an address is `r` or `r+5M`.
- *   query SIZE              reserve r SIZE [HINT]     create p SIZE [host [no-device]]
- *   map ADDRESS SIZE p [OFFSET [ACCESS]]              unmap ADDRESS SIZE
- *   free ADDRESS SIZE       destroy p                 set ADDRESS SIZE ACCESS    get ADDRESS SIZE
+ * tools/base/script.h has the steps that are one call each. Here are:
  *   cycle SIZE [TIMES]      pack COUNT SIZE           nulls
  *   tile ADDRESS COUNT SIZE, which creates so many objects and maps them side by side
  *   driver N                sub-device N              new-context                state
@@ -14,7 +11,7 @@
  * The other play_*.c have the rest. */
 #include "play.h"
 
-#include "common/base/size_word.h"
+#include "base/script.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -26,31 +23,22 @@
 
 #define SIZE(index) play_size(words[index])
 
-static char *reservations[256];
-static ze_physical_mem_handle_t physicals[256];
 static bool is_silent;
 void *play_held;
 
 uint64_t play_size(const char *word)
 {
-    const int saved_errno = errno;
-    uint64_t size = 0;
-    REQUIRE(!word || !size_word_parse(word, &size));
-    errno = saved_errno;
-    return size;
+    return script_size(word);
 }
 
 char *play_address(const char *word)
 {
-    if (strcmp(word, "held") == 0)
-        return play_held;
-    return (char *)((uintptr_t)reservations[(unsigned char)*word] +
-                    (word[1] == '+' ? play_size(word + 2) : 0));
+    return strcmp(word, "held") == 0 ? play_held : script_address(word);
 }
 
 ze_physical_mem_handle_t play_physical(const char *word)
 {
-    return physicals[(unsigned char)*word];
+    return *script_physical(word);
 }
 
 /* errno is set before each step; no driver changes it on these paths, so nor may we. */
@@ -65,72 +53,16 @@ void play_show(const char *verb, ze_result_t result, uint64_t answer)
     puts(kept || !getenv("CHECK_ERRNO") ? "" : " errno changed");
 }
 
-static void query(char **words)
+/* So that every object is made in one function, which the tests of stacks can name. */
+static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device,
+                          ze_physical_mem_desc_t *desc, ze_physical_mem_handle_t *physical)
 {
-    size_t page = 0;
-    const ze_result_t result =
-        api.zeVirtualMemQueryPageSize(gpu.context, gpu.device, play_size(words[0]), &page);
-    play_show("query", result, page);
-}
-
-static void reserve(char **words)
-{
-    void **address = (void **)&reservations[(unsigned char)*words[0]];
-    play_show("reserve", api.zeVirtualMemReserve(gpu.context, (void *)SIZE(2), SIZE(1), address),
-              0);
-}
-
-static void create(char **words)
-{
-    ze_device_handle_t device = gpu.device;
-    if (words[2] && words[3])
-        gpu.device = NULL;
-    play_show("create", gpu_create(SIZE(1), words[2] != NULL, &physicals[(unsigned char)*words[0]]),
-              0);
+    (void)context;
+    ze_device_handle_t usual = gpu.device;
     gpu.device = device;
-}
-
-static void map(char **words)
-{
-    play_show("map",
-              api.zeVirtualMemMap(gpu.context, play_address(words[0]), SIZE(1),
-                                  physicals[(unsigned char)*words[2]], SIZE(3),
-                                  words[3] && words[4] ? (ze_memory_access_attribute_t)SIZE(4)
-                                                       : ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE),
-              0);
-}
-
-static void unmap(char **words)
-{
-    play_show("unmap", api.zeVirtualMemUnmap(gpu.context, play_address(words[0]), SIZE(1)), 0);
-}
-
-static void free_range(char **words)
-{
-    play_show("free", api.zeVirtualMemFree(gpu.context, play_address(words[0]), SIZE(1)), 0);
-}
-
-static void destroy(char **words)
-{
-    play_show("destroy", api.zePhysicalMemDestroy(gpu.context, physicals[(unsigned char)*words[0]]),
-              0);
-}
-
-static void set_access(char **words)
-{
-    play_show("set",
-              api.zeVirtualMemSetAccessAttribute(gpu.context, play_address(words[0]), SIZE(1),
-                                                 (ze_memory_access_attribute_t)SIZE(2)),
-              0);
-}
-
-static void get_access(char **words)
-{
-    ze_memory_access_attribute_t access;
-    size_t extent = 0;
-    const ze_result_t result = api.zeVirtualMemGetAccessAttribute(
-        gpu.context, play_address(words[0]), SIZE(1), &access, &extent);
-    play_show("get", result, extent);
+    const ze_result_t result = gpu_create(desc->size, desc->flags != 0, physical);
+    gpu.device = usual;
+    return result;
 }
 
 static void cycle(char **words)
@@ -144,8 +76,8 @@ static void cycle(char **words)
 /* Fills the pool r, leaving a hole now and then. */
 static void pack(char **words)
 {
-    MUST(gpu_reserve(4 * SIZE(0) * SIZE(1), &reservations['r']));
-    char *pool = reservations['r'];
+    MUST(gpu_reserve(4 * SIZE(0) * SIZE(1), script_reservation("r")));
+    char *pool = *script_reservation("r");
     for (uint64_t i = 0; i < SIZE(0); i++) {
         ze_physical_mem_handle_t physical;
         MUST(gpu_create(SIZE(1), false, &physical));
@@ -292,8 +224,6 @@ static void switch_loader(char **words)
 
 /* clang-format off */
 static const struct step gpu_steps[] = {
-    {"query", query}, {"reserve", reserve}, {"create", create}, {"map", map}, {"unmap", unmap},
-    {"free", free_range}, {"destroy", destroy}, {"set", set_access}, {"get", get_access},
     {"cycle", cycle}, {"pack", pack}, {"nulls", nulls}, {"driver", use_driver},
     {"sub-device", use_sub_device}, {"new-context", new_context}, {"state", show_state},
     {"device", use_device}, {"default-context", use_default_context}, {"blocks", blocks},
@@ -314,8 +244,17 @@ static const struct step *find_step(const char *verb)
 
 void play_step(char **words)
 {
-    REQUIRE(words[0] && find_step(words[0]));
+    ze_result_t result;
+    size_t answer;
+    REQUIRE(words[0]);
+    struct script_target target = SCRIPT_TARGET(api, gpu.context, gpu.device);
+    target.physical.pfnCreate = create;
     errno = EDOM;
+    if (script_call(&target, words, &result, &answer)) {
+        play_show(words[0], result, answer);
+        return;
+    }
+    REQUIRE(find_step(words[0]));
     find_step(words[0])->play(words + 1);
 }
 
@@ -340,14 +279,10 @@ int play_main(int argc, char **argv)
     REQUIRE(argc >= 2 && setvbuf(stdout, NULL, _IOLBF, 0) == 0);
     gpu.context = NULL;
     char *script = strdup(argv[1]);
-    char *rest = script;
-    for (char *line; (line = strsep(&rest, ";"));) {
-        char *words[8] = {0};
-        for (size_t count = 0; count < 7 && (words[count] = strtok(count ? NULL : line, " \n"));)
-            count++;
+    char *words[2 * SCRIPT_WORDS] = {0}; /* a step may follow some words of another */
+    for (char *rest = script; script_next_step(&rest, words);)
         if (words[0])
             play_line(words);
-    }
     if (!gpu.context)
         gpu_open(0);
     free(script);

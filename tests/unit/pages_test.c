@@ -1,4 +1,4 @@
-#include "common/driver/pages.h"
+#include "common/ask/page_sizes.h"
 #include "unit.h"
 
 struct card {

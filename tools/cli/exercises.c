@@ -2,8 +2,8 @@
 #include "cli/exercises.h"
 
 #include "base/memory.h"
+#include "base/script.h"
 #include "cli/level_zero.h"
-#include "common/base/size_word.h"
 #include "common/driver/releases.h"
 
 #include <stdio.h>
@@ -58,17 +58,9 @@ void exercise_describe(const char *title)
            gpu->properties.name);
 }
 
-static ze_result_t create(size_t size, bool on_host, ze_physical_mem_handle_t *physical)
+static ze_result_t map(const char *address, size_t size, ze_physical_mem_handle_t physical)
 {
-    ze_physical_mem_desc_t desc = {ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, NULL,
-                                   on_host ? PHYSICAL_MEMORY_ON_HOST : 0, size};
-    return ZE(zePhysicalMemCreate)(context, device, &desc, physical);
-}
-
-static ze_result_t map(const char *address, size_t size, ze_physical_mem_handle_t physical,
-                       size_t offset)
-{
-    return ZE(zeVirtualMemMap)(context, address, size, physical, offset,
+    return ZE(zeVirtualMemMap)(context, address, size, physical, 0,
                                ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE);
 }
 
@@ -124,8 +116,9 @@ struct chunk {
 
 static void back(struct chunk *chunk)
 {
-    require(create(chunk->size, false, &chunk->physical));
-    require(map(chunk->address, chunk->size, chunk->physical, 0));
+    ze_physical_mem_desc_t desc = {ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, .size = chunk->size};
+    require(ZE(zePhysicalMemCreate)(context, device, &desc, &chunk->physical));
+    require(map(chunk->address, chunk->size, chunk->physical));
 }
 
 /* Each word holds its own address. `words` is host memory for the copy. */
@@ -180,7 +173,7 @@ void exercise_chunks(const char *layout)
     for (const struct chunk *chunk = chunks; chunk < end; chunk++) {
         is_right &= chunk_is_right(writers_list, chunk, words);
         require(ZE(zeVirtualMemUnmap)(context, chunk->address, chunk->size));
-        require(map(chunk->address, chunk->size, chunk->physical, 0));
+        require(map(chunk->address, chunk->size, chunk->physical));
         is_right &= chunk_is_right(own_list, chunk, words);
     }
     (void)fputs(is_right ? RIGHT_BYTES : WRONG_BYTES, stdout);
@@ -217,58 +210,30 @@ void exercise_speed(const char *layout)
     printf("%.1f GiB/s", best / (1 << 30));
 }
 
-static uint64_t size_from(const char *word)
+/* A large Create is in a script to be refused. Where it fits its page, it is taken to pass, so that
+ * the self-test needs little memory. */
+static bool is_spared(char *const *words)
 {
-    uint64_t size = 0;
-    return word && !size_word_parse(word, &size) ? size : 0;
-}
-
-/* `words` are a verb, then a reservation (as "r" or "r+2M") or an object, then a size and so on. */
-static ze_result_t take_step(char *const *words, size_t *answer)
-{
-    static char *reservations[UCHAR_MAX + 1];
-    static ze_physical_mem_handle_t physicals[UCHAR_MAX + 1];
-    const unsigned char name = (unsigned char)*words[1];
-    const char *address = (char *)((uintptr_t)reservations[name] +
-                                   (words[1][1] == '+' ? size_from(words[1] + 2) : 0));
-    const size_t size = size_from(words[2]);
+    const size_t size = strcmp(words[0], "create") == 0 ? script_size(words[2]) : 0;
     size_t page = 0;
-    if (strcmp(words[0], "query") == 0)
-        return ZE(zeVirtualMemQueryPageSize)(context, device, size_from(words[1]), answer);
-    if (strcmp(words[0], "reserve") == 0)
-        return ZE(zeVirtualMemReserve)(context, NULL, size, (void **)&reservations[name]);
-    /* A large size is in a script to be refused. Where it fits its page, it is taken to pass. */
-    if (strcmp(words[0], "create") == 0)
-        return size > MOST_HELD && !ZE(zeVirtualMemQueryPageSize)(context, device, size, &page) &&
-                       is_multiple(size, page)
-                   ? ZE_RESULT_SUCCESS
-                   : create(size, words[3] != NULL, &physicals[name]);
-    if (strcmp(words[0], "map") == 0)
-        return map(address, size, words[3] ? physicals[(unsigned char)*words[3]] : NULL,
-                   size_from(words[4]));
-    if (strcmp(words[0], "unmap") == 0)
-        return ZE(zeVirtualMemUnmap)(context, address, size);
-    if (strcmp(words[0], "free") == 0)
-        return ZE(zeVirtualMemFree)(context, address, size);
-    if (strcmp(words[0], "destroy") == 0)
-        return ZE(zePhysicalMemDestroy)(context, physicals[name]);
-    if (strcmp(words[0], "set") == 0)
-        return ZE(zeVirtualMemSetAccessAttribute)(
-            context, address, size, (ze_memory_access_attribute_t)size_from(words[3]));
-    return ZE(zeVirtualMemGetAccessAttribute)(context, address, size,
-                                              &(ze_memory_access_attribute_t){0}, answer);
+    return size > MOST_HELD && !ZE(zeVirtualMemQueryPageSize)(context, device, size, &page) &&
+           is_multiple(size, page);
 }
 
 void exercise_script(const char *script)
 {
+    const struct script_target target = SCRIPT_TARGET(level_zero, context, device);
     AUTO_FREE char *copy = must_copy(script);
-    for (char *rest = copy, *step; (step = strsep(&rest, ";"));) {
-        char *words[6] = {0};
-        for (size_t count = 0; count < 5 && (words[count] = strtok_r(step, " ", &step));)
-            count++;
+    char *words[SCRIPT_WORDS];
+    for (char *rest = copy; script_next_step(&rest, words);) {
+        ze_result_t result = ZE_RESULT_SUCCESS;
         size_t answer = 0;
-        const struct label result =
-            words[1] ? word_for(take_step(words, &answer)) : (struct label){""};
-        printf("%s%s", answer ? LABEL("%zu", answer) : result.chars, rest ? ", " : "");
+        const bool is_call =
+            words[0] && (is_spared(words) || script_call(&target, words, &result, &answer));
+        printf("%s%s",
+               answer    ? LABEL("%zu", answer)
+               : is_call ? word_for(result).chars
+                         : "",
+               rest ? ", " : "");
     }
 }

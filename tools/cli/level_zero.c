@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/installation.h"
+#include "common/ask/listing.h"
 #include "common/contract/calls.h"
 #include "common/contract/settings.h"
 
@@ -53,21 +54,13 @@ void level_zero_open_simulator(void)
 }
 
 /* `parent` is a driver if it has no handle. */
-static ze_result_t list_children(const struct gpu *parent, uint32_t *count,
-                                 ze_device_handle_t *handles)
-{
-    return parent->handle ? ZE(zeDeviceGetSubDevices)(parent->handle, count, handles)
-                          : ZE(zeDeviceGet)(parent->driver, count, handles);
-}
-
 static void add_children(struct gpu **gpus, size_t *gpu_count, struct gpu parent)
 {
     ze_device_handle_t handles[MOST_LISTED];
-    uint32_t count = 0;
-    /* The count is asked first: old drivers fill in as many as they are asked for. */
-    if (list_children(&parent, &count, NULL) || !count || count > MOST_LISTED ||
-        list_children(&parent, &count, handles))
-        return;
+    const uint32_t count =
+        parent.handle
+            ? listing_of_sub_devices(ZE(zeDeviceGetSubDevices), parent.handle, handles, MOST_LISTED)
+            : listing_of_devices(ZE(zeDeviceGet), parent.driver, handles, MOST_LISTED);
     for (uint32_t i = 0; i < count; i++) {
         struct gpu gpu = {parent.driver,
                           parent.driver_version,
@@ -85,14 +78,11 @@ static void add_children(struct gpu **gpus, size_t *gpu_count, struct gpu parent
 size_t level_zero_list(struct gpu **gpus)
 {
     ze_driver_handle_t drivers[MOST_LISTED];
-    uint32_t count = 0;
     size_t gpu_count = 0;
-    ze_result_t result = ZE(zeInit)(0);
-    result = result ? result : ZE(zeDriverGet)(&count, NULL);
-    count = (uint32_t)min_u64(count, MOST_LISTED);
-    result = result ? result : ZE(zeDriverGet)(&count, drivers);
+    const ze_result_t result = ZE(zeInit)(0);
+    const uint32_t count = result ? 0 : listing_of_drivers(ZE(zeDriverGet), drivers, MOST_LISTED);
     *gpus = NULL;
-    for (uint32_t i = 0; result == ZE_RESULT_SUCCESS && i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
         ZE(zeDriverGetProperties)(drivers[i], &properties);
         add_children(

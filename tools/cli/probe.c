@@ -8,10 +8,10 @@
 #include "cli/level_zero.h"
 #include "cli/options.h"
 #include "cli/self_test.h"
+#include "common/ask/page_sizes.h"
 #include "common/base/json_out.h"
 #include "common/base/size_word.h"
 #include "common/contract/fields.h"
-#include "common/driver/pages.h"
 #include "common/driver/releases.h"
 
 #include <ctype.h>

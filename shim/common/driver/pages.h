@@ -1,11 +1,8 @@
-/* What follows from a device's page sizes, which are learnt by asking it. */
+/* What follows from a device's page sizes. */
 #pragma once
 
 #include "common/base/macros.h"
 #include "common/base/numbers.h"
-
-#include <level_zero/ze_api.h>
-#include <level_zero/ze_ddi.h>
 
 /* Intel's large page, which its switch takes away. Nowhere else is a page size assumed. */
 #define RELEASED_LARGE_PAGE ((size_t)2 << 20)
@@ -20,21 +17,8 @@ enum large_pages {
 /* The page that the driver as released gives `size`, where it now gives `answer`. */
 size_t pages_as_released(enum large_pages restored, size_t size, size_t answer);
 
-struct page_source {
-    ze_pfnVirtualMemQueryPageSize_t query;
-    ze_context_handle_t context;
-    ze_device_handle_t device;
-    enum large_pages restored;
-};
-
 /* Intel's driver aborts the process when asked about a size that wraps round once aligned. */
 #define LARGEST_SIZE_TO_ASK (SIZE_MAX / 2)
-
-/* 0 when the driver cannot be asked or does not answer. */
-size_t pages_size_for(const struct page_source *source, size_t size);
-
-/* The smallest size, not below `size`, that is a multiple of its own page size; 0 if none. */
-size_t pages_legal_size(const struct page_source *source, size_t size);
 
 /* What holds for a device as a whole. All 0 if the driver does not answer. */
 struct pages {
@@ -43,5 +27,3 @@ struct pages {
     size_t large;      /* that page */
     bool is_steady;    /* pages grow no further, so any multiple of `large` fits its own */
 };
-
-struct pages pages_learn(const struct page_source *source);
