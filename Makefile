@@ -85,7 +85,7 @@ $(BUILD)/libzealign_sim.so: $(SIM_OBJECTS) $(COMMON)
 	$(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/zealign: $(TOOL_OBJECTS) $(CORE_OBJECTS) $(COMMON)
-	$(LINK) $^ -ldl -o $@
+	$(LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/graph_pool: $(call objects,tools/demo/*.c)
 	$(LINK) $^ $(LOADER_LIBS) -o $@

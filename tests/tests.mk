@@ -128,6 +128,8 @@ $(REAL)/graph-2026.2.1: tests/real/sycl/graph.cpp
 	$(call sycl_compile,2026.2.1)
 $(REAL)/hog-%: tests/real/sycl/hog.cpp
 	$(call sycl_compile,$*)
+$(REAL)/pools-%: tests/real/sycl/pools.cpp
+	$(call sycl_compile,$*)
 $(REAL)/plugin_race: tests/real/sycl/plugin_race.cpp
 	$(call sycl_compile,2025.3.2) -Itests/programs -rdynamic -pthread -ldl
 $(REAL)/mpi_init: tests/real/mpi_init.c
@@ -142,7 +144,7 @@ $(REAL)/kernels: tests/real/icpx/kernels.cpp
 	$(ICPX)
 real-programs: $(if $(wildcard $(REAL)/icpx/.complete),$(REAL)/kernels)
 real-programs: $(REAL)/old_graph_pool.so $(addprefix $(REAL)/granularity-,$(RUNTIMES)) \
-	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so $(REAL)/hog-2025.3.2 \
+	$(if $(filter 2025.3.2,$(RUNTIMES)),$(REAL)/graph $(REAL)/graph.so $(REAL)/hog-2025.3.2 $(REAL)/pools-2025.3.2 \
 		$(REAL)/plugin_race) \
 	$(if $(filter 2026.2.1,$(RUNTIMES)),$(REAL)/graph-2026.2.1 $(REAL)/hog-2026.2.1) $(REAL)/mpi_init \
 	$(if $(wildcard $(REAL)/driver-current/build),$(REAL)/fake_drm.so)

@@ -30,6 +30,7 @@ static const struct {
     NOTED(zeDeviceGetSubDevices, Device, SLOT(device, GetSubDevices))
     NOTED(zeDeviceGetProperties, Device, SLOT(device, GetProperties))
     NOTED(zeDeviceGetMemoryProperties, Device, SLOT(device, GetMemoryProperties))
+    ENTRY(, , zeDevicePciGetPropertiesExt, Device, SLOT(device, PciGetPropertiesExt), 3, )
     /* clang-format on */
 };
 

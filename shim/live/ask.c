@@ -167,18 +167,8 @@ struct ip_version {
 
 enum {
     INTEL = 0x8086,
-    XE2 = 20,                   /* an architecture */
-    BUILD_KNOWN_TO_POOL = 39122 /* on such a card */
+    XE2 = 20 /* an architecture */
 };
-
-__attribute__((noinline)) static uint32_t build_of(const struct loader *loader,
-                                                   ze_driver_handle_t driver)
-{
-    ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
-    if (driver && REAL(loader, zeDriverGetProperties))
-        REAL(loader, zeDriverGetProperties)(driver, &properties);
-    return driver_build(properties.driverVersion);
-}
 
 /* Intel's UUID has the card's PCI address from byte 8 on. Where the driver cannot read that, as
  * without /sys, it gives every card 00:02.0, and only the way in which it was chosen is left. */
@@ -194,27 +184,17 @@ static uint64_t identity_of(const ze_device_uuid_t *uuid, const char *position)
 }
 
 __attribute__((noinline)) static void read_properties(const struct loader *loader,
-                                                      ze_device_handle_t device, uint32_t build,
-                                                      struct card *card)
+                                                      ze_device_handle_t device, struct card *card)
 {
     ze_pfnDeviceGetProperties_t get = REAL(loader, zeDeviceGetProperties);
-    struct ip_version ip = {.stype = STRUCTURE_TYPE_IP_VERSION};
-    ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
-    if (!get)
+    ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    if (!get || get(device, &properties) != ZE_RESULT_SUCCESS)
         return;
-    if (get(device, &properties) != ZE_RESULT_SUCCESS) { /* a layer may refuse the extension */
-        properties.pNext = NULL;
-        get(device, &properties);
-    }
     card->max_allocation = properties.maxMemAllocSize;
     struct text text = text_over(card->name, sizeof card->name);
     text_put(&text, properties.name, strnlen(properties.name, sizeof properties.name));
     card->identity = identity_of(&properties.uuid, card->position);
-    const bool is_discrete = !(properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED);
-    if (properties.vendorId == INTEL && is_discrete && ip.version)
-        card->rounding = ip.version >> 22 < XE2         ? ROUNDING_OF_ALL
-                         : build >= BUILD_KNOWN_TO_POOL ? ROUNDING_IN_POOLS
-                                                        : ROUNDING_OF_LARGE;
+    card->is_integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
 }
 
 ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t device, bool is_proven,
@@ -225,7 +205,7 @@ ze_device_handle_t ask_card(const struct loader *loader, ze_device_handle_t devi
     if (!location.driver && !is_proven)
         return NULL;
     card->size = memory_of(loader, device);
-    read_properties(loader, device, build_of(loader, location.driver), card);
+    read_properties(loader, device, card);
     return location.card;
 }
 
@@ -240,6 +220,18 @@ uint64_t ask_free_memory(const struct loader *loader, ze_device_handle_t device)
     ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &usable};
     ze_pfnDeviceGetProperties_t get = REAL(loader, zeDeviceGetProperties);
     return get && get(device, &properties) == ZE_RESULT_SUCCESS ? usable.bytes : UINT64_MAX;
+}
+
+bool ask_pci_address(const struct loader *loader, ze_device_handle_t device,
+                     struct pci_address *address)
+{
+    ze_pci_ext_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
+    ze_pfnDevicePciGetPropertiesExt_t get = REAL(loader, zeDevicePciGetPropertiesExt);
+    if (!get || get(device, &properties) != ZE_RESULT_SUCCESS)
+        return false;
+    const ze_pci_address_ext_t *given = &properties.address;
+    *address = (struct pci_address){given->domain, given->bus, given->device, given->function};
+    return true;
 }
 
 /* Only the xe kernel driver runs Xe2 and later, and a Max needs an i915 that has VM_BIND. But an

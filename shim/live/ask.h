@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/account/accounts.h"
+#include "common/base/kernel_count.h"
 #include "common/driver/facts.h"
 #include "os/loader.h"
 
@@ -27,3 +28,7 @@ uint64_t ask_free_memory(const struct loader *loader, ze_device_handle_t device)
  * switch would take from it: none, if it is no Intel GPU. */
 enum large_pages ask_about_model(const struct loader *loader, ze_driver_handle_t driver,
                                  ze_device_handle_t device, struct device_facts *facts);
+
+/* False if the driver does not say. */
+bool ask_pci_address(const struct loader *loader, ze_device_handle_t device,
+                     struct pci_address *address);

@@ -2,7 +2,6 @@
 #include "live/cards.h"
 #include "live/ask.h"
 #include "live/state.h"
-#include "live/transit.h"
 #include "os/guest.h"
 #include "os/process.h"
 #include "os/stack.h"
@@ -31,6 +30,11 @@ static void set_card(struct account *account, const struct card *card, struct ac
     account->card = *card;
     account->whole = account->objects ? NULL : whole;
     account->has_card = true;
+    struct account *host =
+        card->is_integrated ? accounts_open(&state.ledger.accounts, ACCOUNT_HOST) : NULL;
+    account->beside = host;
+    if (host)
+        host->beside = account;
 }
 
 COLD static void describe(const struct loader *loader, struct account *account,
@@ -84,23 +88,9 @@ SHARED struct trace cards_trace(const void *caller)
     return (struct trace){maker ? maker : stack_maker(caller, false), process_time_ns()};
 }
 
-struct card_use cards_ask_use(const struct loader *loader, ze_device_handle_t device)
+void cards_note_time(struct account *account, uint64_t time_ns)
 {
-    state_lock();
-    const struct account *account = device ? cards_find(device) : NULL;
-    const struct account *const accounts[] = {account, account ? account->whole : NULL};
-    struct card_use use = {this_process.arrivals, {UINT64_MAX, UINT64_MAX}};
-    state_unlock();
-    for (size_t i = 0; i < COUNT_OF(accounts) && accounts[i]; i++)
-        use.free_bytes[i] = ask_free_memory(loader, (ze_device_handle_t)accounts[i]->key.start);
-    return use;
-}
-
-void cards_note_use(ze_device_handle_t device, const struct card_use *use)
-{
-    const bool was_still = this_process.departures == use->arrivals;
-    struct account *account = device ? cards_find(device) : NULL;
-    for (size_t i = 0; i < COUNT_OF(use->free_bytes) && account; i++, account = account->whole)
-        account->card_used =
-            was_still ? subtract_to_zero(account->card.size, use->free_bytes[i]) : 0;
+    struct moment *moment = &account_whole(account)->moment;
+    moment->time_ns = time_ns;
+    moment->clock = process_time_ns;
 }

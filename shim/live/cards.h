@@ -5,13 +5,16 @@
 #include "common/account/accounts.h"
 #include "os/loader.h"
 
-/* Hold the state lock for these two. */
+/* Hold the state lock for these three. */
 
 /* The account of a device, or the host's for NULL. NULL until cards_open has described it. */
 struct account *cards_find(ze_device_handle_t device);
 
 /* Whether the stack of whoever asks for `size` bytes is worth its cost. */
 bool cards_want_stack(struct account *account, size_t size);
+
+/* With the time of a trace, by which the account tells what is still growing. */
+void cards_note_time(struct account *account, uint64_t time_ns);
 
 /* Hold no lock for the rest. */
 
@@ -28,15 +31,3 @@ struct trace {
 
 /* `caller` is the wrapper's return address, which has to do where no stack can be taken. */
 struct trace cards_trace(const void *caller);
-
-/* How much a device, and the card that it is a part of, say is free. */
-struct card_use {
-    uint64_t arrivals; /* when they were asked */
-    uint64_t free_bytes[2];
-};
-
-/* When a call has run out of this device's memory. */
-COLD struct card_use cards_ask_use(const struct loader *loader, ze_device_handle_t device);
-
-/* Hold the state lock. Puts that in the accounts, unless another thread has been changing it. */
-COLD void cards_note_use(ze_device_handle_t device, const struct card_use *use);

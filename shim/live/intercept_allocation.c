@@ -7,7 +7,6 @@
 #include "live/state.h"
 #include "live/statements.h"
 #include "live/thread.h"
-#include "live/transit.h"
 #include "live/watch.h"
 #include "os/stack.h"
 #include "patch/switch.h"
@@ -94,28 +93,40 @@ struct charged {
 };
 
 /* Hold the state lock. */
-static struct charged enter(struct account *account, const struct frames *maker,
+static struct charged enter(struct account *account, struct origin origin,
                             const struct request *request, uintptr_t address)
 {
-    allocations_add(&state.ledger.allocations, &state.ledger.accounts, account, maker, address,
-                    request->size, request->id == CALL_ALLOC_SHARED);
+    allocations_add(&state.ledger.allocations, &state.ledger.accounts, account, origin, address,
+                    request->size);
     return (struct charged){true, account_newly_overfull(account) != NULL,
                             accounts_end_refusals(&state.ledger.accounts)
                                 ? statements_take_all()
                                 : statements_take(account)};
 }
 
+static enum source source_in_runtime(size_t size)
+{
+    const size_t largest_in_pool = 4 << 20;
+    if (async_malloc_scope.active)
+        return SOURCE_ASYNC_MALLOC;
+    return size <= largest_in_pool && config_now()->sycl_has_pool ? SOURCE_POOL : SOURCE_DRIVER;
+}
+
 /* `account` is NULL for the first allocation on a device. */
 HOT SHARED static struct charged charge_with_stack(const struct loader *loader, const void *caller,
                                                    const struct request *request, uintptr_t address,
-                                                   struct account *account)
+                                                   struct account *account, bool is_by_runtime)
 {
     if (!account && !(account = cards_open(loader, request->device, true)))
         return (struct charged){0};
     const struct trace trace = cards_trace(caller);
     state_lock();
-    account_whole(account)->moment.time_ns = trace.time_ns;
-    const struct charged charged = enter(account, trace.maker, request, address);
+    cards_note_time(account, trace.time_ns);
+    const struct charged charged =
+        enter(account,
+              (struct origin){trace.maker,
+                              is_by_runtime ? source_in_runtime(request->size) : SOURCE_DRIVER},
+              request, address);
     state_unlock();
     return charged;
 }
@@ -129,10 +140,10 @@ static bool charge(const struct loader *loader, const void *caller, const struct
     state_lock();
     struct account *account = cards_find(request->device);
     if (account && !cards_want_stack(account, request->size))
-        charged = enter(account, maker, request, address);
+        charged = enter(account, (struct origin){maker, SOURCE_DRIVER}, request, address);
     state_unlock();
     if (!charged.is_done)
-        charged = charge_with_stack(loader, caller, request, address, account);
+        charged = charge_with_stack(loader, caller, request, address, account, !maker);
     statements_write(charged.statements);
     return charged.overfills;
 }
@@ -144,7 +155,6 @@ HOT SHARED static ze_result_t account_for(const struct loader *loader, const voi
     const bool is_counted = thread_may_count(request->id, caller);
     const bool is_charged = is_counted && !has_failed && address && !is_import(request);
     const bool overfills = is_charged && charge(loader, caller, request, (uintptr_t)*address);
-    transit_arrive(request->size);
     if (is_counted && (has_failed || overfills))
         record(loader, caller, request);
     return request->result;
@@ -173,7 +183,6 @@ HOT INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem
     const size_t sent_alignment = may_need_alignment && thread_may_handle(request.id, caller)
                                       ? alignment_under_switch(loader, &request, alignment)
                                       : alignment;
-    transit_depart(size);
     const unsigned outer = thread_passes_on(ON(ALLOC_DEVICE));
     request.result =
         REAL(loader, zeMemAllocDevice)(context, desc, size, sent_alignment, device, address);
@@ -191,7 +200,6 @@ HOT INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem
         return REAL(loader, zeMemAllocShared)(context, desc, host_desc, size, alignment, device,
                                               address);
     struct request request = {CALL_ALLOC_SHARED, context, device, (const void *)desc, .size = size};
-    transit_depart(size);
     const unsigned outer = thread_passes_on(ON(ALLOC_SHARED));
     request.result =
         REAL(loader, zeMemAllocShared)(context, desc, host_desc, size, alignment, device, address);
@@ -205,7 +213,6 @@ HOT INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_all
     if (ordinary_calls_are_ignored())
         return REAL(loader, zeMemAllocHost)(context, desc, size, alignment, address);
     struct request request = {CALL_ALLOC_HOST, context, NULL, (const void *)desc, .size = size};
-    transit_depart(size);
     const unsigned outer = thread_passes_on(ON(ALLOC_HOST));
     request.result = REAL(loader, zeMemAllocHost)(context, desc, size, alignment, address);
     calls_in_flight = outer;
@@ -221,8 +228,9 @@ SHARED static void note_residency(const struct loader *loader, ze_device_handle_
     state_lock();
     allocations_set_resident(&state.ledger.allocations, &state.ledger.accounts, (uintptr_t)address,
                              account, is_resident);
-    struct statement *statements =
-        is_resident && accounts_end_refusals(&state.ledger.accounts) ? statements_take_all() : NULL;
+    struct statement *statements = is_resident && accounts_end_refusals(&state.ledger.accounts)
+                                       ? statements_take_all()
+                                       : statements_take(account);
     state_unlock();
     statements_write(statements);
 }

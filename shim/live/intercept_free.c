@@ -6,7 +6,6 @@
 #include "live/state.h"
 #include "live/statements.h"
 #include "live/thread.h"
-#include "live/transit.h"
 #include "live/watch.h"
 
 /* Before the driver, which may hand the address to another thread at once. Returns whether the
@@ -14,13 +13,11 @@
 static bool refund(const void *address, struct freed *freed)
 {
     freed->account = NULL;
-    freed->size = 0;
     if (state_is_held() || !session_is_active())
         return false;
     state_lock();
     *freed =
         allocations_free(&state.ledger.allocations, &state.ledger.accounts, (uintptr_t)address);
-    transit_depart(freed->size);
     const bool is_mapped =
         !freed->account && ledger_next_map(&state.ledger, NULL, span_of(0, (uintptr_t)address, 1));
     struct statement *statements = statements_take(freed->account);
@@ -70,7 +67,6 @@ HOT SHARED static ze_result_t free_counted(const struct loader *loader, const vo
     if (refund(address, &freed))
         return free_mapped(loader, caller, id, context, desc, address);
     const ze_result_t result = send(loader, id, context, desc, address);
-    transit_arrive(freed.size);
     return result == ZE_RESULT_SUCCESS ? result : undo_refund(id, &freed, result);
 }
 

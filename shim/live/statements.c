@@ -10,15 +10,15 @@
 #include <unistd.h>
 
 enum {
-    LEAST_NOTABLE = 1 << 20,
-    MOST_FOR_FAILURES = 500 /* records of one account, after which a failed allocation gets none */
+    LEAST_NOTABLE = 1 << 20
 };
 
 /* How an account stood at its last record in this process's log. */
 struct logged_account {
     struct interval key; /* as the account's */
     uint64_t bytes, peak, time_ns, count;
-    uint64_t least; /* since then, without what can migrate */
+    uint64_t most_borrowed;
+    uint64_t least; /* since then */
     bool is_refusing;
 };
 
@@ -55,14 +55,16 @@ COLD static struct statement *take(struct account *account, struct logged_accoun
     statement->shortened = stack_count_shortened();
     statement->is_forked = first_pid != getpid();
     account_largest_holders(account, true, statement->holders, COUNT_OF(statement->holders));
-    account_largest_paths(account, statement->paths, statement->at_peak);
-    *logged = (struct logged_account){.key = logged->key,
-                                      .bytes = account->bytes,
-                                      .peak = account->peak,
-                                      .time_ns = account->moment.time_ns,
-                                      .count = logged->count + 1,
-                                      .least = account_fixed_bytes(account),
-                                      .is_refusing = account->is_refusing};
+    account_largest_paths(account, statement->paths, statement->past);
+    *logged =
+        (struct logged_account){.key = logged->key,
+                                .bytes = account->bytes,
+                                .peak = account->peak,
+                                .time_ns = account->moment.time_ns,
+                                .count = logged->count + 1,
+                                .most_borrowed = max_u64(logged->most_borrowed, account->borrowed),
+                                .least = account->bytes,
+                                .is_refusing = account->is_refusing};
     return statement;
 }
 
@@ -73,15 +75,21 @@ static bool pace_allows_record(const struct logged_account *logged)
     return process_time_ns() - logged->time_ns >= gap_ns;
 }
 
-/* A change is notable if it is a sixteenth of the peak. */
+/* A change is notable if it is a sixteenth of the peak. A card's new peaks and falls are followed more
+ * closely, since a report adds them to those of other processes. */
 static bool needs_record(const struct account *account, const struct logged_account *logged)
 {
     const uint64_t notable = max_u64(logged->peak / 16, logged->count ? LEAST_NOTABLE : 0);
     const uint64_t change =
         max_u64(account->bytes, logged->bytes) - min_u64(account->bytes, logged->bytes);
     if (account->is_refusing != logged->is_refusing)
-        return logged->is_refusing || logged->count < MOST_FOR_FAILURES;
-    if (account->peak - logged->peak > notable)
+        return logged->is_refusing || logged->count < MOST_FOR_FALLS;
+    const uint64_t step = account->card.size ? account->card.size / STEPS_OF_A_CARD : UINT64_MAX;
+    const bool has_fallen = account->bytes < logged->bytes && change > step;
+    if (account->peak - logged->peak > min_u64(notable, step) || (has_fallen && logged->count < MOST_FOR_FALLS))
+        return true;
+    if (account->borrowed >
+        logged->most_borrowed + max_u64(logged->most_borrowed / 16, LEAST_NOTABLE))
         return true;
     if (this_process.is_exiting) /* what a library's destructor frees is no leak */
         return account->bytes < logged->bytes - logged->bytes / 16;
@@ -89,7 +97,7 @@ static bool needs_record(const struct account *account, const struct logged_acco
         return false;
     const bool is_detailed = config_now()->record == DETAIL_CALLS || *config_now()->index;
     const bool leaves_peak = logged->bytes == logged->peak;
-    return (leaves_peak && logged->count < MOST_FOR_FAILURES) ||
+    return (leaves_peak && logged->count < MOST_FOR_FALLS) ||
            (is_detailed && pace_allows_record(logged));
 }
 
@@ -100,7 +108,7 @@ static struct statement *take_if_due(struct account *account, struct statement *
         return list;
     if (needs_record(account, logged))
         return take(account, logged, list);
-    logged->least = min_u64(logged->least, account_fixed_bytes(account));
+    logged->least = min_u64(logged->least, account->bytes);
     return list;
 }
 

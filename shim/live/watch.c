@@ -6,13 +6,13 @@
 #include "live/cards.h"
 #include "live/clues.h"
 #include "live/contexts.h"
+#include "live/counts.h"
 #include "live/findings.h"
 #include "live/progress.h"
 #include "live/session.h"
 #include "live/state.h"
 #include "live/statements.h"
 #include "live/thread.h"
-#include "live/transit.h"
 #include "os/addresses.h"
 #include "os/stack.h"
 #include "output/console.h"
@@ -36,15 +36,8 @@ SHARED static void open_account(const struct loader *loader, const void *caller,
     const struct trace trace = cards_trace(caller);
     step->maker = trace.maker;
     state_lock();
-    account_whole(account)->moment.time_ns = trace.time_ns;
+    cards_note_time(account, trace.time_ns);
     state_unlock();
-}
-
-static size_t size_in_transit(const struct step *step)
-{
-    if (step->call.id == CALL_DESTROY)
-        return step->view.physical.sent_size;
-    return step->call.id == CALL_CREATE ? step->call.size : 0;
 }
 
 /* For a Map that may be of host memory. */
@@ -146,7 +139,6 @@ HOT bool watch_begin(struct watch *watch, const struct loader *loader, const voi
     state_lock();
     step->seq = state_number_call();
     settle_begin(&state.ledger, step);
-    transit_depart(size_in_transit(step));
     step->range_is_patched = call->id == CALL_SET_ACCESS && patch_takes_set(step);
     judge_before(&watch->review);
     state_unlock();
@@ -202,9 +194,24 @@ static void ask_after(struct watch *watch)
         look_for_map(loader, step, doubtful);
     if (step->call.id == CALL_QUERY && may_be_blamed(&watch->review))
         watch->review.stack = stack_here();
+    const bool has_run_out = step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
+                             step->outcome.result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (has_run_out && step->facts.device && step->call.id != CALL_RESERVE)
+        counts_take(loader, step->facts.device);
     /* The call has proven its device, which has no card yet if no driver lists it. */
     if (step->call.id == CALL_CREATE && step_passed(step) && !step->facts.on_host)
         cards_open(loader, step->call.device, true);
+}
+
+/* Hold the state lock. A second card that has used an address keeps the memory that it found there.
+ */
+static bool is_first_to_map_again(const struct step *step)
+{
+    if (step->call.id != CALL_MAP || !step_passed(step) || !config_now()->has_log ||
+        this_process.clues.of_kind[CLUE_MAPPED_AGAIN].logged_call == CALL_MAP)
+        return false;
+    return state.ledger.unmaps.count &&
+           endings_holding(&state.ledger.unmaps, step->call.address).seq;
 }
 
 HOT SHARED ze_result_t watch_end(struct watch *watch)
@@ -215,22 +222,11 @@ HOT SHARED ze_result_t watch_end(struct watch *watch)
     const size_t reported = review->count;
     effect_sum_up(step);
     ask_after(watch);
-    /* Without the ordinary allocations, the card's count would seem to be of other processes. */
-    const bool asks_use = step->outcome.result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY &&
-                          !ordinary_calls_are_ignored();
-    struct card_use use;
-    if (asks_use) {
-        transit_arrive(size_in_transit(step));
-        use = cards_ask_use(watch->patch.loader, step->facts.device);
-    }
 
     state_lock();
-    if (asks_use)
-        cards_note_use(step->facts.device, &use);
-    else
-        transit_arrive(size_in_transit(step));
     settle_end(&state.ledger, step);
     judge_after(review);
+    const bool maps_again = step->facts.of_device.may_have_peers && is_first_to_map_again(step);
     const bool changes_accounts = call_is(step->call.id, ON(CREATE) | ON(DESTROY) | ORDINARY_CALLS);
     struct statement *statements = changes_accounts ? statements_take_all() : NULL;
     struct progress progress;
@@ -244,6 +240,8 @@ HOT SHARED ze_result_t watch_end(struct watch *watch)
     statements_write(statements);
     if (step->call.hint && step_passed(step) && step->call.address != step->call.hint)
         clues_note((struct clue){CLUE_HINT_MISSED, CALL_RESERVE, ZE_RESULT_SUCCESS});
+    if (maps_again)
+        clues_note((struct clue){CLUE_MAPPED_AGAIN, CALL_MAP, ZE_RESULT_SUCCESS});
     if (effect_mattered(step))
         publish_fix(step, review->stack);
     if (review->count) {

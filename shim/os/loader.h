@@ -34,7 +34,7 @@
 #define HELPER_SYMBOLS(X)                                                                          \
     X(zeDriverGet) X(zeDriverGetProperties) X(zeDeviceGet) X(zelLoaderGetVersions)                 \
     X(zeDriverGetDefaultContext) X(zeDeviceGetProperties) X(zeDeviceGetMemoryProperties) \
-    X(zeDeviceGetSubDevices)
+    X(zeDeviceGetSubDevices) X(zeDevicePciGetPropertiesExt)
 
 enum symbol {
 #define X(tag, id, name, ...) SYMBOL_##name,

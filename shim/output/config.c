@@ -96,6 +96,8 @@ static void build(struct config *config, const struct config *earlier,
     config->fix = choose_fix(circumstances.is_switched);
     /* An account that missed some allocations, or some frees, would be wrong. */
     config->watched = earlier->stage == STAGE_IDLE ? watched : earlier->watched;
+    const char *pool_is_off = getenv("UR_L0_DISABLE_USM_ALLOCATOR");
+    config->sycl_has_pool = !pool_is_off || strcmp(pool_is_off, "1") != 0;
     config->warnings_hash = hash_string(0, given.warnings.data);
 }
 

@@ -23,6 +23,7 @@ struct config {
     enum detail print, record;
     bool has_log; /* any of the three below */
     bool is_private, logs_arguments;
+    bool sycl_has_pool; /* of small blocks, by SYCL's own variable */
     uint64_t warnings_hash;
     char log[PATH_MAX], audit[PATH_MAX], index[PATH_MAX]; /* as the settings have them, or "" */
 };

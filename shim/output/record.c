@@ -232,13 +232,16 @@ static void put_flag(struct text *text, const char *key, bool is_set)
 }
 
 static void put_path(struct text *text, const struct share *path, uint32_t number,
-                     struct amount at_peak)
+                     const struct past_share *past, bool any_is_growing)
 {
     json_number(text, KEY(site), number);
     json_optional_number(text, KEY(bytes), path->held.bytes);
     json_optional_number(text, KEY(count), path->held.count);
-    json_optional_number(text, KEY(peak), at_peak.bytes);
-    json_optional_number(text, KEY(peak_count), at_peak.count);
+    json_optional_number(text, KEY(peak), past->at_peak.bytes);
+    json_optional_number(text, KEY(peak_count), past->at_peak.count);
+    json_optional_number(text, KEY(last), any_is_growing ? past->at_last_charge.bytes : 0);
+    json_optional_number(text, KEY(last_count), any_is_growing ? past->at_last_charge.count : 0);
+    json_optional_string(text, KEY(source), source_names[path->source]);
     put_flag(text, KEY(growing), path->is_growing);
 }
 
@@ -256,6 +259,9 @@ void record_memory(const struct statement *statement, const uint32_t path_number
 {
     const struct account *account = &statement->account;
     const struct share *paths = statement->paths;
+    bool any_is_growing = false;
+    for (size_t i = 0; i < PATHS_LISTED; i++)
+        any_is_growing |= paths[i].is_growing;
     struct text text = open_record(RECORD_memory);
     if (account->has_card)
         put_card(&text, account);
@@ -265,8 +271,6 @@ void record_memory(const struct statement *statement, const uint32_t path_number
     json_optional_number(&text, KEY(serial), statement->serial);
     json_optional_number(&text, KEY(least), statement->least);
     json_optional_number(&text, KEY(ordinary), account->ordinary);
-    json_optional_number(&text, KEY(migratable), account->migratable);
-    json_optional_number(&text, KEY(rounding), account->rounding);
     json_optional_number(&text, KEY(borrowed), account->borrowed);
     json_optional_number(&text, KEY(allocations), statement->allocations);
     json_optional_number(&text, KEY(shortened), statement->shortened);
@@ -275,7 +279,7 @@ void record_memory(const struct statement *statement, const uint32_t path_number
     put_totals(&text, &statement->totals);
     holders_put_json(&text, statement->holders, HOLDERS_LOGGED, HELD_NOW_AND_AT_PEAK);
     JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && paths[i].frames,
-                 put_path(&text, &paths[i], path_numbers[i], statement->at_peak[i]));
+                 put_path(&text, &paths[i], path_numbers[i], &statement->past[i], any_is_growing));
     close_record(&text);
 }
 
@@ -303,8 +307,9 @@ COLD void record_finding(const struct worded_finding *worded, uint64_t number,
         json_word(&text, KEY(call), call_names[finding->call]);
     finding_put_json(&text, finding, worded->stack);
     if (finding->has_account)
-        JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && finding->paths[i].frames,
-                     put_path(&text, &finding->paths[i], path_numbers[i], (struct amount){0}));
+        JSON_OBJECTS(
+            &text, KEY(paths), i < PATHS_LISTED && finding->paths[i].frames,
+            put_path(&text, &finding->paths[i], path_numbers[i], &(struct past_share){0}, false));
     if (finding->remedy.advice != ADVICE_NONE) {
         json_word(&text, KEY(remedy), fix_mode_name(finding->remedy.mode));
         json_word(&text, KEY(advice), advice_names[finding->remedy.advice]);

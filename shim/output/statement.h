@@ -11,7 +11,7 @@ struct statement {
     struct account account; /* whose branches are not looked at */
     struct holder holders[HOLDERS_LOGGED];
     struct share paths[PATHS_LISTED];
-    struct amount at_peak[PATHS_LISTED];
+    struct past_share past[PATHS_LISTED];
     struct totals totals;
     uint64_t allocations, shortened; /* in the whole process */
     bool is_forked;                  /* the account has come from the parent process */

@@ -62,8 +62,7 @@ struct logged_clues {
 extern struct this_process {
     _Atomic(enum stage) stage;
     atomic_bool is_exiting;
-    atomic_uint notices_given;             /* a bit for each */
-    _Atomic uint64_t departures, arrivals; /* see live/transit.h */
+    atomic_uint notices_given; /* a bit for each */
 
     /* Under the state lock. */
     struct interval_tree logged_accounts;

@@ -137,10 +137,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FILE *stream = size ? fmemopen((void *)(uintptr_t)data, size, "r") : NULL;
     if (!stream)
         return 0;
-    struct report report = {.fail_on = SEVERITY_ERROR, .draws = true};
+    struct report report = {.fail_on = SEVERITY_ERROR, .draws = true, .max_memory = 1 << 30};
     free(read_log(ingest_into(&report), stream, &(struct log_source){.name = "fuzz"}).error);
     (void)fclose(stream);
-    report_conclude(&report, &(struct suppressions){0});
+    report_conclude(&report, &(struct suppressions){0}, SHOWN_NOTHING);
     check_format(format_text, &report);
     check_format(format_summary, &report);
     check_format(format_json, &report);

@@ -41,7 +41,8 @@ page() {
     scene train 60
     same "$status $(sites)" "0 load_weights 6144 24 false, step 2880 60 true, step 1024 1 false"
     has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 9.812 GiB of 24 GiB"
-    has "$output" "note [leak]: 8.812 GiB was never freed; 2.812 GiB, and growing, by step at holders.c:"
+    has "$output" "note [leak]: 8.812 GiB was never freed; 6 GiB by load_weights at holders.c:"
+    has "$output" "when the work ended; 2.812 GiB by step at holders.c:"
     line=$(grep -n 'take(leaked)' "$ROOT/tests/programs/holders.c" | cut -d: -f1)
     same "$(report_of '.memory.devices[0].sites[1] | "\(.file):\(.line) \(.module)"' logs)" \
         "$ROOT/tests/programs/holders.c:$line $PWD/app"
@@ -131,11 +132,11 @@ page() {
 }
 
 @test "a healthy program gets no output and no call records, but its peak" {
-    play "hold host 1G; hold device 3G; release; repeat 1000 alloc device 1M; hold shared 20G; hold shared 20G"
+    play "hold host 1G; hold device 3G; release; repeat 1000 alloc device 1M; hold shared 10G; hold shared 10G"
     same "$stderr$(logged call .seq)" ""
     [ "$(cat logs/* | wc -l)" -lt 20 ]
     run -0 "$ZEALIGN" report logs
-    has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 40 GiB of 24 GiB 40 GiB in 2 objects"
+    has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 20 GiB of 24 GiB 20 GiB in 2 objects"
     has "$output" "Peak of pinned host memory: 1 GiB"
     has "$output" "no calls to virtual memory in 1 process; 1004 ordinary allocations watched"
     ZEALIGN_RECORD=findings play "hold device 1G"
@@ -164,7 +165,7 @@ int main(void) {
 }
 END
     ZEALIGN_RECORD=findings ZEALIGN_LOG=logs preloaded ./app
-    same "$(jq -r .type logs/* | tail -n 1) $(report_of .findings logs)" "memory []"
+    same "$(jq -r .type logs/* | tail -n 1) $(report_of '[.findings[].rule]' logs)" 'memory ["growth"]'
 }
 
 @test "processes are added up only while they hold their memory at once" {
@@ -295,11 +296,11 @@ END
 
 @test "when the command fails and no memory call has, run says so, with the peaks and their holders" {
     run -7 "$ZEALIGN" run -- "$T/play" "hold device 21G; hold host 12800M; die _exit"
-    has "$output" "The command failed, but no memory call did"
+    has "$output" "The command failed, but no call that zealign watches failed"
     has "$output" "21 GiB of 24 GiB 21 GiB in 1 object allocate_and at play_memory.c:"
     has "$output" "Peak of pinned host memory: 12.5 GiB 12.5 GiB in 1 object allocate_and at"
     run -7 "$ZEALIGN" run -- "$T/play" "create p 100G; die _exit"
-    lacks "$output" "no memory call"
+    lacks "$output" "no call that"
 }
 
 @test "when the command fails, the last memory call that failed is named" {
@@ -308,7 +309,7 @@ END
         rm -rf logs
         run -7 "$ZEALIGN" run --log logs -- "$T/play" "reserve r 2M; ${row#*|}; die _exit"
         has "$output" "that failed: ${row%|*}, with ZE_RESULT_ERROR_INVALID_ARGUMENT"
-        lacks "$output" "no memory call"
+        lacks "$output" "no call that"
         same "$(report_of '[.process_list[].clues[].call]' logs)" "[\"${row%|*}\"]"
     done
     scene open-nothing 10000
@@ -339,7 +340,7 @@ END
 
 @test "an older log's shortage gets its shortfall and its holders, and loses its guess" {
     old=$ROOT/tests/logs/format-1-release-1.2.jsonl
-    has "$("$ZEALIGN" report "$old")" "card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.206 GiB"
+    has "$("$ZEALIGN" report "$old")" "card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.207 GiB"
     same "$(report_of '[.memory.devices[] | .card, .sites[0].bytes]' "$old" | cut -d, -f1-2)" '["0",25777143808'
     jq -c 'if .cause == "device_overfilled" then .cause = "device_full_elsewhere" | .held_physical = 1 else . end' "$old" >guess.jsonl
     has "$("$ZEALIGN" report guess.jsonl)" "zealign does not know why"

@@ -88,7 +88,7 @@ ci_page() {
 }
 
 @test "cut off in mid-line, and with another log joined on" {
-    reads_the_same head -c -20
+    ESSENCE=${ESSENCE/.findings\[\]/.findings[:3][]} reads_the_same head -c -20 # the leak needs the end
     same "$(skipped)" "[false,1,0]"
     cat "$KEPT" >>changed
     same "$(report_of '[.processes, .calls, .skipped.damaged_records]' changed)" "[6,56,1]"

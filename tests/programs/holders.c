@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <fcntl.h>
 
 static void *take(size_t size)
 {
@@ -133,6 +134,85 @@ static void serve(size_t gibibytes)
     give_back(address);
 }
 
+/* Grows to that size in small steps, and is then steady until standard input ends. */
+static void fill_and_serve(size_t mebibytes)
+{
+    for (size_t held = 0; held < mebibytes; held += 16)
+        take(16 * MIB);
+    REQUIRE(printf("%d\n", getpid()) >= 0 && fflush(stdout) == 0);
+    while (getchar() != EOF)
+        continue;
+}
+
+/* As a script does, whose objects are all freed as it exits. */
+static void keep_each_step(size_t steps)
+{
+    void *kept[256];
+    REQUIRE(steps <= COUNT_OF(kept));
+    for (size_t i = 0; i < steps; i++) {
+        kept[i] = take(5 * MIB);
+        give_back(take(64 * MIB));
+    }
+    while (steps)
+        give_back(kept[--steps]);
+}
+
+static void keep_below_peak(size_t steps)
+{
+    give_back(take(8 * GIB));
+    keep_each_step(steps);
+}
+
+static void search_for_batch(size_t layers)
+{
+    void *tensors[64];
+    REQUIRE(layers <= COUNT_OF(tensors));
+    for (size_t batch = 1;; batch += batch / 2 + 1) {
+        for (size_t i = 0; i < layers; i++)
+            tensors[i] = take(batch * MIB);
+        for (size_t i = 0; i < layers; i++)
+            give_back(tensors[i]);
+    }
+}
+
+/* The extension's handle begins with a descriptor, which the opener has to fetch. */
+struct letter {
+    pid_t owner;
+    ze_ipc_mem_handle_t handle;
+};
+
+/* As MPICH does. Each handle goes to standard output, for a process that opens and keeps it. */
+static void share_by_extension(size_t rounds)
+{
+    ze_result_t (*get)(ze_context_handle_t, const void *, uint32_t *, ze_ipc_mem_handle_t *);
+    MUST(zeDriverGetExtensionFunctionAddress(gpu.driver, "zexMemGetIpcHandles", (void **)&get));
+    for (size_t i = 0; i < rounds; i++) {
+        struct letter letter = {.owner = getpid()};
+        void *own = take(GIB);
+        MUST(get(gpu.context, own, &(uint32_t){1}, &letter.handle));
+        REQUIRE(fwrite(&letter, sizeof letter, 1, stdout) == 1 && fflush(stdout) == 0 && getchar() != EOF);
+        give_back(own);
+    }
+}
+
+static void open_each(size_t closes)
+{
+    ze_result_t (*open_handles)(ze_context_handle_t, ze_device_handle_t, uint32_t, ze_ipc_mem_handle_t *, ze_ipc_memory_flags_t, void **);
+    MUST(zeDriverGetExtensionFunctionAddress(gpu.driver, "zexMemOpenIpcHandles", (void **)&open_handles));
+    for (struct letter letter; fread(&letter, sizeof letter, 1, stdin) == 1;) {
+        void *opened;
+        int descriptor;
+        memcpy(&descriptor, &letter.handle, sizeof descriptor);
+        descriptor = open(LABEL("/proc/%d/fd/%d", letter.owner, descriptor), O_RDWR | O_CLOEXEC);
+        memcpy(&letter.handle, &descriptor, sizeof descriptor);
+        MUST(open_handles(gpu.context, gpu.device, 1, &letter.handle, 0, &opened));
+        close(descriptor);
+        if (closes)
+            MUST(zeMemCloseIpcHandle(gpu.context, opened));
+        REQUIRE(putchar('\n') != EOF && fflush(stdout) == 0);
+    }
+}
+
 static void probe(size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -157,6 +237,12 @@ static const struct {
               {"share-and-forget", share_and_forget},
               {"share-and-close", share_and_close},
               {"serve", serve},
+              {"fill-and-serve", fill_and_serve},
+              {"keep-each-step", keep_each_step},
+              {"keep-below-peak", keep_below_peak},
+              {"search-for-batch", search_for_batch},
+              {"share-by-extension", share_by_extension},
+              {"open-each", open_each},
               {"probe", probe},
               {"open-nothing", open_nothing}};
 

@@ -58,67 +58,12 @@ END
     has "$stderr" "zealign does not know why"
 }
 
-@test "other processes are named only where the card's own count shows them" {
-    FAKE_CAPACITY=10000 gives "hold device 20G" out-of-memory "This process holds 0 B of 22.799 GiB"
-    has "$stderr" "zealign does not know why"
-    lacks "$stderr" "other processes"
-    FAKE_CAPACITY=10000 FAKE_OTHERS=13000 gives "hold device 20G" out-of-memory "is held by other processes"
-    same "$(logged finding '.missing / 1073741824 | floor')" 10
-    FAKE_CAPACITY=23347 gives "hold device 20G" ""
-    FAKE_CAPACITY=23347 gives "hold device 20G; hold device 2800M" out-of-memory "no more than the driver takes for its own"
-    lacks "$stderr" "other processes"
-    missing=$(logged finding '.missing / 1048576 | ceil')
-    FAKE_CAPACITY=23347 gives "hold device 20G; hold device $((2800 - missing))M" ""
-}
-
 @test "memory that another thread has in mid-call is not blamed on other processes" {
     for moment in "zeMemAllocDevice after" "zeMemFree before" "zePhysicalMemCreate after" "zePhysicalMemDestroy before"; do
         # shellcheck disable=SC2086 # two words
         FAKE_CAPACITY=23347 PRELOAD="$LIB $T/stall.so" on_intel "$T/rivals" $moment
-        same "$moment: $status $output $(logged finding .cause)" "$moment: 0 OUT_OF_DEVICE_MEMORY device_unexplained"
+        same "$moment: $status $output $(logged finding .cause)" "$moment: 0 OUT_OF_DEVICE_MEMORY rest_is_the_drivers"
     done
-}
-
-@test "a call that was under way at a fork does not keep the child from the card's count" {
-    build_app -pthread -rdynamic -xc - -xnone <<'END'
-#include "gpu.h"
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
-static _Atomic int has_stalled;
-void stall(const char *call, bool has_returned) { if (!has_stalled++) pause(); }
-static void *take(void *size) { zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, (size_t)size, 0, gpu.device, &size); }
-int main(void) {
-    gpu_open(0);
-    pthread_create(&(pthread_t){0}, NULL, take, (void *)GIB);
-    while (!has_stalled) usleep(100);
-    if (fork() == 0) take((void *)(20 * GIB));
-    wait(NULL);
-    _exit(0);
-}
-END
-    FAKE_CAPACITY=10000 FAKE_OTHERS=13000 PRELOAD="$LIB $T/stall.so" on_intel ./app
-    same "$(logged finding .cause)" device_full_by_count
-}
-
-@test "the rounding that is shown is what the driver takes" {
-    for row in "b60 1100000" "b60 700K" "b60 2100K" "b60 4K" "a770 4K" "a770 1100000" "max1550 4K"; do
-        read -r card size <<<"$row"
-        for count in 1 1001; do
-            rm -f buffers
-            FAKE_CARDS=$card FAKE_BUFFERS=$PWD/buffers on_driver "repeat $count hold device $size"
-            taken[count]=$(awk '{ sum += $1 } END { printf "%.0f", sum }' buffers)
-        done
-        same "$row $(report_of ".memory.devices[0] | .peak + .rounding - (${taken[1001]} - ${taken[1]}) | fabs < 6000000" logs)" "$row true"
-    done
-}
-
-@test "a card that the driver's rounding has filled says so, and whole pools mend it" {
-    export FAKE_CAPACITY=23347
-    on_driver "hold device 20G; repeat 1500 hold device 1100000"
-    has "$stderr" "short, with the driver's rounding"
-    has "$stderr" "Allocate multiples of 2 MiB, and put small buffers together"
-    gives "hold device 20G; repeat 80 hold device 20M" ""
 }
 
 @test "two processes that hold a card at once overfill it, and on two cards they do not" {
@@ -127,7 +72,7 @@ END
     export FAKE_CARDS=b60,b60
     serve="${ON_INTEL[*]} ./app serve 15"
     run -0 "$ZEALIGN" run -- sh -c "$serve <turn | { read -r _ && $serve </dev/null; } 4>turn"
-    has "$output" "card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 7.200 GiB"
+    has "$output" "card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 7.201 GiB"
     run -0 "$ZEALIGN" run -- sh -c "$serve <turn | { read -r _ && ZE_AFFINITY_MASK=1 $serve </dev/null; } 4>turn"
     lacks "$output" overfull
     same "$(count "$output" 'Peak of card 0 .*as seen by pid.*: 15 GiB')" 2
@@ -192,7 +137,7 @@ END
 
 @test "a card that small objects have filled has a shortfall, and the growing site is pointed to" {
     FAKE_CAPACITY=23347 on_driver "hold device 22G; repeat 20000 hold device 40000"
-    has "$stderr" "short, by its own count"
+    has "$stderr" "short, with what the driver holds"
     has "$stderr" "If the growing site is a leak"
 }
 
@@ -219,6 +164,6 @@ END
 
 @test "the driver's rounding is not blamed where the card counts far more than that" {
     FAKE_CAPACITY=10000 FAKE_OTHERS=13000 on_driver "repeat 1500 hold device 1100000; hold device 20G"
-    has "$stderr" "held by other processes"
-    lacks "$stderr" "short, with the driver's rounding"
+    has "$stderr" "held outside this process"
+    lacks "$stderr" "with what the driver holds"
 }

@@ -12,10 +12,10 @@ static struct account *card(void)
     return accounts_find(&ledger.accounts, (uintptr_t)DEVICE);
 }
 
-static void allocate(size_t maker, uintptr_t address, size_t size, bool can_migrate)
+static void allocate(size_t maker, uintptr_t address, size_t size)
 {
-    allocations_add(&ledger.allocations, &ledger.accounts, card(), &makers[maker], address, size,
-                    can_migrate);
+    allocations_add(&ledger.allocations, &ledger.accounts, card(),
+                    (struct origin){.maker = &makers[maker]}, address, size);
 }
 
 static void release(uintptr_t address)
@@ -34,25 +34,23 @@ static struct account *open_card(uint64_t key, const char *position)
 TEST(after_everything_is_freed_every_counter_is_0)
 {
     start(FIX_GROW);
-    open_card((uintptr_t)DEVICE, "0.0")->card.rounding = ROUNDING_OF_ALL;
+    open_card((uintptr_t)DEVICE, "0.0");
     struct account *tile = open_card(9, "0.0.1");
     tile->whole = card();
-    allocations_add(&ledger.allocations, &ledger.accounts, tile, NULL, 3 * BASE, KIB, false);
+    allocations_add(&ledger.allocations, &ledger.accounts, tile, (struct origin){0}, 3 * BASE, KIB);
     assert_int_equal(card()->bytes + tile->bytes, 2 * KIB);
     assert_ptr_equal(allocations_free(&ledger.allocations, &ledger.accounts, 3 * BASE).account,
                      tile);
-    allocate(2, 3 * BASE, KIB, false);
-    assert_int_equal(card()->rounding, 63 * KIB);
+    allocate(2, 3 * BASE, KIB);
     release(3 * BASE);
     struct account *peer = open_card(8, "0.1");
-    allocate(0, BASE, 3 * MIB, false);
-    allocate(1, 2 * BASE, 5 * MIB, true);
+    allocate(0, BASE, 3 * MIB);
+    allocate(1, 2 * BASE, 5 * MIB);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE + 1, peer, true);
     make(CREATE(1, 7 * MIB), BAD(UNSUPPORTED_SIZE));
     passes(CREATE(2, 64 * KIB));
     assert_int_equal(card()->bytes, 16 * MIB + 64 * KIB);
     assert_int_equal(card()->padding, MIB);
-    assert_int_equal(card()->migratable, 5 * MIB);
     assert_int_equal(card()->rounded, 18 * MIB);
     assert_int_equal(peer->borrowed, 3 * MIB);
 
@@ -62,8 +60,8 @@ TEST(after_everything_is_freed_every_counter_is_0)
     passes(DESTROY(2));
     INTERVAL_FOR_ALL (const struct account, account, &ledger.accounts.by_key) {
         assert_int_equal(account->bytes | account->objects | account->padding, 0);
-        assert_int_equal(account->migratable | account->borrowed | account->rounded, 0);
-        assert_int_equal(account->ordinary | account->untraced | account->rounding, 0);
+        assert_int_equal(account->borrowed | account->rounded, 0);
+        assert_int_equal(account->ordinary | account->untraced, 0);
         INTERVAL_FOR_ALL (const struct branch, branch, &account->branches.others)
             assert_int_equal(branch->now.bytes | branch->now.count, 0);
     }
@@ -74,7 +72,7 @@ TEST(a_free_that_is_undone_leaves_all_as_it_was)
 {
     start(FIX_OFF);
     struct account *peer = open_card(0x2000, "0.1");
-    allocate(0, BASE, 3 * MIB, false);
+    allocate(0, BASE, 3 * MIB);
     allocations_set_shared(&ledger.allocations, BASE);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, peer, true);
     const struct freed freed = allocations_free(&ledger.allocations, &ledger.accounts, BASE + 1);
@@ -99,19 +97,18 @@ TEST(imports_and_host_memory_are_not_charged_to_the_card)
 TEST(an_allocation_that_went_with_its_context_is_not_counted_twice)
 {
     start(FIX_OFF);
-    allocate(0, BASE, 3 * MIB, false);
-    allocate(0, BASE, 5 * MIB, false);
+    allocate(0, BASE, 3 * MIB);
+    allocate(0, BASE, 5 * MIB);
     assert_int_equal(card()->bytes, 5 * MIB);
     assert_null(allocations_free(&ledger.allocations, &ledger.accounts, BASE + 5 * MIB).account);
 }
 
-TEST(shared_memory_never_overfills_a_card)
+TEST(a_card_is_overfull_only_past_the_part_that_its_driver_holds_back)
 {
     start(FIX_OFF);
-    allocate(0, BASE, 2 * DEVICE_MEMORY, true);
-    allocate(0, 2 * BASE, DEVICE_MEMORY, false);
+    allocate(0, BASE, DEVICE_MEMORY + DEVICE_MEMORY / 20);
     assert_null(account_newly_overfull(card()));
-    allocate(0, 3 * BASE, 1, false);
+    allocate(0, 2 * BASE, DEVICE_MEMORY / 100);
     assert_non_null(account_newly_overfull(card()));
 }
 
@@ -122,7 +119,7 @@ TEST(a_tile_does_not_borrow_from_its_own_card)
     struct account *tile = open_card(8, "0.1.0");
     tile->whole = card();
     struct account *tenth = open_card(9, "0.10");
-    allocate(0, BASE, MIB, false);
+    allocate(0, BASE, MIB);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, tile, true);
     allocations_set_resident(&ledger.allocations, &ledger.accounts, BASE, tenth, true);
     assert_int_equal(tile->borrowed | card()->borrowed, 0);
@@ -134,9 +131,9 @@ TEST(a_tile_does_not_borrow_from_its_own_card)
 TEST(holders_are_modules_and_are_known_at_the_peak)
 {
     start(FIX_OFF);
-    allocate(0, BASE, 3 * MIB, false);
-    allocate(1, 2 * BASE, 3 * MIB, false);
-    allocate(2, 3 * BASE, 4 * MIB, false);
+    allocate(0, BASE, 3 * MIB);
+    allocate(1, 2 * BASE, 3 * MIB);
+    allocate(2, 3 * BASE, 4 * MIB);
     release(BASE);
     struct holder now[2] = {0};
     struct holder at_peak[2] = {0};
@@ -186,8 +183,8 @@ TEST(the_listed_paths_divide_the_account_now_and_at_its_peak)
         if (round < 1000 || round % 50)
             continue;
         struct share paths[PATHS_LISTED] = {0};
-        struct amount at_peak[PATHS_LISTED] = {0};
-        account_largest_paths(card(), paths, at_peak);
+        struct past_share past[PATHS_LISTED] = {0};
+        account_largest_paths(card(), paths, past);
         uint64_t now = 0;
         uint64_t then = 0;
         for (size_t i = 0; i < PATHS_LISTED; i++) {
@@ -197,7 +194,7 @@ TEST(the_listed_paths_divide_the_account_now_and_at_its_peak)
                     below += charges[j].bytes;
             assert_true(paths[i].held.bytes <= below);
             now += paths[i].held.bytes;
-            then += at_peak[i].bytes;
+            then += past[i].at_peak.bytes;
         }
         assert_int_equal(now, card()->bytes);
         assert_int_equal(then, card()->peak);
@@ -206,21 +203,67 @@ TEST(the_listed_paths_divide_the_account_now_and_at_its_peak)
 
 static bool is_growing(size_t maker)
 {
-    return branch_is_growing(branches_leaf(&card()->branches, &makers[maker]), &card()->moment);
+    return branch_is_growing(
+        branches_leaf(&card()->branches, (struct origin){.maker = &makers[maker]}),
+        &card()->moment);
 }
 
 TEST(what_has_stopped_rising_is_not_growing)
 {
     start(FIX_OFF);
     for (uintptr_t i = 0; i < 20; i++)
-        allocate(0, BASE + i * MIB, MIB, false);
+        allocate(0, BASE + i * MIB, MIB);
     assert_true(is_growing(0));
     for (uintptr_t i = 0; i < 5; i++) {
-        allocate(1, 2 * BASE + i * MIB, KIB, false);
-        allocate(2, 3 * BASE, MIB, false);
+        allocate(1, 2 * BASE + i * MIB, KIB);
+        allocate(2, 3 * BASE, MIB);
         release(3 * BASE);
     }
     assert_true(!is_growing(0) && is_growing(1) && !is_growing(2));
     card()->moment.time_ns = UINT64_C(5000000000);
     assert_false(is_growing(1));
+}
+
+static void fill_and_empty(uintptr_t objects, size_t size)
+{
+    for (uintptr_t i = 0; i < objects; i++)
+        allocate(0, BASE + i * size, size);
+    for (uintptr_t i = 0; i < objects; i++)
+        release(BASE + i * size);
+}
+
+TEST(a_site_that_starts_each_round_afresh_is_not_growing)
+{
+    start(FIX_OFF);
+    for (size_t batch = 1; batch <= 16; batch *= 2)
+        fill_and_empty(10, batch * MIB);
+    for (uintptr_t i = 0; i < 10; i++)
+        allocate(0, BASE + i * 32 * MIB, 32 * MIB);
+    assert_false(is_growing(0));
+    for (uintptr_t i = 10; i < 21; i++)
+        allocate(0, BASE + i * 32 * MIB, 32 * MIB);
+    assert_true(is_growing(0));
+}
+
+static uint64_t an_hour_later(void)
+{
+    return UINT64_C(3600000000000);
+}
+
+TEST(growth_is_judged_before_the_last_frees_and_by_their_time)
+{
+    struct share paths[PATHS_LISTED] = {0};
+    struct past_share past[PATHS_LISTED] = {0};
+    start(FIX_OFF);
+    fill_and_empty(10, MIB);
+    card()->moment.time_ns = an_hour_later();
+    account_largest_paths(card(), paths, past);
+    assert_true(paths[0].is_growing && !paths[0].held.bytes);
+    assert_int_equal(past[0].at_last_charge.bytes, 10 * MIB);
+
+    start(FIX_OFF);
+    card()->moment.clock = an_hour_later;
+    fill_and_empty(10, MIB);
+    account_largest_paths(card(), paths, past);
+    assert_false(paths[0].is_growing);
 }

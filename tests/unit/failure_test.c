@@ -39,51 +39,78 @@ TEST(rule_out_of_memory)
     assert_int_equal(finding->cause, CAUSE_address_space_full);
 
     passes(CREATE(2, 2 * DEVICE_MEMORY, .on_host = true));
-    assert_int_equal(finds("out-of-memory", CREATE(3, 2 * MIB), OK)->cause,
+    passes(CREATE(6, 2 * MIB));
+    assert_int_equal(finds("out-of-memory", CREATE(3, 64 * MIB), OK)->cause,
                      CAUSE_device_overfilled);
     passes(CREATE(4, 2 * MIB));
     assert_false(finds("out-of-memory", CREATE(5, 2 * DEVICE_MEMORY), BAD(OUT_OF_DEVICE_MEMORY))
                      ->has_result);
 }
 
-/* With 100 MiB held of 1024, 200 more are refused. */
-static const struct finding *refused(uint64_t used, uint64_t rounding, uint64_t freed_shared)
+static struct account *hold_100_mib(uint64_t by_kernel, uint64_t by_card, uint64_t freed_shared)
 {
     start(FIX_OFF);
     passes(CREATE(1, 100 * MIB));
     struct account *account = accounts_find(&ledger.accounts, (uintptr_t)DEVICE);
-    account->card_used = used * MIB;
-    account->rounding = rounding * MIB;
+    account->counts = (struct card_counts){by_kernel * MIB, by_card * MIB, .by_calls = 100 * MIB};
     account->freed_shared = (struct amount){freed_shared * MIB, freed_shared != 0};
+    return account;
+}
+
+/* With 100 MiB held of 1024, 200 more are refused. */
+static const struct finding *refused(uint64_t by_kernel, uint64_t by_card, uint64_t freed_shared)
+{
+    hold_100_mib(by_kernel, by_card, freed_shared);
     return finds("out-of-memory", CREATE(2, 200 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
 }
 
-TEST(rounding_is_no_cause_where_the_call_would_fail_without_it)
-{
-    refused(0, 150, 0);
-    struct account *account = accounts_find(&ledger.accounts, (uintptr_t)DEVICE);
-    const struct arguments large = CREATE(3, 800 * MIB);
-    assert_int_equal(make(large, BAD(OUT_OF_DEVICE_MEMORY))->findings->cause,
-                     CAUSE_device_full_by_rounding);
-    account->card_used = 900 * MIB;
-    assert_int_equal(make(large, BAD(OUT_OF_DEVICE_MEMORY))->findings->cause,
-                     CAUSE_device_full_by_count);
-}
-
-TEST(a_shortage_has_a_cause_only_on_evidence)
+TEST(a_shortage_has_a_cause_only_where_the_counts_show_it)
 {
     assert_int_equal(refused(0, 0, 0)->cause, CAUSE_device_unexplained);
-    assert_int_equal(refused(500, 0, 0)->cause, CAUSE_device_unexplained);
-    assert_int_equal(refused(900, 0, 0)->cause, CAUSE_device_full_by_count);
-    assert_int_equal(refused(900, 0, 0)->missing, 76 * MIB);
-    assert_int_equal(refused(0, 750, 0)->cause, CAUSE_device_full_by_rounding);
-    assert_int_equal(refused(0, 100, 0)->cause, CAUSE_device_unexplained);
-    assert_int_equal(refused(0, 0, 800)->cause, CAUSE_device_full_by_ipc);
-    assert_int_equal(refused(0, 0, 100)->cause, CAUSE_device_unexplained);
-    assert_int_equal(refused(900, 0, 5000)->cause, CAUSE_device_full_by_count);
-    assert_int_equal(refused(0, 0, 5000)->cause, CAUSE_device_unexplained);
-    assert_int_equal(refused(1024, 0, 800)->cause, CAUSE_device_full_by_ipc);
-    assert_int_equal(refused(150, 0, 800)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(110, 500, 0)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(110, 0, 800)->cause, CAUSE_device_unexplained);
+    assert_int_equal(refused(0, 900, 800)->cause, CAUSE_rest_is_uncounted);
+    assert_int_equal(refused(110, 900, 0)->cause, CAUSE_rest_is_outside);
+    assert_int_equal(refused(110, 900, 0)->elsewhere, 790 * MIB);
+    assert_int_equal(refused(110, 900, 0)->missing, 76 * MIB);
+    assert_int_equal(refused(600, 900, 0)->cause, CAUSE_rest_is_the_drivers);
+    assert_int_equal(refused(900, 0, 0)->driver_own, 800 * MIB);
+    assert_int_equal(refused(900, 120, 0)->card_used, 0);
+    assert_int_equal(refused(110, 900, 790)->cause, CAUSE_device_full_by_ipc);
+    assert_int_equal(refused(110, 900, 100)->cause, CAUSE_rest_is_outside);
+    assert_int_equal(refused(110, 900, 5000)->cause, CAUSE_rest_is_outside);
+}
+
+TEST(counts_that_were_taken_earlier_follow_what_has_been_allocated_since)
+{
+    hold_100_mib(110, 700, 0);
+    passes(CREATE(2, 200 * MIB));
+    const struct finding *finding =
+        finds("out-of-memory", CREATE(3, 200 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_int_equal(finding->driver_own, 10 * MIB);
+    assert_int_equal(finding->elsewhere, 590 * MIB);
+}
+
+TEST(without_the_ordinary_allocations_the_difference_is_nobodys)
+{
+    hold_100_mib(900, 900, 0)->counts.lacks_ordinary = true;
+    const struct finding *finding =
+        finds("out-of-memory", CREATE(2, 200 * MIB), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_int_equal(finding->cause, CAUSE_ordinary_uncounted);
+    assert_int_equal(finding->driver_own, 0);
+}
+
+TEST(the_amount_to_free_is_rounded_up)
+{
+    start(FIX_OFF);
+    passes(CREATE(1, DEVICE_MEMORY));
+    struct finding finding =
+        *finds("out-of-memory", CREATE(2, DEVICE_MEMORY), BAD(OUT_OF_DEVICE_MEMORY));
+    assert_non_null(strstr(message_of(&finding), "Free 1 GiB before"));
+    finding.missing += 3;
+    assert_non_null(strstr(message_of(&finding), "Free 1.001 GiB before"));
+    finding.missing += finding.missing / 2;
+    assert_non_null(strstr(message_of(&finding), "Free 1.501 GiB before"));
 }
 
 TEST(rule_fix_out_of_memory)

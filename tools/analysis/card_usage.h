@@ -22,8 +22,10 @@ struct card_usage {
     uint64_t sharers; /* how many processes made that up */
 };
 
-/* SYCL pins a few bytes of host memory by itself, which are not worth a line. */
+/* SYCL takes a few bytes of each by itself, which are not worth a line. */
 static inline bool cards_is_trivial(const struct card_usage *card)
 {
-    return card->fullest->is_host && card->peak < UINT64_C(1) << 20;
+    const uint64_t least = card->fullest->is_host ? 1 << 20 : 1 << 12;
+    return card->peak < least && !card->fullest->borrowed &&
+           (card->fullest->is_host || !card->drawn->refusal.group);
 }

@@ -126,42 +126,74 @@ static void blame_siblings(const struct card_usage *card, const struct refused_d
 {
     const struct refusal *refusal = &refused->device->refusal;
     struct finding *finding = &refusal->group->finding;
-    if (finding->cause != CAUSE_device_unexplained && finding->cause != CAUSE_device_full_by_count)
+    if (finding->cause != CAUSE_device_unexplained && finding->cause != CAUSE_rest_is_uncounted &&
+        finding->cause != CAUSE_rest_is_outside)
         return;
     const uint64_t others = held_at(card, refusal->time_ns, refused->process).bytes;
-    const uint64_t asked = call_is(finding->call, ON(CREATE) | ALLOC_CALLS) ? refusal->size : 0;
-    const uint64_t wanted = add_saturating(add_saturating(refusal->held, asked), others);
+    const uint64_t wanted = add_saturating(add_saturating(refusal->held, refusal->size), others);
     if (!others || !refused->device->size || wanted <= refused->device->size)
         return;
     finding->cause = CAUSE_device_full_by_others;
     finding->held_by_others = others;
-    finding->missing = wanted - refused->device->size;
-    finding->elsewhere = 0;
+    finding->missing = max_u64(finding->missing, wanted - refused->device->size);
+}
+
+static struct finding finding_about(const struct card_usage *card, enum rule_id rule,
+                                    enum cause cause)
+{
+    const struct device_usage *device = card->fullest;
+    struct finding finding = {.rule = rule,
+                              .cause = cause,
+                              .call = CALL_COUNT,
+                              .card_name = device->name,
+                              .card_position = device->position,
+                              .card_number = device->number,
+                              .device_memory = device->size,
+                              .sharers = card->sharers};
+    for (size_t i = 0; i < COUNT_OF(finding.holders); i++)
+        finding.holders[i] =
+            (struct holder){device->holders[i].module, .bytes = device->holders[i].at_peak};
+    return finding;
+}
+
+static void count_process(struct place *place, const struct process_summary *process)
+{
+    place->processes++;
+    names_add(&place->commands, process->command);
+    if (process->has_rank)
+        APPEND(place->ranks, place->rank_count) = process->rank;
+}
+
+/* It is counted for the processes that made up the card's peak, at `time_ns`. */
+static void add_finding(struct report *report, const struct card_usage *card,
+                        const struct finding *finding, uint64_t time_ns)
+{
+    struct place *place = findings_add_of_processes(report, finding);
+    if (card->sharers == 1)
+        count_process(place, &report->processes[card->fullest_process]);
+    for (size_t i = 0; card->sharers > 1 && i < card->tenure_count; i++)
+        if (covers(&card->tenures[i], time_ns))
+            count_process(place, &report->processes[card->tenures[i].process]);
 }
 
 static void add_overfull(struct report *report, const struct card_usage *card, uint64_t time_ns)
 {
-    const struct device_usage *device = card->fullest;
-    const struct finding finding = {.rule = RULE_OUT_OF_MEMORY,
-                                    .cause = CAUSE_device_overfilled_together,
-                                    .call = CALL_COUNT,
-                                    .card_name = device->name,
-                                    .card_position = device->position,
-                                    .card_number = device->number,
-                                    .device_memory = device->size,
-                                    .held_by_others = card->peak,
-                                    .missing = card->peak - device->size,
-                                    .sharers = card->sharers};
-    struct place *place = findings_add_of_processes(report, &finding);
-    for (size_t i = 0; i < card->tenure_count; i++) {
-        const struct process_summary *process = &report->processes[card->tenures[i].process];
-        if (!covers(&card->tenures[i], time_ns))
-            continue;
-        place->processes++;
-        names_add(&place->commands, process->command);
-        if (process->has_rank)
-            APPEND(place->ranks, place->rank_count) = process->rank;
-    }
+    struct finding finding =
+        finding_about(card, RULE_OUT_OF_MEMORY, CAUSE_device_overfilled_together);
+    finding.held_by_others = card->peak;
+    finding.missing = card->peak - card->fullest->size;
+    add_finding(report, card, &finding, time_ns);
+}
+
+static void add_over_budget(struct report *report, const struct card_usage *card, uint64_t time_ns)
+{
+    struct finding finding = finding_about(card, RULE_OVER_BUDGET, CAUSE_above_budget);
+    finding.held_physical = card->peak;
+    finding.max_memory = report->max_memory;
+    finding.missing = card->peak - report->max_memory;
+    for (size_t i = 0; card->fullest->at_peak && card->fullest->at_peak[i].frames; i++)
+        finding.paths[i] = card->fullest->at_peak[i];
+    add_finding(report, card, &finding, time_ns);
 }
 
 static void conclude_card(struct report *report, struct card_usage *card)
@@ -174,6 +206,8 @@ static void conclude_card(struct report *report, struct card_usage *card)
     card->sharers = is_shared ? together.count : 1;
     if (is_shared && fullest->size && card->peak > fullest->size)
         add_overfull(report, card, time_ns);
+    if (report->max_memory && !fullest->is_host && card->peak > report->max_memory)
+        add_over_budget(report, card, time_ns);
     for (size_t i = 0; i < card->refused_count; i++)
         blame_siblings(card, &card->refused[i]);
 }

@@ -7,6 +7,7 @@
 #include "analysis/runs.h"
 #include "analysis/signature.h"
 #include "analysis/suppressions.h"
+#include "analysis/symbols.h"
 #include "analysis/verdict.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -115,7 +116,7 @@ static bool has_failing_finding(const struct report *report)
 {
     for (size_t i = 0; i < report->group_count; i++) {
         const struct group *group = report->groups[i];
-        const bool is_accepted = report->writes_baseline && group->finding.rule != RULE_COUNT;
+        const bool is_accepted = report->writes_baseline && group_fits_baseline(group);
         if (group->severity >= report->fail_on && !group->is_in_doubt && !is_accepted)
             return true;
     }
@@ -159,9 +160,12 @@ static void judge(struct report *report)
     report->next_stage = next_stage(report, evidence);
 }
 
-void report_conclude(struct report *report, const struct suppressions *suppressions)
+void report_conclude(struct report *report, const struct suppressions *suppressions,
+                     enum shown shown)
 {
     cards_conclude(report);
+    shown_mark(report, shown, suppressions);
+    symbols_resolve(report);
     report->too_early += report->sink.counts.early_files;
     signatures_assign(report);
     suppressions_apply(suppressions, report);

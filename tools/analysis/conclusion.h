@@ -2,7 +2,9 @@
 #pragma once
 
 #include "analysis/report.h"
+#include "analysis/shown.h"
 #include "analysis/suppressions.h"
 
-/* Call once, after the last log and symbols_resolve. */
-void report_conclude(struct report *report, const struct suppressions *suppressions);
+/* Call once, after the last log. It looks up the names of the stacks that will be `shown`. */
+void report_conclude(struct report *report, const struct suppressions *suppressions,
+                     enum shown shown);

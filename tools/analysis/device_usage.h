@@ -12,7 +12,7 @@ struct sample {
     struct share *paths;
 };
 
-/* A time in which a process held at least so much, of memory that cannot move to the host. */
+/* A time in which a process held at least so much. */
 struct tenure {
     uint64_t from_ns, to_ns, bytes;
     size_t process; /* index into the report's processes */
@@ -31,16 +31,17 @@ struct device_usage {
     uint64_t handle, identity;
     const char *position, *number, *name;
     uint64_t size, peak, borrowed;
-    uint64_t rounding; /* the most that the driver has added */
+    uint64_t driver_own; /* the most that was counted at a failure */
+    bool lacks_ordinary; /* under ZEALIGN_WATCH=virtual */
     struct holder holders[HOLDERS_LOGGED];
-    struct share *at_peak;
+    struct share *at_peak, *at_end_of_work;
 
     uint64_t end_ns; /* of its process's log */
     uint64_t serial; /* of the latest */
     struct sample latest;
-    uint64_t ordinary, fixed_bytes; /* the parts of the latest that are, and that cannot migrate */
-    struct refusal refusal;         /* the latest */
-    bool is_refusing;               /* no allocation has passed since */
+    uint64_t ordinary;      /* a part of the latest */
+    struct refusal refusal; /* the latest */
+    bool is_refusing;       /* no allocation has passed since */
 
     struct tenure *tenures;
     size_t tenure_count;

@@ -43,15 +43,16 @@ static struct device_usage *add_device(struct process *process, const struct rec
                                     .number = STRING(card),
                                     .name = STRING(name),
                                     .handle = NUMBER(device),
-                                    .size = size};
+                                    .size = size,
+                                    .lacks_ordinary = process->ignores_ordinary};
     return device;
 }
 
 static struct share *read_paths(const struct process *process, const struct record *record,
-                                bool at_peak)
+                                enum when when)
 {
     struct share paths[PATHS_LISTED + 1] = {0};
-    stacks_read_paths(process, record, at_peak, paths);
+    stacks_read_paths(process, record, when, paths);
     size_t count = 0;
     while (paths[count++].frames)
         continue;
@@ -72,13 +73,14 @@ static void take_latest(const struct process *process, struct device_usage *devi
     const uint64_t time_ns = max_u64(NUMBER(time_ns), device->latest.time_ns);
     add_tenure(process, device, time_ns, NUMBER(least));
     free(device->latest.paths);
-    device->latest = (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, false)};
+    device->latest = (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, WHEN_NOW)};
     device->ordinary = NUMBER(ordinary);
-    device->fixed_bytes = subtract_to_zero(NUMBER(bytes), NUMBER(migratable));
+    free(device->at_end_of_work);
+    device->at_end_of_work = read_paths(process, record, WHEN_WORK_ENDED);
     device->is_refusing = json_is_true(VALUE(refusing));
     if (process->report->draws)
         APPEND(device->samples, device->sample_count) =
-            (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, false)};
+            (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, WHEN_NOW)};
 }
 
 void devices_take(struct process *process, const struct record *record)
@@ -95,17 +97,23 @@ void devices_take(struct process *process, const struct record *record)
     device->identity = NUMBER(identity);
     device->is_forked = json_is_true(VALUE(forked));
     device->borrowed = max_u64(device->borrowed, NUMBER(borrowed));
-    device->rounding = max_u64(device->rounding, NUMBER(rounding));
     /* With threads, records can be out of order. */
     if (NUMBER(peak) == device->peak ? NUMBER(serial) < device->serial
                                      : NUMBER(peak) < device->peak)
         return;
     device->serial = NUMBER(serial);
+    /* A peak that came and went between two records would else be missing from the chart. */
+    const bool has_missed_peak =
+        NUMBER(bytes) < NUMBER(peak) && NUMBER(peak) - device->peak > NUMBER(peak) / 8;
+    if (report->draws && has_missed_peak)
+        APPEND(device->samples, device->sample_count) =
+            (struct sample){max_u64(NUMBER(time_ns), device->latest.time_ns), NUMBER(peak),
+                            read_paths(process, record, WHEN_AT_PEAK)};
     device->peak = NUMBER(peak);
     memset(device->holders, 0, sizeof device->holders);
     devices_read_holders(report, record, device->holders, COUNT_OF(device->holders));
     free(device->at_peak);
-    device->at_peak = read_paths(process, record, true);
+    device->at_peak = read_paths(process, record, WHEN_AT_PEAK);
     take_latest(process, device, record);
 }
 
@@ -126,13 +134,25 @@ void devices_take_refusal(struct process *process, const struct record *record, 
 {
     const enum cause cause = group->finding.cause;
     struct device_usage *device =
-        cause == CAUSE_address_space_full ? NULL : device_of_finding(process, record);
+        group->finding.call == CALL_RESERVE ? NULL : device_of_finding(process, record);
     if (!device)
         return;
     const bool has_passed = cause == CAUSE_device_overfilled;
+    device->driver_own = max_u64(device->driver_own, NUMBER(driver_own));
     device->is_refusing = !has_passed;
     device->refusal = (struct refusal){group,        NUMBER(time_ns), NUMBER(held_physical),
                                        NUMBER(size), has_passed,      group->at.count == 1};
+}
+
+/* A process that was killed held this until it was last seen, or a fall would have had a record. */
+static void add_silent_tenure(const struct process *process, struct device_usage *device)
+{
+    const struct process_summary *summary = process_summary(process);
+    const uint64_t from_ns = add_saturating(device->latest.time_ns, 1);
+    const uint64_t bytes = subtract_to_zero(device->latest.bytes, device->size / STEPS_OF_A_CARD);
+    const bool shows_falls = device->size && device->serial + 1 < MOST_FOR_FALLS && !summary->lost;
+    if (!summary->has_end && shows_falls && bytes && summary->alive_ns > from_ns)
+        APPEND(device->tenures, device->tenure_count) = (struct tenure){from_ns, summary->alive_ns, bytes, process->index};
 }
 
 void devices_end_process(struct process *process)
@@ -143,7 +163,9 @@ void devices_end_process(struct process *process)
     report->shortened_stacks = add_saturating(report->shortened_stacks, summary->shortened_stacks);
     for (size_t i = 0; i < summary->device_count; i++) {
         struct device_usage *device = &summary->devices[i];
-        add_tenure(process, device, add_saturating(device->latest.time_ns, 1), device->fixed_bytes);
+        add_tenure(process, device, add_saturating(device->latest.time_ns, 1),
+                   device->latest.bytes);
+        add_silent_tenure(process, device);
         device->end_ns = process->last_ns;
         struct group *group = device->refusal.group;
         if (group && device->is_refusing && summary->has_failed) {
@@ -159,8 +181,9 @@ void devices_drop_details(struct device_usage *device)
         free(device->samples[i].paths);
     free(device->samples);
     free(device->at_peak);
+    free(device->at_end_of_work);
     free(device->latest.paths);
     device->samples = NULL;
-    device->at_peak = device->latest.paths = NULL;
+    device->at_peak = device->at_end_of_work = device->latest.paths = NULL;
     device->sample_count = 0;
 }

@@ -9,6 +9,7 @@
 #include "analysis/stacks.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "common/account/sites.h"
 #include "common/contract/test_name.h"
 #include "common/rules/advice.h"
 #include "common/rules/leak.h"
@@ -56,6 +57,8 @@ static struct finding finding_from(struct report *report, const struct record *r
         finding.card_name = STRING(name);
     if (VALUE(card))
         finding.card_number = STRING(card);
+    if (VALUE(pci))
+        finding.card_pci = STRING(pci);
     finding.is_of_host = json_is_true(VALUE(host_memory));
     finding.has_account = finding.rule == RULE_OUT_OF_MEMORY ||
                           finding.rule == RULE_FIX_OUT_OF_MEMORY ||
@@ -80,7 +83,7 @@ static void describe_group(struct group *group, const struct process *process,
     if (!knows_rule || !knows_call || !knows_words)
         group->message = STRING(message);
     group->query_stack = report_read_stack(report, record, VALUE(query_stack));
-    stacks_read_paths(process, record, false, group->finding.paths);
+    stacks_read_paths(process, record, WHEN_NOW, group->finding.paths);
     pictures_add_finding(process, group);
 }
 
@@ -173,7 +176,7 @@ static struct group *add_own(struct process *process, const struct finding *find
     groups_count(process, &group->at, 1);
     add_test(group, report_intern(process->report, ""), process_summary(process)->script);
     if (is_new)
-        describe_own(group, finding, UINT64_MAX);
+        describe_own(group, finding, UINT64_MAX - (finding->rule != RULE_LEAK));
     return group;
 }
 
@@ -200,26 +203,28 @@ static void add_paths(struct report *report, struct finding *finding, const stru
         const struct frames *frames = stacks_keep(report, paths[i].frames);
         struct share *place = finding->paths;
         for (struct share *other = place; other < finding->paths + PATHS_LISTED; other++) {
-            const bool is_free_or_same = !other->frames || other->frames == frames;
+            const bool is_free_or_same =
+                !other->frames || (other->frames == frames && other->source == paths[i].source);
             place = is_free_or_same || other->held.bytes < place->held.bytes ? other : place;
             if (is_free_or_same)
                 break;
         }
-        if (place->frames != frames && place->held.bytes > paths[i].held.bytes)
+        const bool is_other = place->frames != frames || place->source != paths[i].source;
+        if (is_other && place->held.bytes > paths[i].held.bytes)
             continue;
-        if (place->frames != frames)
-            *place = (struct share){.frames = frames};
+        if (is_other)
+            *place = (struct share){.frames = frames, .source = paths[i].source};
         place->held.bytes = add_saturating(place->held.bytes, paths[i].held.bytes);
         place->held.count = add_saturating(place->held.count, paths[i].held.count);
         place->is_growing |= paths[i].is_growing;
     }
 }
 
-/* Only the last records of a process that ended are exact. A forked child has its parent's. */
+/* A forked child has its parent's. */
 static uint64_t never_freed(const struct process_summary *summary)
 {
     uint64_t bytes = 0;
-    for (size_t i = 0; summary->has_end && i < summary->device_count; i++)
+    for (size_t i = 0; i < summary->device_count; i++)
         bytes =
             add_saturating(bytes, summary->devices[i].is_forked ? 0 : summary->devices[i].ordinary);
     return bytes;
@@ -247,6 +252,31 @@ static void add_leak(struct process *process)
                   ordinary >= LEAST_ORDINARY_LEAK);
 }
 
+static bool has_growing_site(const struct share *paths)
+{
+    struct site_choice choice;
+    struct site largest = {0};
+    sites_choose(&choice, paths, paths ? PATHS_LISTED : 0, NULL);
+    choice.lists_only_growing = true;
+    sites_largest(&choice, &largest, 1);
+    return largest.held.bytes >= LEAST_ORDINARY_LEAK;
+}
+
+static void add_growth(struct process *process)
+{
+    const struct process_summary *summary = process_summary(process);
+    struct group *group = NULL;
+    for (size_t i = 0; i < summary->device_count; i++) {
+        const struct device_usage *device = &summary->devices[i];
+        if (device->is_forked || !has_growing_site(device->at_end_of_work))
+            continue;
+        if (!group)
+            group = add_own(process,
+                            &(struct finding){.rule = RULE_GROWTH, .cause = CAUSE_still_growing});
+        add_paths(process->report, &group->finding, device->at_end_of_work, true);
+    }
+}
+
 void findings_end_process(struct process *process)
 {
     for (const struct counted_place *counted = map_first(&process->places); counted;
@@ -261,6 +291,10 @@ void findings_end_process(struct process *process)
                         process_summary(process)->command);
         names_add(&process->report->gaps, gap);
     }
-    add_leak(process);
+    /* A process that was stopped had no chance to free anything. */
+    if (process_summary(process)->has_end)
+        add_leak(process);
+    if (!process_summary(process)->has_failed)
+        add_growth(process);
     map_clear(&process->unexplained, NULL);
 }

@@ -154,6 +154,10 @@ static void note_gaps(const struct process *process)
             must_format("%s, owned by %s, lacks records", summary->log, process->owner);
         names_add(&report->sink.counts.remarks, remark);
     }
+    if (report->max_memory && process->ignores_ordinary)
+        names_add(
+            &report->gaps,
+            "--max-memory needs ordinary allocations to be counted; run with ZEALIGN_WATCH=all");
     if (!process->owner && summary->is_running && !summary->has_end)
         report_note_running(report, summary->pid, summary->command);
 }
@@ -234,7 +238,7 @@ static struct process *begin_process(struct report *report, const struct log_sou
                                  none,
                                  report_intern(report, source->name),
                                  .pid = pid,
-                                 .is_running = source->is_live};
+                                 .is_running = source->is_live, .alive_ns = source->alive_ns};
     return report->latest = process;
 }
 
@@ -263,6 +267,8 @@ static void take_settings(struct process *process, const struct record *record)
         report_intern_json(process->report, json_member(given, settings[SETTING_FIX].name));
     process->logs_calls = !json_equals(json_member(given, settings[SETTING_RECORD].name),
                                        setting_choice_name(SETTING_RECORD, DETAIL_FINDINGS));
+    process->ignores_ordinary = json_equals(json_member(given, settings[SETTING_WATCH].name),
+                                            setting_choice_name(SETTING_WATCH, WATCHED_VIRTUAL));
     process->driver_version = driver_version_from(json_to_string(VALUE(driver_version)));
     process->began_without_call = false;
 }
@@ -380,6 +386,7 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
         summary->own_outcome = outcome_read(record);
     } else if (type == RECORD_outcome) {
         summary->command_outcome = outcome_read(record);
+        summary->alive_ns = max_u64(summary->alive_ns, NUMBER(alive_ns));
     } else if (type == RECORD_run) {
         runs_take(process, record);
     } else if (type != RECORD_TYPE_COUNT) {

@@ -36,9 +36,12 @@ void kernels_count(struct report *report, struct kernel *kernel, uint64_t launch
 
 void kernels_end_process(struct process *process, bool may_have_failed)
 {
-    for (struct met_kernel *met = map_first(&process->kernels); met; met = map_next(met))
-        if (may_have_failed)
-            met->kernel->failed_command = process_summary(process)->command;
+    const struct process_summary *summary = process_summary(process);
+    for (struct met_kernel *met = map_first(&process->kernels); met && may_have_failed;
+         met = map_next(met)) {
+        met->kernel->failed_command = summary->command;
+        met->kernel->is_blamed |= !summary->clues[CLUE_TYPE_UNKNOWN].call;
+    }
     map_clear(&process->kernels, NULL);
 }
 
@@ -58,9 +61,9 @@ static void list(struct report *report, const struct kernel *kernel)
 /* A test that checks a result fails when its kernel is skipped, and never reaches what follows. */
 static void note_gap(struct report *report, const struct kernel *kernel)
 {
-    report->failed_after_skip |= kernel->failed_command != NULL;
+    report->failed_after_skip |= kernel->is_blamed;
     AUTO_FREE char *gap =
-        kernel->failed_command
+        kernel->is_blamed
             ? must_format("%s did not end well after the simulator had %s, so it may have stopped "
                           "short of the bug",
                           kernel->failed_command,

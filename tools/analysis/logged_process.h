@@ -18,7 +18,7 @@ struct process {
     struct timeline *timeline;
 
     uint32_t driver_version; /* of the calls that name none */
-    bool logs_calls;
+    bool logs_calls, ignores_ordinary;
     uint64_t first_seq, last_seq;
     uint64_t declared_calls;
     uint64_t fixed_calls;          /* by its fix records: all that a log without totals has */

@@ -46,11 +46,12 @@ void outcome_append_record(struct text *line, const char *log, uint64_t pid)
     close(file);
 }
 
-void outcome_append(const char *log, uint64_t pid, struct outcome outcome)
+void outcome_append(const char *log, uint64_t pid, struct outcome outcome, uint64_t alive_ns)
 {
     SCRATCH_TEXT(line);
     outcome_open_record(&line, RECORD_outcome);
     json_number(&line, KEY(status), (uint64_t)outcome.status);
     json_optional_number(&line, KEY(signal), (uint64_t)outcome.signal);
+    json_optional_number(&line, KEY(alive_ns), alive_ns);
     outcome_append_record(&line, log, pid);
 }

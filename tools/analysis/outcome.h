@@ -18,7 +18,7 @@ struct outcome outcome_of(int wait_status);
 struct outcome outcome_read(const struct record *record);
 
 /* Adds an `outcome` record to the log of a process that has ended, if that can be written. */
-void outcome_append(const char *log, uint64_t pid, struct outcome outcome);
+void outcome_append(const char *log, uint64_t pid, struct outcome outcome, uint64_t alive_ns);
 
 /* The same for any record of the tool's: the caller puts its members between these two. */
 void outcome_open_record(struct text *line, enum record_type type);

@@ -66,5 +66,12 @@ struct group {
     struct picture *picture;
 };
 
+/* A line for a budget would allow any peak, and one for a rule of a later release cannot be read.
+ */
+static inline bool group_fits_baseline(const struct group *group)
+{
+    return group->finding.rule != RULE_OVER_BUDGET && group->finding.rule != RULE_COUNT;
+}
+
 /* The file name of the module that made the call; "" without a stack. */
 const char *place_owner(const struct place *place);

@@ -34,6 +34,7 @@ struct kernel {
     bool is_doubtful;           /* it ran, but perhaps wrongly */
     bool was_asked_for;         /* by ZEALIGN_SIM_KERNELS=skip */
     const char *failed_command; /* one that launched it and did not end well; or NULL */
+    bool is_blamed;             /* for that, since no clue speaks of another cause */
     const char *waived_by;      /* "FILE:LINE: TEXT"; or NULL */
 };
 
@@ -74,7 +75,7 @@ struct process_summary {
     bool has_start, has_end;
     bool is_running;
     bool is_unended; /* in an audit: the fix acted in it, and it was not seen to end */
-    uint64_t last_ns;
+    uint64_t last_ns, alive_ns; /* its last record; when `zealign run` last saw it alive, or 0 */
     struct outcome own_outcome, command_outcome;
     bool has_failed;    /* by its own status or, where it left none, by its command's */
     bool is_of_failure; /* it has failed, or its command has */
@@ -119,7 +120,8 @@ enum stage {
 struct report {
     struct log_sink sink;
     enum severity fail_on;
-    bool draws; /* keep timelines and pictures */
+    uint64_t max_memory; /* for each card's peak; 0 for no limit */
+    bool draws;          /* keep timelines and pictures */
     bool shows_arguments;
     bool forbids_fix;     /* a process that needed it fails the run */
     bool writes_baseline; /* so all that a baseline can hold is accepted */

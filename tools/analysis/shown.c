@@ -12,7 +12,9 @@ static void mark_group(const struct report *report, struct group *group, enum sh
         shown == SHOWN_SUMMARY && group->severity >= report_least_summarised(report);
     const bool is_printed = shown == SHOWN_ALL || is_summarised;
     const bool has_brief_line =
-        shown == SHOWN_SUMMARY && group->finding.held_ordinary && !report->command_outcome.status;
+        shown == SHOWN_SUMMARY &&
+        (group->finding.held_ordinary || group->finding.rule == RULE_GROWTH) &&
+        !report->command_outcome.status;
     group->at.is_shown = is_printed || suppressions_name_rule(suppressions, group->rule);
     if (is_printed || has_brief_line)
         stacks_show_paths(group->finding.paths, PATHS_LISTED);

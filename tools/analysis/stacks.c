@@ -49,9 +49,11 @@ const struct frames *stacks_of_site(const struct process *process, uint64_t site
     return found ? found->stack : NULL;
 }
 
-void stacks_read_paths(const struct process *process, const struct record *record, bool at_peak,
+void stacks_read_paths(const struct process *process, const struct record *record, enum when when,
                        struct share paths[PATHS_LISTED])
 {
+    static const enum field bytes[] = {FIELD_bytes, FIELD_peak, FIELD_last};
+    static const enum field counts[] = {FIELD_count, FIELD_peak_count, FIELD_last_count};
     size_t count = 0;
     for (const char *path = json_first(VALUE(paths)); path && count < PATHS_LISTED;
          path = json_next(path)) {
@@ -59,12 +61,14 @@ void stacks_read_paths(const struct process *process, const struct record *recor
         const struct frames *frames =
             site ? stacks_of_site(process, json_to_number(site))
                  : stacks_read(process->report, record, json_member(path, KEY(stack)));
-        const struct amount held = {
-            json_to_number(json_member(path, at_peak ? KEY(peak) : KEY(bytes))),
-            json_to_number(json_member(path, at_peak ? KEY(peak_count) : KEY(count)))};
+        const struct amount held = {json_to_number(json_member(path, field_names[bytes[when]])),
+                                    json_to_number(json_member(path, field_names[counts[when]]))};
         const char *growing = json_member(path, KEY(growing));
+        const size_t source =
+            json_choose(json_member(path, KEY(source)), source_names, SOURCE_COUNT);
         if (frames)
-            paths[count++] = (struct share){frames, held, json_is_true(growing)};
+            paths[count++] = (struct share){frames, held, json_is_true(growing),
+                                            (enum source)(source % SOURCE_COUNT)};
     }
 }
 

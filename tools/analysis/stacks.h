@@ -24,8 +24,14 @@ const struct frames *stacks_read(struct report *report, const struct record *rec
 void stacks_take_site(struct process *process, const struct record *record);
 const struct frames *stacks_of_site(const struct process *process, uint64_t site);
 
-/* Reads a record's `paths` into a zeroed array: what they hold, or what they held at the peak. */
-void stacks_read_paths(const struct process *process, const struct record *record, bool at_peak,
+enum when {
+    WHEN_NOW,
+    WHEN_AT_PEAK,
+    WHEN_WORK_ENDED /* at the last allocation; a record has that only if a path is growing */
+};
+
+/* Reads a record's `paths` into a zeroed array. */
+void stacks_read_paths(const struct process *process, const struct record *record, enum when when,
                        struct share paths[PATHS_LISTED]);
 
 /* Marks stacks from here as shown. The first takes NULL too. */

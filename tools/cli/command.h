@@ -34,6 +34,8 @@ struct command {
                         "the least severity that fails: error (default), warning, note"}
 #define SUPPRESS_OPTION {"suppress", 0, required_argument, "FILE",                                 \
                          "set aside the findings that match its RULE:PATTERN lines"}
+#define MAX_MEMORY_OPTION {"max-memory", 0, required_argument, "SIZE",                             \
+                           "fail if a card's peak is above this, as in 20G"}
 #define SIM_OPTION {"sim", 0, optional_argument, "PROFILE",                                        \
                     "use the simulator in place of a GPU; see ZEALIGN_SIM"}
 /* clang-format on */

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "common/base/nearest.h"
+#include "common/base/size_word.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -41,6 +42,16 @@ enum severity options_fail_on(const char *word)
 {
     return word ? (enum severity)options_choose("severity", word, severity_names, SEVERITY_COUNT)
                 : SEVERITY_ERROR;
+}
+
+uint64_t options_max_memory(const char *word)
+{
+    uint64_t size = 0;
+    const char *fault = word ? size_word_parse(word, &size) : NULL;
+    if (word && (fault || !size))
+        give_up("--max-memory takes a size such as 20G, not '%s': %s", word,
+                fault ? fault : "no job fits in nothing");
+    return size;
 }
 
 /* getopt_long gives an option without a short name this value plus its index. */

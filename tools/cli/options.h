@@ -12,3 +12,6 @@ struct arguments options_parse(const struct command *command, int count, char **
 size_t options_choose(const char *what, const char *word, const char *const *choices, size_t count);
 const char *options_setting(const char *option, enum setting_id id, const char *word);
 enum severity options_fail_on(const char *word);
+
+/* 0 for NULL. Ends the program if the word is no size. */
+uint64_t options_max_memory(const char *word);

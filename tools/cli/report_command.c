@@ -4,7 +4,6 @@
 #include "analysis/ingest.h"
 #include "analysis/report.h"
 #include "analysis/shown.h"
-#include "analysis/symbols.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/output.h"
@@ -36,6 +35,7 @@ enum {
     SINCE,
     ARGUMENTS,
     FAIL_ON,
+    MAX_MEMORY,
     SUPPRESS
 };
 
@@ -121,6 +121,7 @@ static int report(const struct arguments *arguments)
         output = NULL;
     formatter *format = choose_format(arguments->values[FORMAT], output != NULL);
     struct report merged = {.fail_on = options_fail_on(arguments->values[FAIL_ON]),
+                            .max_memory = options_max_memory(arguments->values[MAX_MEMORY]),
                             .shows_arguments = shows_arguments(arguments),
                             .writes_baseline = format == format_suppressions,
                             .draws = format == format_html};
@@ -144,9 +145,7 @@ static int report(const struct arguments *arguments)
 
     if (inputs.read_a_drop_box)
         check_site_settings(&merged);
-    shown_mark(&merged, SHOWN_ALL, &arguments->suppressions);
-    symbols_resolve(&merged);
-    report_conclude(&merged, &arguments->suppressions);
+    report_conclude(&merged, &arguments->suppressions, SHOWN_ALL);
     write_report(&merged, format, output);
     /* A baseline has no line for the verdict. */
     const bool is_out_of_sight = output || !isatty(STDOUT_FILENO);
@@ -169,6 +168,7 @@ const struct command report_command = {
                 [ARGUMENTS] = {"arguments", 0, no_argument, NULL,
                                "show whole command lines, where the logs have them"},
                 [FAIL_ON] = FAIL_ON_OPTION,
+                [MAX_MEMORY] = MAX_MEMORY_OPTION,
                 [SUPPRESS] = SUPPRESS_OPTION},
     .details =
         "Exit status: 0 passed, 1 findings at or above --fail-on, 2 trouble or missing "

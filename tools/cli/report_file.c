@@ -72,6 +72,7 @@ static bool is_text_line(const char *line)
                                         "In pid ",
                                         "In rank ",
                                         "The last ",
+                                        "Mirrored: ",
                                         "and ",
                                         "Peak ",
                                         "Merged: ",

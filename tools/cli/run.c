@@ -12,6 +12,7 @@
 #include "cli/run_summary.h"
 #include "cli/scratch.h"
 #include "cli/survivors.h"
+#include "cli/lifetimes.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -25,6 +26,7 @@ enum {
     ARGUMENTS,
     CHECK,
     FAIL_ON,
+    MAX_MEMORY,
     SUPPRESS
 };
 
@@ -64,18 +66,23 @@ static int explain_failure_to_start(const struct arguments *arguments, int error
 static int run(const struct arguments *arguments)
 {
     const enum severity fail_on = options_fail_on(arguments->values[FAIL_ON]);
+    const uint64_t max_memory = options_max_memory(arguments->values[MAX_MEMORY]);
     if (!arguments->operands[0])
         give_up("run needs a command, as in `zealign run -- ./app`");
     choose_settings(arguments);
     AUTO_FREE char *index = environment_apply(arguments->values[SIM] != NULL);
     survivors_adopt();
+    lifetimes_start(index);
     const int wait_status = child_run(arguments->operands, NULL);
+    const int error = errno;
+    lifetimes_stop();
     if (wait_status < 0)
-        return explain_failure_to_start(arguments, errno);
+        return explain_failure_to_start(arguments, error);
 
-    const bool checks = arguments->values[CHECK] || arguments->values[FAIL_ON];
+    const bool checks = arguments->values[CHECK] || arguments->values[FAIL_ON] || max_memory;
     const bool asked_for_fix = arguments->values[FIX] && settings_is_on(&chosen, SETTING_FIX);
     struct report report = {.fail_on = fail_on,
+                            .max_memory = max_memory,
                             .shows_arguments = settings_is_on(&chosen, SETTING_ARGUMENTS),
                             .forbids_fix = checks && !asked_for_fix,
                             .command_outcome = outcome_of(wait_status)};
@@ -113,9 +120,11 @@ const struct command run_command = {
                 [CHECK] = {"check", 0, no_argument, NULL,
                            "if the command succeeds, end with the report's status"},
                 [FAIL_ON] = FAIL_ON_OPTION,
+                [MAX_MEMORY] = MAX_MEMORY_OPTION,
                 [SUPPRESS] = SUPPRESS_OPTION},
     .details =
-        "It ends as the command did, by status or by signal. With --check or --fail-on, a\n"
+        "It ends as the command did, by status or by signal. With --check, which --fail-on\nand "
+        "--max-memory imply, a "
         "command that succeeded gives: 0 passed, 1 findings or a fix that --fix did not\nask for, "
         "2 trouble or missing evidence, 3 saw no calls.\n"
         "Under MPI, put it after the launcher: mpiexec -n 8 zealign run --log DIR -- ./app\n",

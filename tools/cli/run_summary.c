@@ -7,7 +7,6 @@
 #include "analysis/runs.h"
 #include "analysis/shown.h"
 #include "analysis/suppressions.h"
-#include "analysis/symbols.h"
 #include "base/elf_file.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -15,6 +14,7 @@
 #include "base/status.h"
 #include "cli/child.h"
 #include "cli/level_zero.h"
+#include "cli/neighbours.h"
 #include "common/contract/log_path.h"
 #include "common/contract/simulator_evidence.h"
 #include "format/clue_lines.h"
@@ -50,6 +50,8 @@ static char *read_linked_log(struct inputs *inputs, const char *link)
         return must_format("records could not be written to %s", log);
     if (stat(log, &status) != 0 || !S_ISREG(status.st_mode) || log_path_descriptor(log) >= 0)
         return must_format("calls were made, but their log %s cannot be read back", log);
+    const struct timespec alive = lstat(link, &status) == 0 ? status.st_mtim : (struct timespec){0};
+    inputs->alive_ns = (uint64_t)alive.tv_sec * 1000000000 + (uint64_t)alive.tv_nsec;
     /* No process takes the name of a log that exists. */
     const bool is_new = map_add_key(&inputs->already_read, string_key(log));
     return is_new ? inputs_read(inputs, log)
@@ -73,9 +75,7 @@ void run_read(struct report *report, const char *index, const struct suppression
     }
     inputs_close(&inputs);
 
-    shown_mark(report, shown, suppressions);
-    symbols_resolve(report);
-    report_conclude(report, suppressions);
+    report_conclude(report, suppressions, shown);
 }
 
 void run_record_outcome(const struct report *report, struct names *gaps)
@@ -84,7 +84,7 @@ void run_record_outcome(const struct report *report, struct names *gaps)
         const struct process_summary *process = &report->processes[i];
         const bool is_news = report->command_outcome.status || !process->has_end;
         if (is_news && !process->is_running && !process->command_outcome.is_known)
-            outcome_append(process->log, process->pid, report->command_outcome);
+            outcome_append(process->log, process->pid, report->command_outcome, process->has_end ? 0 : process->alive_ns);
     }
     const struct names *unread = &report->sink.counts.unread;
     for (size_t i = 0; i < unread->count; i++)
@@ -140,7 +140,8 @@ static void put_death(struct text *text, int number)
 static bool has_named_holders(const struct report *report)
 {
     for (size_t i = 0; i < report->group_count; i++)
-        if (report->groups[i]->finding.has_account)
+        if (report->groups[i]->finding.has_account ||
+            report->groups[i]->finding.rule == RULE_OVER_BUDGET)
             return true;
     return false;
 }
@@ -149,16 +150,18 @@ static void put_memory(struct text *summary, const struct report *report, bool h
 {
     const size_t sites_on_failure = 3;
     SCRATCH_TEXT(lines);
-    clue_lines_put(&lines, report);
-    const bool is_explained = lines.length || report->standing[SEVERITY_ERROR] ||
+    if (!clue_lines_come_first(report))
+        clue_lines_put(&lines, report);
+    const bool is_explained = lines.length || clue_lines_come_first(report) ||
+                              report->standing[SEVERITY_ERROR] ||
                               report->standing[SEVERITY_WARNING] || report->suppressed_count;
     const bool has_seen_all =
         (report->calls || report->allocations) && report->verdict.kind != VERDICT_NOT_SHOWN;
     if (has_failed && has_seen_all && !is_explained)
-        text_puts(&lines, "The command failed, but no memory call did. Copies, kernels and a "
-                          "program's own pools are not watched.\n");
+        text_puts(&lines, "The command failed, but no call that zealign watches failed. It does "
+                          "not watch copies, kernels, events or a program's own pools.\n");
     if (!has_failed && report->fail_on != SEVERITY_NOTE)
-        peaks_put_never_freed(&lines, report);
+        peaks_put_notes(&lines, report);
     peaks_put(&lines, report, has_failed && !has_named_holders(report) ? sites_on_failure : 0);
     put_indented(summary, "  ", lines.data);
 }
@@ -176,7 +179,13 @@ void run_summarise(const struct report *report, const char *program, int wait_st
         put_visible(&summary, "zealign: %s\n", loader_fault);
     if (WIFSIGNALED(wait_status))
         put_death(&summary, WTERMSIG(wait_status));
+    if (clue_lines_come_first(report)) {
+        SCRATCH_TEXT(clues);
+        clue_lines_put(&clues, report);
+        put_indented(&summary, "zealign: ", clues.data);
+    }
     format_summary(&summary, report);
+    neighbours_put(&summary, report);
     put_memory(&summary, report, wait_status != 0);
     if (!has_plainer_cause)
         phrase_reasons(&reasons, report);

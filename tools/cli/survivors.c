@@ -64,14 +64,20 @@ void survivors_adopt(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-static void note(struct report *report, pid_t process)
+char *survivors_name_of(pid_t process)
 {
     char words[PATH_MAX];
-    SCRATCH_TEXT(name);
+    struct text name = text_growing();
     const size_t length = read_command_line(process, words, sizeof words);
     const struct command_names names = command_line_read(words, length, "");
     command_line_put_names(&name, &names);
-    report_note_running(report, (uint64_t)process, name.data);
+    return name.data;
+}
+
+static void note(struct report *report, pid_t process)
+{
+    AUTO_FREE char *name = survivors_name_of(process);
+    report_note_running(report, (uint64_t)process, name);
 }
 
 void survivors_note(struct report *report)

@@ -14,11 +14,12 @@ enum {
     REST = CHART_COLOURS - 1
 };
 
-static size_t index_of(const struct card_chart *chart, const struct frames *frames)
+static size_t index_of(const struct card_chart *chart, const struct share *path)
 {
     size_t index = 0;
-    while (index < MOST_PATHS_AT_ONCE && chart->paths[index].frames &&
-           chart->paths[index].frames != frames)
+    while (
+        index < MOST_PATHS_AT_ONCE && chart->paths[index].frames &&
+        (chart->paths[index].frames != path->frames || chart->paths[index].source != path->source))
         index++;
     return index;
 }
@@ -26,7 +27,7 @@ static size_t index_of(const struct card_chart *chart, const struct frames *fram
 static void add_paths(struct card_chart *chart, const struct share *paths)
 {
     for (const struct share *path = paths; path && path->frames; path++) {
-        const size_t index = index_of(chart, path->frames);
+        const size_t index = index_of(chart, path);
         if (index < MOST_PATHS_AT_ONCE && !chart->paths[index].frames)
             chart->paths[index] = *path;
     }
@@ -37,7 +38,7 @@ static uint64_t bytes_of_layer(const struct card_chart *chart, const struct samp
 {
     uint64_t bytes = 0;
     for (const struct share *path = sample->paths; path->frames; path++) {
-        const size_t index = index_of(chart, path->frames);
+        const size_t index = index_of(chart, path);
         if (index < MOST_PATHS_AT_ONCE && chart->paths[index].frames &&
             chart->layers[index] == layer)
             bytes = add_saturating(bytes, path->held.bytes);

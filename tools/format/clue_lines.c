@@ -2,10 +2,12 @@
 
 #include "base/output.h"
 #include "common/finding/frame_names.h"
+#include "common/finding/sentences.h"
 #include "format/phrases.h"
 
 enum {
-    PROCESSES_SHOWN = 3
+    PROCESSES_SHOWN = 3,
+    LEAST_MIRROR = 1 << 28 /* less is not what fills a host */
 };
 
 static void put_clue(struct text *text, enum clue_kind kind, const struct logged_clue *clue)
@@ -14,9 +16,15 @@ static void put_clue(struct text *text, enum clue_kind kind, const struct logged
         [CLUE_FAILED] = "",
         [CLUE_PROBE_FAILED] = " Programs also make this call to test a pointer.",
         [CLUE_HINT_MISSED] = " A driver is free to do that.",
-        [CLUE_TYPE_UNKNOWN] = " Intel's drivers say DEVICE from 25.31 on."};
+        [CLUE_TYPE_UNKNOWN] = " A library may then take it for host memory and abort, as llama.cpp "
+                              "does. Use a driver from 25.31 on, or switch the library's pool off: "
+                              "GGML_SYCL_ENABLE_VMM=0 for llama.cpp.",
+        [CLUE_MAPPED_AGAIN] = " If another card had used the earlier map, it still sees that "
+                              "memory. Map at a new address, or keep to one card."};
     if (kind == CLUE_HINT_MISSED)
         put_visible(text, "%s gave another address than its start hint", clue->call);
+    else if (kind == CLUE_MAPPED_AGAIN)
+        put_visible(text, "%s used an address that had been mapped before", clue->call);
     else if (kind == CLUE_TYPE_UNKNOWN)
         put_visible(text, "%s gave a mapped address the type UNKNOWN", clue->call);
     else
@@ -30,12 +38,20 @@ static void put_clue(struct text *text, enum clue_kind kind, const struct logged
     text_printf(text, ".%s\n", remarks[kind]);
 }
 
+static uint64_t borrowed_by(const struct process_summary *process)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < process->device_count; i++)
+        bytes = add_saturating(bytes, process->devices[i].borrowed);
+    return bytes >= LEAST_MIRROR ? bytes : 0;
+}
+
 static bool has_clues(const struct process_summary *process)
 {
     for (size_t kind = 0; kind < CLUE_KIND_COUNT; kind++)
         if (process->clues[kind].call)
             return process->is_of_failure;
-    return false;
+    return process->is_of_failure && borrowed_by(process);
 }
 
 static void put_process(struct text *text, const struct report *report,
@@ -52,6 +68,11 @@ static void put_process(struct text *text, const struct report *report,
         text_puts(text, report->process_count > 1 ? "  " : "");
         put_clue(text, kind, &process->clues[kind]);
     }
+    if (borrowed_by(process))
+        text_printf(text,
+                    "%sMirrored: %s " MIRRORED
+                    " If the host ran out, give each process one card, with ZE_AFFINITY_MASK.\n",
+                    report->process_count > 1 ? "  " : "", SHORT_SIZE(borrowed_by(process)));
 }
 
 void clue_lines_put(struct text *text, const struct report *report)
@@ -68,4 +89,13 @@ void clue_lines_put(struct text *text, const struct report *report)
     }
     if (count > PROCESSES_SHOWN)
         text_printf(text, "and more in %s\n", COUNTED(count - PROCESSES_SHOWN, "process"));
+}
+
+bool clue_lines_come_first(const struct report *report)
+{
+    for (size_t i = 0; i < report->process_count; i++)
+        if (report->processes[i].is_of_failure &&
+            report->processes[i].clues[CLUE_TYPE_UNKNOWN].call)
+            return !report->standing[SEVERITY_ERROR];
+    return false;
 }

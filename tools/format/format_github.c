@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "common/base/escape.h"
 #include "format/phrases.h"
+#include "common/account/sites.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,10 +85,21 @@ static bool put_annotation(struct text *out, enum severity severity, const char 
     return true;
 }
 
+/* For a finding that is about holders, and no call. A block of SYCL's pool may be another line's. */
+static const struct frame *largest_holder(const struct group *group)
+{
+    struct site_choice choice;
+    struct site largest = {0};
+    sites_choose(&choice, group->finding.paths, PATHS_LISTED, NULL);
+    choice.lists_only_growing = group->finding.rule == RULE_GROWTH;
+    sites_largest(&choice, &largest, 1);
+    return largest.source == SOURCE_POOL ? NULL : largest.stack.items;
+}
+
 /* The line of the call or, for a call from Python, its test's file. That is kept in `file`. */
 static struct frame place_of(const struct group *group, struct text *file)
 {
-    const struct frame *own = frames_own_place(&group->at.stack);
+    const struct frame *own = group->at.stack.count ? frames_own_place(&group->at.stack) : largest_holder(group);
     const char *test = group->tests.count ? group->tests.items[0] : "";
     const char *end = strstr(test, ".py::");
     if (own && own->line)

@@ -37,7 +37,8 @@ static const char head[] =
     ".clean{--tone:var(--clean)}.suppressed{--tone:var(--faint)}\n"
     "section{background:var(--panel);border-left:4px solid var(--tone);padding:.7em 1em;"
     "margin:.8em 0}\n"
-    "pre{font:13px/1.45 ui-monospace,monospace;white-space:pre-wrap;margin:.5em 0}"
+    "pre{font:13px/1.45 ui-monospace,monospace;overflow-x:auto;margin:.5em "
+    "0}.prose{white-space:pre-wrap}"
     "summary{cursor:pointer;color:var(--faint)}\n"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
     "td,th{padding:.15em 1.4em .15em "
@@ -88,7 +89,8 @@ static void put_verdict(struct text *out, struct text *words, const struct repor
     clue_lines_put(words, report);
     phrase_reasons(words, report);
     if (words->length)
-        put_between(out, "<section class='warning'><pre>", words, "</pre></section>\n");
+        put_between(out, "<section class='warning'><pre class='prose'>", words,
+                    "</pre></section>\n");
 }
 
 static void put_swatch(struct text *out, const char *kind)
@@ -173,6 +175,9 @@ static void put_sites(struct text *out, struct text *words, const struct card_ch
         text_puts(out, "</td><td></td><td></td><td>elsewhere</td></tr>\n");
     }
     text_puts(out, "</table>");
+    text_puts(words, sites_note(chart->sites, chart->site_count));
+    if (words->length)
+        put_between(out, "<p>", words, "</p>");
 }
 
 static void put_card(struct text *out, struct text *words, const struct report *report,

@@ -95,7 +95,7 @@ static void put_device(struct text *out, const struct device_usage *device, uint
         json_string(out, KEY(position), device->position);
         json_string(out, KEY(name), device->name);
         json_number(out, KEY(size), device->size);
-        json_number(out, KEY(rounding), device->rounding);
+        json_number(out, "rounding", device->driver_own);
         json_number(out, KEY(borrowed), device->borrowed);
     }
     json_number(out, KEY(peak), peak);
@@ -113,6 +113,7 @@ static void put_site(struct text *out, const struct site *site)
     json_number(out, KEY(bytes), site->held.bytes);
     json_number(out, "objects", site->held.count);
     json_bool(out, KEY(growing), site->is_growing);
+    json_optional_string(out, KEY(source), source_names[site->source]);
     json_bool(out, "is_allocator", site->is_allocator);
     json_bool(out, "under_python", site->is_under_python);
 }

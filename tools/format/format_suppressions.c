@@ -14,7 +14,7 @@
 static bool belongs_in_baseline(const struct report *report, const struct group *group)
 {
     const bool can_fail = group->severity != SEVERITY_NOTE || report->fail_on == SEVERITY_NOTE;
-    return can_fail && group->finding.rule != RULE_COUNT && !is_builtin_suppression(group);
+    return can_fail && group_fits_baseline(group) && !is_builtin_suppression(group);
 }
 
 static char *line_for(const struct signature *signature)

@@ -21,8 +21,8 @@ void peaks_put_amount(struct text *text, const struct card_usage *card)
         text_printf(text, " of %s", SHORT_SIZE(device->size));
     if (card->sharers > 1)
         text_printf(text, ", by %" PRIu64 " processes at once", card->sharers);
-    if (device->rounding > device->peak / 100)
-        text_printf(text, "; the driver's rounding adds about %s", SHORT_SIZE(device->rounding));
+    if (device->lacks_ordinary)
+        text_puts(text, ", in virtual memory only");
     if (device->borrowed)
         text_printf(text, "; and %s of other cards' memory made resident",
                     SHORT_SIZE(device->borrowed));
@@ -49,6 +49,7 @@ static void put_sites(struct text *text, const struct report *report, const stru
     }
     if (rest)
         text_printf(text, "%s%s elsewhere\n", indent, SHORT_SIZE(rest));
+    put_indented(text, indent, sites_note(sites, count));
 }
 
 /* Processes with different masks all call their card 0. */
@@ -84,28 +85,34 @@ void peaks_put(struct text *text, const struct report *report, size_t sites)
         peaks_put_merged(text, report);
 }
 
-void peaks_put_never_freed(struct text *text, const struct report *report)
+static void put_note(struct text *text, const struct finding *note)
+{
+    struct site_choice choice;
+    struct site largest = {0};
+    sites_choose(&choice, note->paths, COUNT_OF(note->paths), NULL);
+    choice.lists_only_growing = note->rule == RULE_GROWTH;
+    sites_largest(&choice, &largest, 1);
+    text_printf(text, "note [%s]: ", rules[note->rule].name);
+    if (note->rule == RULE_GROWTH)
+        text_puts(text, "memory was still growing when the work ended");
+    else
+        text_printf(text, "%s was never freed", SHORT_SIZE(note->held_ordinary));
+    if (largest.held.bytes) {
+        text_printf(text, "; %s by ",
+                    largest.held.bytes == note->held_ordinary ? "all"
+                                                              : SHORT_SIZE(largest.held.bytes));
+        site_put(text, &largest);
+    }
+    text_putc(text, '\n');
+    put_indented(text, "  ", sites_note(&largest, 1));
+}
+
+void peaks_put_notes(struct text *text, const struct report *report)
 {
     for (size_t i = 0; i < report->group_count; i++) {
-        const struct finding *leak = &report->groups[i]->finding;
-        if (leak->rule != RULE_LEAK || !leak->held_ordinary)
-            continue;
-        struct site_choice choice;
-        struct site sites[SITES_AT_PEAK] = {0};
-        sites_choose(&choice, leak->paths, COUNT_OF(leak->paths), NULL);
-        sites_largest(&choice, sites, COUNT_OF(sites));
-        const struct site *shown = sites;
-        for (size_t j = COUNT_OF(sites); j--;)
-            shown = sites[j].is_growing ? &sites[j] : shown;
-        text_printf(text, "note [leak]: %s was never freed", SHORT_SIZE(leak->held_ordinary));
-        if (shown->held.bytes) {
-            text_printf(text, "; %s%s by ",
-                        shown->held.bytes == leak->held_ordinary ? "all"
-                                                                 : SHORT_SIZE(shown->held.bytes),
-                        shown->is_growing ? ", and growing," : "");
-            site_put(text, shown);
-        }
-        text_putc(text, '\n');
+        const struct finding *note = &report->groups[i]->finding;
+        if (note->rule == RULE_GROWTH || (note->rule == RULE_LEAK && note->held_ordinary))
+            put_note(text, note);
     }
 }
 

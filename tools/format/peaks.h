@@ -11,5 +11,6 @@ void peaks_put_amount(struct text *text, const struct card_usage *card);
 
 /* These put whole lines. Each card gets one, and under it up to `sites` of its largest. */
 void peaks_put(struct text *text, const struct report *report, size_t sites);
-void peaks_put_never_freed(struct text *text, const struct report *report); /* the leak, in brief */
+void peaks_put_notes(struct text *text,
+                     const struct report *report); /* leak and growth, in brief */
 void peaks_put_merged(struct text *text, const struct report *report);

@@ -83,11 +83,11 @@ static char *judge_recordless(struct inputs *inputs, const struct log_source *so
 }
 
 /* The library holds a lock on its log for as long as its process lives. */
-static bool is_live(FILE *stream)
+bool inputs_is_live(int log)
 {
-    if (flock(fileno(stream), LOCK_SH | LOCK_NB) != 0)
+    if (flock(log, LOCK_SH | LOCK_NB) != 0)
         return errno == EWOULDBLOCK;
-    flock(fileno(stream), LOCK_UN);
+    flock(log, LOCK_UN);
     return false;
 }
 
@@ -145,7 +145,7 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
         return NULL;
     const struct label owner = origin.in_drop_box ? user_name(status.st_uid) : (struct label){""};
     const struct log_source source = {name, origin.in_drop_box ? owner.chars : NULL,
-                                      .is_live = S_ISREG(status.st_mode) && is_live(stream)};
+                                      .is_live = S_ISREG(status.st_mode) && inputs_is_live(fileno(stream)), .alive_ns = inputs->alive_ns};
     struct reading reading;
     if (!read_since(inputs, stream, &status, source, &reading)) {
         inputs->sink->counts.early_files++;

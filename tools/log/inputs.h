@@ -8,6 +8,7 @@
 struct inputs {
     struct log_sink *sink;
     uint64_t since_ns;       /* processes that had ended by then are left out */
+    uint64_t alive_ns; /* as in struct log_source, for the next log */
     bool read_a_drop_box;    /* a folder in which any user can leave files, as an audit has */
     struct map already_read; /* by device and inode */
 };
@@ -18,6 +19,9 @@ char *inputs_read(struct inputs *inputs, const char *path);
 
 /* Counts a log whose evidence is missing. It takes over `fault`, and does nothing for NULL. */
 void inputs_note_unread(struct inputs *inputs, char *fault);
+
+/* Whether the process of this open log still runs, as far as the file system's locks show. */
+bool inputs_is_live(int log);
 
 /* Whether `path` is one of the logs that have been read. */
 bool inputs_include(const struct inputs *inputs, const char *path);

@@ -143,6 +143,27 @@ static void weigh_shortage(struct upgrade *upgrade, struct record *record)
                    cause_names[missing ? CAUSE_device_memory_full : CAUSE_device_unexplained]);
 }
 
+/* Before 3.0 a model of the driver's rounding and cache gave the cause, and was often wrong. The
+ * card's own count is all that was measured. An object whose Map had failed counted as held. */
+static void drop_model(struct upgrade *upgrade, struct record *record)
+{
+    static const char *const modelled[] = {"device_full_by_rounding", "device_full_by_count",
+                                           "device_full_by_driver"};
+    const bool is_modelled =
+        json_choose(VALUE(cause), modelled, COUNT_OF(modelled)) < COUNT_OF(modelled);
+    record->field[FIELD_elsewhere] = NULL;
+    if (is_modelled)
+        set_string(
+            upgrade, record, FIELD_cause,
+            cause_names[NUMBER(card_used) ? CAUSE_rest_is_uncounted : CAUSE_device_unexplained]);
+    if (is_modelled && !NUMBER(card_used))
+        record->field[FIELD_missing] = NULL;
+    const enum call_id call = (enum call_id)json_choose(VALUE(call), call_names, CALL_COUNT);
+    if (has_cause(record, CAUSE_device_unexplained) && call_is(call, ON(MAP) | ON(MAKE_RESIDENT)))
+        set_number(upgrade, record, FIELD_held_physical,
+                   subtract_to_zero(NUMBER(held_physical), NUMBER(size)));
+}
+
 static void complete_account(struct upgrade *upgrade, struct record *record)
 {
     number_card(upgrade, record);
@@ -189,6 +210,10 @@ void upgrade_record(struct upgrade *upgrade, enum record_type type, struct recor
         complete_remedy(upgrade, record);
     if ((type == RECORD_finding || type == RECORD_memory) && !VALUE(paths))
         complete_account(upgrade, record);
+    if (type == RECORD_start)
+        upgrade->has_model = !json_member(VALUE(settings), settings[SETTING_WATCH].name);
+    if (type == RECORD_finding && upgrade->has_model)
+        drop_model(upgrade, record);
     if (type == RECORD_kernel && !VALUE(name)) {
         set_string(upgrade, record, FIELD_name, "unnamed");
         set_string(upgrade, record, FIELD_reason, "this release logged no reason");

@@ -9,7 +9,7 @@
 
 /* The state of one process's log. It starts zeroed, and only upgrade.c looks inside. */
 struct upgrade {
-    bool is_numbered, has_end, has_threads, has_fix, omits_calls, rewrote_a_call;
+    bool is_numbered, has_model, has_end, has_threads, has_fix, omits_calls, rewrote_a_call;
     uint64_t calls, calls_before_fork, last_seq, declared_calls, last_thread;
     char *made[FIELD_COUNT]; /* the JSON of values that the log did not have */
 };

@@ -26,9 +26,9 @@ _zealign() {
         option=${COMP_WORDS[COMP_CWORD - 2]} joined='='
     fi
     case ${COMP_WORDS[1]} in
-    run) options="--fix --log --sim --arguments --check --fail-on --suppress --help" ;;
+    run) options="--fix --log --sim --arguments --check --fail-on --max-memory --suppress --help" ;;
     try) options="--sim --fix --timeout --json --suppress --help" ;;
-    report) options="--format --output --since --arguments --fail-on --suppress --help" ;;
+    report) options="--format --output --since --arguments --fail-on --max-memory --suppress --help" ;;
     probe) options="--json --sim --self-test --help" ;;
     esac
     case $option$joined in

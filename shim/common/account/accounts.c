@@ -35,15 +35,15 @@ static uint64_t untraced_part(const struct charge *charge)
     return maker && maker->count > 1 ? 0 : charge->bytes;
 }
 
-struct charge account_charge(struct account *account, const struct frames *maker, uint64_t bytes,
-                             uint64_t size, uint64_t rounded)
+struct charge account_charge_from(struct account *account, struct origin origin, uint64_t bytes,
+                                  uint64_t size, uint64_t rounded)
 {
     struct charge charge = {account, NULL, bytes, subtract_to_zero(bytes, size), rounded};
     struct account *whole = account_whole(account);
     if (!whole)
         return charge;
     whole->moment.charges++;
-    charge.branch = branches_leaf(&whole->branches, maker);
+    charge.branch = branches_leaf(&whole->branches, origin);
     if (charge.branch)
         branch_add(charge.branch, &whole->moment, bytes);
     for (; account; account = account->whole) {

@@ -11,17 +11,17 @@ struct account {
     struct card card;
     /* A sub-device's card. That is charged too, and it alone has branches. */
     struct account *whole;
+    /* An integrated GPU's account and the host's, which are one memory, point to each other. */
+    struct account *beside;
     bool has_card, told_of_excess;
-    bool is_refusing;   /* an allocation has failed here, and none has passed since */
-    uint64_t bit;       /* that stands for it in a set of accounts; 0 beyond the first 64 */
-    uint64_t card_used; /* by all processes, as the card counted it at the latest failure; or 0 */
+    bool is_refusing; /* an allocation has failed here, and none has passed since */
+    uint64_t bit;     /* that stands for it in a set of accounts; 0 beyond the first 64 */
+    struct card_counts counts;
     uint64_t bytes, objects, peak, charges_at_peak;
-    uint64_t ordinary;   /* the part of the bytes that is ordinary allocations */
-    uint64_t padding;    /* the part that the fix added */
-    uint64_t migratable; /* the part that can move to the host, and so may exceed the device */
-    uint64_t untraced;   /* the part for which no stack was taken */
-    /* These three are not among the bytes. */
-    uint64_t rounding;          /* what the driver adds to the ordinary allocations */
+    uint64_t ordinary; /* the part of the bytes that is ordinary allocations */
+    uint64_t padding;  /* the part that the fix added */
+    uint64_t untraced; /* the part for which no stack was taken */
+    /* These two are not among the bytes. */
     uint64_t borrowed;          /* of other devices' memory, made resident here */
     struct amount freed_shared; /* all that has been freed after its IPC handle was taken */
     /* What the bytes would be if every physical object were rounded to the large page. */
@@ -83,22 +83,34 @@ static inline bool account_is_peer(struct account *owner, struct account *device
 
 /* For a new object, of which the caller asked for `size` and the driver holds `bytes`. `rounded`
  * is its size in whole large pages. */
-struct charge account_charge(struct account *account, const struct frames *maker, uint64_t bytes,
-                             uint64_t size, uint64_t rounded);
+struct charge account_charge_from(struct account *account, struct origin origin, uint64_t bytes,
+                                  uint64_t size, uint64_t rounded);
+
+static inline struct charge account_charge(struct account *account, const struct frames *maker,
+                                           uint64_t bytes, uint64_t size, uint64_t rounded)
+{
+    return account_charge_from(account, (struct origin){maker, SOURCE_DRIVER}, bytes, size,
+                               rounded);
+}
+
 void account_refund(const struct charge *charge);
 
-/* What cannot be anywhere but on the device. */
-static inline uint64_t account_fixed_bytes(const struct account *account)
+/* All that the process's calls hold of the account's memory. */
+static inline uint64_t account_load(const struct account *account)
 {
-    return account->bytes - account->migratable;
+    return account->bytes + (account->beside ? account->beside->bytes : 0);
 }
 
 /* The account or, failing that, its card's, if it holds more than there is and that has not been
  * said. Else NULL. */
 static inline struct account *account_newly_overfull(struct account *account)
 {
-    for (; account && !account->told_of_excess; account = account->whole)
-        if (account->card.size && account_fixed_bytes(account) > account->card.size)
+    if (account && !account->has_card && account->beside)
+        account = account->beside;
+    for (; account && !account->told_of_excess; account = account->whole) {
+        const uint64_t size = account->card.size;
+        if (size && account_load(account) > size && account_load(account) > card_capacity(size))
             return account;
+    }
     return NULL;
 }

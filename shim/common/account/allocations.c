@@ -6,8 +6,7 @@ struct allocation {
     struct interval range;
     struct charge charge;
     uint64_t borrowers; /* the bits of the other devices on which it is resident */
-    uint32_t rounding;
-    bool can_migrate, is_shared;
+    bool is_shared;
 };
 
 COLD static void set_borrowers(struct accounts *accounts, struct allocation *allocation,
@@ -29,8 +28,6 @@ static void refund(struct allocations *allocations, struct accounts *accounts,
     const uint64_t size = allocation->charge.bytes;
     for (struct account *each = account; each; each = each->whole) {
         each->ordinary -= size;
-        each->migratable -= allocation->can_migrate ? size : 0;
-        each->rounding -= allocation->rounding;
         if (allocation->is_shared) {
             each->freed_shared.bytes += size;
             each->freed_shared.count++;
@@ -48,8 +45,7 @@ COLD static void drop_stale(struct allocations *allocations, struct accounts *ac
 }
 
 void allocations_add(struct allocations *allocations, struct accounts *accounts,
-                     struct account *account, const struct frames *maker, uintptr_t address,
-                     size_t size, bool can_migrate)
+                     struct account *account, struct origin origin, uintptr_t address, size_t size)
 {
     struct allocation *stale = interval_at(&allocations->live, address);
     if (stale)
@@ -59,14 +55,9 @@ void allocations_add(struct allocations *allocations, struct accounts *accounts,
     if (!allocation)
         return;
     interval_insert(&allocations->live, &allocation->range, address, size);
-    allocation->charge = account_charge(account, maker, size, size, size);
-    allocation->can_migrate = can_migrate;
-    allocation->rounding = can_migrate ? 0 : (uint32_t)card_rounding(&account->card, size);
-    for (; account; account = account->whole) {
+    allocation->charge = account_charge_from(account, origin, size, size, size);
+    for (; account; account = account->whole)
         account->ordinary += size;
-        account->migratable += can_migrate ? size : 0;
-        account->rounding += allocation->rounding;
-    }
 }
 
 struct freed allocations_free(struct allocations *allocations, struct accounts *accounts,
@@ -76,13 +67,14 @@ struct freed allocations_free(struct allocations *allocations, struct accounts *
     if (!allocation && !(allocation = interval_holding(&allocations->live, address)))
         return (struct freed){0};
     const struct charge *charge = &allocation->charge;
-    const struct freed freed = {.account = charge->account,
-                                .maker = charge->branch ? charge->branch->frames : NULL,
-                                .address = allocation->range.start,
-                                .size = charge->bytes,
-                                .borrowers = allocation->borrowers,
-                                .can_migrate = allocation->can_migrate,
-                                .is_shared = allocation->is_shared};
+    const struct freed freed = {
+        .account = charge->account,
+        .origin = charge->branch ? (struct origin){charge->branch->frames, charge->branch->source}
+                                 : (struct origin){0},
+        .address = allocation->range.start,
+        .size = charge->bytes,
+        .borrowers = allocation->borrowers,
+        .is_shared = allocation->is_shared};
     refund(allocations, accounts, allocation);
     return freed;
 }
@@ -90,8 +82,8 @@ struct freed allocations_free(struct allocations *allocations, struct accounts *
 void allocations_restore(struct allocations *allocations, struct accounts *accounts,
                          const struct freed *freed)
 {
-    allocations_add(allocations, accounts, freed->account, freed->maker, freed->address,
-                    freed->size, freed->can_migrate);
+    allocations_add(allocations, accounts, freed->account, freed->origin, freed->address,
+                    freed->size);
     allocations->made--;
     struct allocation *allocation = interval_at(&allocations->live, freed->address);
     if (!allocation)
@@ -114,12 +106,11 @@ void allocations_set_resident(struct allocations *allocations, struct accounts *
                       is_resident ? allocation->borrowers | bit : allocation->borrowers & ~bit);
 }
 
-struct account *allocations_account_of(const struct allocations *allocations, uintptr_t address,
-                                       size_t size)
+const struct charge *allocations_charge_of(const struct allocations *allocations, uintptr_t address,
+                                           size_t size)
 {
     const struct allocation *allocation = interval_holding(&allocations->live, address);
-    return allocation && size <= allocation->range.end - address ? allocation->charge.account
-                                                                 : NULL;
+    return allocation && size <= allocation->range.end - address ? &allocation->charge : NULL;
 }
 
 void allocations_set_shared(struct allocations *allocations, uintptr_t address)

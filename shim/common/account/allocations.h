@@ -11,20 +11,18 @@ struct allocations {
     uint64_t ipc_closes; /* how many IPC handles the process has closed */
 };
 
-/* An allocation that is still noted at this address is refunded first: it went with its context.
- * `can_migrate` is for shared memory, which the driver may move to the host. */
+/* An allocation that is still noted at this address is refunded first: it went with its context. */
 void allocations_add(struct allocations *allocations, struct accounts *accounts,
-                     struct account *account, const struct frames *maker, uintptr_t address,
-                     size_t size, bool can_migrate);
+                     struct account *account, struct origin origin, uintptr_t address, size_t size);
 
 /* What it takes to undo a free. */
 struct freed {
     struct account *account; /* NULL if there was no such allocation */
-    const struct frames *maker;
+    struct origin origin;
     uintptr_t address;
     size_t size;
     uint64_t borrowers;
-    bool can_migrate, is_shared;
+    bool is_shared;
 };
 
 /* Refunds the allocation that holds `address`: Intel's driver takes any pointer into one. */
@@ -39,9 +37,9 @@ void allocations_restore(struct allocations *allocations, struct accounts *accou
 void allocations_set_resident(struct allocations *allocations, struct accounts *accounts,
                               uintptr_t address, struct account *device, bool is_resident);
 
-/* The account of the allocation that holds all of this range; NULL if none does. */
-struct account *allocations_account_of(const struct allocations *allocations, uintptr_t address,
-                                       size_t size);
+/* The charge of the allocation that holds all of this range; NULL if none does. */
+const struct charge *allocations_charge_of(const struct allocations *allocations, uintptr_t address,
+                                           size_t size);
 
 /* The IPC handle has been taken of the allocation that holds `address`. */
 void allocations_set_shared(struct allocations *allocations, uintptr_t address);

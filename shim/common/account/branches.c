@@ -6,6 +6,8 @@ enum {
     SECOND_NS = 1000000000
 };
 
+const char *const source_names[SOURCE_COUNT] = {"", "pool", "async_malloc"};
+
 static bool is_leaf(const struct branch *branch)
 {
     return branch->frames != &branch->common;
@@ -57,30 +59,37 @@ static struct branch *parent_for(struct branches *branches, struct branch *paren
     return parent;
 }
 
-COLD static struct branch *add_leaf(struct branches *branches, const struct frames *maker)
+static uint64_t key_of(struct origin origin)
 {
+    return origin.maker ? (uintptr_t)origin.maker + origin.source : 0;
+}
+
+COLD static struct branch *add_leaf(struct branches *branches, struct origin origin)
+{
+    const struct frames *maker = origin.maker;
     const char *module = maker && maker->count ? path_base(maker->items[0].module) : "";
-    /* Halved, since an interval has to end within 64 bits. */
-    struct branch *root =
-        interval_find_or_add(&branches->roots, hash_string(0, module) / 2, sizeof *root);
+    /* A module's roots are neighbours, and an interval has to end within 64 bits. */
+    const uint64_t root_key = hash_string(0, module) / 8 * 4 + origin.source;
+    struct branch *root = interval_find_or_add(&branches->roots, root_key, sizeof *root);
     struct branch *leaf =
-        root ? interval_find_or_add(&branches->others, (uintptr_t)maker, sizeof *leaf) : NULL;
+        root ? interval_find_or_add(&branches->others, key_of(origin), sizeof *leaf) : NULL;
     if (!leaf)
         return NULL;
     root->module = module;
     root->frames = &root->common;
     leaf->frames = maker;
+    leaf->source = root->source = origin.source;
     leaf->parent = maker ? parent_for(branches, root, maker) : root;
     leaf->next_sibling = leaf->parent->first_child;
     return leaf->parent->first_child = leaf;
 }
 
-struct branch *branches_leaf(struct branches *branches, const struct frames *maker)
+struct branch *branches_leaf(struct branches *branches, struct origin origin)
 {
-    if (branches->recent && branches->recent->frames == maker)
+    if (branches->recent && branches->recent->key.start == key_of(origin))
         return branches->recent;
-    struct branch *leaf = interval_at(&branches->others, (uintptr_t)maker);
-    return branches->recent = leaf ? leaf : add_leaf(branches, maker);
+    struct branch *leaf = interval_at(&branches->others, key_of(origin));
+    return branches->recent = leaf ? leaf : add_leaf(branches, origin);
 }
 
 void branches_clear(struct branches *branches)
@@ -98,44 +107,71 @@ static void note_amount_at_peak(struct branch *branch, const struct moment *mome
     branch->peak_number = moment->peak_number;
 }
 
-static void note_rise(struct rises *rises, const struct moment *moment, uint64_t bytes)
+static void note_rise(struct rises *rises, const struct moment *moment, struct amount held)
 {
     if (rises->count++)
         rises->longest_gap = max_u64(rises->longest_gap, moment->charges - rises->last_charge);
     else
         rises->first_ns = moment->time_ns;
-    rises->most_bytes = bytes;
+    rises->most_bytes = held.bytes;
+    rises->most_objects = max_u64(rises->most_objects, held.count);
     rises->last_charge = moment->charges;
     rises->last_ns = moment->time_ns;
+}
+
+COLD static void forget_rises(struct rises *rises)
+{
+    *rises = (struct rises){.most_objects_earlier =
+                                max_u64(rises->most_objects, rises->most_objects_earlier)};
 }
 
 void branch_add(struct branch *leaf, const struct moment *moment, uint64_t bytes)
 {
     for (struct branch *branch = leaf; branch->parent; branch = branch->parent) {
         note_amount_at_peak(branch, moment);
+        if (!branch->now.count && branch->rises.count > 1)
+            forget_rises(&branch->rises);
         branch->now.bytes += bytes;
         branch->now.count++;
         if (branch->now.bytes > branch->rises.most_bytes)
-            note_rise(&branch->rises, moment, branch->now.bytes);
+            note_rise(&branch->rises, moment, branch->now);
     }
+}
+
+/* A search for the largest batch that fits also rises again and again, but it starts each round
+ * afresh, with about as many objects as before. */
+static bool keeps_gathering(const struct rises *rises, const struct moment *moment,
+                            struct amount held)
+{
+    return rises->count >= RISES_THAT_SHOW_GROWTH && held.count >= RISES_THAT_SHOW_GROWTH &&
+           held.count > 2 * rises->most_objects_earlier &&
+           moment->charges - rises->last_charge <= 2 * rises->longest_gap;
 }
 
 void branch_subtract(struct branch *leaf, const struct moment *moment, uint64_t bytes)
 {
     for (struct branch *branch = leaf; branch->parent; branch = branch->parent) {
         note_amount_at_peak(branch, moment);
+        if (branch->fall.charges != moment->charges) {
+            const bool needs_time =
+                keeps_gathering(&branch->rises, moment, branch->now) && moment->clock;
+            branch->fall = (struct fall){branch->now, moment->charges,
+                                         needs_time ? moment->clock() : moment->time_ns};
+        }
         branch->now.bytes -= bytes;
         branch->now.count--;
     }
 }
 
-/* Weights also rise object by object, but then they stop, while other allocations or time go on. */
+/* A model's weights also rise object by object. But then they stop, while other allocations or the
+ * time go on. */
 bool branch_is_growing(const struct branch *branch, const struct moment *moment)
 {
     const struct rises *rises = &branch->rises;
+    const uint64_t end_ns =
+        branch->fall.charges == moment->charges ? branch->fall.time_ns : moment->time_ns;
     const uint64_t span_ns = subtract_to_zero(rises->last_ns, rises->first_ns);
-    const bool keeps_its_pace = moment->charges - rises->last_charge <= 2 * rises->longest_gap;
     const bool is_recent =
-        subtract_to_zero(moment->time_ns, rises->last_ns) <= max_u64(span_ns / 2, SECOND_NS);
-    return rises->count >= RISES_THAT_SHOW_GROWTH && keeps_its_pace && is_recent;
+        subtract_to_zero(end_ns, rises->last_ns) <= max_u64(span_ns / 2, SECOND_NS);
+    return is_recent && keeps_gathering(rises, moment, branch_at_last_charge(branch, moment));
 }

@@ -10,18 +10,37 @@ struct amount {
     uint64_t bytes, count;
 };
 
-/* Where an account stands in its history. */
-struct moment {
-    uint64_t peak_number; /* how often it has peaked */
-    uint64_t charges;     /* how many objects it has been charged for */
-    uint64_t time_ns;     /* as of the latest stack or record; 0 where no clock is kept */
+/* Whom the maker asked. The two of SYCL's keep what is freed, so that the driver never hears of it.
+ */
+enum source {
+    SOURCE_DRIVER,
+    SOURCE_POOL, /* of small blocks, which it hands to any line */
+    SOURCE_ASYNC_MALLOC,
+    SOURCE_COUNT
 };
 
-/* The times at which a branch came to hold more than ever before. */
+/* The log's words for them. */
+extern const char *const source_names[SOURCE_COUNT];
+
+struct origin {
+    const struct frames *maker; /* NULL if it is not known */
+    enum source source;
+};
+
+/* Where an account stands in its history. */
+struct moment {
+    uint64_t peak_number;    /* how often it has peaked */
+    uint64_t charges;        /* how many objects it has been charged for */
+    uint64_t time_ns;        /* as of the latest stack or record; 0 where no clock is kept */
+    uint64_t (*clock)(void); /* or NULL */
+};
+
+/* The times at which a branch came to hold more than before, since it was last empty. */
 struct rises {
     uint64_t most_bytes, count;
     uint64_t last_charge, longest_gap; /* in charges */
     uint64_t first_ns, last_ns;
+    uint64_t most_objects, most_objects_earlier; /* the second is of the times before */
 };
 
 struct branch {
@@ -30,11 +49,17 @@ struct branch {
     const struct frames *frames; /* that all its paths start with; NULL for an unknown maker */
     struct frames common;        /* what `frames` points to, unless this is a leaf */
     const char *module;          /* a root's file name */
+    enum source source;
     struct amount now;
     /* `now` when the account last peaked, if it has changed since: see branch_at_peak. */
     struct amount at_peak;
     uint64_t peak_number;
     struct rises rises;
+    /* Its first fall after a charge of the account: see branch_at_last_charge. */
+    struct fall {
+        struct amount from;
+        uint64_t charges, time_ns;
+    } fall;
 };
 
 /* Starts zeroed. */
@@ -43,8 +68,8 @@ struct branches {
     struct branch *recent; /* the leaf that was asked for last */
 };
 
-/* The leaf of `maker`, which may be NULL, and must outlive the tree. NULL without memory. */
-struct branch *branches_leaf(struct branches *branches, const struct frames *maker);
+/* The leaf of an origin, whose maker must outlive the tree. NULL without memory. */
+struct branch *branches_leaf(struct branches *branches, struct origin origin);
 
 void branches_clear(struct branches *branches);
 
@@ -57,5 +82,12 @@ static inline struct amount branch_at_peak(const struct branch *branch, const st
     return branch->peak_number == moment->peak_number ? branch->at_peak : branch->now;
 }
 
-/* Whether it has risen again and again, and has not stopped doing so. */
+/* A program's work ends with its last allocation. What follows only frees, as exit handlers do. */
+static inline struct amount branch_at_last_charge(const struct branch *branch,
+                                                  const struct moment *moment)
+{
+    return branch->fall.charges == moment->charges ? branch->fall.from : branch->now;
+}
+
+/* Whether it has gathered more and more objects, and had not stopped at the last charge. */
 bool branch_is_growing(const struct branch *branch, const struct moment *moment);

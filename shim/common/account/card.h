@@ -1,17 +1,7 @@
-/* What a device says of itself, and what its driver adds to an allocation. */
+/* What a device says of itself, and what has been counted on it. */
 #pragma once
 
 #include "common/base/numbers.h"
-
-#define CARD_POOL_SIZE (UINT64_C(2) << 20)
-
-/* As measured on Intel's drivers. */
-enum rounding {
-    ROUNDING_UNKNOWN,
-    ROUNDING_OF_ALL,   /* to 64 KiB; cards before Xe2 */
-    ROUNDING_OF_LARGE, /* the same above 2 MiB; what happens below is not known */
-    ROUNDING_IN_POOLS  /* the same above 2 MiB; below, as many as fit share a pool of that size */
-};
 
 /* All 0 until it has been asked. */
 struct card {
@@ -19,20 +9,23 @@ struct card {
     char position[16]; /* as `zealign probe` gives it: driver.device, then .sub-device */
     char number[8];    /* as sycl-ls gives it; a sub-device has its card's */
     uint64_t identity; /* from its UUID, and so the same in every process */
-    uint64_t size, max_allocation;
-    enum rounding rounding;
+    uint64_t size;     /* what the driver offers */
+    uint64_t max_allocation;
+    bool is_integrated;
 };
 
-/* About how much more than `size` an allocation of device memory takes. */
-static inline uint64_t card_rounding(const struct card *card, uint64_t size)
+/* Intel's driver offers 95% of a card, and lets a program take the rest too. */
+static inline uint64_t card_capacity(uint64_t size)
 {
-    const uint64_t page = UINT64_C(64) << 10;
-    const uint64_t pool = CARD_POOL_SIZE;
-    const uint64_t to_page = -size % page;
-    if (card->rounding == ROUNDING_UNKNOWN)
-        return 0;
-    if (card->rounding == ROUNDING_OF_ALL || size > pool)
-        return to_page;
-    const bool wastes_pool = card->rounding == ROUNDING_IN_POOLS && size > page;
-    return wastes_pool ? (uint32_t)pool / ((uint32_t)pool / (uint32_t)size) - size : 0;
+    return add_saturating(size, size / 19);
 }
+
+/* Taken only when an allocation has failed. A count is 0 where there is none. */
+struct card_counts {
+    uint64_t by_kernel; /* what the process holds */
+    uint64_t by_card;   /* what all processes hold, up to the card's `size` */
+    uint64_t by_calls;  /* what the account held at that moment */
+    uint64_t failures, time_ns;
+    bool lacks_ordinary; /* the account does, under ZEALIGN_WATCH=virtual */
+    char pci[24];        /* as in 0000:03:00.0; "" if the driver does not say */
+};

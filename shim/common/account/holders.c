@@ -1,17 +1,33 @@
 /* Finds the largest holders of an account. */
 #include "common/account/holders.h"
 
-static uint64_t weight_of(const struct account *account, const struct branch *branch, bool by_peak)
+static struct past_share past_of(const struct account *account, const struct branch *branch)
 {
-    return max_u64(branch->now.bytes, by_peak ? branch_at_peak(branch, &account->moment).bytes : 0);
+    return (struct past_share){branch_at_peak(branch, &account->moment),
+                               branch_at_last_charge(branch, &account->moment)};
 }
 
-static struct holder holder_of(const struct account *account, const struct branch *root)
+static uint64_t weight_of(const struct account *account, const struct branch *branch, bool by_past)
 {
-    struct holder holder = {.module = root->module};
-    for (const struct branch *child = root->first_child; child; child = child->next_sibling) {
-        holder.bytes += child->now.bytes;
-        holder.at_peak += branch_at_peak(child, &account->moment).bytes;
+    const struct past_share past = by_past ? past_of(account, branch) : (struct past_share){0};
+    return max_u64(branch->now.bytes, max_u64(past.at_peak.bytes, past.at_last_charge.bytes));
+}
+
+/* A module has a root for each source. This sums them all at its first, and gives 0 for the others.
+ */
+static struct holder holder_of(const struct account *account, const struct branch *first)
+{
+    struct holder holder = {.module = first->module};
+    const uint64_t base = first->key.start - first->source;
+    for (uint64_t source = 0; source < SOURCE_COUNT; source++) {
+        const struct branch *root = interval_at(&account->branches.roots, base + source);
+        if (root && source < first->source)
+            break;
+        for (const struct branch *child = root ? root->first_child : NULL; child;
+             child = child->next_sibling) {
+            holder.bytes += child->now.bytes;
+            holder.at_peak += branch_at_peak(child, &account->moment).bytes;
+        }
     }
     return holder;
 }
@@ -44,13 +60,13 @@ struct queue {
 /* Each fork above a branch halves its weight, so that the many callers of a large holder do not
  * crowd out a smaller holder. */
 static void offer_children(struct queue *queue, const struct account *account,
-                           const struct branch *parent, bool by_peak)
+                           const struct branch *parent, bool by_past)
 {
     unsigned forks = 0;
     for (const struct branch *above = parent; above->parent && forks < 63; above = above->parent)
         forks++;
     for (const struct branch *child = parent->first_child; child; child = child->next_sibling) {
-        const uint64_t weight = child->frames ? weight_of(account, child, by_peak) >> forks : 0;
+        const uint64_t weight = child->frames ? weight_of(account, child, by_past) >> forks : 0;
         size_t place = queue->count;
         while (place > queue->listed && queue->items[place - 1].weight < weight)
             place--;
@@ -70,25 +86,27 @@ static void take_out(struct amount *from, struct amount part)
 }
 
 void account_largest_paths(const struct account *account, struct share paths[PATHS_LISTED],
-                           struct amount at_peak[PATHS_LISTED])
+                           struct past_share past[PATHS_LISTED])
 {
     struct queue queue = {0};
     INTERVAL_FOR_ALL (const struct branch, root, &account->branches.roots)
-        offer_children(&queue, account, root, at_peak != NULL);
+        offer_children(&queue, account, root, past != NULL);
     while (queue.listed < queue.count) {
         const size_t index = queue.listed++;
         const struct branch *branch = queue.items[index].branch;
         paths[index] = (struct share){branch->frames, branch->now,
-                                      branch_is_growing(branch, &account->moment)};
-        if (at_peak)
-            at_peak[index] = branch_at_peak(branch, &account->moment);
+                                      branch_is_growing(branch, &account->moment), branch->source};
+        if (past)
+            past[index] = past_of(account, branch);
         for (size_t i = 0; i < index; i++) {
             if (queue.items[i].branch != branch->parent)
                 continue;
             take_out(&paths[i].held, paths[index].held);
-            if (at_peak)
-                take_out(&at_peak[i], at_peak[index]);
+            if (!past)
+                continue;
+            take_out(&past[i].at_peak, past[index].at_peak);
+            take_out(&past[i].at_last_charge, past[index].at_last_charge);
         }
-        offer_children(&queue, account, branch, at_peak != NULL);
+        offer_children(&queue, account, branch, past != NULL);
     }
 }

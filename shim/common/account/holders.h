@@ -15,6 +15,12 @@ struct share {
     const struct frames *frames; /* which last as long as the account; NULL ends a list */
     struct amount held;
     bool is_growing;
+    enum source source;
+};
+
+/* What a share held earlier. */
+struct past_share {
+    struct amount at_peak, at_last_charge;
 };
 
 /* These fill zeroed arrays, by what is held now or, with `by_peak`, now or at the peak. */
@@ -24,7 +30,7 @@ void account_largest_holders(const struct account *account, bool by_peak, struct
                              size_t count);
 
 /* The tree of call paths, cut down to its largest branches. No byte is in two shares, and what is
- * in none has no stack, or comes from lesser places. `at_peak` is NULL, or stands for `by_peak` and
- * gets what each share held then. */
+ * in none has no stack, or comes from lesser places. `past` is NULL, or gets what each share held
+ * earlier, which then counts too. */
 void account_largest_paths(const struct account *account, struct share paths[PATHS_LISTED],
-                           struct amount at_peak[PATHS_LISTED]);
+                           struct past_share past[PATHS_LISTED]);

@@ -203,10 +203,11 @@ struct site sites_of_path(const struct site_choice *choice, size_t index)
     const size_t at = choice->at[index];
     if (at == choice->end[index])
         return (struct site){0};
-    return (struct site){{frames->count - at, frames->items + at},
-                         .is_allocator = choice->is_allocator[index],
-                         .is_under_python =
-                             is_under_python(choice, index) && !*frames->items[at].file};
+    return (struct site){
+        {frames->count - at, frames->items + at},
+        .source = index < choice->count ? choice->paths[index].source : SOURCE_DRIVER,
+        .is_allocator = choice->is_allocator[index],
+        .is_under_python = is_under_python(choice, index) && !*frames->items[at].file};
 }
 
 /* A site is growing if most of it is, or if a branch that has been divided among its paths is. */
@@ -244,6 +245,8 @@ void sites_largest(const struct site_choice *choice, struct site *largest, size_
     for (size_t leader = 0; leader < choice->count; leader++) {
         struct site site =
             is_first_of_site(choice, leader) ? sum_up(choice, leader) : (struct site){0};
+        if (choice->lists_only_growing && !site.is_growing)
+            continue;
         for (struct site *place = largest; place < largest + count; place++) {
             if (site.held.bytes > place->held.bytes) {
                 const struct site smaller = *place;
@@ -256,7 +259,8 @@ void sites_largest(const struct site_choice *choice, struct site *largest, size_
 
 bool sites_are_one(const struct site *a, const struct site *b)
 {
-    if (!a->stack.count || !b->stack.count || a->is_under_python != b->is_under_python)
+    if (!a->stack.count || !b->stack.count || a->is_under_python != b->is_under_python ||
+        a->source != b->source)
         return false;
     return a->is_under_python ? strcmp(a->stack.items->module, b->stack.items->module) == 0
                               : is_same_place(a->stack.items, b->stack.items);

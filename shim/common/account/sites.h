@@ -12,6 +12,7 @@ struct site {
     struct frames stack; /* from the site's own frame on; none ends a list */
     struct amount held;
     bool is_growing;
+    enum source source;
     bool is_allocator; /* which stands for those of its callers that are not listed */
     bool
         is_under_python; /* whose functions leave no frames; this is only the module that it used */
@@ -21,6 +22,7 @@ struct site_choice {
     const struct share *paths;
     size_t count;
     struct frames asker;
+    bool lists_only_growing; /* for sites_largest; set it after sites_choose */
     /* Indexes of frames: each path's site, and the end of those that could be. The asker is last.
      */
     uint8_t at[MOST_PATHS_AT_ONCE + 1], end[MOST_PATHS_AT_ONCE + 1];

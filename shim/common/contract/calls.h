@@ -89,6 +89,9 @@ struct physical_properties {
       (ze_context_handle_t context, const void *address), (context, address))                      \
     X(tag, IPC_PUT, zeMemPutIpcHandle, Mem, SLOT_AFTER(mem, FreeExt, 1), 6,                        \
       (ze_context_handle_t context, ze_ipc_mem_handle_t handle), (context, handle))                \
+    X(tag, EXTENSION, zeDriverGetExtensionFunctionAddress, Driver,                                 \
+      SLOT(driver, GetExtensionFunctionAddress), 1,                                                \
+      (ze_driver_handle_t driver, const char *name, void **function), (driver, name, function))    \
     X(tag, MAKE_RESIDENT, zeContextMakeMemoryResident, Context,                                    \
       SLOT(context, MakeMemoryResident), 0,                                                        \
       (ze_context_handle_t context, ze_device_handle_t device, void *address, size_t size),        \

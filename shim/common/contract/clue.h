@@ -9,6 +9,7 @@ enum clue_kind {
     CLUE_PROBE_FAILED, /* one of PROBE_CALLS */
     CLUE_HINT_MISSED,  /* a reservation does not start where the caller had hinted */
     CLUE_TYPE_UNKNOWN, /* the driver gave that type to a mapped address */
+    CLUE_MAPPED_AGAIN, /* an address was, on a driver with several cards */
     CLUE_KIND_COUNT
 };
 

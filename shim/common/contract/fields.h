@@ -7,6 +7,8 @@ enum {
     HOLDERS_LOGGED = 6,    /* in a memory record */
     PATHS_LISTED = 32,     /* in a memory record, and in a finding */
     PROGRESS_IN_FULL = 32, /* calls of a process, each of which gets a progress record */
+    STEPS_OF_A_CARD = 128, /* a new peak, or a fall, by one of these gets a memory record */
+    MOST_FOR_FALLS = 500, /* records of one account, after which a fall or a failure gets none */
     FINDINGS_IN_FULL = 8   /* at one call site, in one test; later ones are counted */
 };
 
@@ -41,9 +43,10 @@ enum record_type {
     X(borrowed) X(without_holder) X(position) X(sites) X(peak) X(allocations) \
     X(follows_seq) X(no_switch) X(accessor) X(is_write) X(reason)                         \
     /* memory, and findings about it */                                                            \
-    X(card) X(identity) X(paths) X(peak_count) X(growing) X(ordinary) X(migratable) X(least)       \
-    X(refusing) X(forked) X(shortened) X(missing) X(rounding) X(cached) X(freed_shared)            \
+    X(card) X(identity) X(paths) X(peak_count) X(growing) X(ordinary) X(least) X(source)       \
+    X(refusing) X(forked) X(shortened) X(missing) X(freed_shared) X(last) X(last_count)            \
     X(card_used) X(elsewhere) X(held_by_others) X(held_ordinary) X(sharers) X(serial)              \
+    X(kernel_count) X(driver_own) X(held_pinned) X(max_memory) X(pci) X(alive_ns)                  \
     /* a stack's frame, with offset */                                                             \
     X(module) X(build_id) X(function)                                                              \
     /* fix, count and end */                                                                       \

@@ -44,6 +44,8 @@
     X(FIX_OUT_OF_MEMORY, "fix-out-of-memory", ERROR, "memory ran out, and the fix may be why")     \
     X(CALL_FAILED, "call-failed", WARNING, "a call failed, and no other rule explains it")         \
     X(BAD_ACCESS, "bad-access", ERROR, "a kernel or a copy touched memory that it may not")        \
+    X(OVER_BUDGET, "over-budget", ERROR, "a card's peak is above --max-memory")                    \
+    X(GROWTH, "growth", NOTE, "a site was still growing when the work ended")                      \
     X(LEAK, "leak", NOTE, "memory is still held when the log ends")
 /* clang-format on */
 

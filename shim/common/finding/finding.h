@@ -28,9 +28,9 @@ enum number_kind {
     X(held_reserved, SIZE) X(held_physical, SIZE) X(held_maps, PLAIN)                              \
     X(driver_build, BUILD) X(refusing_build, BUILD) X(device_memory, SIZE)                         \
     X(max_allocation, SIZE) X(added_bytes, SIZE) X(borrowed, SIZE) X(without_holder, SIZE)        \
-    X(missing, SIZE) X(rounding, SIZE) X(cached, SIZE) X(freed_shared, SIZE) X(card_used, SIZE)    \
+    X(missing, SIZE) X(kernel_count, SIZE) X(driver_own, SIZE) X(freed_shared, SIZE) X(card_used, SIZE)    \
     X(elsewhere, SIZE) X(held_by_others, SIZE) X(held_ordinary, SIZE) X(sharers, PLAIN)            \
-    X(follows_seq, PLAIN)
+    X(follows_seq, PLAIN) X(held_pinned, SIZE) X(max_memory, SIZE)
 /* clang-format on */
 #define AS_MEMBER(name, kind) uint64_t name;
 #define FINDING_NUMBER_COUNT (sizeof(struct {FINDING_NUMBERS(AS_MEMBER)}) / sizeof(uint64_t))
@@ -59,6 +59,7 @@ struct finding {
     bool was_fatal;   /* the process failed after it, and no later allocation passed */
     bool is_of_host;  /* that is host memory */
     const char *card_name, *card_position, *card_number; /* NULL unless it is a device's */
+    const char *card_pci;                                /* NULL unless its counts were asked for */
     struct holder holders[3];                            /* of most memory, largest first */
     struct share paths[PATHS_LISTED];
     struct remedy remedy;

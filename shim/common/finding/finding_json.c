@@ -45,6 +45,7 @@ static void put_site(struct text *text, const struct site *site)
     json_number(text, KEY(bytes), site->held.bytes);
     json_number(text, KEY(count), site->held.count);
     json_bool(text, KEY(growing), site->is_growing);
+    json_optional_string(text, KEY(source), source_names[site->source]);
     stack_put_json(text, KEY(stack),
                    &(struct frames){min_u64(site->stack.count, most_frames), site->stack.items});
 }
@@ -87,6 +88,8 @@ void finding_put_json(struct text *text, const struct finding *finding, const st
         json_string(text, KEY(position), finding->card_position);
     if (finding->card_number)
         json_string(text, KEY(card), finding->card_number);
+    if (finding->card_pci)
+        json_optional_string(text, KEY(pci), finding->card_pci);
     if (finding->is_of_host)
         json_bool(text, KEY(host_memory), true);
     holders_put_json(text, finding->holders, COUNT_OF(finding->holders), HELD_NOW);

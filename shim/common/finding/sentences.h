@@ -1,8 +1,9 @@
 /* Everything that a finding can say. The log keeps an entry's name, so a name's meaning must stay.
  *
  * A cause starts with what happened. {why} and {for_good} start the sections of those names.
- * {key} is one of FINDING_NUMBERS, as its kind is written; {key!} is a size in full, and {key#} a
- * bare number. wording.c has the other names, and breaks the lines. */
+ * {key} is one of FINDING_NUMBERS, as its kind is written; {key!} is a size in full, {key^} one
+ * that is rounded up, and {key#} a bare number. wording.c has the other names, and breaks the
+ * lines. */
 #pragma once
 
 /* clang-format off */
@@ -27,6 +28,9 @@
 #define PAST_4_GIB " Kernels that index past 4 GiB must be built with "                            \
       "-ze-opt-greater-than-4GB-buffer-required. Prebuilt libraries may not have been: oneMKL "    \
       "is reported to compute wrong results there."
+
+#define MIRRORED "is one card's memory that was made resident on another. That is reported to be " \
+      "mirrored in host RAM (intel/compute-runtime issue 968)."
 
 /* X(id, text). A rule has one or more causes. */
 #define CAUSES(X)                                                                                  \
@@ -155,29 +159,37 @@
     X(larger_than_device, "{this} asks for more device memory than there is. Intel's driver "      \
       "refuses that, or aborts.{why}{holdings}")                                                   \
     X(device_memory_full, FAILED "Device memory has run out. {holdings}")                          \
-    X(device_full_by_rounding, FAILED HOLDS "With what the driver adds, the card is full.")        \
-    X(device_full_by_ipc, FAILED HOLDS "It has also freed {freed_shared} while that was shared "   \
-      "by IPC. Such memory stays on the card until every opener has closed it. That is enough "    \
-      "to explain this, but another process's closes are not seen.")                               \
-    X(device_full_by_count, FAILED HOLDS "So at least {elsewhere} is held by other processes, "    \
-      "or by what zealign does not see: images, kernels and their scratch memory.")                \
-    X(device_full_by_driver, FAILED HOLDS "The rest is no more than the driver takes for its own " \
-      "buffers, its rounding and its cache, with any peer's memory that is resident here.")        \
+    X(device_full_by_ipc, FAILED HOLDS "The process has also freed {freed_shared} while that was " \
+      "shared by IPC. Such memory stays on the card until every opener has closed it. That is "    \
+      "enough to explain the difference, but another process's closes are not seen.")              \
+    X(rest_is_the_drivers, FAILED HOLDS "So the driver holds {driver_own} of its own for this "    \
+      "process: rounding, cached memory, kernels, images, imports, and calls under way.")          \
+    X(rest_is_outside, FAILED HOLDS "So at least {elsewhere} is held outside this process.")       \
+    X(rest_is_uncounted, FAILED HOLDS "The kernel gives no count for the process, so zealign "     \
+      "cannot say who holds the rest.")                                                            \
+    X(ordinary_uncounted, FAILED HOLDS "Ordinary allocations were not counted, so zealign cannot " \
+      "say who holds the rest.")                                                                   \
     X(device_full_by_others, FAILED HOLDS "Other processes of these logs held at least "           \
       "{held_by_others} there at that moment.")                                                    \
-    X(device_unexplained, FAILED HOLDS "That leaves room, and zealign does not know why the "      \
-      "call failed.")                                                                              \
+    X(device_unexplained, FAILED HOLDS "No count shows that the card is full, so zealign "         \
+      "does not know why the call failed.")                                                        \
     X(peer_not_resident, FAILED "The memory is another card's, and could not be made resident "    \
       "on this one. SYCL can do that for every card of a context. {holdings}")                     \
     X(device_overfilled, "{this} has passed, but more device memory is now held than there "       \
       "is. Some may be moved to the host, or a later call may fail, or lose the device.{why}"      \
       "{holdings}")                                                                                \
     X(device_overfilled_together, "{sharers} processes held at least {held_by_others} on it at "   \
-      "once, and it has {device_memory}. Some may be moved to the host, or a call may fail, or "   \
-      "lose the device.")                                                                          \
+      "once, and the driver offers {device_memory}. Some may be moved to the host, or a call may " \
+      "fail, or lose the device.")                                                                 \
     X(host_memory_full, FAILED "The driver could get no more host memory. {holdings}")             \
     X(address_space_full, FAILED "Address space has run out, not memory: no free range is that "   \
       "large. This process holds {held_reserved} of reservations.")                                \
+    X(address_space_divided, FAILED "Address space has run out, not memory: no free range is "     \
+      "that large, though this process holds only {held_reserved} of reservations. The driver "    \
+      "divides its addresses among the cards that a process can see.")                             \
+    X(above_budget, "It held {held_physical} at its peak, and --max-memory allows {max_memory}.")  \
+    X(still_growing, "Some memory kept growing up to the program's last allocation.{why}A leak "   \
+      "does that, and so does a cache or a model that is still being filled.")                     \
     X(import_too_large, FAILED "The memory is an import, and takes none of its own. The import "   \
       "is probably too large: it must not be larger than the exporter's buffer.")                  \
     X(bad_alignment, FAILED "The alignment must be 0 or a power of two." NOT_PAGES)                \
@@ -223,30 +235,33 @@
       "an error.")
 
 /* X(cause, headline, what to do now), for each cause that is about memory running out. */
-#define SHORT "{card} is {missing} short"
-#define ASK_FOR_LESS "Free {missing} before this call, or ask for that much less."
+#define SHORT "{card} is {missing^} short"
+#define ASK_FOR_LESS "Free {missing^} before this call, or ask for that much less."
 #define SHORTAGES(X)                                                                               \
-    X(larger_than_device, SHORT, "Ask for at least {missing} less, or use a larger card.")         \
+    X(larger_than_device, SHORT, "Ask for at least {missing^} less, or use a larger card.")        \
     X(device_memory_full, SHORT, ASK_FOR_LESS)                                                     \
-    X(device_full_by_rounding, "{card} is about {missing} short, with the driver's rounding",      \
-      "Allocate multiples of 2 MiB, and put small buffers together in those.")                     \
     X(device_full_by_ipc, "{card} refused {size}, after {freed_shared} was freed while shared",    \
       "Have each opener call zeMemCloseIpcHandle before the memory is freed.")                     \
-    X(device_full_by_count, SHORT ", by its own count",                                            \
-      "Free images, or end the card's other users, or choose another with ZE_AFFINITY_MASK.")      \
-    X(device_full_by_driver, SHORT ", by its own count", ASK_FOR_LESS)                             \
+    X(rest_is_the_drivers, SHORT ", with what the driver holds", ASK_FOR_LESS)                     \
+    X(rest_is_outside, SHORT ", with {elsewhere} held outside this process",                       \
+      "End the card's other users, or choose another card with ZE_AFFINITY_MASK.")                 \
+    X(rest_is_uncounted, SHORT ", by its own count", ASK_FOR_LESS)                                 \
+    X(ordinary_uncounted, "{card} refused {size}", "Run with ZEALIGN_WATCH=all, which counts them.") \
     X(device_full_by_others, SHORT, "Run fewer processes on this card at a time.")                 \
     X(device_unexplained, "{card} refused {size}",                                                 \
       "No remedy is known. The kernel's log (dmesg) may have the reason.")                         \
     X(peer_not_resident, "{card} could not take {size} of another card's memory",                  \
       "Give each process one card, with ZE_AFFINITY_MASK.")                                        \
-    X(device_overfilled, "{card} is overfull by {missing}", "Hold {missing} less at a time.")      \
-    X(device_overfilled_together, "{card} is overfull by {missing}",                               \
+    X(device_overfilled, "{card} is overfull by {missing^}", "Hold {missing^} less at a time.")    \
+    X(device_overfilled_together, "{card} is overfull by {missing^}",                              \
       "Run fewer processes on this card at a time.")                                               \
     X(host_memory_full, "the host refused {size}",                                                 \
       "Free pinned memory before this call, or give the process more RAM.")                        \
     X(address_space_full, "no range of {size} is free in the address space",                       \
-      "Free reservations before this call, or reserve less.")
+      "Free reservations before this call, or reserve less.")                                      \
+    X(address_space_divided, "no range of {size} is free in the address space",                    \
+      "Give each process one card, with ZE_AFFINITY_MASK, or reserve less.")                       \
+    X(above_budget, "{card} is {missing^} over its budget", "Hold {missing^} less at a time.")
 
 /* X(id, text): why the remedy is what it is. */
 #define ADVICES(X)                                                                                 \
@@ -263,7 +278,7 @@
     X(none_cheaper, "none takes less memory, and without one these sizes are refused")             \
     X(caller_must_change, "the caller has to change")                                              \
     X(nothing_failed, "nothing has failed")                                                        \
-    /* The tool's stand-in for a reason that it does not know. */                                 \
+    /* The tool's stand-in for a reason that it does not know. */                                  \
     X(in_message, "the finding's message says so")
 
 enum cause {

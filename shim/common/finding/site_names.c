@@ -23,6 +23,10 @@ void site_put(struct text *text, const struct site *site)
     struct frame place = site->stack.items[0];
     const struct frame *frame = &place;
     place.file = path_base(place.file);
+    if (site->source == SOURCE_POOL && !frame_is_runtime(frame))
+        text_puts(text, "SYCL's pool, first taken by ");
+    if (site->source == SOURCE_ASYNC_MALLOC)
+        text_puts(text, "async_malloc in ");
     if (site->is_under_python) {
         text_puts(text, "Python code (its lines are not seen), through ");
         escape_visible(text, path_base(frame->module));
@@ -55,4 +59,13 @@ void sites_put_line(struct text *text, const struct site *sites, size_t count, s
         width = max_u64(width, strlen(amount_label(&sites[i]).chars));
     text_pad(text, amount_label(&sites[index]).chars, width + 2);
     site_put(text, &sites[index]);
+}
+
+const char *sites_note(const struct site *sites, size_t count)
+{
+    for (size_t i = 0; i < count && sites[i].held.bytes; i++)
+        if (sites[i].source == SOURCE_POOL && !frame_is_runtime(sites[i].stack.items))
+            return "SYCL hands a freed block of its pool to any line. "
+                   "UR_L0_DISABLE_USM_ALLOCATOR=1 shows the true lines.";
+    return "";
 }

@@ -12,3 +12,6 @@ void site_put(struct text *text, const struct site *site);
 /* One of `count` lines whose columns agree, as "6.1 GiB in 4 objects, growing  load at a.cpp:41".
  */
 void sites_put_line(struct text *text, const struct site *sites, size_t count, size_t index);
+
+/* A sentence that has to go with these sites, or "". */
+const char *sites_note(const struct site *sites, size_t count);

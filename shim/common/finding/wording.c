@@ -25,13 +25,27 @@ struct wording {
 
 enum {
     WIDTH = 96, /* of a line, before the two or four spaces by which it is indented when shown */
-    LABEL_WIDTH = 10
+    LABEL_WIDTH = 10,
+    MANY_OBJECTS = 100,
+    SMALL_OBJECT = 2 << 20
 };
+
+#define HOLDERS_LABEL "Held by:"
+
+/* Whether the line after `newline` is one of that table, whose names must stay in their column. */
+static bool is_row_of_holders(const char *start, const char *newline)
+{
+    while (newline && newline[1] == ' ')
+        newline = memrchr(start, '\n', (size_t)(newline - start));
+    return newline && starts_with(newline + 1, HOLDERS_LABEL);
+}
 
 /* Breaks the last line at spaces until it fits, with the rest under the label's text. */
 static void fold(struct text *text)
 {
     const char *newline = strrchr(text->data, '\n');
+    if (newline && is_row_of_holders(text->data, newline))
+        return;
     for (size_t start = newline ? (size_t)(newline + 1 - text->data) : text->length;
          text->length - start > WIDTH && !text->truncated;) {
         size_t space = start + WIDTH;
@@ -65,7 +79,18 @@ static void say(const struct wording *wording, const char *sentence);
 static bool is_name(const char *at, const char *name)
 {
     const size_t length = strlen(name);
-    return strncmp(at, name, length) == 0 && strchr("}!#", at[length]);
+    return strncmp(at, name, length) == 0 && strchr("}!#^", at[length]);
+}
+
+/* A short size is cut after three decimals, and an amount to free has to suffice. */
+static uint64_t raised_for_label(uint64_t size)
+{
+    uint64_t unit = 1;
+    while (size / unit >= 1024)
+        unit *= 1024;
+    const uint64_t rest = size % unit;
+    const bool is_cut = unit < UINT64_MAX / 1000 && rest * 1000 % unit;
+    return is_cut ? size - rest + ((rest * 1000 / unit + 1) * unit + 999) / 1000 : size;
 }
 
 COLD static void put_number(struct text *text, enum number_kind kind, char style, uint64_t value)
@@ -77,7 +102,8 @@ COLD static void put_number(struct text *text, enum number_kind kind, char style
     else if (kind == NUMBER_PLAIN || style == '#')
         text_decimal(text, value);
     else
-        text_puts(text, style == '!' ? EXACT_SIZE(value) : SHORT_SIZE(value));
+        text_puts(text, style == '!' ? EXACT_SIZE(value)
+                                     : SHORT_SIZE(style == '^' ? raised_for_label(value) : value));
 }
 
 COLD static void put_holders(const struct wording *wording)
@@ -87,18 +113,23 @@ COLD static void put_holders(const struct wording *wording)
     const struct site *sites = wording->sites;
     uint64_t rest = add_saturating(finding->held_physical, finding->held_ordinary);
     for (size_t i = 0; i < COUNT_OF(wording->sites) && sites[i].held.bytes; i++) {
-        put_label(text, i ? "" : "Held by:");
+        put_label(text, i ? "" : HOLDERS_LABEL);
         sites_put_line(text, sites, COUNT_OF(wording->sites), i);
         rest = subtract_to_zero(rest, sites[i].held.bytes);
     }
-    if (!rest || !sites->held.bytes)
-        return;
-    put_label(text, "");
-    text_puts(text, SHORT_SIZE(rest));
-    text_puts(text, " elsewhere");
-    say(wording, finding->without_holder
-                     ? ", with {without_holder} in small allocations whose stacks were not taken"
-                     : "");
+    if (rest && sites->held.bytes) {
+        put_label(text, "");
+        text_puts(text, SHORT_SIZE(rest));
+        text_puts(text, " elsewhere");
+        say(wording,
+            finding->without_holder
+                ? ", with {without_holder} in small allocations whose stacks were not taken"
+                : "");
+    }
+    const char *note = sites_note(sites, COUNT_OF(wording->sites));
+    if (*note)
+        put_label(text, "Note:");
+    text_puts(text, note);
 }
 
 COLD static void put_card(const struct wording *wording)
@@ -117,16 +148,18 @@ COLD static void put_holdings(const struct wording *wording)
     say(wording, finding->is_of_host      ? "This process holds {held_physical} of pinned memory"
                  : finding->device_memory ? "This process holds {held_physical} of {device_memory}"
                                           : "This process holds {held_physical} on the card");
-    const bool rounding_matters =
-        finding->rounding > finding->held_physical / 100 ||
-        (finding->rounding && finding->cause == CAUSE_device_full_by_rounding);
-    say(wording, rounding_matters ? ", and the driver's rounding adds about {rounding}." : ".");
+    say(wording,
+        finding->held_pinned
+            ? ", and {held_pinned} of pinned memory, which is the same memory on an integrated GPU."
+            : ".");
     if (finding->added_bytes)
         say(wording, " The fix has added {added_bytes}.");
-    if (finding->cached > finding->device_memory / 1000)
-        say(wording, " The driver may keep up to {cached} of freed memory for reuse.");
+    if (finding->kernel_count)
+        say(wording, " The kernel counts {kernel_count} for the process.");
     if (finding->card_used)
-        say(wording, " The card counts {card_used} as in use.");
+        say(wording, finding->card_used < finding->device_memory
+                         ? " The card counts {card_used} as in use."
+                         : " The card counts itself full.");
 }
 
 COLD static void put_leaked(const struct wording *wording)
@@ -146,9 +179,7 @@ COLD static void put_notes_on_memory(const struct wording *wording)
     const struct finding *finding = wording->finding;
     if (finding->borrowed) {
         put_label(wording->text, "Note:");
-        say(wording,
-            "Another {borrowed} is one card's memory that was made resident on another. That is "
-            "reported to be mirrored in host RAM (intel/compute-runtime issue 968).");
+        say(wording, "Another {borrowed} " MIRRORED);
     }
     if (finding->was_fatal) {
         put_label(wording->text, "Note:");
@@ -162,20 +193,63 @@ COLD static void put_notes_on_memory(const struct wording *wording)
     }
 }
 
+static bool is_jax(const char *module)
+{
+    return module && starts_with(path_base(module), "xla_");
+}
+
+/* JAX takes three quarters of a card in one block, so a second process never fits. */
+static bool jax_has_preallocated(const struct wording *wording)
+{
+    const struct finding *finding = wording->finding;
+    const struct frame *asker = frames_owner(wording->stack);
+    const uint64_t most_of_card = finding->device_memory / 10 * 7;
+    const bool others_matter =
+        finding->elsewhere || finding->held_by_others || finding->cause == CAUSE_rest_is_uncounted;
+    return others_matter &&
+           ((asker && is_jax(asker->module) && finding->size > most_of_card) ||
+            (is_jax(finding->holders[0].module) && finding->holders[0].bytes > most_of_card));
+}
+
+static const char *advice_on_growth(const struct wording *wording, uint64_t least)
+{
+    for (const struct site *site = wording->sites; site < wording->sites + COUNT_OF(wording->sites);
+         site++) {
+        if (site->is_growing && site->held.bytes >= least)
+            return site->source == SOURCE_ASYNC_MALLOC
+                       ? "SYCL keeps what async_free has released until the queue is waited on, so "
+                         "wait for it in the loop. "
+                       : "If the growing site is a leak, free its objects. ";
+    }
+    return "";
+}
+
+static bool has_small_objects(const struct wording *wording)
+{
+    for (size_t i = 0; i < COUNT_OF(wording->sites); i++) {
+        const struct amount held = wording->sites[i].held;
+        if (held.count > MANY_OBJECTS && (held.bytes / held.count < SMALL_OBJECT || wording->finding->size < SMALL_OBJECT))
+            return true;
+    }
+    return false;
+}
+
 COLD static void put_way_out(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     put_label(wording->text, "Now:");
+    if (jax_has_preallocated(wording)) {
+        say(wording, "JAX takes most of a card at its start. Give each of its processes "
+                     "XLA_PYTHON_CLIENT_PREALLOCATE=false.");
+        return;
+    }
     const bool is_nearly_full =
         finding->device_memory && finding->held_physical > finding->device_memory / 10 * 9;
-    for (size_t i = 0; (finding->missing || is_nearly_full) && i < COUNT_OF(wording->sites); i++) {
-        const struct site *site = &wording->sites[i];
-        if (site->is_growing && site->held.bytes >= finding->missing) {
-            text_puts(wording->text, "If the growing site is a leak, free its objects. ");
-            break;
-        }
-    }
+    if (finding->missing || is_nearly_full)
+        say(wording, advice_on_growth(wording, finding->missing));
     say(wording, shortages[finding->cause].now);
+    if (finding->cause == CAUSE_rest_is_the_drivers && has_small_objects(wording))
+        say(wording, " The driver rounds small allocations up, so put those together in multiples of 2 MiB.");
 }
 
 COLD static void put_blame(const struct wording *wording)
@@ -333,6 +407,7 @@ COLD static void choose_sites(struct wording *wording)
 {
     struct site_choice choice;
     sites_choose(&choice, wording->finding->paths, PATHS_LISTED, wording->stack);
+    choice.lists_only_growing = wording->finding->rule == RULE_GROWTH;
     sites_largest(&choice, wording->sites, COUNT_OF(wording->sites));
     wording->asker = sites_of_path(&choice, choice.count);
 }
@@ -360,6 +435,11 @@ COLD void finding_put_message(struct text *text, const struct finding *finding,
         put_notes_on_memory(&wording);
     if (advice == ADVICE_NONE && shortages[finding->cause].now)
         put_way_out(&wording);
+    if (finding->rule == RULE_GROWTH && wording.sites->source == SOURCE_ASYNC_MALLOC) {
+        put_label(text, "Now:");
+        say(&wording, advice_on_growth(&wording, 0));
+        text_cut(text, text->length - 1);
+    }
     if (advice != ADVICE_NONE && advice != ADVICE_nothing_failed)
         put_mode(&wording);
     if (advice != ADVICE_NONE && finding->rule != RULE_FIX_OUT_OF_MEMORY) {

@@ -60,8 +60,8 @@ void check_failure(struct review *review)
     if (tidies_up)
         return;
     enum cause cause = meaning_of(step);
-    const bool lies_in_one = allocations_account_of(&review->ledger->allocations,
-                                                    step->call.address, step->call.size) != NULL;
+    const bool lies_in_one = allocations_charge_of(&review->ledger->allocations, step->call.address,
+                                                   step->call.size) != NULL;
     if (cause == CAUSE_not_one_allocation && lies_in_one)
         cause = CAUSE_unforeseen_result;
     review_add(review, RULE_CALL_FAILED, cause);

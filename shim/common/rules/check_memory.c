@@ -32,12 +32,16 @@ static const struct card *card_of(const struct review *review)
     return account ? &account->card : &unknown;
 }
 
-/* A sub-device's own account counts only where that is the one that is too small. */
-static struct account *short_account_of(const struct review *review, uint64_t wanted)
+/* A sub-device's own account counts only where that is the one that is too small. Pinned memory
+ * that overfills an integrated GPU is that GPU's matter. */
+static struct account *short_account_of(const struct review *review, enum cause cause,
+                                        uint64_t wanted)
 {
     struct account *account = account_of(review);
+    if (cause == CAUSE_device_overfilled && !account->has_card)
+        return account->beside;
     const bool is_short = account && account->card.size &&
-                          add_saturating(account_fixed_bytes(account), wanted) > account->card.size;
+                          add_saturating(account_load(account), wanted) > account->card.size;
     return is_short ? account : account_whole(account);
 }
 
@@ -46,13 +50,15 @@ __attribute__((noinline)) static void add_account(const struct review *review,
 {
     const bool is_of_addresses = review->step->call.id == CALL_RESERVE;
     finding->has_account = true;
-    finding->is_of_host = !is_of_addresses && draws_on_host(review->step);
+    finding->is_of_host =
+        !is_of_addresses && draws_on_host(review->step) && !(account && account->has_card);
     if (!account)
         return;
     *(is_of_addresses ? &finding->held_reserved : &finding->held_physical) = account->bytes;
     finding->added_bytes = account->padding;
     finding->device_memory = account->card.size;
     if (account->has_card) {
+        finding->held_pinned = account_load(account) - account->bytes;
         finding->card_name = account->card.name;
         finding->card_position = account->card.position;
         finding->card_number = account->card.number;
@@ -75,25 +81,61 @@ static void note_refusal(const struct review *review)
         account->is_refusing = review->ledger->accounts.has_refusal = true;
 }
 
-/* What the call asks for, beyond what is held. */
-static uint64_t bytes_asked(const struct step *step, enum cause cause)
+/* A driver may back an object only when it is first mapped or made resident. If that call runs out,
+ * this gives the object's charge, and else NULL. */
+static const struct charge *unbacked_object(const struct review *review, enum cause cause)
 {
+    const struct call *call = &review->step->call;
+    if (cause != CAUSE_device_memory_full)
+        return NULL;
+    if (call->id == CALL_MAKE_RESIDENT)
+        return allocations_charge_of(&review->ledger->allocations, call->address, call->size);
+    const struct ledger_entry *object =
+        call->id == CALL_MAP ? ledger_physical(review->ledger, call->physical) : NULL;
+    return object && !object->physical.is_refunded ? &object->physical.charge : NULL;
+}
+
+/* What the call asks for, beyond what is held. */
+static uint64_t bytes_asked(const struct review *review, enum cause cause)
+{
+    const struct step *step = review->step;
+    const struct charge *unbacked = unbacked_object(review, cause);
+    if (unbacked)
+        return unbacked->bytes;
     const bool is_new =
         call_is(step->call.id, ON(CREATE) | ALLOC_CALLS) && cause != CAUSE_device_overfilled;
     return is_new ? step->outcome.sent_size : 0;
 }
 
+/* So that the finding reads as if the object's Create had failed. */
+static void leave_out(struct finding *finding, const struct charge *object)
+{
+    const struct branch *leaf = object->branch;
+    const struct frames *maker = leaf ? leaf->frames : NULL;
+    finding->held_physical = subtract_to_zero(finding->held_physical, object->bytes);
+    if (leaf && !maker)
+        finding->without_holder = subtract_to_zero(finding->without_holder, object->bytes);
+    for (struct share *path = finding->paths; maker && path < finding->paths + PATHS_LISTED; path++)
+        if (path->frames == maker && path->source == leaf->source)
+            path->held = (struct amount){path->held.bytes - object->bytes, path->held.count - 1};
+    for (size_t i = 0; maker && maker->count && i < COUNT_OF(finding->holders); i++) {
+        struct holder *holder = &finding->holders[i];
+        if (holder->module && strcmp(holder->module, path_base(maker->items[0].module)) == 0)
+            holder->bytes = subtract_to_zero(holder->bytes, object->bytes);
+    }
+}
+
 /* Whether the call might have passed had the fix added nothing, and raised no answer. */
-static bool fix_may_be_why(const struct review *review, const struct finding *finding)
+static bool fix_may_be_why(const struct review *review, const struct finding *finding,
+                           uint64_t asked)
 {
     const struct step *step = review->step;
     const bool raised = review->history->raised_an_answer;
     if (!raised && !finding->added_bytes)
         return false;
-    if (finding->cause == CAUSE_address_space_full)
+    if (step->call.id == CALL_RESERVE)
         return finding->held_reserved > step->call.size;
-    const uint64_t wanted =
-        add_saturating(finding->held_physical, bytes_asked(step, finding->cause));
+    const uint64_t wanted = add_saturating(finding->held_physical, asked);
     /* The driver keeps a few hundredths of a card for itself. */
     const bool holds_too_little =
         add_saturating(wanted, finding->borrowed) < finding->device_memory / 10 * 9;
@@ -110,18 +152,21 @@ static bool fix_may_be_why(const struct review *review, const struct finding *fi
 COLD static void add_shortage(struct review *review, enum cause cause)
 {
     const struct step *step = review->step;
-    const uint64_t asked = bytes_asked(step, cause);
-    struct account *account = short_account_of(review, asked);
+    const uint64_t asked = bytes_asked(review, cause);
+    const struct charge *unbacked = unbacked_object(review, cause);
+    struct account *account = short_account_of(review, cause, unbacked ? 0 : asked);
     struct finding *finding = review_add(review, RULE_OUT_OF_MEMORY, cause);
     add_account(review, finding, account);
+    if (unbacked)
+        leave_out(finding, unbacked);
     if (cause != CAUSE_device_overfilled)
         note_refusal(review);
-    if (cause != CAUSE_host_memory_full && cause != CAUSE_address_space_full)
+    if (cause != CAUSE_host_memory_full && step->call.id != CALL_RESERVE)
         shortage_explain(finding, account, asked, review->ledger->allocations.ipc_closes);
     finding->added_bytes += review->history->added_to_async_mallocs;
     if (!step_passed(step))
         finding->added_bytes += subtract_to_zero(step->outcome.sent_size, step->call.size);
-    if (fix_may_be_why(review, finding)) {
+    if (fix_may_be_why(review, finding, asked)) {
         finding->rule = RULE_FIX_OUT_OF_MEMORY;
         advise_on_memory(review, finding);
     } else if (review->history->raised_an_answer) {
@@ -163,12 +208,21 @@ static bool peer_has_refused(const struct review *review)
     const struct step *step = review->step;
     if (step->call.id != CALL_MAKE_RESIDENT)
         return false;
-    struct account *owner =
-        allocations_account_of(&review->ledger->allocations, step->call.address, step->call.size);
+    const struct charge *charge =
+        allocations_charge_of(&review->ledger->allocations, step->call.address, step->call.size);
     struct account *device = accounts_find(&review->ledger->accounts, (uintptr_t)step->call.device);
     const bool could_not =
         has_run_out(step) || step->outcome.result == ZE_RESULT_ERROR_INVALID_ARGUMENT;
-    return could_not && owner && device && account_is_peer(owner, device);
+    return could_not && charge && device && account_is_peer(charge->account, device);
+}
+
+/* A start hint leads to the GPU's own addresses, of which each card has a share. */
+static bool cards_divide_addresses(const struct review *review)
+{
+    const struct step *step = review->step;
+    const struct account *addresses = account_of(review);
+    const bool holds_little = !addresses || addresses->bytes < step->call.size / 2;
+    return holds_little && step->call.hint && step->facts.of_device.may_have_peers;
 }
 
 COLD static void check_failed_call(struct review *review)
@@ -186,7 +240,7 @@ COLD static void check_failed_call(struct review *review)
     } else if (peer_has_refused(review)) {
         add_shortage(review, CAUSE_peer_not_resident);
     } else if (has_run_out(step) && step->call.id == CALL_RESERVE) {
-        add_shortage(review, CAUSE_address_space_full);
+        add_shortage(review, cards_divide_addresses(review) ? CAUSE_address_space_divided : CAUSE_address_space_full);
     } else if (has_run_out(step)) {
         add_shortage(review,
                      draws_on_host(step) ? CAUSE_host_memory_full : CAUSE_device_memory_full);
@@ -208,7 +262,7 @@ void check_memory_before(struct review *review)
     const struct step *step = review->step;
     if (step->call.id != CALL_CREATE || step->facts.on_host)
         return;
-    const uint64_t capacity = card_of(review)->size;
+    const uint64_t capacity = card_capacity(card_of(review)->size);
     if (!capacity || step->call.size <= capacity)
         return;
     /* A size that does not fit its page is refused before it can do harm, unless it is fixed. */

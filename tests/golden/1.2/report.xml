@@ -88,14 +88,14 @@ Stack of the query:
 </system-out>
     </testcase>
     <testcase classname="zealign" time="0" name="out-of-memory of zeMemAllocDevice in a&lt;b&gt; &amp; &quot;c&quot;,d:100%">
-      <failure message="card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.206 GiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.206 GiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
+      <failure message="card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.207 GiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1">card 0 (Intel(R) Arc(TM) Pro B60 Graphics) is overfull by 1.207 GiB, in a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
 What:     Call 10: zeMemAllocDevice of 4294967296 bytes (4 GiB) has passed, but more device
           memory is now held than there is. Some may be moved to the host, or a later call may
           fail, or lose the device.
 Why:      This process holds 24.006 GiB of 22.799 GiB. The fix has added 2 MiB.
 Held by:  24 GiB in 2 objects  a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x4ff1
           7 MiB in 1 object    a&lt;b&gt; &amp; &quot;c&quot;,d:100%+0x5a31
-Now:      Hold 1.206 GiB less at a time.
+Now:      Hold 1.207 GiB less at a time.
 Owner:    a&lt;b&gt; &amp; &quot;c&quot;,d:100%
 Command:  /opt/a&lt;b&gt; &amp; &quot;c&quot;,d:100% --say \x1b[2J
 Seen once, rank 0.
