@@ -181,3 +181,22 @@ spoil_run() {
     done
     [ "$(sort -u verdicts | wc -l)" -ge 4 ]
 }
+
+# lookups COMMAND...: how many times the command starts an addr2line.
+lookups() {
+    mkdir -p bin && : >looked-up
+    printf '#!/bin/sh\necho >>"%s/looked-up"\n' "$PWD" | tee bin/addr2line >bin/llvm-addr2line
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH "$@" &>/dev/null || true
+    wc -l <looked-up
+}
+
+@test "no source line is looked up that is not printed" {
+    healthy="query 1; cycle 4M; alloc device 1G; reserve r 2M"
+    same "$(lookups "$ZEALIGN" run --check -- "$T/play" "$healthy")" 0
+    same "$(lookups "$ZEALIGN" run --fix -- "$T/play" "cycle 5M")" 0
+    same "$(lookups "$ZEALIGN" try -- "$T/play" "$healthy; cycle 5M")" 0
+    [ "$(lookups "$ZEALIGN" run -- "$T/play" "cycle 5M")" -gt 0 ]
+    run -1 "$ZEALIGN" try --fix=off -- "$T/play" "cycle 5M"
+    has "$output" "in gpu_create at $ROOT/tests/programs/gpu.c:"
+}
