@@ -42,7 +42,7 @@ $(T)/plugin_host: $(call test_objects,programs/plugin_host)
 	$(TEST_LINK)
 $(T)/early_and_late.so: $(call test_objects,programs/early_and_late) $(LINKED) $(COMMON)
 	$(TEST_LINK) -shared $(LOADER_LIBS)
-$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so $(T)/stall.so $(T)/own_pointer.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
+$(T)/starve.so $(T)/on_load.so $(T)/other_getenv.so $(T)/stall.so $(T)/own_pointer.so $(T)/patient.so: $(T)/%.so: $(BUILD)/obj/tests/programs/%.o
 	$(TEST_LINK) -shared
 
 # Programs that need only libc, so that they can be built for another architecture
@@ -80,7 +80,7 @@ $(T)/unit: $(UNIT_OBJECTS) $(call objects,shim/output/log_name.c \
 
 test-programs: all $(MAN_PAGES) dlsym-programs $(BUILD)/graph_pool $(LINKED_PROGRAMS) $(addprefix $(T)/,unit \
 	play play.so play_opened plugin_host early_and_late.so starve.so on_load.so other_getenv.so rivals stall.so \
-	own_pointer.so)
+	own_pointer.so patient.so)
 
 # The same sources under other flags. Where the compiler cannot do it, those tests are skipped.
 VARIANT_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

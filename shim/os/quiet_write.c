@@ -1,5 +1,6 @@
 /* Holds the two signals back around a write, and discards one that it raises. */
 #include "os/quiet_write.h"
+#include "common/base/macros.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -28,7 +29,8 @@ static size_t plain_write(int file, const char *bytes, size_t length, off_t offs
     return done;
 }
 
-static size_t write_with_signals_held(int file, const char *bytes, size_t length, off_t offset)
+SHARED static size_t write_with_signals_held(int file, const char *bytes, size_t length,
+                                             off_t offset)
 {
     sigset_t quieted;
     sigset_t before;

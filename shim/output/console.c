@@ -14,7 +14,7 @@ enum {
     SCREENFUL = 20
 };
 
-void console_write(const struct text *text)
+SHARED void console_write(const struct text *text)
 {
     struct stat stream;
     output_lock();

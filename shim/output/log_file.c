@@ -26,7 +26,7 @@ enum {
     OPEN_FLAGS = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK
 };
 
-static void warn_once(struct log_file *file, const char *path, const char *reason)
+COLD static void warn_once(struct log_file *file, const char *path, const char *reason)
 {
     if (!file->warned)
         console_say("warning: cannot write the log %s: %s. The program goes on; lost records are "
@@ -192,7 +192,7 @@ bool log_file_open(enum log_kind kind)
 }
 
 /* The old number may be the host's by now, so it is forgotten and never closed. */
-static bool reopen(struct log_file *file)
+COLD static bool reopen(struct log_file *file)
 {
     file->descriptor = -1;
     if (!file->was_opened)
@@ -229,7 +229,7 @@ static bool append_line(struct log_file *file, const struct text *record)
 }
 
 /* A log that cannot grow can still be written over, and so own up to what it lacks. */
-static void note_loss(struct log_file *file)
+COLD static void note_loss(struct log_file *file)
 {
     if (file->lost++ == 0 && file->was_opened && file == &this_process.logs[LOG_OWN])
         link_from_indexes(file, LOST_SUFFIX);
@@ -241,7 +241,7 @@ static void note_loss(struct log_file *file)
     fcntl(file->descriptor, F_SETFL, O_APPEND);
 }
 
-void log_file_write(enum log_kind kind, struct text *record)
+HOT SHARED void log_file_write(enum log_kind kind, struct text *record)
 {
     struct log_file *file = &this_process.logs[kind];
     const size_t shared_length = record->length;

@@ -158,7 +158,7 @@ void record_start(enum log_kind kind)
     output_unlock();
 }
 
-void record_call(const struct step *step, uint64_t number)
+HOT void record_call(const struct step *step, uint64_t number)
 {
     const struct call *call = &step->call;
     const struct call_outcome *outcome = &step->outcome;

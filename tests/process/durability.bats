@@ -85,6 +85,7 @@ survives() {
     lost=$(report_of .lost_records logs)
     same "$((lost + $(report_of .calls logs)))" 11
     [ "$lost" -gt 0 ]
+    same "$(count "$(<"$(echo logs/*)")" '{"type".*{"type"')" 0 # the torn record has a line to itself
     run -2 "$ZEALIGN" report logs
     has "$output" "no verdict: evidence is missing"
 }

@@ -216,7 +216,8 @@ END
     run --separate-stderr -2 "$ZEALIGN" run --check -- sh -c '"$1" "cycle 4M"; sh worker.sh --token=secret >/dev/null 2>&1 3>&- &' sh "$T/play"
     echo >go
     grep -E 'pid [0-9]+ is still running: sh worker.sh$' <<<"$stderr"
-    run -0 "$ZEALIGN" run --check -- sh -c '(sleep 0.1 &) && "$1" "cycle 4M"' sh "$T/play"
+    # A helper that ends just after the command is waited for.
+    LD_PRELOAD=$T/patient.so run -0 "$ZEALIGN" run --check -- sh -c '(cat go &) && "$1" "cycle 4M"' sh "$T/play"
     run -0 bash -c 'exec "$@" 2> >(cat)' bash "$ZEALIGN" run --check -- "$T/play" "cycle 4M"
 }
 

@@ -60,3 +60,8 @@ load ../helpers
     ZEALIGN_WATCH=virtual run -0 "$ZEALIGN" run -- "$T/play" "alloc device 1G"
     lacks "$output" "1 GiB of"
 }
+
+@test "memory whose free was refused is still counted" {
+    ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 play "hold device 1G; misfree; hold device 1G"
+    same "$(outcome) $(report_of '.memory.devices[0].peak' logs)" "misfree INVALID_NULL_HANDLE $((2 << 30))"
+}

@@ -75,6 +75,7 @@ load ../helpers
 @test "slow reading shows progress on a terminal" {
     needs script
     play "cycle 4M 3000"
+    # The log is larger than a pipe, so the reading has begun before the pause does.
     has "$(script -qc "(cat logs/*; sleep 0.6; cat logs/*) | '$ZEALIGN' report -" /dev/null </dev/null)" \
         "records so far"
 }

@@ -98,9 +98,12 @@ tried() {
 }
 
 @test "a server gets a verdict under --timeout, and nothing of it lives on" {
-    server=(sh -c '"$1" "cycle 5M"; sleep 60 & echo $! >>pids; wait' sh "$T/play")
-    tried 0 '.drivers[] | [.best, .runs[].timed_out]' --fix=off,fit --timeout 1 -- "${server[@]}"
+    # It rings zealign's alarm itself, once it has made its calls.
+    server=(sh -c '"$1" "cycle 5M"; sleep 600 & echo $! >>pids; kill -ALRM $PPID; wait' sh "$T/play")
+    tried 0 '.drivers[] | [.best, .runs[].timed_out]' --fix=off,fit --timeout 600 -- "${server[@]}"
     same "$output" '["fit",true,true]'
+    run "$ZEALIGN" try --json --fix=off --timeout 1 -- sleep 600
+    has "$output" '"timed_out":true'
     same "$(ps -o stat= -p "$(paste -sd, pids)" | grep -v Z)" ""
     run -2 "$ZEALIGN" try --timeout 1m -- true
     has "$output" "whole number of seconds"

@@ -2,6 +2,7 @@
  *   unseen STEP         plays STEP past the library, as a plugin under RTLD_DEEPBIND would
  *   cancelled STEP      plays STEP in a thread that has been cancelled, and must still return
  *   careless KIND SIZE  create, host or shared, with garbage in a pNext that old drivers never read
+ *   misfree             frees what is held with no context, which the validation layer refuses
  *   tmpfile STEP        prints how many bytes STEP has put in a new temporary file
  *   close DESCRIPTOR    capture STEP, which does as tmpfile, but redirects stderr as pytest does
  *   rotate TIMES SIZE   allocates, and frees the one before; prints how many kept a 2 MiB address
@@ -60,6 +61,12 @@ static void careless(char **words)
               0);
 }
 
+static void misfree(char **words)
+{
+    (void)words;
+    play_show("misfree", api.zeMemFree(NULL, play_held), 0);
+}
+
 static void play_beside_file(char **words, bool captures)
 {
     FILE *file = tmpfile();
@@ -108,5 +115,6 @@ static void rotate(char **words)
 /* clang-format off */
 const struct step habit_steps[] = {
     {"unseen", unseen}, {"cancelled", cancelled}, {"careless", careless}, {"tmpfile", with_tmpfile},
-    {"capture", capture}, {"close", close_descriptor}, {"rotate", rotate}, {NULL, NULL}};
+    {"capture", capture}, {"close", close_descriptor}, {"rotate", rotate}, {"misfree", misfree},
+    {NULL, NULL}};
 /* clang-format on */

@@ -78,6 +78,27 @@ TEST(padding_is_claimed_before_the_driver_answers)
     assert_int_equal(outcome_of(MAP(BASE, 5 * MIB, 1))->objection, OBJECTION_GROWTH_MEETS_MAP);
 }
 
+TEST(a_map_that_ends_where_padding_starts_is_the_drivers_to_judge)
+{
+    start_growing();
+    make(MAP(BASE, 5 * MIB, 1), BAD(UNSUPPORTED_SIZE));
+    assert_false(outcome_of(MAP(BASE + 4 * MIB, MIB, 2))->withheld);
+    assert_string_equal(sent.data, "Map +4096K 1024K; ");
+}
+
+TEST(the_padding_of_a_map_that_failed_is_free_once_its_object_has_gone)
+{
+    struct flight failed;
+    start_growing();
+    begin(&failed, MAP(BASE, 5 * MIB, 1));
+    transmit(&failed, BAD(UNSUPPORTED_SIZE));
+    failed.step.outcome.result = BAD(OUT_OF_DEVICE_MEMORY);
+    land(&failed);
+    assert_true(outcome_of(MAP(BASE + 5 * MIB, MIB, 2))->withheld);
+    make(DESTROY(1), OK);
+    assert_false(outcome_of(MAP(BASE + 5 * MIB, MIB, 2))->withheld);
+}
+
 TEST(a_map_that_is_under_way_keeps_padding_out)
 {
     struct flight neighbour;

@@ -67,4 +67,5 @@ enum field {
 extern const char *const record_type_names[RECORD_TYPE_COUNT];
 extern const char *const field_names[FIELD_COUNT];
 
-#define KEY(name) (field_names[FIELD_##name])
+/* A literal, so that its length is known where a record is put together. */
+#define KEY(name) (FIELD_##name < FIELD_COUNT ? #name : "")
