@@ -5,7 +5,7 @@
 # These need only libc, so that they can be built for another architecture or an older glibc.
 W := $(T)/stacks
 WALKER_SOURCES := $(patsubst %,shim/os/%.c,stack stack_walk frame_cache unwind_rule own_stack readable lasting \
-	modules symbols)
+	modules symbols peek python_layout python_lines python_stack)
 WALKER := $(call objects,$(WALKER_SOURCES) shim/os/process.c tests/stacks/walk.c) $(COMMON)
 # RPATH, since a sanitizer's dlopen would not see the program's RUNPATH.
 WITH_WALKER = -L$(W) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN',-z,now -lwalk

@@ -2,11 +2,13 @@
 #include "os/stack.h"
 #include "os/frame_cache.h"
 #include "os/lasting.h"
+#include "os/python_stack.h"
 #include "os/stack_walk.h"
 
 enum {
     MOST_FRAMES = 44,
     MAKER_FRAMES = 16,
+    PYTHON_FRAMES = 8,
     SHORT_FRAMES = 4,
     MOST_WHOLE = 4096,              /* stacks in one budget, */
     MOST_SHORTENED = MOST_WHOLE / 4 /* and then so many more of each shorter length */
@@ -18,6 +20,7 @@ enum purpose {
     FOR_MAKERS,  /* from the maker's frame on */
     FOR_WHOLES,  /* shortcuts from a whole stack to its maker */
     FOR_CALLERS, /* and from one return address */
+    FOR_PYTHON,  /* either of the first two, with Python's frames */
     PURPOSE_COUNT
 };
 
@@ -47,6 +50,19 @@ static void *allocate_within(enum purpose purpose, unsigned limit, size_t size)
     return lasting_allocate(size);
 }
 
+/* Its frames are yet to be filled in, and it is yet to be added. */
+static struct named_stack *make_stack(uint64_t hash, size_t depth, enum purpose purpose,
+                                      unsigned limit)
+{
+    struct named_stack *stack =
+        allocate_within(purpose, limit, sizeof *stack + depth * sizeof *stack->items);
+    if (stack) {
+        stack->lasting.hash = hash;
+        stack->frames = (struct frames){depth, stack->items};
+    }
+    return stack;
+}
+
 /* A module may be unloaded before its name is shown, so a stack is named at once. */
 static const struct frames *keep(const void *const *addresses, size_t depth, enum purpose purpose,
                                  unsigned limit)
@@ -60,11 +76,8 @@ static const struct frames *keep(const void *const *addresses, size_t depth, enu
     struct named_stack *stack = lasting_find(hash);
     if (stack)
         return &stack->frames;
-    stack = allocate_within(purpose, limit, sizeof *stack + depth * sizeof *stack->items);
-    if (!stack)
+    if (!(stack = make_stack(hash, depth, purpose, limit)))
         return NULL;
-    stack->lasting.hash = hash;
-    stack->frames = (struct frames){.count = depth, .items = stack->items};
     for (size_t i = 0; i < depth; i++)
         stack->items[i] = frame_cache_name(addresses[i]);
     stack = lasting_add(&stack->lasting);
@@ -80,6 +93,44 @@ static const struct frames *keep_shortened(const void *const *addresses, size_t 
     const struct frames *frames =
         keep(addresses, min_u64(depth, maker + SHORT_FRAMES), purpose, MOST_WHOLE + MOST_SHORTENED);
     return frames ? frames : keep(addresses, maker + 1, purpose, MOST_WHOLE + 2 * MOST_SHORTENED);
+}
+
+static const struct frames *keep_joined(const struct frames *native,
+                                        const struct python_frame *python, size_t count,
+                                        unsigned limit)
+{
+    uint64_t hash = hash_number(FOR_PYTHON, (uintptr_t)native);
+    for (size_t i = 0; i < count; i++)
+        hash = hash_number(hash_number(hash_number(hash, (uintptr_t)python[i].function),
+                                       (uintptr_t)python[i].file),
+                           python[i].line);
+    struct named_stack *stack = lasting_find(hash);
+    if (stack)
+        return &stack->frames;
+    if (!(stack = make_stack(hash, native->count + count, FOR_PYTHON, limit)))
+        return NULL;
+    memcpy(stack->items, native->items, native->count * sizeof *native->items);
+    for (size_t i = 0; i < count; i++)
+        stack->items[native->count + i] = (struct frame){
+            SCRIPT_MODULE, "", 0, python[i].function, python[i].file, python[i].line};
+    stack = lasting_add(&stack->lasting);
+    return &stack->frames;
+}
+
+/* Past the budget only the user's own line stays, and at last nothing of Python. */
+__attribute__((noinline)) static const struct frames *with_python(const struct frames *native)
+{
+    struct python_frame python[PYTHON_FRAMES];
+    const size_t count = native ? python_stack(python, COUNT_OF(python)) : 0;
+    const struct frames *frames = count ? keep_joined(native, python, count, MOST_WHOLE) : native;
+    if (frames || !native)
+        return frames;
+    shortened++;
+    size_t own = 0;
+    while (own < count && frame_is_installed(&(struct frame){.file = python[own].file}))
+        own++;
+    frames = keep_joined(native, &python[own % count], 1, MOST_WHOLE + 2 * MOST_SHORTENED);
+    return frames ? frames : native;
 }
 
 uint64_t stack_count_shortened(void)
@@ -102,7 +153,7 @@ static size_t find_maker(const void *const *addresses, size_t depth)
     return frames_find_maker(&(struct frame_modules){addresses, depth, module_at});
 }
 
-const void *stack_here(void)
+__attribute__((noinline)) static const struct frames *native_here(void)
 {
     const void *addresses[MOST_FRAMES];
     const size_t depth = stack_callers(addresses, MOST_FRAMES);
@@ -111,6 +162,11 @@ const void *stack_here(void)
     const struct frames *frames = keep(addresses, depth, FOR_SHOWING, MOST_WHOLE);
     return frames ? frames
                   : keep_shortened(addresses, depth, find_maker(addresses, depth), FOR_SHOWING);
+}
+
+const void *stack_here(void)
+{
+    return with_python(native_here());
 }
 
 bool stack_has_outer_call(void)
@@ -177,5 +233,5 @@ static const struct frames *maker_by_caller(const void *caller)
 
 const struct frames *stack_maker(const void *caller, bool is_whole)
 {
-    return is_whole ? maker_by_stack() : maker_by_caller(caller);
+    return is_whole ? with_python(maker_by_stack()) : maker_by_caller(caller);
 }

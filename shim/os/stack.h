@@ -1,5 +1,6 @@
 /* Call stacks: cheap to take, and kept and named once for each path of calls. Their number is
- * bounded: past some thousands, a new one is cut to its inner frames.
+ * bounded: past some thousands, a new one is cut to its inner frames. Under Python, the
+ * thread's Python frames follow the native ones.
  * None of these takes a lock, calls malloc, is a cancellation point or changes errno. */
 #pragma once
 

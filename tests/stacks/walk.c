@@ -5,7 +5,10 @@
 #include "os/unwind_rule.h"
 
 #include <execinfo.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 size_t walk_callers(const void **callers, size_t most)
 {
@@ -22,6 +25,42 @@ bool walk_has_rule(const void *address)
     struct module module;
     return module_find(address, &module) &&
            unwind_rule_find(&module, (uintptr_t)address).base != BASE_NONE;
+}
+
+const char *walk_python(void)
+{
+    static char bytes[16][16384];
+    static atomic_uint threads;
+    static _Thread_local char *own;
+    own = own ? own : bytes[threads++ % COUNT_OF(bytes)];
+    struct text text = text_over(own, sizeof *bytes);
+    const struct frames script = frames_of_script(walk_maker());
+    for (size_t i = 0; i < script.count; i++)
+        text_printf(&text, "%s:%" PRIu64 ":%s\n", script.items[i].file, script.items[i].line,
+                    script.items[i].function);
+    return own;
+}
+
+const char *walk_python_without(uintptr_t address)
+{
+    const size_t size = (size_t)getpagesize();
+    void *page = (void *)(address / size * size);
+    void *aside = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    (void)walk_python(); /* which makes its thread-local data */
+    if (mremap(page, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, aside) != aside)
+        abort();
+    const char *frames = walk_python();
+    if (mremap(aside, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) != page)
+        abort();
+    return frames;
+}
+
+size_t walk_repeatedly(size_t times)
+{
+    size_t count = 0;
+    while (times--)
+        count = walk_maker()->count;
+    return count;
 }
 
 bool walk_finds_module(const char *prefix)

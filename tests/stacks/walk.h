@@ -16,6 +16,16 @@ EXPORT const struct frames *walk_maker(void);
 /* Reads the rule for an address afresh. Gives whether there is one. */
 EXPORT bool walk_has_rule(const void *address);
 
+/* Python's frames, as a traced allocation takes them: lines of "FILE:LINE:FUNCTION". The text is
+ * the thread's until its next call, in up to 16 threads. */
+EXPORT const char *walk_python(void);
+
+/* Takes the maker's frames so many times. Gives how many the last one had. */
+EXPORT size_t walk_repeatedly(size_t times);
+
+/* As walk_python, while the page of this address is unmapped. */
+EXPORT const char *walk_python_without(uintptr_t address);
+
 EXPORT bool walk_finds_module(const char *prefix);
 
 /* Whether the walker and glibc's backtrace give the same frames here. If not, it prints both. */

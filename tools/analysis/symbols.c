@@ -115,7 +115,7 @@ static struct address *address_of(struct map *addresses, const struct frame *fra
  * installed, reading that takes longer than all the rest. */
 static bool needs_lookup(const struct frame *frame, enum purpose purpose)
 {
-    return !frame->line && (purpose == FOR_FINDINGS || !frame_is_system(frame));
+    return !frame_is_script(frame) && (purpose == FOR_FINDINGS || !frame_is_system(frame));
 }
 
 /* Each frame becomes its places, or stays as it is where none is known. */

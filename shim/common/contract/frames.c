@@ -18,6 +18,49 @@ bool frame_is_system(const struct frame *frame)
            lies_in(frame, "libdl.so") || lies_in(frame, "libstdc++");
 }
 
+bool frame_is_script(const struct frame *frame)
+{
+    return strcmp(frame->module, SCRIPT_MODULE) == 0;
+}
+
+struct frames frames_native(const struct frames *frames)
+{
+    size_t count = frames->count;
+    while (count && frame_is_script(&frames->items[count - 1]))
+        count--;
+    return (struct frames){count, frames->items};
+}
+
+struct frames frames_of_script(const struct frames *frames)
+{
+    const size_t first = frames_native(frames).count;
+    return first < frames->count ? (struct frames){frames->count - first, frames->items + first}
+                                 : (struct frames){0};
+}
+
+bool frame_is_installed(const struct frame *frame)
+{
+    static const char *const folders[] = {"/site-packages/", "/dist-packages/", "/lib/python3",
+                                          "/lib64/python3"};
+    const char *file = frame->file;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (strstr(file, folders[i]))
+            return true;
+    const char *name = path_base(file);
+    const bool is_in_bin =
+        (size_t)(name - file) >= strlen("/bin/") && starts_with(name - strlen("/bin/"), "/bin/");
+    return starts_with(file, "<frozen ") || (is_in_bin && !strstr(name, ".py"));
+}
+
+const struct frame *frames_user_line(const struct frames *frames)
+{
+    const struct frames script = frames_of_script(frames);
+    for (size_t i = 0; i < script.count; i++)
+        if (!frame_is_installed(&script.items[i]))
+            return &script.items[i];
+    return script.items;
+}
+
 static const char *module_of_item(const void *items, size_t index)
 {
     return ((const struct frame *)items)[index].module;
@@ -25,7 +68,7 @@ static const char *module_of_item(const void *items, size_t index)
 
 static struct frame_modules modules_of(const struct frames *frames)
 {
-    return (struct frame_modules){frames->items, frames->count, module_of_item};
+    return (struct frame_modules){frames->items, frames_native(frames).count, module_of_item};
 }
 
 static bool is_at(const struct frame_modules *stack, size_t index,
@@ -64,14 +107,17 @@ static size_t find_owner(const struct frame_modules *stack)
 const struct frame *frames_owner(const struct frames *frames)
 {
     const struct frame_modules stack = modules_of(frames);
-    return stack.count ? frames->items + find_owner(&stack) : NULL;
+    return frames->count ? frames->items + find_owner(&stack) : NULL;
 }
 
 bool frames_folds(const struct frames *frames, const struct frame *frame)
 {
     const struct frame *owner = frames_owner(frames);
-    const bool starts_the_thread =
-        frame > owner && frame == frames->items + frames->count - 1 && frame_is_system(frame - 1);
+    if (frame_is_script(frame))
+        return true;
+    const bool starts_the_thread = frame > owner &&
+                                   frame + 1 == frames->items + frames_native(frames).count &&
+                                   frame_is_system(frame - 1);
     if (frame == owner || frame_is_runtime(owner))
         return frame != owner && (frame_is_system(frame) || starts_the_thread);
     return frame < owner ? frame < owner - 1
@@ -96,7 +142,7 @@ const struct frame *frames_own_place(const struct frames *frames)
 
 bool frame_is_python(const struct frame *frame)
 {
-    return lies_in(frame, "libpython") || lies_in(frame, "python");
+    return lies_in(frame, "libpython") || lies_in(frame, "python") || frame_is_script(frame);
 }
 
 bool frame_is_openmp(const struct frame *frame)

@@ -13,6 +13,9 @@ struct frame {
     uint64_t line;
 };
 
+/* Python's frames follow the native ones. They have this module, a file, a line and a function. */
+#define SCRIPT_MODULE "<python>"
+
 struct frames {
     size_t count;
     struct frame *items;
@@ -21,6 +24,18 @@ struct frames {
 /* The first frame of the module that made the call, past the SYCL, UR and Level Zero runtimes; or
  * the runtime's own, where no other code was involved. NULL for an empty stack. */
 const struct frame *frames_owner(const struct frames *frames);
+
+/* Whether it is one of Python's frames; those of a stack; and the rest. */
+bool frame_is_script(const struct frame *frame);
+struct frames frames_of_script(const struct frames *frames);
+struct frames frames_native(const struct frames *frames);
+
+/* Whether a Python frame's file is of a package, of the standard library, or a package's launcher.
+ */
+bool frame_is_installed(const struct frame *frame);
+
+/* The first Python frame that is not installed, or else the innermost. NULL if there is none. */
+const struct frame *frames_user_line(const struct frames *frames);
 
 /* Of SYCL or the C++ library. */
 bool frame_is_in_header(const struct frame *frame);
@@ -31,7 +46,8 @@ const struct frame *frames_own_place(const struct frames *frames);
 /* Of SYCL, Unified Runtime, UMF, Level Zero or the simulator. */
 bool frame_is_runtime(const struct frame *frame);
 
-/* Of libc, the dynamic linker or the C++ library; of Python's interpreter; of OpenMP's runtime. */
+/* Of libc, the dynamic linker or the C++ library; of Python's interpreter or its code; of OpenMP's
+ * runtime. */
 bool frame_is_system(const struct frame *frame);
 bool frame_is_python(const struct frame *frame);
 bool frame_is_openmp(const struct frame *frame);
@@ -50,5 +66,6 @@ struct frame_modules {
 size_t frames_find_maker(const struct frame_modules *stack);
 
 /* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
- * from the one by which the owner entered. Of a runtime's own call, only libc's are. */
+ * from the one by which the owner entered. Of a runtime's own call, only libc's are.
+ * Python's frames are all left out. */
 bool frames_folds(const struct frames *frames, const struct frame *frame);
