@@ -1,8 +1,8 @@
 #include "analysis/symbols.h"
 
-#include "analysis/addr2line.h"
 #include "analysis/place.h"
 #include "analysis/report.h"
+#include "analysis/source_places.h"
 #include "analysis/stacks.h"
 #include "base/elf_file.h"
 #include "base/map.h"

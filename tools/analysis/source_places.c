@@ -1,4 +1,4 @@
-#include "analysis/addr2line.h"
+#include "analysis/source_places.h"
 
 #include "base/memory.h"
 #include "base/subprocess.h"
