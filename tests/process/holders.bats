@@ -106,3 +106,32 @@ scene() {
     done
     has "$("$ZEALIGN" report --format html long.jsonl)" "pre{font:13px/1.45 ui-monospace,monospace;overflow-x:auto"
 }
+
+# line_of TEXT: in keeper.py.
+line_of() {
+    grep -n -F "$1" "$ROOT/tests/programs/keeper.py" | cut -d: -f1
+}
+
+@test "a script's holders are its lines, each beside the native name" {
+    needs python3 addr2line
+    script=$ROOT/tests/programs/keeper.py
+    run -0 "$ZEALIGN" run --log logs -- python3 "$script" "$T/play.so" 40
+    [[ $output == *"when the work ended; 200 MiB by "*" at play"*", from keeper.py:$(line_of 5M)"* ]]
+    same "$(report_of '[.memory.devices[0].sites[] | .function, .line, .bytes / 1048576]' logs)" \
+        "[\"load\",$(line_of 2G),2048,\"<module>\",$(line_of 1G),1024,\"<module>\",$(line_of 5M),200]"
+    has "$(report_of '.memory.devices[0].sites[0] | "\(.file) \(.under_python) \(.native)"' logs)" "$script true play_step at play.c:"
+}
+
+@test "a script's findings are told apart by its lines, and are annotated there" {
+    needs python3 addr2line
+    mkdir src && cp "$ROOT/tests/programs/keeper.py" src/
+    run --separate-stderr -1 "$ZEALIGN" run --check --log logs -- python3 src/keeper.py "$T/play.so" 40 5M
+    has "$stderr" "zealign: error [unaligned-size]: the GPU driver refused 5 MiB, in gpu_create in play.so, from keeper.py:$(line_of "create p")"
+    has "$("$ZEALIGN" report logs)" "<module> at $PWD/src/keeper.py:$(line_of "create q")"
+    GITHUB_WORKSPACE=$PWD run -1 "$ZEALIGN" report --format github logs
+    for place in "error|create p" "error|create q" "notice|5M"; do
+        has "$output" "::${place%|*} file=src/keeper.py,line=$(line_of "${place#*|}"),"
+    done
+    echo 'misaligned:src/keeper.py' >known
+    run -0 "$ZEALIGN" report --suppress known logs
+}

@@ -30,9 +30,9 @@ static const char *sites_of(const char *const *lines)
     sites_choose(&choice, paths, COUNT_OF(paths), NULL);
     sites_largest(&choice, sites, COUNT_OF(sites));
     for (const struct site *site = sites; site < sites + 4 && site->held.bytes; site++)
-        text_printf(&text, "%s%s%s=%" PRIu64, text.length ? " " : "", site->is_allocator ? "<" : "",
-                    site->is_under_python ? "python" : site->stack.items->function,
-                    site->held.bytes / MIB);
+        text_printf(&text, "%s%s%s%s=%" PRIu64, text.length ? " " : "",
+                    site->is_allocator ? "<" : "", site->is_under_python ? "python/" : "",
+                    site->stack.items->function, site->held.bytes / MIB);
     return answer;
 }
 
@@ -74,6 +74,9 @@ TEST(neither_libc_nor_python_is_a_site)
 {
     SITES("worker=3", "2 1 app:worker libc.so.6:start_thread",
           "1 1 app:worker libc.so.6:start_main");
-    SITES("python=3", "2 1 libdp.so:dp_malloc m.so:new_device libpython3.11.so:type_call",
+    SITES("python/new_device=2 python/new_shared=1",
+          "2 1 libdp.so:dp_malloc m.so:new_device libpython3.11.so:type_call",
           "1 1 libdp.so:dp_malloc m.so:new_shared libpython3.11.so:call");
+    SITES("python/=3", "2 1 libdp.so:dp_malloc m.so: libpython3.11.so:type_call",
+          "1 1 m.so: libpython3.11.so:call");
 }

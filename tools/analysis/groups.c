@@ -33,6 +33,8 @@ static void put_key(struct text *key, const struct record *record)
             continue;
         put_key_part(key, json_member(frame, KEY(module)));
         text_hex(key, json_to_number(json_member(frame, KEY(offset))));
+        put_key_part(key, json_member(frame, KEY(file))); /* which only Python's frames have */
+        text_decimal(key, json_to_number(json_member(frame, KEY(line))));
         text_putc(key, '/');
     }
 }

@@ -27,8 +27,13 @@ struct frames report_read_stack(struct report *report, const struct record *reco
             .offset = json_to_number(json_member(element, KEY(offset))),
             .function = report_intern_json(report, json_member(element, KEY(function))),
             .file = ""};
-        /* Without a build id, only its date shows that a binary has been rebuilt since the run. */
         struct frame *frame = &frames.items[frames.count - 1];
+        if (frame_is_script(frame)) {
+            frame->file = report_intern_json(report, json_member(element, KEY(file)));
+            frame->line = json_to_number(json_member(element, KEY(line)));
+            continue;
+        }
+        /* Without a build id, only its date shows that a binary has been rebuilt since the run. */
         struct stat status;
         if (!*frame->build_id && stat(frame->module, &status) == 0 &&
             (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec >

@@ -34,6 +34,7 @@ static void put_clue(struct text *text, enum clue_kind kind, const struct logged
         const struct frames from_maker = frames_from_maker(clue->stack);
         text_puts(text, ", in ");
         frame_put(text, frames_own_place(&from_maker));
+        frame_put_script(text, frames_user_line(clue->stack));
     }
     text_printf(text, ".%s\n", remarks[kind]);
 }

@@ -5,9 +5,9 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "common/account/sites.h"
 #include "common/base/escape.h"
 #include "format/phrases.h"
-#include "common/account/sites.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +85,16 @@ static bool put_annotation(struct text *out, enum severity severity, const char 
     return true;
 }
 
-/* For a finding that is about holders, and no call. A block of SYCL's pool may be another line's. */
+/* Python's line, unless the native one is of the same checkout, or Python's is a package's. */
+static const struct frame *users_line(const struct frame *native, const struct frame *script)
+{
+    const bool native_is_users =
+        native && native->line && in_workspace(native->file) != native->file;
+    return script && !frame_is_installed(script) && !native_is_users ? script : native;
+}
+
+/* For a finding that is about holders, and no call. A block of SYCL's pool may be another line's.
+ */
 static const struct frame *largest_holder(const struct group *group)
 {
     struct site_choice choice;
@@ -93,13 +102,16 @@ static const struct frame *largest_holder(const struct group *group)
     sites_choose(&choice, group->finding.paths, PATHS_LISTED, NULL);
     choice.lists_only_growing = group->finding.rule == RULE_GROWTH;
     sites_largest(&choice, &largest, 1);
-    return largest.source == SOURCE_POOL ? NULL : largest.stack.items;
+    return largest.source == SOURCE_POOL ? NULL : users_line(largest.stack.items, largest.script);
 }
 
-/* The line of the call or, for a call from Python, its test's file. That is kept in `file`. */
+/* The line of the call or, where Python's is not known, its test's file. That is kept in `file`. */
 static struct frame place_of(const struct group *group, struct text *file)
 {
-    const struct frame *own = group->at.stack.count ? frames_own_place(&group->at.stack) : largest_holder(group);
+    const struct frames *stack = &group->at.stack;
+    const struct frame *own = stack->count
+                                  ? users_line(frames_own_place(stack), frames_user_line(stack))
+                                  : largest_holder(group);
     const char *test = group->tests.count ? group->tests.items[0] : "";
     const char *end = strstr(test, ".py::");
     if (own && own->line)

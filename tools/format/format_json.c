@@ -8,6 +8,7 @@
 #include "common/base/json_out.h"
 #include "common/driver/releases.h"
 #include "common/finding/finding_json.h"
+#include "common/finding/site_names.h"
 #include "common/finding/wording.h"
 #include "format/phrases.h"
 
@@ -105,9 +106,15 @@ static void put_device(struct text *out, const struct device_usage *device, uint
 static void put_site(struct text *out, const struct site *site)
 {
     const struct frame *frame = site->stack.items;
-    json_optional_string(out, KEY(function), frame->function);
-    json_optional_string(out, "file", frame->file);
-    json_optional_number(out, "line", frame->line);
+    const struct frame *place = site->script ? site->script : frame;
+    json_optional_string(out, KEY(function), place->function);
+    json_optional_string(out, KEY(file), place->file);
+    json_optional_number(out, KEY(line), place->line);
+    if (site->script) {
+        SCRATCH_TEXT(native);
+        site_put_native(&native, site);
+        json_string(out, "native", native.data);
+    }
     json_string(out, KEY(module), frame->module);
     json_hex(out, KEY(offset), frame->offset);
     json_number(out, KEY(bytes), site->held.bytes);

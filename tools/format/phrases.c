@@ -188,7 +188,7 @@ static void put_stack(struct text *text, const char *title, const struct frames 
     if (frames->count)
         text_printf(text, "%s:\n", title);
     for (size_t i = 0; i < frames->count; i++) {
-        if (frames_folds(frames, &frames->items[i]))
+        if (frames_folds(frames, &frames->items[i]) && !frame_is_script(&frames->items[i]))
             continue;
         text_puts(text, "  ");
         frame_put(text, &frames->items[i]);

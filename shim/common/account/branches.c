@@ -13,6 +13,12 @@ static bool is_leaf(const struct branch *branch)
     return branch->frames != &branch->common;
 }
 
+/* Python's frames come last, so a fork would lose the very line that the user wants. */
+static bool shares_frames(const struct branch *branch)
+{
+    return branch->frames && !frames_of_script(branch->frames).count;
+}
+
 /* How many frames a branch and a path have in common, given that they have `depth`. */
 static size_t common_depth(const struct branch *branch, const struct frames *path, size_t depth)
 {
@@ -47,7 +53,7 @@ static struct branch *parent_for(struct branches *branches, struct branch *paren
 {
     for (struct branch **link = &parent->first_child; *link;) {
         const size_t depth = common_depth(*link, path, parent->common.count);
-        if (depth == parent->common.count) {
+        if (depth == parent->common.count || !shares_frames(*link)) {
             link = &(*link)->next_sibling;
         } else if (is_leaf(*link) || depth < (*link)->common.count) {
             return split(branches, link, depth);
@@ -79,7 +85,7 @@ COLD static struct branch *add_leaf(struct branches *branches, struct origin ori
     root->frames = &root->common;
     leaf->frames = maker;
     leaf->source = root->source = origin.source;
-    leaf->parent = maker ? parent_for(branches, root, maker) : root;
+    leaf->parent = shares_frames(leaf) ? parent_for(branches, root, maker) : root;
     leaf->next_sibling = leaf->parent->first_child;
     return leaf->parent->first_child = leaf;
 }

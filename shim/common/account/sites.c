@@ -30,8 +30,8 @@ static bool is_same_place(const struct frame *a, const struct frame *b)
 static bool is_under_python(const struct site_choice *choice, size_t index)
 {
     const struct frames *frames = frames_of(choice, index);
-    return choice->end[index] < frames->count &&
-           frame_is_python(&frames->items[choice->end[index]]);
+    return frames_of_script(frames).count || (choice->end[index] < frames->count &&
+                                              frame_is_python(&frames->items[choice->end[index]]));
 }
 
 static bool have_one_site(const struct site_choice *choice, size_t a, size_t b)
@@ -203,11 +203,12 @@ struct site sites_of_path(const struct site_choice *choice, size_t index)
     const size_t at = choice->at[index];
     if (at == choice->end[index])
         return (struct site){0};
-    return (struct site){
-        {frames->count - at, frames->items + at},
-        .source = index < choice->count ? choice->paths[index].source : SOURCE_DRIVER,
-        .is_allocator = choice->is_allocator[index],
-        .is_under_python = is_under_python(choice, index) && !*frames->items[at].file};
+    return (struct site){{frames->count - at, frames->items + at},
+                         .source =
+                             index < choice->count ? choice->paths[index].source : SOURCE_DRIVER,
+                         .is_allocator = choice->is_allocator[index],
+                         .is_under_python = is_under_python(choice, index),
+                         .script = frames_user_line(frames)};
 }
 
 /* A site is growing if most of it is, or if a branch that has been divided among its paths is. */
@@ -257,11 +258,16 @@ void sites_largest(const struct site_choice *choice, struct site *largest, size_
     }
 }
 
+/* An extension of Python's has many nameless places, which mean nothing to the script's author. */
 bool sites_are_one(const struct site *a, const struct site *b)
 {
+    const bool have_one_line =
+        a->script && b->script ? is_same_place(a->script, b->script) : a->script == b->script;
     if (!a->stack.count || !b->stack.count || a->is_under_python != b->is_under_python ||
-        a->source != b->source)
+        a->source != b->source || !have_one_line)
         return false;
-    return a->is_under_python ? strcmp(a->stack.items->module, b->stack.items->module) == 0
-                              : is_same_place(a->stack.items, b->stack.items);
+    const bool are_nameless = !*a->stack.items->function && !*b->stack.items->function;
+    return a->is_under_python && are_nameless
+               ? strcmp(a->stack.items->module, b->stack.items->module) == 0
+               : is_same_place(a->stack.items, b->stack.items);
 }

@@ -14,8 +14,8 @@ struct site {
     bool is_growing;
     enum source source;
     bool is_allocator; /* which stands for those of its callers that are not listed */
-    bool
-        is_under_python; /* whose functions leave no frames; this is only the module that it used */
+    bool is_under_python;
+    const struct frame *script; /* the user's line of Python; NULL if none is known */
 };
 
 struct site_choice {

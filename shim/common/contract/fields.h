@@ -8,7 +8,7 @@ enum {
     PATHS_LISTED = 32,     /* in a memory record, and in a finding */
     PROGRESS_IN_FULL = 32, /* calls of a process, each of which gets a progress record */
     STEPS_OF_A_CARD = 128, /* a new peak, or a fall, by one of these gets a memory record */
-    MOST_FOR_FALLS = 500, /* records of one account, after which a fall or a failure gets none */
+    MOST_FOR_FALLS = 500,  /* records of one account, after which a fall or a failure gets none */
     FINDINGS_IN_FULL = 8   /* at one call site, in one test; later ones are counted */
 };
 
@@ -48,7 +48,7 @@ enum record_type {
     X(card_used) X(elsewhere) X(held_by_others) X(held_ordinary) X(sharers) X(serial)              \
     X(kernel_count) X(driver_own) X(held_pinned) X(max_memory) X(pci) X(alive_ns)                  \
     /* a stack's frame, with offset */                                                             \
-    X(module) X(build_id) X(function)                                                              \
+    X(module) X(build_id) X(function) X(file) X(line)                                              \
     /* fix, count and end */                                                                       \
     X(mode) X(count) X(calls) X(rewritten_calls) X(peak_reserved) X(peak_physical) X(peak_added) \
     /* end and outcome */                                                                          \

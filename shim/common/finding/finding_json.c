@@ -7,14 +7,19 @@
 /* The most that one frame can take once escaped, with its keys. */
 #define FRAME_ROOM (6 * (size_t)PATH_MAX + 256)
 
+static void put_place(struct text *text, const struct frame *frame)
+{
+    json_optional_string(text, KEY(function), frame->function);
+    json_optional_string(text, KEY(file), frame->file);
+    json_optional_number(text, KEY(line), frame->line);
+}
+
 static void put_frame(struct text *text, const struct frame *frame, bool for_log)
 {
     (for_log ? json_optional_string : json_string)(text, KEY(module), frame->module);
     json_hex(text, KEY(offset), frame->offset);
     json_optional_string(text, KEY(build_id), for_log ? frame->build_id : "");
-    json_optional_string(text, KEY(function), frame->function);
-    json_optional_string(text, "file", frame->file);
-    json_optional_number(text, "line", frame->line);
+    put_place(text, frame);
 }
 
 /* The log's text cannot grow, so there a stack ends while the record's other fields still fit. */
@@ -46,8 +51,11 @@ static void put_site(struct text *text, const struct site *site)
     json_number(text, KEY(count), site->held.count);
     json_bool(text, KEY(growing), site->is_growing);
     json_optional_string(text, KEY(source), source_names[site->source]);
+    const struct frames native = frames_native(&site->stack);
     stack_put_json(text, KEY(stack),
-                   &(struct frames){min_u64(site->stack.count, most_frames), site->stack.items});
+                   &(struct frames){min_u64(native.count, most_frames), native.items});
+    if (site->script)
+        put_place(text, site->script);
 }
 
 __attribute__((noinline)) static void put_sites(struct text *text, const struct finding *finding,

@@ -45,7 +45,7 @@ void frame_put(struct text *text, const struct frame *frame)
 {
     char bytes[100];
     struct text name = text_over(bytes, sizeof bytes);
-    put_short_name(&name, frame->function);
+    (frame_is_script(frame) ? text_puts : put_short_name)(&name, frame->function);
     escape_visible(text, name.data);
     text_puts(text, name.truncated ? "..." : "");
     if (*frame->file) {
@@ -63,6 +63,16 @@ void frame_put(struct text *text, const struct frame *frame)
     }
 }
 
+void frame_put_script(struct text *text, const struct frame *script)
+{
+    if (!script)
+        return;
+    text_puts(text, ", from ");
+    escape_visible(text, path_base(script->file));
+    text_putc(text, ':');
+    text_decimal(text, script->line);
+}
+
 void frames_put_site(struct text *text, const struct frames *frames)
 {
     const struct frame *owner = frames_owner(frames);
@@ -77,4 +87,5 @@ void frames_put_site(struct text *text, const struct frames *frames)
     }
     text_puts(text, frame_is_runtime(owner) ? "made by the runtime itself, in " : "called from ");
     frame_put(text, frames_own_place(frames));
+    frame_put_script(text, frames_user_line(frames));
 }

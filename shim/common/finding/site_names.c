@@ -18,24 +18,29 @@ void card_put(struct text *text, const char *number, const char *position, const
     text_putc(text, ')');
 }
 
-void site_put(struct text *text, const struct site *site)
+void site_put_native(struct text *text, const struct site *site)
 {
     struct frame place = site->stack.items[0];
-    const struct frame *frame = &place;
     place.file = path_base(place.file);
-    if (site->source == SOURCE_POOL && !frame_is_runtime(frame))
+    if (site->is_under_python && !*place.function) {
+        text_puts(text, site->script ? "" : "Python code (its lines are not seen), through ");
+        escape_visible(text, path_base(place.module));
+        return;
+    }
+    text_puts(text, site->is_allocator         ? "other callers of "
+                    : frame_is_runtime(&place) ? "the runtime itself, "
+                                               : "");
+    frame_put(text, &place);
+}
+
+void site_put(struct text *text, const struct site *site)
+{
+    if (site->source == SOURCE_POOL && !frame_is_runtime(site->stack.items))
         text_puts(text, "SYCL's pool, first taken by ");
     if (site->source == SOURCE_ASYNC_MALLOC)
         text_puts(text, "async_malloc in ");
-    if (site->is_under_python) {
-        text_puts(text, "Python code (its lines are not seen), through ");
-        escape_visible(text, path_base(frame->module));
-        return;
-    }
-    text_puts(text, site->is_allocator        ? "other callers of "
-                    : frame_is_runtime(frame) ? "the runtime itself, "
-                                              : "");
-    frame_put(text, frame);
+    site_put_native(text, site);
+    frame_put_script(text, site->script);
 }
 
 static struct label amount_label(const struct site *site)

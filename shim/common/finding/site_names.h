@@ -7,6 +7,7 @@
 void card_put(struct text *text, const char *number, const char *position, const char *name);
 
 /* "load_weights at model.cpp:41" */
+void site_put_native(struct text *text, const struct site *site); /* without Python's line */
 void site_put(struct text *text, const struct site *site);
 
 /* One of `count` lines whose columns agree, as "6.1 GiB in 4 objects, growing  load at a.cpp:41".

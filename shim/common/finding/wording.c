@@ -228,7 +228,8 @@ static bool has_small_objects(const struct wording *wording)
 {
     for (size_t i = 0; i < COUNT_OF(wording->sites); i++) {
         const struct amount held = wording->sites[i].held;
-        if (held.count > MANY_OBJECTS && (held.bytes / held.count < SMALL_OBJECT || wording->finding->size < SMALL_OBJECT))
+        if (held.count > MANY_OBJECTS &&
+            (held.bytes / held.count < SMALL_OBJECT || wording->finding->size < SMALL_OBJECT))
             return true;
     }
     return false;
@@ -249,7 +250,8 @@ COLD static void put_way_out(const struct wording *wording)
         say(wording, advice_on_growth(wording, finding->missing));
     say(wording, shortages[finding->cause].now);
     if (finding->cause == CAUSE_rest_is_the_drivers && has_small_objects(wording))
-        say(wording, " The driver rounds small allocations up, so put those together in multiples of 2 MiB.");
+        say(wording, " The driver rounds small allocations up, so put those together in multiples "
+                     "of 2 MiB.");
 }
 
 COLD static void put_blame(const struct wording *wording)
@@ -381,6 +383,7 @@ COLD static void put_headline(const struct wording *wording)
         text_puts(wording->text, ", in ");
         frame_put(wording->text, place);
     }
+    frame_put_script(wording->text, frames_user_line(wording->stack));
 }
 
 COLD static void put_notes(const struct wording *wording)
