@@ -25,22 +25,22 @@ page() {
 @test "a failed allocation names the card, the shortfall, the holders, and a remedy that works" {
     gives "hold device 10G; hold device 10G; create p 2G; hold device 3G" out-of-memory
     run -0 "$ZEALIGN" report logs
-    has "$output" "card 0 (Simulated Arc Pro B60 (driver 26.27)) is 1 GiB short, in allocate_and at $ROOT/tests/programs/play_memory.c:"
+    has "$output" "card 0 (Simulated Arc Pro B60 (driver 26.27)) is 2.201 GiB short, in allocate_and at $ROOT/tests/programs/play_memory.c:"
     has "$output" "zeMemAllocDevice of 3221225472 bytes (3 GiB) failed"
-    has "$output" "This process holds 22 GiB of 24 GiB."
+    has "$output" "This process holds 22 GiB of 22.799 GiB."
     has "$output" "Held by: 20 GiB in 2 objects allocate_and at play_memory.c:"
     has "$output" "2 GiB in 1 object gpu_create at gpu.c:"
-    has "$output" "Now: Free 1 GiB before this call, or ask for that much less."
+    has "$output" "Now: Free 2.201 GiB before this call, or ask for that much less."
     same "$(report_of '.findings[0] | [.card, .position, .missing, .holders[0].module, .sites[0].count]' logs)" \
-        '["0","0.0",1073741824,"play",2]'
-    gives "hold device 10G; hold device 10G; create p 2G; hold device 2G" ""
-    gives "hold device 10G; hold device 10G; create p 1G; hold device 3G" ""
+        '["0","0.0",2362232832,"play",2]'
+    gives "hold device 10G; hold device 10G; create p 2G; hold device 800M" ""
+    gives "hold device 10G; hold device 8800M; create p 1G; hold device 3G" ""
 }
 
 @test "weights and a leak that share an allocator are two sites, and only the leak is growing" {
     scene train 60
     same "$status $(sites)" "0 load_weights 6144 24 false, step 2880 60 true, step 1024 1 false"
-    has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 9.812 GiB of 24 GiB"
+    has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 9.812 GiB of 22.799 GiB"
     has "$output" "note [leak]: 8.812 GiB was never freed; 6 GiB by load_weights at holders.c:"
     has "$output" "when the work ended; 2.812 GiB by step at holders.c:"
     line=$(grep -n 'take(leaked)' "$ROOT/tests/programs/holders.c" | cut -d: -f1)
@@ -56,7 +56,7 @@ page() {
 @test "a process that dies of a failed allocation has an error, on one screen" {
     scene train 1000
     same "$status" 1
-    has "$output" "error [out-of-memory] once: card 0 (Simulated Arc Pro B60 (driver 26.27)) is 16 MiB short, in step at"
+    has "$output" "error [out-of-memory] once: card 0 (Simulated Arc Pro B60 (driver 26.27)) is 1.216 GiB short, in step at"
     has "$output" "17.015 GiB in 363 objects, growing step at holders.c:"
     has "$output" "6 GiB in 24 objects load_weights at holders.c:"
     [ "${#lines[@]}" -le 20 ]
@@ -106,8 +106,8 @@ page() {
 }
 
 @test "a pool beside ordinary allocations meets the same exhaustion" {
-    gives "hold device 23G; create p 2G" out-of-memory "This process holds 23 GiB of 24 GiB"
-    gives "hold device 23G; release; create p 2G" ""
+    gives "hold device 22G; create p 4G" out-of-memory "This process holds 22 GiB of 22.799 GiB"
+    gives "hold device 22G; release; create p 4G" ""
 }
 
 @test "where the card has room, it gives the figures, and blames neither others nor the fix" {
@@ -128,7 +128,7 @@ page() {
 @test "a card and its tiles are one account, and a tile that is full is named" {
     export ZEALIGN_SIM=pvc
     gives "hold device 1G; sub-device 1; hold device 60G; hold device 60G" out-of-memory "tile 1 of card 0 (Simulated Max 1550"
-    same "$(report_of '[.memory.devices[] | .card, .peak / 1073741824]' logs)" '["0",121]'
+    same "$(report_of '[.memory.devices[] | .card, .peak / 1073741824]' logs)" '["0",61]'
 }
 
 @test "a healthy program gets no output and no call records, but its peak" {
@@ -136,7 +136,7 @@ page() {
     same "$stderr$(logged call .seq)" ""
     [ "$(cat logs/* | wc -l)" -lt 20 ]
     run -0 "$ZEALIGN" report logs
-    has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 20 GiB of 24 GiB 20 GiB in 2 objects"
+    has "$output" "Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 20 GiB of 22.799 GiB 20 GiB in 2 objects"
     has "$output" "Peak of pinned host memory: 1 GiB"
     has "$output" "no calls to virtual memory in 1 process; 1004 ordinary allocations watched"
     ZEALIGN_RECORD=findings play "hold device 1G"
@@ -175,10 +175,10 @@ END
         # The second starts once the first holds, and the first ends once the second has.
         rm -f turn && mkfifo turn
         run -0 "$ZEALIGN" run -- sh -c './app serve 15 <turn | { read -r _ && ./app serve 15 </dev/null; } 4>turn'
-        has "$output" "warning [out-of-memory] once in 2 processes: card 0 (Simulated Arc Pro B60 (driver 26.27)) is overfull by 6 GiB"
-        has "$output" "30 GiB of 24 GiB, by 2 processes at once"
+        has "$output" "warning [out-of-memory] once in 2 processes: card 0 (Simulated Arc Pro B60 (driver 26.27)) is overfull by 7.201 GiB"
+        has "$output" "30 GiB of 22.799 GiB, by 2 processes at once"
         run -0 "$ZEALIGN" run -- sh -c "./app serve 15 </dev/null; '$T/play' 'hold device 15G; die kill'; ./app serve 15 </dev/null"
-        has "$output" ": 15 GiB of 24 GiB"
+        has "$output" ": 15 GiB of 22.799 GiB"
         lacks "$output" overfull
     done
 }
@@ -188,7 +188,7 @@ END
     mkfifo turn
     run "$ZEALIGN" run -- sh -c "./app serve 15 <turn |
         { read -r _ && '$T/play' 'hold device 1G; fail 1 OUT_OF_DEVICE_MEMORY; create p 10G'; } 4>turn"
-    has "$output" "is 2 GiB short"
+    has "$output" "is 3.201 GiB short"
     has "$output" "Other processes of these logs held at least 15 GiB there at that moment"
 }
 
@@ -232,7 +232,7 @@ int main(int argc, char **argv) {
 END
     ZEALIGN_LOG=logs preloaded ./app "$T/play.so"
     same "$(report_of '.memory.devices[] | [.position, .size, .peak, (.holders[] | .module, .bytes)] |
-        map(numbers /= 1073741824)' logs)" '["0.0",24,7,"app",5,"play.so",2]'
+        map(numbers |= (. / 1073741824 | floor))' logs)" '["0.0",22,7,"app",5,"play.so",2]'
 }
 
 @test "a long job's log stays short" {
@@ -251,12 +251,12 @@ END
     output=$(page)
     same "$(grep -o "<path class='site[0-9]'" <<<"$output" | xargs)" "<path class=site0 <path class=site2 <path class=site1"
     has "$output" "<td>load_weights at holders.c:"
-    has "$output" ">the card has 24 GiB</text>"
+    has "$output" ">the card has 22.799 GiB</text>"
     has "$output" ">1 GiB refused</text>"
     [[ $output =~ \>0\ m?s\</text\> ]]
     same "$(count "$output" '<svg viewBox')" 1
 
-    play "hold device 2G; hold device 23G"
+    play "hold device 3G; hold device 22G"
     [[ $(page) =~ class=\'limit\'\ d=\'M72\ ([0-9]+).*class=\'refused\'\ x=\'[0-9.]+\'\ y=\'([0-9]+) ]]
     [ "${BASH_REMATCH[2]}" -lt "${BASH_REMATCH[1]}" ]
     play "hold device 10G"
@@ -270,7 +270,7 @@ END
     has "$(page)" ">reserved</text>"
     lacks "$(page)" ">physical</text>"
     rm -r logs
-    for script in "hold device 20G" "hold device 2G; hold device 23G" "hold device 21G"; do
+    for script in "hold device 20G" "hold device 3G; hold device 22G" "hold device 21G"; do
         ZEALIGN_LOG=logs preloaded "$T/play" "$script" &>/dev/null
     done
     has "$(page)" "One of its 3 processes: pid $(logged finding .pid) "
@@ -297,7 +297,7 @@ END
 @test "when the command fails and no memory call has, run says so, with the peaks and their holders" {
     run -7 "$ZEALIGN" run -- "$T/play" "hold device 21G; hold host 12800M; die _exit"
     has "$output" "The command failed, but no call that zealign watches failed"
-    has "$output" "21 GiB of 24 GiB 21 GiB in 1 object allocate_and at play_memory.c:"
+    has "$output" "21 GiB of 22.799 GiB 21 GiB in 1 object allocate_and at play_memory.c:"
     has "$output" "Peak of pinned host memory: 12.5 GiB 12.5 GiB in 1 object allocate_and at"
     run -7 "$ZEALIGN" run -- "$T/play" "create p 100G; die _exit"
     lacks "$output" "no call that"

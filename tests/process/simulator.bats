@@ -75,36 +75,11 @@ page_of_4m() {
 }
 
 @test "an ordinary device allocation has a 2 MiB address, but under the switch only if it asks" {
-    build_app -xc - -xnone <<'END'
-#include "gpu.h"
-#include <stdio.h>
-static void show(size_t size, size_t alignment) {
-    void *address;
-    MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, size, alignment, gpu.device, &address));
-    printf("%d", (uintptr_t)address % (2 * MIB) == 0);
-}
-int main(void) {
-    gpu_open(0);
-    show(MIB, 0), show(2 * MIB - 1, 0), show(5 * MIB, 0), show(5 * MIB, 2 * MIB);
-}
-END
-    same "$(./app) $(NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 ./app)" "0111 0001"
+    same "$("$T/sim_memory" alignment) $(NEOReadDebugKeys=1 AlignLocalMemoryVaTo2MB=0 "$T/sim_memory" alignment)" "0111 0001"
 }
 
 @test "from 24.45 a reservation starts at its hint, rounded up to 2 MiB, if that range is free" {
-    build_app -xc - -xnone <<'END'
-#include "gpu.h"
-#include <stdio.h>
-int main(void) {
-    char *const hint = (char *)(1ULL << 44), *address;
-    gpu_open(0);
-    for (int i = 0; i < 2; i++) {
-        MUST(zeVirtualMemReserve(gpu.context, hint - 65536, 4 * MIB, (void **)&address));
-        printf("%d", address == hint);
-    }
-}
-END
-    same "$(./app) $(ZEALIGN_SIM=dg2-2024 ./app)" "10 00"
+    same "$("$T/sim_memory" hint) $(ZEALIGN_SIM=dg2-2024 "$T/sim_memory" hint)" "10 00"
     ZEALIGN_SIM=pvc ZEALIGN_FIX=fit play "cycle 8G"
     same "$output" "cycle SUCCESS"
 }
@@ -122,13 +97,54 @@ END
     same "$output" efhz
 }
 
+@test "appending a counter-based event as a signal resets it, and a wait keeps the signal that it saw" {
+    "$T/engine" counters
+}
+
+@test "a recorded list resets its counter-based event at each run" {
+    "$T/engine" recorded-counters
+}
+
+@test "a wait sees an event that is set and at once reset" {
+    "$T/engine" pulses
+}
+
+@test "threads that pass events round never miss one" {
+    "$T/engine" relay
+}
+
+@test "an event is shared with another process, whose list and host both wake" {
+    "$T/engine" ipc
+}
+
+@test "queued commands outlive their list, and keep their memory and their pattern" {
+    "$T/engine" lifetimes
+}
+
+@test "a list that waits for the host takes any number of commands" {
+    "$T/engine" backlog
+}
+
+@test "a forked child does not do its parent's queued work" {
+    "$T/engine" fork
+}
+
+@test "a command's times are in order, on the host's clock" {
+    "$T/engine" times
+}
+
+@test "a bad copy that nobody waits for is still found" {
+    run -1 "$ZEALIGN" run --sim --check -- "$T/engine" unawaited
+    has "$output" "error [bad-access]"
+}
+
 @test "a kernel that is not SPIR-V is skipped, said once, and counted in every report; fills still run" {
     run --separate-stderr -0 "$T/engine" kernel
     same "$output $(count "$stderr" "the kernel sum is skipped.*native code")" "kk 1"
     for record in calls findings; do
         rm -rf logs
-        ZEALIGN_RECORD=$record run -3 "$ZEALIGN" run --sim --check --log logs -- "$T/engine" kernel
-        has "$output" "saw no calls, so nothing was checked; the simulator skipped 100 kernels"
+        ZEALIGN_RECORD=$record run -2 "$ZEALIGN" run --sim --check --log logs -- "$T/engine" kernel
+        has "$output" "the simulator skipped 100 kernels"
     done
     same "$(report_of .skipped_kernels logs)" 100
     for format in text junit github html; do
@@ -161,147 +177,31 @@ END
 }
 
 @test "an ordinary allocation is shared with another process, by handle and by descriptor" {
-    build_app -xc - -xnone <<'END'
-#include "gpu.h"
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-int main(void) {
-    ze_device_mem_alloc_desc_t desc = {ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
-    ze_external_memory_export_fd_t export = {ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD};
-    ze_memory_allocation_properties_t properties = {ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES, &export};
-    ze_ipc_mem_handle_t handle;
-    char *own, *opened, *imported;
-    int status;
-    gpu_open(0);
-    MUST(zeMemAllocDevice(gpu.context, &desc, 100000, 0, gpu.device, (void **)&own));
-    strcpy(own + 90000, "a");
-    MUST(zeMemGetIpcHandle(gpu.context, own, &handle));
-    MUST(zeMemGetAllocProperties(gpu.context, own, &properties, NULL));
-    if (fork() == 0) {
-        desc.pNext = &(ze_external_memory_import_fd_t){ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD, .fd = export.fd};
-        MUST(zeMemOpenIpcHandle(gpu.context, gpu.device, handle, 0, (void **)&opened));
-        MUST(zeMemAllocDevice(gpu.context, &desc, 100000, 0, gpu.device, (void **)&imported));
-        strcat(opened + 90000, "b");
-        strcat(imported + 90000, "c");
-        _exit(zeMemCloseIpcHandle(gpu.context, opened) != 0);
-    }
-    return wait(&status) < 0 || status || strcmp(own + 90000, "abc");
-}
-END
-    ./app
-}
-
-# A program on the module of put_kernel.h, whose main ends with the text on stdin.
-build_with_module() {
-    build_app -xc - -xnone <<END
-#include "gpu.h"
-#include "put_kernel.h"
-#include <stdio.h>
-#include <string.h>
-static ze_module_handle_t module;
-static ze_result_t create(const void *bytes, size_t size, ze_module_format_t format) {
-    return zeModuleCreate(gpu.context, gpu.device, &(ze_module_desc_t){.format = format, .inputSize = size, .pInputModule = bytes}, &module, NULL);
-}
-static int arguments_of(const char *name) {
-    ze_kernel_handle_t kernel;
-    ze_kernel_properties_t properties = {ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-    if (zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = name}, &kernel))
-        return -1;
-    MUST(zeKernelGetProperties(kernel, &properties));
-    MUST(zeKernelDestroy(kernel));
-    return properties.numKernelArgs;
-}
-int main(void) {
-    gpu_open(0);
-    $(cat)
-}
-END
+    "$T/sim_memory" ipc
 }
 
 @test "a module has the kernels and arguments of its SPIR-V, and so has its binary" {
-    build_with_module <<'END'
-    uint8_t binary[1024];
-    size_t size = sizeof binary;
-    MUST(create(put_kernel, sizeof put_kernel, ZE_MODULE_FORMAT_IL_SPIRV));
-    printf("%d %d", arguments_of("put"), arguments_of("get"));
-    MUST(zeModuleGetNativeBinary(module, &size, binary));
-    MUST(create(binary, size, ZE_MODULE_FORMAT_NATIVE));
-    printf(" %d", arguments_of("put"));
-END
-    same "$(ZEALIGN_SIM_KERNELS=skip ./app)" "2 -1 2"
+    same "$(ZEALIGN_SIM_KERNELS=skip "$T/sim_modules" binary)" "2 -1 2"
 }
 
 @test "a kernel's name is cut short and made harmless before it is printed" {
-    build_with_module <<'END'
-    static char name[5000] = "\033[2J";
-    ze_kernel_handle_t kernel;
-    ze_command_list_handle_t list;
-    memset(name + 4, 'k', sizeof name - 5);
-    MUST(create("native", 6, ZE_MODULE_FORMAT_NATIVE));
-    MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = name}, &kernel));
-    MUST(zeCommandListCreateImmediate(gpu.context, gpu.device, &(ze_command_queue_desc_t){0}, &list));
-    MUST(zeCommandListAppendLaunchKernel(list, kernel, &(ze_group_count_t){1, 1, 1}, NULL, 0, NULL));
-END
-    run -0 ./app
+    run -0 "$T/sim_modules" long-name
     has "$output" 'the kernel \x1b[2Jkkk'
     has "$output" "kkk... is skipped, so its results are never computed: it is native code"
 }
 
 @test "a module that is cut short or damaged anywhere does no harm" {
-    build_with_module <<'END'
-    const uint32_t damage[] = {0, 5, 1 << 16 | 54, 2 << 16 | 59, 3 << 16 | 57, 0xffff0037, UINT32_MAX};
-    uint32_t words[sizeof put_kernel / 4];
-    int whole = 0, broken = 0;
-    for (size_t at = 0; at < COUNT_OF(words); at++)
-        for (size_t i = 0; i <= COUNT_OF(damage); i++) {
-            memcpy(words, put_kernel, sizeof words);
-            words[at] = damage[i % COUNT_OF(damage)];
-            MUST(create(words, i < COUNT_OF(damage) ? sizeof words : 4 * at + 1, ZE_MODULE_FORMAT_IL_SPIRV));
-            arguments_of("put") == 2 ? whole++ : broken++;
-            MUST(zeModuleDestroy(module));
-        }
-    return !whole || !broken;
-END
-    ZEALIGN_SIM_KERNELS=skip ./app
+    ZEALIGN_SIM_KERNELS=skip "$T/sim_modules" damage
 }
 
 @test "a copy that meets unmapped, freed or read-only memory loses the device, and gets bad-access" {
-    build_app -xc - -xnone <<'END'
-#include "gpu.h"
-#include <stdio.h>
-#include <string.h>
-int main(int argc, char **argv) {
-    static char host[4 << 20];
-    char *address;
-    ze_physical_mem_handle_t physical;
-    ze_command_list_handle_t list;
-    gpu_open(0);
-    MUST(zeCommandListCreateImmediate(gpu.context, gpu.device, &(ze_command_queue_desc_t){0}, &list));
-    MUST(gpu_reserve(4 * MIB, &address));
-    MUST(gpu_create(2 * MIB, false, &physical));
-    MUST(gpu_map(address, 2 * MIB, physical));
-    if (strstr(argv[1], "read-only"))
-        MUST(zeVirtualMemSetAccessAttribute(gpu.context, address, 2 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
-    if (strstr(argv[1], "undone"))
-        MUST(zeVirtualMemSetAccessAttribute(gpu.context, address, 2 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
-    if (strstr(argv[1], "freed")) {
-        MUST(zeMemAllocDevice(gpu.context, &(ze_device_mem_alloc_desc_t){0}, MIB, 0, gpu.device, (void **)&address));
-        MUST(zeMemFree(gpu.context, address));
-    }
-    const size_t size = strstr(argv[1], "overrun") ? 3 * MIB : 1;
-    const bool reads = strstr(argv[1], "read ");
-    printf("%s %p", result_word(zeCommandListAppendMemoryCopy(list, reads ? host : address, reads ? address : host, size, NULL, 0, NULL)),
-           address + (size > 1 ? 2 * MIB : 0));
-}
-END
     for profile in bmg bmg-2025; do
-        for harmless in "read read-only" "write read-only undone"; do
-            has "$("$ZEALIGN" run --sim=$profile -- ./app "$harmless")" SUCCESS
+        for harmless in "read read-only" "write read-only undone" "write partly-read-only"; do
+            has "$("$ZEALIGN" run --sim=$profile -- "$T/sim_memory" copy "$harmless")" SUCCESS
         done
         for fault in "write read-only" "write overrun" "read overrun" "read freed"; do
             rm -rf logs
-            run --separate-stderr -1 "$ZEALIGN" run --sim=$profile --check --log logs -- ./app "$fault"
+            run --separate-stderr -1 "$ZEALIGN" run --sim=$profile --check --log logs -- "$T/sim_memory" copy "$fault"
             has "$output" DEVICE_LOST
             same "$(report_of '[.complete, .findings[0].rule]' logs)" '[true,"bad-access"]'
             has "$(report_of '.findings[0].message' logs)" "${output#* }"
@@ -310,15 +210,83 @@ END
 }
 
 @test "only under WSL2 has a card an identifier from Windows" {
-    build_app -xc - -xnone <<'END'
-#include "gpu.h"
-#include <stdio.h>
-int main(void) {
-    ze_device_luid_ext_properties_t luid = {ZE_STRUCTURE_TYPE_DEVICE_LUID_EXT_PROPERTIES};
-    gpu_open(0);
-    const ze_result_t result = zeDeviceGetProperties(gpu.device, &(ze_device_properties_t){.pNext = &luid});
-    printf("%s %d", result_word(result), luid.luid.id[0]);
+    same "$(ZEALIGN_SIM=wsl "$T/sim_cards" luid), $("$T/sim_cards" luid)" "SUCCESS 1, UNSUPPORTED_FEATURE 0"
 }
-END
-    same "$(ZEALIGN_SIM=wsl ./app), $(./app)" "SUCCESS 1, UNSUPPORTED_FEATURE 0"
+
+cards() {
+    env "$@" "$T/sim_cards" list
+}
+
+@test "there are as many cards as asked for, and the mask picks among them" {
+    same "$(cards)" "3:24576"
+    export ZEALIGN_SIM_CARDS=3 ZEALIGN_SIM_MEMORY="1.5 GiB"
+    same "$(cards)" "3:1536 4:1536 5:1536"
+    same "$(cards ZE_AFFINITY_MASK=2,0,7,x)" "3:1536 5:1536"
+    same "$(cards ZE_AFFINITY_MASK=1.0) $(cards ZE_AFFINITY_MASK=3)" "4:1536 none"
+}
+
+@test "the hierarchy and the mask decide how the tiles of a Max are listed" {
+    export ZEALIGN_SIM=pvc
+    same "$(cards)" "3:131072(3.0:65536 3.1:65536)"
+    same "$(cards ZE_FLAT_DEVICE_HIERARCHY=FLAT)" "3:65536 3:65536"
+    same "$(cards ZE_FLAT_DEVICE_HIERARCHY=COMBINED)" "3.0:65536 3.1:65536"
+    export ZEALIGN_SIM_CARDS=2
+    same "$(cards ZE_AFFINITY_MASK=0.1,1)" "3:65536 4:131072(4.0:65536 4.1:65536)"
+    same "$(cards ZE_FLAT_DEVICE_HIERARCHY=FLAT ZE_AFFINITY_MASK=1,2,1.1)" "3:65536 4:65536"
+}
+
+@test "a bad count or size is named, and the default is used" {
+    for count in 0 17 two -1 2x; do
+        run --separate-stderr cards ZEALIGN_SIM_CARDS=$count
+        same "$output $stderr" "3:24576 zealign: warning: ZEALIGN_SIM_CARDS=$count: it is not a number from 1 to 16; using 1"
+    done
+    for size in 24 big 99999T; do
+        run --separate-stderr cards ZEALIGN_SIM_MEMORY=$size
+        has "$output $stderr" "3:24576 zealign: warning: ZEALIGN_SIM_MEMORY=$size: "
+        has "$stderr" "; using 24G"
+    done
+}
+
+@test "each card and each tile has an account of its own" {
+    ZEALIGN_SIM_CARDS=2 ZEALIGN_SIM_MEMORY=64M "$T/sim_cards" accounts
+    ZEALIGN_SIM=pvc ZE_FLAT_DEVICE_HIERARCHY=FLAT ZEALIGN_SIM_MEMORY=128M "$T/sim_cards" accounts
+}
+
+@test "one card copies from another, and opens its memory in another process" {
+    ZEALIGN_SIM_CARDS=2 "$T/sim_cards" peers
+}
+
+@test "a test can run out of a small card, and its report has each card's account" {
+    ZEALIGN_SIM_CARDS=2 ZEALIGN_SIM_MEMORY=64M run "$ZEALIGN" run --sim --log logs -- "$T/sim_cards" accounts
+    same "$(report_of '[.memory.devices[].card] | sort' logs)" '["0","1"]'
+    has "$output" "[out-of-memory]"
+}
+
+@test "shared memory fills the card, of which the driver offers 95%" {
+    bare bmg "repeat 5 hold shared 20G"
+    has "$output" OUT_OF_DEVICE_MEMORY
+    bare bmg "hold shared 20G; hold device 5G; hold shared 100G; hold device 23G"
+    same "$(outcome)" "alloc OUT_OF_DEVICE_MEMORY,alloc UNSUPPORTED_SIZE,alloc UNSUPPORTED_SIZE"
+    bare bmg "repeat 47 hold device 500M"
+    same "$(outcome)" ""
+    same "$("$T/sim_cards" offered)" 24481312768
+}
+
+@test "a process of a run that has the simulator without the library leaves the run without a verdict" {
+    run -2 "$ZEALIGN" run --sim --check -- sh -c "'$T/play' 'cycle 2M'; LD_PRELOAD= '$T/play' 'cycle 2M'"
+    has "$output" play
+    run -0 "$ZEALIGN" run --sim --check -- sh -c "'$T/play' 'cycle 2M'; '$ZEALIGN' probe --sim"
+}
+
+@test "SIGTERM ends a process while the engine builds, and a handler of the program's gets it" {
+    export OCL_ICD_FILENAMES=$T/stuck_engine.so
+    run -143 timeout -s KILL 120 "$T/sim_modules" binary
+    run -15 timeout -s KILL 120 "$T/sim_modules" handled
+}
+
+@test "the engine is found beside zealign, although the simulator runs from a copy" {
+    mkdir -p "my venv"/{bin,lib} home
+    cp "$ZEALIGN" "my venv/bin" && cp "$LIB" "$SIM" "my venv/lib"
+    cp "$T/stuck_engine.so" "my venv/lib/libintelocl.so"
+    HOME=$PWD/home OCL_ICD_VENDORS=none run -15 timeout -s KILL 120 "my venv/bin/zealign" run --sim -- "$T/sim_modules" handled
 }

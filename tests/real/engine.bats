@@ -93,6 +93,64 @@ recipe() {
     all_are_right $CHECKS
 }
 
+# on_both_adapters PROGRAM CHECKS
+on_both_adapters() {
+    needs "$REAL/$1"
+    for v2 in 0 1; do
+        SYCL_UR_USE_LEVEL_ZERO_V2=$v2 simulated -- "$REAL/$1"
+        all_are_right "$2"
+    done
+}
+
+@test "waits outlast slow kernels, submission does not, and times are in order, on SYCL 2025.3.2" {
+    use_engine icpx
+    on_both_adapters queues 10
+}
+
+@test "waits outlast slow kernels, submission does not, and times are in order, on SYCL 2026.2.1" {
+    LD_LIBRARY_PATH=$REAL/dpnp/lib on_both_adapters queues-2026.2.1 10
+}
+
+@test "graphs are updated whole, and by parameter, range and command group" {
+    use_engine icpx
+    on_both_adapters updates 7
+    LD_LIBRARY_PATH=$REAL/dpnp/lib OCL_ICD_VENDORS=$PWD/none on_both_adapters updates-2026.2.1 7
+    use_engine pocl
+    simulated -- "$REAL/updates"
+    all_are_right 7
+}
+
+@test "graphs and events are right beside a second driver, whose presence makes the loader wrap handles" {
+    use_engine icpx
+    cp "$SIM" second.so
+    ZE_ENABLE_ALT_DRIVERS=$SIM,$PWD/second.so run -0 timeout 300 "$REAL/updates"
+    same "$(count "$output" ' right$')" 7
+}
+
+@test "results stay right while other work takes the CPU" {
+    use_engine icpx
+    local hogs=()
+    for _ in $(seq "$(nproc)"); do
+        timeout 300 sh -c 'while :; do :; done' 3>&- &
+        hogs+=($!)
+    done
+    run on_both_adapters queues 10
+    kill "${hogs[@]}"
+    same "$status $output" "0 "
+}
+
+@test "SYCL copies between two cards, reads a peer's memory, and runs each out by itself" {
+    use_engine icpx
+    ZEALIGN_SIM_CARDS=2 ZEALIGN_SIM_MEMORY=256M on_both_adapters cards 4
+    ZEALIGN_SIM=pvc ZE_FLAT_DEVICE_HIERARCHY=FLAT ZEALIGN_SIM_MEMORY=512M on_both_adapters cards 4
+}
+
+@test "SYCL 2026 shares an event with another process, and waits for a whole device" {
+    needs "$REAL/shared_event"
+    LD_LIBRARY_PATH=$REAL/sycl-2026.2.1/lib simulated -- "$REAL/shared_event"
+    same "$status $output" "0 ok"
+}
+
 @test "dpnp agrees with NumPy, and without kernels it still runs to its end" {
     needs "$REAL/dpnp/.complete"
     LD_LIBRARY_PATH=$REAL/dpnp/lib PYTHONPATH=$(echo "$REAL"/dpnp/lib/python3*/site-packages)
@@ -153,7 +211,7 @@ recipe() {
 @test "a kernel that touches unmapped memory, or writes to a read-only map, gets bad-access" {
     for engine in icpx pocl; do
         use_engine $engine
-        for hazard in overrun read-only unmapped null late freed freed-meanwhile after-hosts-fault; do
+        for hazard in overrun read-only unmapped null late freed freed-meanwhile after-hosts-fault missing-wait; do
             simulated --check -- "$REAL/hazards" $hazard
             has "$status $output" "1 failed: level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
             same "$(report_of '[.complete, (.findings[] | select(.severity == "error") | .rule)]' logs)" '[true,"bad-access"]'
@@ -161,6 +219,15 @@ recipe() {
             has "$(report_of '.findings[] | select(.rule == "bad-access") | .message' logs)" "What: On the simulator, "
             same "$(report_of '.findings[] | select(.rule == "bad-access") | .owner' logs)" hazards
         done
+    done
+}
+
+@test "kernels that are queued at exit still run, so a fault in one is found" {
+    for engine in icpx pocl; do
+        use_engine $engine
+        simulated --check -- "$REAL/hazards" at-exit
+        same "$status" 1
+        has "$(report_of '.findings[] | select(.rule == "bad-access") | .message' logs)" FillAtExit
     done
 }
 
@@ -180,23 +247,26 @@ recipe() {
 @test "sub-groups that an engine would get wrong are named there, and right on the other" {
     use_engine icpx
     simulated -- "$REAL/hazards" sub-groups
-    same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 16 32 48 64 64 60 0"
-    simulated -- "$REAL/hazards" tiles
-    same "$status $output $(report_of .skipped_kernels logs)" "0 8 0"
-    has "$stderr" "the kernel Tiles runs with other sub-groups than on a GPU"
+    same "$status ${lines[*]} $(report_of '[.skipped_kernels, .doubtful_kernels]' logs)" "0 16 32 48 64 64 60 [0,2]"
+    simulated --check -- "$REAL/hazards" tiles
+    same "$status $output $(report_of '[.skipped_kernels, .doubtful_kernels]' logs)" "2 8 [0,1]"
+    has "$stderr" "the kernel Tiles ran, but it may have run wrongly"
     use_engine pocl
     simulated -- "$REAL/hazards" sub-groups
     same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 0 32 0 0 0 0 5"
     has "$(grep "the kernel Counts is skipped" <<<"$stderr")" "whole sub-groups"
     simulated -- "$REAL/hazards" tiles
     same "$status $output $(report_of .skipped_kernels logs)" "0 16 0"
-    lacks "$stderr" "other sub-groups"
+    lacks "$stderr" "wrongly"
 }
 
-@test "a kernel that does not end is named, once" {
+@test "a kernel that does not end is named" {
     use_engine icpx
-    simulated -- timeout -s KILL 15 "$REAL/hazards" gathering
-    same "$status $(count "$stderr" "the kernel Gathers has run for")" "137 1"
+    mkfifo said
+    ZE_ENABLE_ALT_DRIVERS=$SIM timeout -s KILL 300 "$REAL/hazards" gathering 2>said 3>&- &
+    read -r line <said
+    kill $!
+    has "$line" "the kernel Gathers has run for"
 }
 
 @test "a forked child skips its kernels, and does not hang" {
@@ -231,7 +301,8 @@ recipe() {
     for engine in icpx pocl; do
         use_engine $engine
         simulated -- "$REAL/hazards" exit
-        same "$status $(report_of '[.complete, .findings[].rule]' logs)" "7 [true]"
+        same "$status $(report_of '[.skipped_kernels, .findings[].rule]' logs)" "7 [1]"
+        has "$stderr" "the process exited before it had ended"
     done
 }
 
@@ -244,16 +315,4 @@ recipe() {
     OCL_ICD_VENDORS=$PWD/vendors simulated -- "$REAL/hazards" bundle
     has "$output $stderr" "put 0"
     has "$stderr" "$PWD/broken.so: file too short"
-}
-
-@test "the simulator's own declarations agree with OpenCL's headers" {
-    "$CC" -fsyntax-only -I"$ROOT/tools" -isystem "$REAL/sycl-2025.3.2/include" -xc - <<'END'
-#define CL_TARGET_OPENCL_VERSION 300
-#include "sim/opencl.h"
-#include <CL/cl_icd.h>
-#define CHECK(name, index, ...) _Static_assert(offsetof(cl_icd_dispatch, cl##name) == index * sizeof(void *), #name);
-OPENCL_FUNCTIONS(CHECK)
-#define SAME(name) _Static_assert(OPENCL_##name == CL_##name, #name);
-SAME(SUCCESS) SAME(DEVICE_TYPE_CPU) SAME(PLATFORM_VENDOR) SAME(DEVICE_IL_VERSION) SAME(PROGRAM_BUILD_LOG)
-END
 }

@@ -28,12 +28,14 @@ names_the_lines() {
 @test "reductions, doubles, atomics and device globals run to their end on the simulator" {
     for adapter in 1 2; do
         use_kernels "$adapter"
-        for profile in bmg dg2-2024 pvc; do
+        for profile in bmg pvc; do
             ZES_ENABLE_SYSMAN=1 on_simulator --sim="$profile" -- "$REAL/kernels"
             same "$status ${lines[-1]} $(count "$stderr" "kernels are skipped")" "0 ok 1"
             same "$(report_of .skipped_kernels logs)" 4
         done
         has "$output" "free: 127 GiB"
+        on_simulator --sim=dg2-2024 -- "$REAL/kernels"
+        same "$status $output" "1 failed: Required aspect fp64 is not supported on the device"
     done
 }
 

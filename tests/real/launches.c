@@ -1,15 +1,8 @@
 /* Records three launches of one kernel, destroys it and its module, and only then runs them. */
-#include "gpu.h"
+#include "later.h"
 #include "put_kernel.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-
-/* zeCommandListAppendLaunchKernelWithArguments, which the oldest headers lack. */
-typedef ze_result_t launch_function(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
-                                    ze_group_count_t groups, ze_group_count_t size,
-                                    void **arguments, const void *next, ze_event_handle_t signal,
-                                    uint32_t wait_count, ze_event_handle_t *waits);
 
 int main(void)
 {
@@ -34,10 +27,9 @@ int main(void)
         MUST(zeKernelSetArgumentValue(kernel, 1, sizeof too_wide, &too_wide));
         MUST(zeCommandListAppendLaunchKernel(list, kernel, &one, NULL, 0, NULL));
     }
-    launch_function *launch = AS_FUNCTION(
-        launch_function *, dlsym(RTLD_DEFAULT, "zeCommandListAppendLaunchKernelWithArguments"));
-    REQUIRE(launch);
-    MUST(launch(list, kernel, one, one, (void *[]){&place, &(uint32_t){3}}, NULL, NULL, 0, NULL));
+    MUST(LATER_CALL(zeCommandListAppendLaunchKernelWithArguments, list, kernel, one,
+                    (struct group_size){{1, 1, 1}}, (void *[]){&place, &(uint32_t){3}}, NULL, NULL,
+                    0, NULL));
     MUST(zeCommandListClose(list));
     MUST(zeKernelDestroy(kernel));
     MUST(zeModuleDestroy(module));

@@ -141,7 +141,10 @@ char *environment_apply(bool simulates)
     environment_set(SETTING_INDEX, indexes);
     if (simulates) {
         AUTO_FREE char *simulator = path_for(SIMULATOR_FILE, tag);
+        AUTO_FREE char *home = installation_library(SIMULATOR_FILE);
+        home[path_base(home) - home - 1] = '\0';
         environment_set(SETTING_SIM_DRIVER, simulator);
+        environment_set(SETTING_SIM_HOME, home);
         setenv(ALT_DRIVERS_VARIABLE, simulator, 1);
     }
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {

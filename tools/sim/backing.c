@@ -12,6 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Tells a file that holds one object from a common one, which has the mode of any new memfd. */
+#define EXPORTABLE_MODE (S_IRUSR | S_IWUSR)
+
 struct arena {
     int descriptor;
     ino_t inode;
@@ -76,7 +79,9 @@ bool backing_create(struct backing *backing, size_t size, bool exportable)
     struct arena *arena = exportable ? NULL : common;
     if (!arena && !(arena = arena_over(memfd_create("zealign-sim", MFD_CLOEXEC), exportable)))
         return false;
-    if (!exportable) {
+    if (exportable) {
+        fchmod(arena->descriptor, EXPORTABLE_MODE);
+    } else {
         common = arena;
         arena->users++;
     }
@@ -110,7 +115,7 @@ ze_result_t backing_export(const struct backing *backing, void *chain)
 }
 
 /* MPI libraries take the first bytes for a descriptor, which they pass to the other process and
- * write back. We go by our own copy. */
+ * write back. We go by our own copy, unless that has been left behind, as oneCCL leaves it. */
 struct name {
     uint64_t descriptor_to_pass;
     int descriptor;
@@ -127,11 +132,21 @@ void backing_name(const struct backing *backing, ze_ipc_mem_handle_t *handle)
     memcpy(handle->data, &name, sizeof name);
 }
 
+/* A descriptor alone cannot name one of the objects in a common file. */
+static bool open_whole_file(struct backing *backing, int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && (status.st_mode & ALLPERMS) == EXPORTABLE_MODE &&
+           backing_import(backing, (size_t)status.st_size, descriptor);
+}
+
 bool backing_open(struct backing *backing, const ze_ipc_mem_handle_t *handle)
 {
     struct name name;
     char path[64];
     memcpy(&name, handle->data, sizeof name);
+    if (!name.process)
+        return open_whole_file(backing, (int)name.descriptor_to_pass);
     (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", name.process, name.descriptor);
     *backing =
         (struct backing){arena_over(open(path, O_RDWR | O_CLOEXEC), false), name.offset, name.size};

@@ -67,7 +67,7 @@ __attribute__((constructor)) static void read_keys(void)
     find_in_environment("NEOReadDebugKeys", &enabled);
     FILE *file = enabled ? open_config() : NULL;
     drops_large_page = enabled && knows_key && key_is_zero(file);
-    /* The release variables come last. There is only one card, so this one changes nothing. */
+    /* The release variables come last. The library's getenv goes by that order. */
     find(file, "ZE_AFFINITY_MASK", &unused);
     if (file)
         (void)fclose(file);

@@ -4,6 +4,7 @@
 #include "sim/opencl.h"
 #include "sim/profile.h"
 #include "sim/signals.h"
+#include "sim/vigil.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -160,6 +161,8 @@ void *engine_build(const struct spirv *parts, size_t count, struct text *failure
     if (absence)
         return NULL;
     struct thread_signals saved;
+    struct vigil vigil;
+    vigil_begin(&vigil);
     signals_enter_engine(&saved);
     pthread_once(&once, open_engine);
     void *program = NULL;
@@ -167,6 +170,7 @@ void *engine_build(const struct spirv *parts, size_t count, struct text *failure
         program =
             count == 1 ? compile(parts, true, failure) : compile_and_link(parts, count, failure);
     signals_leave_engine(&saved);
+    vigil_end(&vigil);
     return program;
 }
 

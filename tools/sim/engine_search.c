@@ -1,6 +1,7 @@
 #include "sim/engine_search.h"
 
 #include "common/base/text.h"
+#include "sim/profile.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -106,11 +107,13 @@ static bool look_beside_runtime(take_function *take)
     return dl_iterate_phdr(note_runtime, folder) && look_in_installation(folder, take);
 }
 
-/* Where `pip install 'zealign[kernels]'` puts it. */
+/* Where `pip install 'zealign[kernels]'` puts it. The simulator that is loaded may be a copy. */
 static bool look_beside_simulator(take_function *take)
 {
     char folder[PATH_MAX];
     Dl_info self;
+    if (look_in_installation(profile_installation, take))
+        return true;
     return dladdr(AS_POINTER(join), &self) && folder_of(self.dli_fname, folder) &&
            look_in_installation(folder, take);
 }

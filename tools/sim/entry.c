@@ -11,7 +11,7 @@ static struct slot {
     size_t offset;
     uint32_t since;
     void *function;
-} slots[256], *slots_end = slots;
+} slots[320], *slots_end = slots;
 
 void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
 {
@@ -76,6 +76,8 @@ GETTER(ze, Module, module) GETTER(ze, ModuleBuildLog, module_build_log) GETTER(z
 GETTER(ze, KernelExp, kernel_exp) GETTER(ze, EventPool, event_pool) GETTER(ze, Event, event)
 GETTER(ze, Fence, fence) GETTER(zes, Global, global) GETTER(zes, Driver, driver)
 GETTER(zes, DriverExp, driver_exp) GETTER(zes, Device, device) GETTER(zes, Memory, memory)
+GETTER(ze, EventExp, event_exp) GETTER(ze, DeviceExp, device_exp) GETTER(ze, MemExp, mem_exp)
+GETTER(ze, FabricVertexExp, fabric_vertex_exp) GETTER(ze, FabricEdgeExp, fabric_edge_exp)
 
 EMPTY(ze, Image) EMPTY(ze, Sampler) EMPTY(zet, CommandList) EMPTY(zet, Context) EMPTY(zet, Debug)
 EMPTY(zet, Device) EMPTY(zet, Kernel) EMPTY(zet, Metric) EMPTY(zet, MetricGroup)

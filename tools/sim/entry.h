@@ -36,7 +36,18 @@ void sim_enter(const char *table, size_t offset, uint32_t since, void *function)
 #define LATER(table, known, distance, since, function)                                             \
     ENTER(distance, table, offsetof(table##_dditable_t, pfn##known) + (distance) * sizeof(void *), \
           since, function)
-#define AT(table, index, function) ENTER(index, table, (index) * sizeof(void *), 0, function)
+#define AT(table, index, since, function)                                                          \
+    ENTER(index, table, (index) * sizeof(void *), since, function)
+
+/* As LATER, for a call that only gives a member of the structure that its handle points to. */
+#define MEMBER(table, known, distance, since, structure, member)                                   \
+    static ze_result_t table##_get_##distance(const struct structure *object,                      \
+                                              __typeof__(((struct structure *)0)->member) *value)  \
+    {                                                                                              \
+        *value = object->member;                                                                   \
+        return ZE_RESULT_SUCCESS;                                                                  \
+    }                                                                                              \
+    LATER(table, known, distance, since, table##_get_##distance)
 
 /* A slot whose call only fills in a structure about `handle`, with the last arguments. */
 #define PROPERTIES(table, slot, type, ...)                                                         \

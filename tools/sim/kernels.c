@@ -1,6 +1,8 @@
 /* Level Zero's calls on a kernel, whose handle is a launch that is still being filled in. */
 #include "common/base/numbers.h"
+#include "common/contract/calls.h"
 #include "sim/entry.h"
+#include "sim/later_api.h"
 #include "sim/launch.h"
 #include "sim/profile.h"
 
@@ -12,7 +14,9 @@ ENTRY(ze_kernel, Create, ze_module_handle_t handle, const ze_kernel_desc_t *desc
 {
     struct module *module = (struct module *)handle;
     struct routine *routine;
-    const ze_result_t result = module_find_routine(module, desc->pKernelName, &routine);
+    ze_result_t result = module_find_routine(module, desc->pKernelName, &routine);
+    if (result == ZE_RESULT_SUCCESS && routine->group_size[0])
+        result = routine_group_refusal(routine, routine->group_size);
     if (result != ZE_RESULT_SUCCESS)
         return result;
     return sim_made(*kernel = (ze_kernel_handle_t)launch_create(module, routine));
@@ -39,26 +43,44 @@ ENTRY(ze_kernel, GetProperties, ze_kernel_handle_t kernel, ze_kernel_properties_
         .requiredGroupSizeX = routine->group_size[0], .requiredGroupSizeY = routine->group_size[1],
         .requiredGroupSizeZ = routine->group_size[2],
         .requiredSubgroupSize = routine->sub_group_size, .maxSubgroupSize = sub_group,
-        .maxNumSubgroups = LARGEST_GROUP / sub_group);
+        .maxNumSubgroups = LARGEST_GROUP / sub_group,
+        .localMemSize = (uint32_t)min_u64(launch_local_memory(launch), UINT32_MAX));
+    ze_kernel_preferred_group_size_properties_t *preferred =
+        chain_find(properties->pNext, ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES);
+    if (preferred)
+        preferred->preferredMultiple = sub_group;
+    struct largest_group *largest = chain_find(properties->pNext, TYPE_LARGEST_GROUP);
+    if (largest)
+        largest->items = LARGEST_GROUP;
     return ZE_RESULT_SUCCESS;
+}
+
+ENTRY(ze_kernel, GetSourceAttributes, ze_kernel_handle_t kernel, uint32_t *size, char **copy)
+{
+    const struct routine *routine = ((struct launch *)kernel)->routine;
+    const uint32_t *group = routine->group_size;
+    char bytes[128];
+    struct text attributes = text_over(bytes, sizeof bytes);
+    if (routine->sub_group_size)
+        text_printf(&attributes, "intel_reqd_sub_group_size(%u)", routine->sub_group_size);
+    if (group[0])
+        text_printf(&attributes, "%sreqd_work_group_size(%u,%u,%u)", attributes.length ? " " : "",
+                    group[0], group[1], group[2]);
+    size_t room = *size;
+    const ze_result_t result = sim_put_string(attributes.data, &room, copy ? *copy : NULL);
+    *size = (uint32_t)room;
+    return result;
 }
 
 ENTRY(ze_kernel, SetArgumentValue, ze_kernel_handle_t kernel, uint32_t index, size_t size,
       const void *value)
 {
-    struct launch *launch = (struct launch *)kernel;
-    if (launch->module->is_native)
-        return ZE_RESULT_SUCCESS;
-    if (index >= launch->routine->parameter_count)
-        return ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX;
-    launch_set_argument(launch, index, size, value);
-    return ZE_RESULT_SUCCESS;
+    return launch_set_argument((struct launch *)kernel, index, size, value);
 }
 
 ENTRY(ze_kernel, SetGroupSize, ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z)
 {
-    memcpy(((struct launch *)kernel)->group_size, (uint32_t[]){x, y, z}, 3 * sizeof x);
-    return ZE_RESULT_SUCCESS;
+    return launch_set_group_size((struct launch *)kernel, (uint32_t[]){x, y, z});
 }
 
 ENTRY(ze_kernel_exp, SetGlobalOffsetExp, ze_kernel_handle_t kernel, uint32_t x, uint32_t y,
@@ -93,11 +115,19 @@ ENTRY(ze_kernel, SuggestGroupSize, ze_kernel_handle_t kernel, uint32_t all_x, ui
     return ZE_RESULT_SUCCESS;
 }
 
+/* A CPU does not run several groups at once, so they could not meet. */
 ENTRY(ze_kernel, SuggestMaxCooperativeGroupCount, ze_kernel_handle_t kernel, uint32_t *count)
 {
-    *count = profile->cores;
+    *count = 1;
     return ZE_RESULT_SUCCESS;
 }
 
-ACCEPTED(ze_kernel, SetIndirectAccess)
+ENTRY(ze_kernel, SetIndirectAccess, ze_kernel_handle_t kernel,
+      ze_kernel_indirect_access_flags_t flags)
+{
+    ((struct launch *)kernel)->indirect_access = flags;
+    return ZE_RESULT_SUCCESS;
+}
+
+MEMBER(ze_kernel, GetIndirectAccess, 0, 0, launch, indirect_access)
 ACCEPTED(ze_kernel, SetCacheConfig)

@@ -2,6 +2,7 @@
 
 #include "common/base/numbers.h"
 #include "sim/engine.h"
+#include "sim/profile.h"
 
 #define TRY_INTELS ", which only Intel's engine runs right (`pip install intel-opencl-rt`)"
 
@@ -19,20 +20,27 @@ struct launch *launch_create(struct module *module, struct routine *routine)
     return launch;
 }
 
-struct launch *launch_capture(ze_kernel_handle_t kernel, const ze_group_count_t *groups,
-                              bool is_cooperative)
+struct launch *launch_copy(const struct launch *original)
 {
-    const struct launch *original = (struct launch *)kernel;
     struct launch *launch = launch_create(original->module, original->routine);
     if (!launch)
         return NULL;
     memcpy(launch->offset, original->offset, sizeof launch->offset);
     memcpy(launch->group_size, original->group_size, sizeof launch->group_size);
+    memcpy(launch->group_count, original->group_count, sizeof launch->group_count);
     memcpy(launch->arguments, original->arguments, original->routine->arguments_size);
-    launch->group_count[0] = groups->groupCountX;
-    launch->group_count[1] = groups->groupCountY;
-    launch->group_count[2] = groups->groupCountZ;
-    launch->is_cooperative = is_cooperative;
+    launch->is_cooperative = original->is_cooperative;
+    return launch;
+}
+
+struct launch *launch_capture(ze_kernel_handle_t kernel, const ze_group_count_t *groups,
+                              bool is_cooperative)
+{
+    struct launch *launch = launch_copy((struct launch *)kernel);
+    if (launch) {
+        launch_set_group_count(launch, groups);
+        launch->is_cooperative = is_cooperative;
+    }
     return launch;
 }
 
@@ -50,8 +58,13 @@ void launch_release(struct launch *launch)
 }
 
 /* Callers pass sizes that are not the type's, both larger and smaller. */
-void launch_set_argument(struct launch *launch, uint32_t index, size_t size, const void *value)
+ze_result_t launch_set_argument(struct launch *launch, uint32_t index, size_t size,
+                                const void *value)
 {
+    if (launch->module->is_native)
+        return ZE_RESULT_SUCCESS;
+    if (index >= launch->routine->parameter_count)
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     const struct parameter *parameter = &launch->routine->parameters[index];
     char *argument = launch->arguments + parameter->offset;
     memset(argument, 0, parameter->size);
@@ -61,6 +74,22 @@ void launch_set_argument(struct launch *launch, uint32_t index, size_t size, con
         memcpy(argument, value,
                parameter->kind == PARAMETER_POINTER ? parameter->size
                                                     : min_u64(size, parameter->size));
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t launch_set_group_size(struct launch *launch, const uint32_t size[3])
+{
+    const ze_result_t refusal = routine_group_refusal(launch->routine, size);
+    if (refusal == ZE_RESULT_SUCCESS)
+        memcpy(launch->group_size, size, sizeof launch->group_size);
+    return refusal;
+}
+
+void launch_set_group_count(struct launch *launch, const ze_group_count_t *groups)
+{
+    launch->group_count[0] = groups->groupCountX;
+    launch->group_count[1] = groups->groupCountY;
+    launch->group_count[2] = groups->groupCountZ;
 }
 
 void launch_override(struct launch *launch, const uint32_t group_size[3], void *const *arguments)
@@ -72,6 +101,27 @@ void launch_override(struct launch *launch, const uint32_t group_size[3], void *
         launch_set_argument(launch, i, gives_size ? *(const size_t *)arguments[i] : parameter->size,
                             arguments[i]);
     }
+}
+
+uint64_t launch_local_memory(const struct launch *launch)
+{
+    const struct routine *routine = launch->routine;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < routine->parameter_count; i++) {
+        size_t size = 0;
+        if (routine->parameters[i].kind == PARAMETER_LOCAL)
+            memcpy(&size, launch->arguments + routine->parameters[i].offset, sizeof size);
+        total = add_saturating(total, size);
+    }
+    /* Intel's driver gives the arguments whole KiB, after the kernel's own variables. */
+    return add_saturating(routine->local_memory, max_u64(total, round_up(total, KIB)));
+}
+
+ze_result_t launch_refusal(const struct launch *launch)
+{
+    return launch_local_memory(launch) > profile->card->local_memory
+               ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY
+               : ZE_RESULT_SUCCESS;
 }
 
 static uint32_t items_in_group(const struct launch *launch)

@@ -9,42 +9,109 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    LONGEST_FORK_MS = 1000
+#define SECOND_NS 1000000000
+#define LONGEST_FORK_NS SECOND_NS
+
+/* Lives on the stack of the thread that waits. */
+struct waiter {
+    struct waiter *next;
+    sim_condition *holds;
+    const void *subject;
+    pthread_cond_t woken;
+    bool is_met;
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+static struct waiter *waiters;
 static _Thread_local volatile sig_atomic_t depth;
 static atomic_bool is_forking;
 static _Thread_local pid_t forking_from; /* in the thread that forks, whose handlers may call us */
 static bool is_lost;
 static void (*tell_of_loss)(void);
 
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
+}
+
+uint64_t sim_clock_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC_RAW);
+}
+
+static void init_monotonic(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+static bool sleep_until(sim_condition *holds, const void *subject, uint64_t timeout_ns)
+{
+    const uint64_t deadline =
+        min_u64(add_saturating(read_clock(CLOCK_MONOTONIC), timeout_ns), INT64_MAX);
+    const struct timespec until = {(time_t)(deadline / SECOND_NS), (long)(deadline % SECOND_NS)};
+    struct waiter waiter = {.next = waiters, .holds = holds, .subject = subject};
+    int cancel_state;
+    /* A cancelled thread would leave the lock taken, and its waiter in the list. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    init_monotonic(&waiter.woken);
+    waiters = &waiter;
+    while (!waiter.is_met && pthread_cond_timedwait(&waiter.woken, &mutex, &until) != ETIMEDOUT)
+        continue;
+    struct waiter **link = &waiters;
+    while (*link && *link != &waiter)
+        link = &(*link)->next;
+    if (*link)
+        *link = waiter.next;
+    pthread_cond_destroy(&waiter.woken);
+    pthread_setcancelstate(cancel_state, NULL);
+    return waiter.is_met;
+}
+
+void sim_wake(void)
+{
+    for (struct waiter *each = waiters; each; each = each->next) {
+        if (!each->is_met && (is_lost || each->holds(each->subject))) {
+            each->is_met = true;
+            pthread_cond_signal(&each->woken);
+        }
+    }
+}
+
+static bool fork_has_passed(const void *unused)
+{
+    return !is_forking;
+}
+
 /* A fork keeps other threads out, so that its child gets the state whole. But it may be waiting, in
  * another handler, for a lock that this thread holds; so after a while the thread goes in anyway.
  */
 static void let_fork_pass(void)
 {
-    if (!is_forking || forking_from)
-        return;
-    for (int waited_ms = 0; is_forking && waited_ms < LONGEST_FORK_MS; waited_ms++) {
-        pthread_mutex_unlock(&mutex);
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-        pthread_mutex_lock(&mutex);
-    }
-    is_forking = false;
+    while (is_forking && !forking_from)
+        if (!sleep_until(fork_has_passed, NULL, LONGEST_FORK_NS))
+            is_forking = false;
 }
 
-static void after_fork(void)
+static void after_fork_in_parent(void)
 {
+    sim_lock();
     is_forking = false;
     forking_from = 0;
+    sim_wake();
+    sim_unlock(ZE_RESULT_SUCCESS);
 }
 
 static void after_fork_in_child(void)
 {
-    after_fork();
+    is_forking = false;
+    forking_from = 0;
+    waiters = NULL;
     if (!depth) /* another thread may have had it, to look at `is_forking` */
         pthread_mutex_init(&mutex, NULL);
 }
@@ -77,41 +144,23 @@ static void before_fork(void)
 
 void sim_guard_fork(void)
 {
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-uint64_t sim_clock_ns(void)
+bool sim_wait(sim_condition *holds, const void *subject, uint64_t timeout_ns)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-ze_result_t sim_wait(const bool *done, uint64_t timeout_ns)
-{
-    const uint64_t deadline = min_u64(add_saturating(sim_clock_ns(), timeout_ns), INT64_MAX);
-    const struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
-    while (!*done && !is_lost) {
-        if (timeout_ns == 0)
-            return ZE_RESULT_NOT_READY;
-        const int error = pthread_cond_timedwait(&progress, &mutex, &until);
-        let_fork_pass();
-        if (error == ETIMEDOUT)
-            return ZE_RESULT_NOT_READY;
-    }
-    return sim_device_status();
-}
-
-void sim_wake(void)
-{
-    pthread_cond_broadcast(&progress);
+    if (is_lost || holds(subject))
+        return true;
+    const bool is_met = timeout_ns && sleep_until(holds, subject, timeout_ns);
+    let_fork_pass();
+    return is_met;
 }
 
 void sim_lose_device(void (*tell)(void))
 {
-    is_lost = true;
-    if (tell)
+    if (!is_lost)
         tell_of_loss = tell;
+    is_lost = true;
     sim_wake();
 }
 

@@ -56,20 +56,28 @@ static bool read_part(struct module *module, struct spirv *part)
     return has_memory;
 }
 
-static bool take_spirv(struct module *module, struct parts *parts)
+static ze_result_t take_spirv(struct module *module, struct parts *parts, const char *flags,
+                              struct text *log)
 {
     struct text obstacle = text_over(module->obstacle, sizeof module->obstacle);
     bool has_memory = (module->binary = parts_pack(parts, &module->binary_size)) != NULL;
     for (size_t i = 0; i < parts->count && has_memory; i++)
         has_memory = read_part(module, &parts->items[i]);
-    if (spirv_needs(&parts->items[0], CAPABILITY_VECTOR_COMPUTE))
+    if (!has_memory)
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (spirv_needs(&parts->items[0], CAPABILITY_VECTOR_COMPUTE)) {
         text_puts(&obstacle, "it is ESIMD, which is written for a GPU's own instructions");
-    else if (has_memory)
+        return ZE_RESULT_SUCCESS;
+    }
+    ze_result_t refusal = ZE_RESULT_SUCCESS;
+    for (const struct routine *each = module->routines; each && !refusal; each = each->next)
+        refusal = routine_module_refusal(each, flags, log);
+    if (refusal == ZE_RESULT_SUCCESS)
         module->program = engine_build(parts->items, parts->count, &obstacle);
-    return has_memory;
+    return refusal;
 }
 
-static bool take_native(struct module *module, const ze_module_desc_t *desc)
+static ze_result_t take_native(struct module *module, const ze_module_desc_t *desc)
 {
     struct text obstacle = text_over(module->obstacle, sizeof module->obstacle);
     text_puts(&obstacle, "it is native code for a GPU, and only SPIR-V can run");
@@ -78,7 +86,7 @@ static bool take_native(struct module *module, const ze_module_desc_t *desc)
     module->binary = malloc(module->binary_size + 1);
     if (module->binary && module->binary_size)
         memcpy(module->binary, desc->pInputModule, module->binary_size);
-    return module->binary != NULL;
+    return sim_made(module->binary);
 }
 
 /* oneMKL tries a native kernel of this name first. If the module is refused it uses SPIR-V, and
@@ -90,12 +98,9 @@ static bool is_trial_of_native_code(const ze_module_desc_t *desc)
            memmem(desc->pInputModule, desc->inputSize, section, sizeof section);
 }
 
-ENTRY(ze_module, Create, ze_context_handle_t context, ze_device_handle_t device,
-      const ze_module_desc_t *desc, ze_module_handle_t *handle, ze_module_build_log_handle_t *log)
+static ze_result_t create(const ze_module_desc_t *desc, ze_module_handle_t *handle,
+                          struct text *log)
 {
-    static char empty_log;
-    if (log)
-        *log = (ze_module_build_log_handle_t)&empty_log;
     if (is_trial_of_native_code(desc))
         return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
     struct module *module = calloc(1, sizeof *module);
@@ -103,12 +108,27 @@ ENTRY(ze_module, Create, ze_context_handle_t context, ze_device_handle_t device,
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     module_hold(module);
     struct parts parts;
-    const bool is_made = parts_read(&parts, desc) &&
-                         (parts.count ? take_spirv(module, &parts) : take_native(module, desc));
+    ze_result_t result = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (parts_read(&parts, desc))
+        result = parts.count ? take_spirv(module, &parts, desc->pBuildFlags, log)
+                             : take_native(module, desc);
     parts_free(&parts);
-    if (!is_made)
+    if (result != ZE_RESULT_SUCCESS)
         destroy(module);
-    return sim_made(*handle = is_made ? (ze_module_handle_t)module : NULL);
+    *handle = result == ZE_RESULT_SUCCESS ? (ze_module_handle_t)module : NULL;
+    return result;
+}
+
+/* A build log's handle is its text. */
+ENTRY(ze_module, Create, ze_context_handle_t context, ze_device_handle_t device,
+      const ze_module_desc_t *desc, ze_module_handle_t *handle, ze_module_build_log_handle_t *log)
+{
+    char bytes[512];
+    struct text text = text_over(bytes, sizeof bytes);
+    const ze_result_t result = create(desc, handle, &text);
+    if (log)
+        *log = (ze_module_build_log_handle_t)strdup(text.data);
+    return result;
 }
 
 ENTRY(ze_module, Destroy, ze_module_handle_t module)
@@ -210,7 +230,7 @@ ENTRY(ze_module, GetGlobalPointer, ze_module_handle_t module, const char *name, 
 
 ENTRY(ze_module_build_log, GetString, ze_module_build_log_handle_t log, size_t *size, char *text)
 {
-    return sim_put_string("", size, text);
+    return sim_put_string(log ? (char *)log : "", size, text);
 }
 
-ACCEPTED(ze_module_build_log, Destroy)
+ALSO(ze_module_build_log, Destroy, sim_free)

@@ -1,5 +1,5 @@
-/* Modules. One that cannot be built is accepted all the same, since most programs abort on a
- * refusal, and its kernels are skipped. */
+/* Modules. One that the card would take and the engine cannot build is accepted all the same,
+ * since most programs abort on a refusal, and its kernels are skipped. */
 #pragma once
 
 #include "sim/routines.h"

@@ -1,15 +1,35 @@
 #include "sim/notices.h"
 
-#include "common/base/escape.h"
 #include "common/base/text.h"
+#include "common/contract/log_path.h"
+#include "common/contract/simulator_evidence.h"
 #include "sim/engine.h"
+#include "sim/profile.h"
 #include "sim/routines.h"
+#include "sim/say.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void (*on_skipped_kernel)(const char *kernel, const char *reason);
 static void (*on_bad_access)(const char *what, const void *address, bool is_write);
+
+/* Leaves word in one index of a run that this process is out of its sight. */
+static void confess_to(const char *index)
+{
+    char path[PATH_MAX];
+    struct text link = text_over(path, sizeof path);
+    text_printf(&link, "%s/%d" UNWATCHED_SUFFIX, index, getpid());
+    if (!log_path_is_live_index(index) || symlink(program_invocation_short_name, path) == 0 ||
+        errno == EEXIST)
+        return;
+    text_cut(&link, strlen(index));
+    text_puts(&link, "/" INDEX_ALARM);
+    utimensat(AT_FDCWD, path, NULL, 0);
+}
 
 void notices_start(void)
 {
@@ -18,19 +38,10 @@ void notices_start(void)
     on_bad_access =
         AS_FUNCTION(__typeof__(on_bad_access), dlsym(RTLD_DEFAULT, "zealign_on_bad_access"));
     dlerror();
-}
-
-void sim_say(const char *format, ...)
-{
-    char raw_bytes[1024], line_bytes[1536];
-    struct text raw = text_over(raw_bytes, sizeof raw_bytes);
-    struct text line = text_over(line_bytes, sizeof line_bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&raw, format, arguments);
-    va_end(arguments);
-    escape_visible(&line, raw.data);
-    (void)fprintf(stderr, "zealign simulator: %s\n", line.data);
+    char *indexes = on_bad_access ? NULL : strdup(profile_indexes);
+    for (char *rest = indexes; rest;)
+        confess_to(strsep(&rest, ":"));
+    free(indexes);
 }
 
 void notice_skipped_kernel(struct routine *routine, const char *reason)
@@ -53,12 +64,14 @@ void notice_skipped_kernel(struct routine *routine, const char *reason)
 
 void notice_cut_sub_groups(struct routine *routine)
 {
+    static const char reason[] = DOUBTFUL_PREFIX
+        "Intel's engine ends a sub-group with each row of the group, where a GPU goes "
+        "on into the next. That is wrong if the kernel counts on their size";
     if (!routine->told_of_cut)
-        sim_say("the kernel %s runs with other sub-groups than on a GPU: Intel's engine ends one "
-                "with each row of the group. If the kernel counts on their size, its results are "
-                "wrong here",
-                routine->title);
+        sim_say("the kernel %s ran, but %s", routine->title, reason);
     routine->told_of_cut = true;
+    if (on_skipped_kernel)
+        on_skipped_kernel(routine->title, reason);
 }
 
 void notice_slow_kernel(struct routine *routine, int seconds)

@@ -3,16 +3,16 @@
 #include "common/base/interval.h"
 #include "common/contract/calls.h"
 #include "sim/backing.h"
+#include "sim/cards.h"
 #include "sim/entry.h"
 #include "sim/lock.h"
-#include "sim/notices.h"
 #include "sim/profile.h"
+#include "sim/say.h"
 
 #include <stdlib.h>
 
 struct sim_state sim_state;
 static struct interval_tree physicals;
-uint64_t device_bytes;
 static uint64_t failing_call;
 static ze_result_t failure;
 
@@ -49,29 +49,36 @@ void physical_drop_map(struct physical *physical)
         free(physical);
 }
 
+static bool back(struct physical *physical, const ze_physical_mem_desc_t *desc)
+{
+    const ze_external_memory_import_fd_t *import =
+        chain_find(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+    const bool exportable = chain_find(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC);
+    return import ? backing_import(&physical->backing, desc->size, import->fd)
+                  : backing_create(&physical->backing, desc->size, exportable);
+}
+
 static ze_result_t create_locked(ze_device_handle_t device, const ze_physical_mem_desc_t *desc,
                                  ze_physical_mem_handle_t *handle)
 {
     const bool on_host = release_has(HAS_HOST_MEMORY) && (desc->flags & PHYSICAL_MEMORY_ON_HOST);
     if (on_host ? desc->size % CPU_PAGE_SIZE != 0 : !size_fits_its_page(desc->size))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
-    if (desc->size == 0 || desc->size > profile->memory - (on_host ? 0 : device_bytes))
+    if (desc->size == 0 || desc->size > cards_memory(device))
         return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 
     struct physical *physical = calloc(1, sizeof *physical);
     if (!physical)
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    const ze_external_memory_import_fd_t *import =
-        chain_find(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
-    const bool exportable = chain_find(desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC);
-    if (import ? !backing_import(&physical->backing, desc->size, import->fd)
-               : !backing_create(&physical->backing, desc->size, exportable)) {
+    physical->device = on_host ? NULL : device;
+    const bool has_room = on_host || cards_take(device, desc->size);
+    if (!has_room || !back(physical, desc)) {
+        if (has_room && !on_host)
+            cards_give_back(device, desc->size);
         free(physical);
         return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
     }
 
-    physical->device = on_host ? NULL : device;
-    device_bytes += on_host ? 0 : desc->size;
     sim_state.physicals++;
     sim_state.physical_bytes += desc->size;
     interval_insert(&physicals, &physical->handle, (uintptr_t)physical, 1);
@@ -104,7 +111,8 @@ ENTRY(ze_physical_mem, Destroy, ze_context_handle_t context, ze_physical_mem_han
     struct physical *physical = physical_find(handle);
     if (physical) {
         interval_remove(&physicals, &physical->handle);
-        device_bytes -= physical->device ? physical->backing.size : 0;
+        if (physical->device)
+            cards_give_back(physical->device, physical->backing.size);
         sim_state.physicals--;
         sim_state.physical_bytes -= physical->backing.size;
         backing_release(&physical->backing);

@@ -15,7 +15,6 @@ struct physical {
 };
 
 extern struct sim_state sim_state;
-extern uint64_t device_bytes; /* that physical objects and ordinary allocations hold of the card */
 
 /* Takes the lock, and counts a virtual memory call. Returns any failure that a test wants. */
 ze_result_t sim_receive(const void *address, size_t size);

@@ -13,6 +13,7 @@
 #define LARGE_PAGE (2 * MIB)
 
 enum {
+    MOST_CARDS = 16,
     LARGEST_GROUP = 1024,
     USUAL_SUB_GROUP = 32 /* of a kernel that does not require a size */
 };
@@ -34,20 +35,29 @@ enum trait {
 
 struct release {
     uint32_t build;
+    uint32_t api_minor; /* of the version of Level Zero that it claims */
     unsigned traits;
+};
+
+struct card {
+    uint64_t memory;
+    uint64_t largest_allocation; /* if there is that much memory */
+    size_t own_page_from;        /* a power of two from here on is its own page size; 0 for never */
+    uint32_t device_id;
+    uint32_t ip_version; /* by which SYCL picks its adapter */
+    uint32_t tiles, cores_in_tile, units_in_core;
+    uint32_t least_sub_group;
+    uint32_t local_memory;
+    uint32_t copy_engine_pattern; /* the longest that it can fill with */
+    uint32_t updates;             /* what of a recorded launch can be changed */
+    bool has_doubles, has_host_atomics, tells_whole_size;
+    bool has_high_addresses; /* a range above the host's, for reservations that ask for it */
 };
 
 struct profile {
     const char *device_name;
-    uint64_t memory;
-    uint64_t largest_allocation;
-    size_t own_page_from; /* a power of two from here on is its own page size; 0 for never */
-    uint32_t device_id;
-    uint32_t ip_version; /* by which SYCL picks its adapter */
-    uint32_t sub_devices;
-    uint32_t cores;
-    bool has_high_addresses; /* a range above the host's, for reservations that ask for it */
-    bool is_wsl;             /* the large page is used only where it wastes at most a tenth */
+    const struct card *card;
+    bool is_wsl; /* the large page is used only where it wastes at most a tenth */
     const struct release *driver;
 };
 
@@ -61,6 +71,14 @@ static inline bool release_has(enum trait trait)
 
 /* False under ZEALIGN_SIM_KERNELS=skip. */
 extern bool profile_runs_kernels;
+
+/* From ZEALIGN_SIM_CARDS and ZEALIGN_SIM_MEMORY. */
+extern uint32_t profile_cards;
+extern uint64_t profile_card_memory;
+
+/* Where the `zealign run` that started this process lists logs, and where its libraries were
+ * installed. Empty without one. */
+extern const char *profile_indexes, *profile_installation;
 
 void profile_select(void);
 size_t profile_page_size(size_t size);

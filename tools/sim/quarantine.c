@@ -43,7 +43,7 @@ void quarantine_add(void *mapping, size_t size)
         release_oldest();
     ranges[(oldest + count++) % MOST_RANGES] = (struct range){mapping, size};
     total_size += size;
-    while (total_size > profile->memory)
+    while (total_size > profile_card_memory)
         release_oldest();
 }
 

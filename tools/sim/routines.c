@@ -10,6 +10,7 @@
 enum {
     LARGEST_PARAMETER = 1 << 20,
     LONGEST_TITLE = 160,
+    LAST_OPENCL_MATH = 110, /* of OpenCL's extended instructions; loads come later */
     SCOPE_DEVICE = 1,
     SCOPE_SUB_GROUP = 3
 };
@@ -27,7 +28,9 @@ static bool names_a_global(uint32_t opcode)
 static bool is_collective(uint32_t opcode)
 {
     return (opcode >= OP_GROUP_ALL && opcode <= OP_GROUP_S_MAX) ||
-           (opcode >= OP_GROUP_NON_UNIFORM_ELECT && opcode <= OP_GROUP_NON_UNIFORM_QUAD_SWAP);
+           (opcode >= OP_GROUP_NON_UNIFORM_ELECT && opcode <= OP_GROUP_NON_UNIFORM_QUAD_SWAP) ||
+           (opcode >= OP_GROUP_I_MUL && opcode <= OP_GROUP_LOGICAL_XOR) ||
+           opcode == OP_GROUP_NON_UNIFORM_ROTATE;
 }
 
 /* Intel's shuffles and block accesses name no scope. */
@@ -35,6 +38,16 @@ static bool is_for_sub_groups(uint32_t opcode, const struct id *scope)
 {
     return (opcode >= OP_SUB_GROUP_SHUFFLE_INTEL && opcode <= OP_SUB_GROUP_BLOCK_WRITE_INTEL) ||
            (is_collective(opcode) && id_value(scope) == SCOPE_SUB_GROUP);
+}
+
+/* Intel's compiler takes a double that is only moved, and refuses to compute with one. */
+static bool computes_a_double(const struct ids *ids, const struct instruction *instruction)
+{
+    const uint32_t opcode = instruction->opcode;
+    const bool computes =
+        (opcode >= OP_F_ADD && opcode <= OP_F_MOD) ||
+        (opcode == OP_EXT_INST && spirv_operand(instruction, 3) <= LAST_OPENCL_MATH);
+    return computes && id_in(ids, instruction, 0)->is_double;
 }
 
 /* Recurses as deep as the kernel's own calls go. */
@@ -56,11 +69,30 @@ static unsigned uses_of(const struct ids *ids, struct id *id)
             id->uses |= USES_SUB_GROUPS | USES_SUB_GROUP_OPERATIONS;
         else if (each.opcode == OP_CONTROL_BARRIER && id_value(first) <= SCOPE_DEVICE)
             id->uses |= USES_DEVICE_BARRIER;
+        else if (computes_a_double(ids, &each))
+            id->uses |= USES_DOUBLES;
         has_branch |= each.opcode == OP_BRANCH_CONDITIONAL || each.opcode == OP_SWITCH;
     }
     if (has_branch && (id->uses & USES_SUB_GROUP_OPERATIONS))
         id->uses |= USES_THOSE_AMONG_BRANCHES;
     return id->uses;
+}
+
+/* Counts each local variable once that `id` names, itself or in a function that it calls. */
+static uint64_t local_memory_of(const struct ids *ids, struct id *id, uint32_t kernel)
+{
+    if (id->counted_for == kernel)
+        return 0;
+    id->counted_for = kernel;
+    if (id->definition.opcode == OP_SPEC_CONSTANT_OP)
+        return local_memory_of(ids, id_in(ids, &id->definition, 3), kernel);
+    uint64_t total = id->local_size;
+    for (struct instruction each = id->definition; id->definition.opcode == OP_FUNCTION &&
+                                                   spirv_next(ids->spirv, &each) &&
+                                                   each.opcode != OP_FUNCTION_END;)
+        if (names_a_global(each.opcode))
+            total = add_saturating(total, local_memory_of(ids, id_in(ids, &each, 2), kernel));
+    return total;
 }
 
 static bool add_parameter(struct routine *routine, const struct ids *ids, const struct id *type)
@@ -102,6 +134,7 @@ static bool read_routine(struct routine *routine, const struct ids *ids,
     struct id *function = id_in(ids, entry_point, 1);
     routine->function = spirv_operand(entry_point, 1);
     routine->uses = uses_of(ids, function);
+    routine->local_memory = local_memory_of(ids, function, routine->function);
     read_modes(routine, ids->spirv);
     for (struct instruction each = function->definition;
          each.operands && spirv_next(ids->spirv, &each) && each.opcode != OP_FUNCTION_END;)
@@ -165,4 +198,41 @@ void routines_free(struct routine *list)
 uint32_t routine_sub_group(const struct routine *routine)
 {
     return routine->sub_group_size ? routine->sub_group_size : USUAL_SUB_GROUP;
+}
+
+ze_result_t routine_group_refusal(const struct routine *routine, const uint32_t size[3])
+{
+    if (!size[0] || !size[1] || !size[2])
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    const uint64_t items = min_u64((uint64_t)size[0] * size[1], UINT32_MAX) * size[2];
+    const bool differs = routine->group_size[0] &&
+                         memcmp(size, routine->group_size, sizeof routine->group_size) != 0;
+    return items > LARGEST_GROUP || differs ? ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION
+                                            : ZE_RESULT_SUCCESS;
+}
+
+ze_result_t routine_module_refusal(const struct routine *routine, const char *flags,
+                                   struct text *log)
+{
+    const struct card *card = profile->card;
+    const uint32_t sub_group = routine_sub_group(routine);
+    if (sub_group < card->least_sub_group || sub_group > USUAL_SUB_GROUP ||
+        (sub_group & (sub_group - 1))) {
+        text_printf(log, "error: the kernel %s requires sub-groups of %u, which this card lacks",
+                    routine->title, sub_group);
+        return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+    }
+    /* Intel's compiler has flags to emulate double, and to put off the error until the launch. */
+    const bool has_doubles = card->has_doubles || (flags && strstr(flags, "-fp64-"));
+    if ((routine->uses & USES_DOUBLES) && !has_doubles) {
+        text_printf(log, "error: the kernel %s computes with double, which this card lacks",
+                    routine->title);
+        return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+    }
+    if (routine->local_memory <= card->local_memory)
+        return ZE_RESULT_SUCCESS;
+    text_printf(
+        log, "error: the kernel %s needs %" PRIu64 " bytes of local memory, and this card has %u",
+        routine->title, routine->local_memory, card->local_memory);
+    return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 }

@@ -1,7 +1,10 @@
 /* A routine is a kernel as its module defines it, apart from any arguments. */
 #pragma once
 
+#include "common/base/text.h"
 #include "sim/spirv_ids.h"
+
+#include <level_zero/ze_api.h>
 
 enum parameter_kind {
     PARAMETER_VALUE,
@@ -20,7 +23,8 @@ enum routine_use {
     USES_DEVICE_BARRIER = 1 << 1,
     USES_SUB_GROUP_OPERATIONS = 1 << 2, /* and not only their ids */
     USES_THOSE_AMONG_BRANCHES = 1 << 3, /* where sub-groups may go different ways */
-    USES_UNKNOWN_TYPE = 1 << 4          /* for a parameter, such as an image */
+    USES_UNKNOWN_TYPE = 1 << 4,         /* for a parameter, such as an image */
+    USES_DOUBLES = 1 << 5
 };
 
 struct routine {
@@ -30,6 +34,7 @@ struct routine {
     uint32_t function;
     unsigned uses;
     uint32_t group_size[3], sub_group_size; /* 0 where the kernel requires none */
+    uint64_t local_memory;                  /* of its own variables */
     struct parameter *parameters;
     uint32_t parameter_count;
     size_t arguments_size;
@@ -40,6 +45,14 @@ struct routine {
 
 /* The size of its sub-groups, whether or not it requires one. */
 uint32_t routine_sub_group(const struct routine *routine);
+
+/* The error with which Intel's driver refuses this size for its groups, or success. */
+ze_result_t routine_group_refusal(const struct routine *routine, const uint32_t size[3]);
+
+/* The error with which that driver refuses its whole module under these build flags, or success.
+ * It says why in `log`. */
+ze_result_t routine_module_refusal(const struct routine *routine, const char *flags,
+                                   struct text *log);
 
 /* Each of these adds to the front of `*list`, and is false without memory. */
 bool routines_read(struct routine **list, const struct ids *ids);

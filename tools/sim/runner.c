@@ -2,29 +2,26 @@
  * the watcher, is there to tell of it. It also keeps the time for a kernel that does not end. */
 #include "sim/runner.h"
 
+#include "common/base/numbers.h"
 #include "sim/engine.h"
-#include "sim/profile.h"
+#include "sim/lock.h"
+#include "sim/notices.h"
 #include "sim/signals.h"
+#include "sim/threads.h"
 
-#include <pthread.h>
 #include <semaphore.h>
 #include <time.h>
 
-/* An engine keeps a whole group's private variables on the stack. */
-#define STACK_SIZE (64 * MIB)
+/* A kernel that waits for what cannot run beside it looks like any slow one, so both are named. */
+#define SUSPICION_SECONDS 5
 
-static sem_t has_work, has_fault;
-static struct launch *current;
+static struct launch *current; /* NULL while the runner is free */
+static uint64_t since_ns;
 static run_end_function *tell_end;
-static _Atomic(run_tick_function *) tick;
+
+static sem_t has_fault;
 static atomic_bool has_ended; /* whichever thread sets it tells of the end */
 static struct run_outcome fault;
-
-static void wait_for(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0)
-        continue;
-}
 
 static void on_fault(const void *address, bool is_write)
 {
@@ -42,61 +39,85 @@ static bool faults_within_a_second(void)
     return sem_timedwait(&has_fault, &until) == 0;
 }
 
+static void name_slow_kernel(void)
+{
+    sim_lock();
+    if (current && subtract_to_zero(sim_clock_ns(), since_ns) / 1000000000 >= SUSPICION_SECONDS)
+        notice_slow_kernel(current->routine, SUSPICION_SECONDS);
+    sim_unlock(ZE_RESULT_SUCCESS);
+}
+
 static void *watch(void *unused)
 {
     while (!faults_within_a_second())
-        if (tick && !has_ended)
-            tick();
+        name_slow_kernel();
     /* In a process that is exiting, the fault may come of the engine's own teardown. */
-    if (!engine_absence())
-        tell_end(&fault);
+    if (engine_absence())
+        return NULL;
+    sim_lock();
+    tell_end(&fault);
+    sim_unlock(ZE_RESULT_SUCCESS);
+    thread_tell_of_loss_at_last();
     return NULL;
+}
+
+/* False if a thread of the engine's has faulted. An engine may finish building a kernel at its
+ * first launch, and install handlers then. */
+static bool run_one(struct launch *launch, struct run_outcome *outcome, struct text *failure)
+{
+    const bool is_first = !launch->routine->built;
+    if (is_first)
+        signals_settle();
+    signals_catch_faults(on_fault);
+    has_ended = false;
+    outcome->start_ns = sim_clock_ns();
+    outcome->failure = launch_run(launch, failure) ? NULL : failure->data;
+    if (atomic_exchange(&has_ended, true))
+        return false;
+    if (is_first)
+        signals_settle();
+    return true;
+}
+
+static bool has_work(const void *unused)
+{
+    return current != NULL;
 }
 
 static void *run(void *unused)
 {
-    for (;;) {
-        wait_for(&has_work);
+    sim_lock();
+    while (sim_wait(has_work, NULL, UINT64_MAX) && !sim_device_is_lost()) {
         char bytes[256];
         struct text failure = text_over(bytes, sizeof bytes);
-        signals_catch_faults(on_fault);
-        const bool ran = launch_run(current, &failure);
-        if (atomic_exchange(&has_ended, true))
+        struct run_outcome outcome = {0};
+        struct launch *launch = current;
+        sim_unlock(ZE_RESULT_SUCCESS);
+        if (!run_one(launch, &outcome, &failure))
             return NULL;
-        signals_catch_faults(NULL);
-        tell_end(&(struct run_outcome){.failure = ran ? NULL : failure.data});
+        sim_lock();
+        current = NULL;
+        tell_end(&outcome);
+        /* Before the lock goes, so that a host which has waited finds its own handlers. */
+        if (!current)
+            signals_catch_faults(NULL);
     }
+    sim_unlock(ZE_RESULT_SUCCESS);
+    thread_tell_of_loss_at_last();
+    return NULL;
 }
 
-static bool start_thread(void *(*function)(void *))
-{
-    pthread_t thread;
-    pthread_attr_t attributes;
-    const sigset_t blocked = signals_all_but_faults();
-    sigset_t before;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    const bool started = pthread_create(&thread, &attributes, function, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-bool runner_start(struct launch *launch, run_end_function *on_end, run_tick_function *on_tick)
+bool runner_start(struct launch *launch, run_end_function *on_end)
 {
     static bool has_watcher, has_runner;
     if (!has_watcher)
-        has_watcher = sem_init(&has_fault, 0, 0) == 0 && start_thread(watch);
+        has_watcher = sem_init(&has_fault, 0, 0) == 0 && thread_start(watch, NULL);
     if (has_watcher && !has_runner)
-        has_runner = sem_init(&has_work, 0, 0) == 0 && start_thread(run);
+        has_runner = thread_start(run, NULL);
     if (!has_runner)
         return false;
     current = launch;
+    since_ns = sim_clock_ns();
     tell_end = on_end;
-    tick = on_tick;
-    has_ended = false;
-    sem_post(&has_work);
     return true;
 }

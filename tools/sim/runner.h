@@ -4,6 +4,7 @@
 #include "sim/launch.h"
 
 struct run_outcome {
+    uint64_t start_ns;
     const char *failure; /* why the kernel did not run, or NULL */
     bool has_faulted;    /* at `address`; no kernel can be started after that */
     const void *address;
@@ -12,9 +13,7 @@ struct run_outcome {
 
 typedef void run_end_function(const struct run_outcome *outcome);
 
-typedef void run_tick_function(void);
-
 /* Starts a launch once the last has ended, and is false if it cannot. Another thread then calls
- * `on_end`, from outside any signal handler. Until then, one calls `on_tick` about every second,
- * perhaps once too often. Hold the lock. */
-bool runner_start(struct launch *launch, run_end_function *on_end, run_tick_function *on_tick);
+ * `on_end`, with the lock held and from outside any signal handler. Hold the lock, and call
+ * sim_wake afterwards. */
+bool runner_start(struct launch *launch, run_end_function *on_end);

@@ -112,27 +112,31 @@ static struct sigaction stand_in_for(int number, const struct sigaction *host)
     return *host;
 }
 
-/* Notes the handlers that the host has set, and puts back those that should be there. */
-static void settle_handlers(void)
+/* Notes the handler that the host has set, and puts back the one that should be there. */
+static void settle(int number)
 {
-    static bool has_looked;
+    static bool has_looked[SIGNAL_COUNT];
+    struct sigaction now;
     pthread_mutex_lock(&mutex);
-    for (int number = 1; number < SIGNAL_COUNT; number++) {
-        struct sigaction now;
-        sigaction(number, NULL, &now);
-        const struct sigaction *meant = displaced_by(&now);
-        const bool has_changed = has_looked && now.sa_handler != hosts[number].sa_handler;
-        const bool is_engines =
-            has_changed && !meant && engine_code_holds((uintptr_t)now.sa_handler);
-        if (!is_engines)
-            hosts[number] = meant ? *meant : now;
-        const bool catches = catcher && (number == SIGSEGV || number == SIGBUS);
+    sigaction(number, NULL, &now);
+    const struct sigaction *meant = displaced_by(&now);
+    const bool has_changed = has_looked[number] && now.sa_handler != hosts[number].sa_handler;
+    const bool is_engines = has_changed && !meant && engine_code_holds((uintptr_t)now.sa_handler);
+    if (!is_engines)
+        hosts[number] = meant ? *meant : now;
+    const bool catches = catcher && (number == SIGSEGV || number == SIGBUS);
+    if (catches ? !meant : meant || is_engines) {
         const struct sigaction due = catches ? stand_in_for(number, &hosts[number]) : hosts[number];
-        if (catches || meant || is_engines)
-            sigaction(number, &due, NULL);
+        sigaction(number, &due, NULL);
     }
-    has_looked = true;
+    has_looked[number] = true;
     pthread_mutex_unlock(&mutex);
+}
+
+void signals_settle(void)
+{
+    for (int number = 1; number < SIGNAL_COUNT; number++)
+        settle(number);
 }
 
 sigset_t signals_all_but_faults(void)
@@ -151,12 +155,12 @@ void signals_enter_engine(struct thread_signals *saved)
     pthread_sigmask(SIG_SETMASK, &blocked, &saved->mask);
     sigaltstack(NULL, &saved->stack);
     engine_code_note_visitor();
-    settle_handlers();
+    signals_settle();
 }
 
 void signals_leave_engine(const struct thread_signals *saved)
 {
-    settle_handlers();
+    signals_settle();
     sigaltstack(&saved->stack, NULL);
     pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
 }
@@ -164,5 +168,6 @@ void signals_leave_engine(const struct thread_signals *saved)
 void signals_catch_faults(fault_function *on_fault)
 {
     catcher = on_fault;
-    settle_handlers();
+    settle(SIGSEGV);
+    settle(SIGBUS);
 }

@@ -14,6 +14,9 @@ struct thread_signals {
 /* What our threads and the engine's block, so that the host's signals go to the host's threads. */
 sigset_t signals_all_but_faults(void);
 
+/* Notes the handlers that the host has set, and takes out those that an engine has set since. */
+void signals_settle(void);
+
 /* These go round a call that opens the engine or builds. In between, this thread blocks the same.
  */
 void signals_enter_engine(struct thread_signals *saved);

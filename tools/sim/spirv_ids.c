@@ -52,9 +52,11 @@ static void read_type(const struct ids *ids, const struct instruction *instructi
     case OP_TYPE_INT:
     case OP_TYPE_FLOAT:
         type->size = type->alignment = second / 8;
+        type->is_double = instruction->opcode == OP_TYPE_FLOAT && second == 64;
         break;
     case OP_TYPE_VECTOR:
         type->size = type->alignment = element->size * (third == 3 ? 4 : third);
+        type->is_double = element->is_double;
         break;
     case OP_TYPE_ARRAY:
         type->size = element->size * id_value(id_in(ids, instruction, 2));
@@ -106,7 +108,14 @@ static void read_decoration(const struct ids *ids, const struct instruction *ins
 static bool defines_a_value(uint32_t opcode)
 {
     return opcode == OP_CONSTANT || opcode == OP_CONSTANT_COMPOSITE || opcode == OP_CONSTANT_NULL ||
-           opcode == OP_UNDEF || opcode == OP_FUNCTION;
+           opcode == OP_SPEC_CONSTANT_OP || opcode == OP_UNDEF || opcode == OP_FUNCTION;
+}
+
+static void read_variable(const struct ids *ids, const struct instruction *instruction)
+{
+    const struct id *type = id_in(ids, instruction, 0);
+    if (type->is_pointer && type->storage == STORAGE_WORKGROUP)
+        id_in(ids, instruction, 1)->local_size = type->pointee->size;
 }
 
 bool ids_read(struct ids *ids, const struct spirv *spirv)
@@ -116,6 +125,8 @@ bool ids_read(struct ids *ids, const struct spirv *spirv)
     for (struct instruction each = {0}; ids->items && spirv_next(spirv, &each);) {
         if (each.opcode == OP_DECORATE)
             read_decoration(ids, &each);
+        else if (each.opcode == OP_VARIABLE)
+            read_variable(ids, &each);
         else if (defines_a_value(each.opcode))
             id_in(ids, &each, 1)->definition = each;
         else

@@ -5,11 +5,12 @@
 
 struct id {
     uint64_t size, alignment; /* of a type; 0 where its layout is unknown */
-    bool is_pointer, is_packed;
+    bool is_pointer, is_packed, is_double;
     uint32_t storage; /* of a pointer, with what it points to */
     const struct id *pointee;
 
     struct instruction definition; /* of a constant or a function */
+    uint64_t local_size;           /* of a variable in a group's local memory */
 
     const char *linked_name, *host_name; /* these point into the module, or are NULL */
     bool is_read_only, is_sub_group_built_in;
@@ -17,6 +18,7 @@ struct id {
     /* For whoever searches the functions. */
     bool is_searched;
     unsigned uses;
+    uint32_t counted_for; /* the last kernel whose local memory counted it */
 };
 
 struct ids {

@@ -1,234 +1,420 @@
 #include "sim/streams.h"
 
 #include "common/base/numbers.h"
-#include "sim/launch.h"
-#include "sim/lock.h"
+#include "sim/cards.h"
 #include "sim/notices.h"
 #include "sim/runner.h"
-#include "sim/transfer.h"
+#include "sim/threads.h"
 #include "sim/virtual.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* A submitting call waits for its kernels, so that launches do not pile up. But a kernel may be
- * waiting for the host, so one that has run for this long is left to run in the background. */
-#define PATIENCE_NS 1000000000
+enum {
+    MOST_QUEUED = 1 << 14 /* commands of one stream, so that launches cannot fill the memory */
+};
 
-/* A kernel that waits for what cannot run beside it looks like any slow one, so both are named. */
-#define SUSPICION_SECONDS 5
+/* At exit, kernels go on for as long as one ends in each such span. */
+#define PATIENCE_AT_EXIT_NS 3000000000
 
-static struct stream *blocked;
+struct stream {
+    struct stream *next_busy;
+    ze_device_handle_t device;
+    struct commands queued;
+    size_t done; /* of `queued`; those have been released */
+    uint64_t span_start_ns;
+    bool is_synchronous;
+    bool is_destroyed; /* and to be freed when it is idle */
+};
+
+static struct stream *busy; /* those that have commands left */
+static uint64_t next_ticket, kernels_ended;
+static void (*on_progress)(uint64_t oldest_ticket);
+static bool has_copier, has_copies_waiting;
 
 static struct {
-    bool is_free;
-    struct launch *launch;
-    struct stream *stream; /* whose next command it is; NULL if that has been retired */
-    uint64_t since_ns;
+    struct stream *stream; /* whose next command is with the runner; NULL if that is free */
+    const struct routine *routine;
     struct run_outcome fault;
-    void (*when_free)(void);
-} runner = {.is_free = true};
+} running;
 
-bool commands_add(struct commands *commands, const struct command *command)
+static bool is_idle(const void *stream)
 {
-    if (commands->count == commands->capacity) {
-        const size_t capacity = 2 * commands->capacity + 8;
-        struct command *items = realloc(commands->items, capacity * sizeof *items);
-        if (!items)
-            return false;
-        commands->items = items;
-        commands->capacity = capacity;
+    return ((const struct stream *)stream)->queued.count == 0;
+}
+
+static struct command *next_of(const struct stream *stream)
+{
+    return &stream->queued.items[stream->done];
+}
+
+static void finish_next(struct stream *stream, uint64_t start_ns)
+{
+    const struct command *command = next_of(stream);
+    if (command->kind == COMMAND_BEGIN_SPAN)
+        stream->span_start_ns = start_ns;
+    if (command->done)
+        mark_set(command->done,
+                 command->kind == COMMAND_END_SPAN ? stream->span_start_ns : start_ns);
+    command_release(command);
+    struct commands *queued = &stream->queued;
+    stream->done++;
+    if (stream->done >= queued->count - stream->done) {
+        queued->count -= stream->done;
+        memmove(queued->items, next_of(stream), queued->count * sizeof *queued->items);
+        stream->done = 0;
     }
-    commands->items[commands->count++] = *command;
-    if (command->launch)
-        launch_hold(command->launch);
+}
+
+static const char *obstacle_to(const struct launch *launch)
+{
+    const char *obstacle = launch_obstacle(launch);
+    if (!obstacle && virtual_has_high_range())
+        return "the program has reserved addresses above those that a CPU can reach";
+    return obstacle;
+}
+
+static void write_times(char *target, const struct mark *mark)
+{
+    const ze_kernel_timestamp_result_t times =
+        mark ? mark_times(mark) : (ze_kernel_timestamp_result_t){0};
+    transfer_copy(target, (const char *)&times, sizeof times);
+}
+
+/* False if the command has to wait, or is a kernel for the runner. */
+static bool execute(const struct command *command, bool may_copy, uint64_t now_ns)
+{
+    const char *obstacle;
+    switch (command->kind) {
+    case COMMAND_WAIT:
+        return !command->subject || mark_has_reached(command->subject, command->target);
+    case COMMAND_KERNEL:
+        if ((obstacle = obstacle_to(command->launch)))
+            notice_skipped_kernel(command->launch->routine, obstacle);
+        return obstacle != NULL;
+    case COMMAND_TRANSFER:
+        if (may_copy)
+            transfer_run(&command->transfer);
+        has_copies_waiting |= !may_copy;
+        return may_copy;
+    case COMMAND_RESET:
+        mark_clear(command->subject);
+        break;
+    case COMMAND_WRITE_TIME:
+        transfer_copy(command->transfer.target, (const char *)&now_ns, sizeof now_ns);
+        break;
+    case COMMAND_WRITE_TIMES_OF_MARK:
+        write_times(command->transfer.target, command->subject);
+        break;
+    case COMMAND_SIGNAL:
+    case COMMAND_BEGIN_SPAN:
+    case COMMAND_END_SPAN:
+        break;
+    }
     return true;
 }
 
-void commands_clear(struct commands *commands)
+/* True if any command ran. Nothing runs on a lost device. */
+static bool advance_stream(struct stream *stream, bool may_copy)
 {
-    for (size_t i = 0; i < commands->count; i++)
-        if (commands->items[i].launch)
-            launch_release(commands->items[i].launch);
-    commands->count = 0;
+    bool has_advanced = false;
+    while (!is_idle(stream) && stream != running.stream && !sim_device_is_lost()) {
+        const uint64_t now_ns = sim_clock_ns();
+        if (!execute(next_of(stream), may_copy, now_ns))
+            break;
+        finish_next(stream, now_ns);
+        has_advanced = true;
+    }
+    return has_advanced;
 }
 
-static void run_all_that_can(void);
+static void free_stream(struct stream *stream)
+{
+    free(stream->queued.items);
+    free(stream);
+}
+
+static void drop_idle_streams(void)
+{
+    for (struct stream **link = &busy, *stream; (stream = *link);) {
+        if (!is_idle(stream)) {
+            link = &stream->next_busy;
+            continue;
+        }
+        *link = stream->next_busy;
+        if (stream->is_destroyed)
+            free_stream(stream);
+    }
+}
+
+static void advance(bool may_copy);
 
 static void tell_of_fault(void)
 {
-    notice_bad_access(runner.launch->routine, runner.fault.address, runner.fault.is_write);
-}
-
-/* A thread of the program's is to tell of a fault, since its stack leads to the program's own line.
- * This is for when none asks. */
-static void tell_of_fault_at_last(void)
-{
-    sleep(1);
-    sim_lock();
-    sim_unlock(sim_device_status());
+    notice_bad_access(running.routine, running.fault.address, running.fault.is_write);
 }
 
 static void on_kernel_end(const struct run_outcome *outcome)
 {
-    sim_lock();
-    if (outcome->failure)
-        notice_skipped_kernel(runner.launch->routine, outcome->failure);
+    struct stream *stream = running.stream;
     if (outcome->has_faulted) {
         /* The rest of the kernel may still be running, so the runner is never free again. */
-        runner.fault = *outcome;
+        running.fault = *outcome;
         sim_lose_device(tell_of_fault);
-    } else {
-        launch_release(runner.launch);
-        runner.is_free = true;
+        return;
     }
-    if (runner.stream)
-        runner.stream->done++;
-    runner.stream = NULL;
-    run_all_that_can();
-    if (runner.is_free && runner.when_free)
-        runner.when_free();
-    sim_unlock(ZE_RESULT_SUCCESS);
-    if (outcome->has_faulted)
-        tell_of_fault_at_last();
+    const struct launch *launch = next_of(stream)->launch;
+    if (outcome->failure)
+        notice_skipped_kernel(launch->routine, outcome->failure);
+    else if (launch_has_cut_sub_groups(launch))
+        notice_cut_sub_groups(launch->routine);
+    running.stream = NULL;
+    kernels_ended++;
+    finish_next(stream, outcome->start_ns);
+    advance(true);
 }
 
-static void name_slow_kernel(void)
+static bool is_at_rest(const void *unused)
 {
+    return !running.stream && !has_copies_waiting;
+}
+
+static bool has_moved_on(const void *ended_before)
+{
+    return is_at_rest(NULL) || kernels_ended != *(const uint64_t *)ended_before;
+}
+
+/* A card would drop the kernels that are left at exit. They run here, since each may have a fault
+ * to show, but one that waits for the host never ends. */
+static void finish_at_exit(void)
+{
+    static bool has_given_up;
     sim_lock();
-    const uint64_t seconds = subtract_to_zero(sim_clock_ns(), runner.since_ns) / 1000000000;
-    if (!runner.is_free && seconds >= SUSPICION_SECONDS)
-        notice_slow_kernel(runner.launch->routine, SUSPICION_SECONDS);
-    sim_unlock(ZE_RESULT_SUCCESS);
+    advance(true);
+    while (!has_given_up && !is_at_rest(NULL) && !sim_device_is_lost()) {
+        const uint64_t ended_before = kernels_ended;
+        has_given_up = !sim_wait(has_moved_on, &ended_before, PATIENCE_AT_EXIT_NS);
+        if (has_given_up && running.stream)
+            notice_skipped_kernel(next_of(running.stream)->launch->routine,
+                                  "the process exited before it had ended");
+    }
+    sim_unlock(sim_device_status());
 }
 
-/* True if the launch is skipped. Otherwise the stream goes on when the kernel has ended. */
-static bool start_or_skip(struct stream *stream, struct launch *launch)
+/* True if it has skipped one instead. */
+static bool start_oldest_kernel(void)
 {
-    const char *obstacle = launch_obstacle(launch);
-    if (!obstacle && virtual_has_high_range())
-        obstacle = "the program has reserved addresses above those that a CPU can reach";
-    if (!obstacle && !runner.is_free)
+    static bool has_run_one;
+    struct stream *oldest = NULL;
+    for (struct stream *each = busy; each; each = each->next_busy)
+        if (next_of(each)->kind == COMMAND_KERNEL &&
+            (!oldest || next_of(each)->ticket < next_of(oldest)->ticket))
+            oldest = each;
+    if (!oldest || running.stream || sim_device_is_lost())
         return false;
-    if (!obstacle && !runner_start(launch, on_kernel_end, name_slow_kernel))
-        obstacle = "no thread could be started for it";
-    if (obstacle) {
-        notice_skipped_kernel(launch->routine, obstacle);
+    struct launch *launch = next_of(oldest)->launch;
+    if (!runner_start(launch, on_kernel_end)) {
+        notice_skipped_kernel(launch->routine, "no thread could be started for it");
+        finish_next(oldest, sim_clock_ns());
         return true;
     }
-    if (launch_has_cut_sub_groups(launch))
-        notice_cut_sub_groups(launch->routine);
-    launch_hold(launch);
-    runner.is_free = false;
-    runner.launch = launch;
-    runner.stream = stream;
-    runner.since_ns = sim_clock_ns();
+    running.stream = oldest;
+    running.routine = launch->routine;
+    if (!has_run_one) /* now, so that it comes before the engine's own handlers */
+        has_run_one = atexit(finish_at_exit) == 0;
     return false;
 }
 
-/* False when the command has to wait. A lost device drops what is left. */
-static bool execute(struct stream *stream, const struct command *command)
+static bool has_copy_to_make(const void *unused)
 {
-    const uint64_t now = sim_clock_ns();
-    if (stream == runner.stream)
-        return false;
-    if (sim_device_is_lost())
-        return true;
-    switch (command->kind) {
-    case COMMAND_WAIT:
-        return command->signal->is_set;
-    case COMMAND_KERNEL:
-        return start_or_skip(stream, command->launch);
-    case COMMAND_SIGNAL:
-    case COMMAND_RESET:
-        *command->signal = (struct signal){command->kind == COMMAND_SIGNAL, now};
-        break;
-    case COMMAND_TIMESTAMP:
-        transfer_copy(command->target, (const char *)&now, sizeof now);
-        break;
-    case COMMAND_COPY:
-        transfer_copy(command->target, command->source, command->size);
-        break;
-    case COMMAND_FILL:
-        transfer_fill(command->target, command->size, command->pattern, command->pattern_size);
-        break;
+    return has_copies_waiting;
+}
+
+static void *make_copies(void *unused)
+{
+    sim_lock();
+    while (!sim_device_is_lost())
+        if (sim_wait(has_copy_to_make, NULL, UINT64_MAX))
+            advance(true);
+    sim_unlock(ZE_RESULT_SUCCESS);
+    thread_tell_of_loss_at_last();
+    return NULL;
+}
+
+static uint64_t oldest_ticket(void)
+{
+    uint64_t oldest = next_ticket;
+    for (const struct stream *each = busy; each; each = each->next_busy)
+        oldest = min_u64(oldest, next_of(each)->ticket);
+    return oldest;
+}
+
+/* Runs all that can run. Unless this thread `may_copy`, copies are left to the copier's. */
+static void advance(bool may_copy)
+{
+    for (bool has_advanced = true; has_advanced;) {
+        has_advanced = has_copies_waiting = false;
+        for (struct stream *each = busy; each; each = each->next_busy)
+            has_advanced |= advance_stream(each, may_copy);
+        drop_idle_streams();
+        has_advanced = has_advanced || start_oldest_kernel();
+    }
+    if (has_copies_waiting && !has_copier) {
+        has_copier = thread_start(make_copies, NULL);
+        if (!has_copier || atexit(finish_at_exit) != 0)
+            advance(true);
+    }
+    if (on_progress)
+        on_progress(oldest_ticket());
+    sim_wake();
+}
+
+void streams_advance(void)
+{
+    advance(false);
+}
+
+static ze_result_t wait_until(sim_condition *holds, const void *subject, uint64_t timeout_ns)
+{
+    if (has_copies_waiting && (timeout_ns || !has_copier))
+        advance(timeout_ns != 0);
+    return sim_wait(holds, subject, timeout_ns) ? sim_device_status() : ZE_RESULT_NOT_READY;
+}
+
+struct stream *stream_create(ze_device_handle_t device, bool is_synchronous)
+{
+    struct stream *stream = malloc(sizeof *stream);
+    if (stream)
+        *stream = (struct stream){.device = device, .is_synchronous = is_synchronous};
+    return stream;
+}
+
+static bool can_go_no_further(const void *stream)
+{
+    return is_idle(stream) || is_at_rest(NULL);
+}
+
+void stream_destroy(struct stream *stream)
+{
+    wait_until(can_go_no_further, stream, UINT64_MAX);
+    stream->is_destroyed = true;
+    if (is_idle(stream))
+        free_stream(stream);
+}
+
+static size_t backlog(const struct stream *stream)
+{
+    return stream->queued.count - stream->done;
+}
+
+/* A stream that waits for an event may be waiting for this very thread. */
+static bool takes_more(const void *stream)
+{
+    return backlog(stream) <= MOST_QUEUED / 2 || next_of(stream)->kind == COMMAND_WAIT;
+}
+
+ze_result_t stream_submit(struct stream *stream, const struct command *commands, size_t count)
+{
+    if (sim_device_is_lost() || count == 0)
+        return sim_device_status();
+    if (!commands_reserve(&stream->queued, count))
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (is_idle(stream)) {
+        stream->next_busy = busy;
+        busy = stream;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct command *command = commands_add(&stream->queued, &commands[i]);
+        command->ticket = next_ticket++;
+        command->target = command->subject ? mark_target(command->subject) : 0;
+        if (command->done && command->done->counts)
+            command->done->state->submitted++;
+    }
+    advance(stream->is_synchronous);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t stream_keep_pace(const struct stream *stream)
+{
+    if (stream->is_synchronous)
+        return stream_wait(stream, UINT64_MAX);
+    return backlog(stream) > MOST_QUEUED ? wait_until(takes_more, stream, UINT64_MAX)
+                                         : ZE_RESULT_SUCCESS;
+}
+
+/* What was submitted before a wait began. */
+struct earlier_work {
+    const struct stream *stream; /* or NULL for all of the device's card */
+    ze_device_handle_t device;
+    uint64_t ticket;
+};
+
+static bool has_run(const void *subject)
+{
+    const struct earlier_work *work = subject;
+    for (const struct stream *each = busy; each; each = each->next_busy) {
+        const bool counts =
+            work->stream ? each == work->stream : cards_are_same(each->device, work->device);
+        if (counts && !is_idle(each) && next_of(each)->ticket < work->ticket)
+            return false;
     }
     return true;
 }
 
-static void run_all_that_can(void)
+ze_result_t stream_wait(const struct stream *stream, uint64_t timeout_ns)
 {
-    for (struct stream **link = &blocked; *link;) {
-        struct stream *stream = *link;
-        struct commands *pending = &stream->pending;
-        const size_t before = stream->done;
-        while (stream->done < pending->count && execute(stream, &pending->items[stream->done]))
-            stream->done++;
-        const bool advanced = stream->done > before;
-        stream->is_idle = stream->done == pending->count;
-        stream->is_at_rest = stream->is_idle || pending->items[stream->done].kind == COMMAND_WAIT;
-        if (stream->is_idle) {
-            commands_clear(pending);
-            stream->done = 0;
-            *link = stream->next_blocked;
-        } else {
-            link = &stream->next_blocked;
-        }
-        if (advanced)
-            link = &blocked; /* it may have signalled what an earlier stream waits for */
-    }
-    sim_wake();
+    return wait_until(has_run, &(struct earlier_work){stream, NULL, next_ticket}, timeout_ns);
 }
 
-ze_result_t streams_submit(struct stream *stream, const struct command *commands, size_t count)
+ze_result_t streams_wait_for_card(ze_device_handle_t device)
 {
-    if (stream->is_idle) {
-        stream->is_idle = false;
-        stream->next_blocked = blocked;
-        blocked = stream;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (!commands_add(&stream->pending, &commands[i]))
-            return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    run_all_that_can();
-    if (!stream->is_at_rest)
-        sim_wait(&stream->is_at_rest,
-                 subtract_to_zero(runner.since_ns + PATIENCE_NS, sim_clock_ns()));
-    return sim_device_status();
+    return wait_until(has_run, &(struct earlier_work){NULL, device, next_ticket}, UINT64_MAX);
 }
 
-void streams_set(struct signal *signal)
+static bool is_reached(const void *wait)
 {
-    *signal = (struct signal){true, sim_clock_ns()};
-    run_all_that_can();
+    const struct command *command = wait;
+    return mark_has_reached(command->subject, command->target);
 }
 
-void streams_retire(struct stream *stream)
+ze_result_t streams_wait_for_mark(struct mark *mark, uint64_t timeout_ns)
 {
-    sim_wait(&stream->is_at_rest, UINT64_MAX);
-    if (runner.stream == stream)
-        runner.stream = NULL;
-    stream->done = stream->pending.count;
-    run_all_that_can();
-    free(stream->pending.items);
+    /* Held, since another thread may give its event a new mark meanwhile. */
+    const struct command wait = {.subject = mark_hold(mark), .target = mark_target(mark)};
+    const ze_result_t result = wait_until(is_reached, &wait, timeout_ns);
+    command_release(&wait);
+    return result;
 }
 
-void streams_between_kernels(void (*chore)(void))
+static bool runs_no_kernel(const void *unused)
 {
-    runner.when_free = chore;
-    if (runner.is_free)
-        chore();
+    return !running.stream;
 }
 
-ze_result_t streams_wait_for_kernels(void)
+void streams_wait_for_kernels(void)
 {
-    return sim_wait(&runner.is_free, UINT64_MAX);
+    while (running.stream && !sim_device_is_lost())
+        sim_wait(runs_no_kernel, NULL, UINT64_MAX);
 }
 
-void streams_forget_kernel(void)
+uint64_t streams_next_ticket(void)
 {
-    runner.is_free = true;
-    runner.stream = NULL;
-    for (struct stream *stream = blocked; stream; stream = stream->next_blocked)
-        stream->is_at_rest = true;
+    return next_ticket;
+}
+
+void streams_on_progress(void (*chore)(uint64_t oldest_ticket))
+{
+    on_progress = chore;
+    chore(oldest_ticket());
+}
+
+/* The events are still set, so that a wait for one ends. */
+void streams_forget_work(void)
+{
+    for (struct stream *stream = busy; stream; stream = stream->next_busy)
+        for (size_t i = stream->done; i < stream->queued.count; i++)
+            if (stream->queued.items[i].kind >= COMMAND_TRANSFER)
+                stream->queued.items[i].kind = COMMAND_SIGNAL;
+    has_copies_waiting = busy != NULL; /* so that the next wait moves them on */
+    has_copier = false;
+    running.stream = NULL;
 }

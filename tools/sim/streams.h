@@ -1,69 +1,41 @@
-/* Runs commands in order, as soon as the events that they wait for allow. Copies and fills run on
- * the calling thread, and kernels on the runner's, one at a time. */
+/* Runs commands in the background, each stream's in order. Kernels run on the runner's thread, one
+ * at a time and the oldest first. Copies run beside them: on a thread of their own, or on one that
+ * would only be waiting. Hold the lock. */
 #pragma once
 
-#include <level_zero/ze_api.h>
-#include <stdbool.h>
-
-/* An event or a fence. */
-struct signal {
-    bool is_set;
-    uint64_t time_ns;
-};
-
-enum command_kind {
-    COMMAND_WAIT,
-    COMMAND_SIGNAL,
-    COMMAND_RESET,
-    COMMAND_COPY,
-    COMMAND_FILL,
-    COMMAND_TIMESTAMP,
-    COMMAND_KERNEL
-};
-
-struct command {
-    enum command_kind kind;
-    struct signal *signal;
-    struct launch *launch;
-    char *target;
-    const char *source;
-    size_t size, pattern_size;
-    char pattern[128];
-};
-
-struct commands {
-    struct command *items;
-    size_t count, capacity;
-};
+#include "sim/command.h"
+#include "sim/lock.h"
 
 /* A command queue, or the queue inside an immediate list. */
-struct stream {
-    struct stream *next_blocked;
-    struct commands pending;
-    size_t done;
-    bool is_idle;
-    bool is_at_rest; /* idle, or waiting for an event and not for a kernel */
-};
+struct stream;
 
-#define STREAM_EMPTY                                                                               \
-    {                                                                                              \
-        .is_idle = true, .is_at_rest = true                                                        \
-    }
+/* NULL without memory. */
+struct stream *stream_create(ze_device_handle_t device, bool is_synchronous);
 
-/* A list of commands holds on to the launches in it until it is cleared. */
-bool commands_add(struct commands *commands, const struct command *command);
-void commands_clear(struct commands *commands);
+/* Waits for its commands, unless they wait for the host. Those that are left still run. */
+void stream_destroy(struct stream *stream);
 
-/* All the rest want the lock held. */
+ze_result_t stream_submit(struct stream *stream, const struct command *commands, size_t count);
 
-/* Returns once the commands have run, or wait for an event or for a slow kernel. */
-ze_result_t streams_submit(struct stream *stream, const struct command *commands, size_t count);
-void streams_set(struct signal *signal);
-void streams_retire(struct stream *stream);
+/* Ends a call that submits. It waits if the stream is synchronous, or is far behind. */
+ze_result_t stream_keep_pace(const struct stream *stream);
 
-/* Calls `chore` now if no kernel is running, and from now on whenever the last one has ended. */
-void streams_between_kernels(void (*chore)(void));
-ze_result_t streams_wait_for_kernels(void);
+/* These give NOT_READY after the timeout. */
+ze_result_t stream_wait(const struct stream *stream, uint64_t timeout_ns);
+ze_result_t streams_wait_for_mark(struct mark *mark, uint64_t timeout_ns);
 
-/* In a forked child, which does not have the runner's thread. */
-void streams_forget_kernel(void);
+/* These wait for what has been submitted to a card, and until no kernel runs. */
+ze_result_t streams_wait_for_card(ze_device_handle_t device);
+void streams_wait_for_kernels(void);
+
+/* Call it when a mark has been set from outside. */
+void streams_advance(void);
+
+/* Every command so far has a lower ticket than this. */
+uint64_t streams_next_ticket(void);
+
+/* Calls `chore` now, and whenever commands have run, with the lowest ticket that has yet to. */
+void streams_on_progress(void (*chore)(uint64_t oldest_ticket));
+
+/* In a forked child, which has none of our threads, and must not do its parent's work again. */
+void streams_forget_work(void);

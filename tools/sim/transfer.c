@@ -11,6 +11,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
+static struct fault {
+    const char *what, *address;
+    bool is_write;
+} fault;
+
+static void tell_of_fault(void)
+{
+    notice_bad_transfer(fault.what, fault.address, fault.is_write);
+}
+
 /* msync does nothing with MS_ASYNC, but it does say whether the process has every page. */
 static bool process_has(const char *bytes, size_t length)
 {
@@ -29,8 +39,9 @@ static char *reach(const char *what, const char *address, size_t *length, bool t
         *length /= 2;
     if (bytes && *length)
         return bytes;
-    notice_bad_transfer(what, address, to_write);
-    sim_lose_device(NULL);
+    if (!sim_device_is_lost())
+        fault = (struct fault){what, address, to_write};
+    sim_lose_device(tell_of_fault);
     return NULL;
 }
 
@@ -46,7 +57,7 @@ void transfer_copy(char *target, const char *source, size_t size)
     }
 }
 
-void transfer_fill(char *target, size_t size, const char *pattern, size_t pattern_size)
+static void fill(char *target, size_t size, const char *pattern, size_t pattern_size)
 {
     for (size_t done = 0, length; done < size; done += length) {
         length = size - done;
@@ -59,4 +70,17 @@ void transfer_fill(char *target, size_t size, const char *pattern, size_t patter
         for (size_t filled = head; filled < length; filled *= 2)
             memcpy(to + filled, to, min_u64(filled, length - filled));
     }
+}
+
+void transfer_run(const struct transfer *transfer)
+{
+    if (transfer->pattern_size) {
+        fill(transfer->target, transfer->width, transfer->source, transfer->pattern_size);
+        return;
+    }
+    const struct pitches to = transfer->target_pitches, from = transfer->source_pitches;
+    for (size_t z = 0; z < transfer->depth; z++)
+        for (size_t y = 0; y < transfer->height && !sim_device_is_lost(); y++)
+            transfer_copy(transfer->target + z * to.slice + y * to.row,
+                          transfer->source + z * from.slice + y * from.row, transfer->width);
 }

@@ -3,7 +3,7 @@
 #include "common/base/numbers.h"
 #include "common/contract/calls.h"
 #include "sim/backing.h"
-#include "sim/device.h"
+#include "sim/cards.h"
 #include "sim/entry.h"
 #include "sim/lock.h"
 #include "sim/physical.h"
@@ -27,7 +27,8 @@ struct allocation {
 };
 
 static struct interval_tree allocations;
-static struct interval_tree freed; /* and kept for the kernel that was running then */
+/* Those that are kept for the commands that were queued then, by the ticket that came next. */
+static struct interval_tree freed;
 
 /* Makes an allocation of another process's memory, and takes over `backing`. Hold the lock. */
 static ze_result_t adopt(struct backing backing, ze_device_handle_t device, void **address)
@@ -59,7 +60,7 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
     const void *relaxed = chain_find(desc, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
     const bool is_relaxed = relaxed && (type != ZE_MEMORY_TYPE_HOST ||
                                         relaxed == ((const ze_base_desc_t *)desc)->pNext);
-    if (size == 0 || size > (is_relaxed ? profile->memory : device_largest_allocation(device)))
+    if (size == 0 || size > (is_relaxed ? cards_memory(device) : cards_largest_allocation(device)))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (alignment & (alignment - 1))
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
@@ -86,16 +87,15 @@ static ze_result_t allocate(ze_memory_type_t type, ze_device_handle_t device, co
     *allocation = (struct allocation){
         .type = type, .device = device, .mapping = mapping, .mapping_size = mapping_size};
     sim_lock();
-    /* Shared memory can move to the host, and so never fills the card. Under WSL2 an alignment
-     * rounds the size. */
-    if (on_device)
-        allocation->taken = profile->is_wsl ? round_up(size, alignment) : size;
-    if (allocation->taken > profile->memory - device_bytes) {
+    /* Shared memory takes a whole buffer of the card too. Under WSL2 an alignment rounds the size.
+     */
+    if (type != ZE_MEMORY_TYPE_HOST)
+        allocation->taken = profile->is_wsl && on_device ? round_up(size, alignment) : size;
+    if (!cards_take(device, allocation->taken)) {
         munmap(mapping, allocation->mapping_size);
         free(allocation);
         return sim_unlock(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     }
-    device_bytes += allocation->taken;
     /* As aligned as the driver promises and no more, so that luck hides no bug. */
     *address = (void *)(round_up((uintptr_t)mapping, alignment) | alignment);
     interval_insert(&allocations, &allocation->range, (uintptr_t)*address, size);
@@ -121,18 +121,14 @@ ENTRY(ze_mem, AllocShared, ze_context_handle_t context,
     return allocate(ZE_MEMORY_TYPE_SHARED, device, device_desc, size, alignment, address);
 }
 
-static void release(void *node)
+static void release_freed(uint64_t oldest_ticket)
 {
-    struct allocation *allocation = node;
-    quarantine_add(allocation->mapping, allocation->mapping_size);
-    if (allocation->backing.arena)
-        backing_release(&allocation->backing);
-    free(allocation);
-}
-
-static void release_freed(void)
-{
-    interval_clear(&freed, release);
+    INTERVAL_FOR_EACH (struct allocation, allocation, &freed, 0, oldest_ticket + 1) {
+        quarantine_add(allocation->mapping, allocation->mapping_size);
+        if (allocation->backing.arena)
+            backing_release(&allocation->backing);
+        interval_delete(&freed, allocation);
+    }
 }
 
 /* As Intel's driver does, this keeps the memory for as long as the device may be using it. */
@@ -143,10 +139,10 @@ ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
     if (!allocation)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
-    device_bytes -= allocation->taken;
+    cards_give_back(allocation->device, allocation->taken);
     interval_remove(&allocations, &allocation->range);
-    interval_insert(&freed, &allocation->range, (uintptr_t)address, 1);
-    streams_between_kernels(release_freed);
+    interval_insert(&freed, &allocation->range, streams_next_ticket(), 1);
+    streams_on_progress(release_freed);
     return sim_unlock(ZE_RESULT_SUCCESS);
 }
 
@@ -241,6 +237,24 @@ ENTRY(ze_mem, OpenIpcHandle, ze_context_handle_t context, ze_device_handle_t dev
                                                       : ZE_RESULT_ERROR_INVALID_ARGUMENT);
 }
 
+/* A handle begins with a descriptor, and that is enough to open it. */
+static ze_result_t handle_from_descriptor(ze_context_handle_t context, uint64_t descriptor,
+                                          ze_ipc_mem_handle_t *handle)
+{
+    *handle = (ze_ipc_mem_handle_t){{0}};
+    memcpy(handle->data, &descriptor, sizeof descriptor);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t descriptor_from_handle(ze_context_handle_t context, ze_ipc_mem_handle_t handle,
+                                          uint64_t *descriptor)
+{
+    memcpy(descriptor, handle.data, sizeof *descriptor);
+    return ZE_RESULT_SUCCESS;
+}
+
+AT(ze_mem_exp, 0, 6, handle_from_descriptor)
+AT(ze_mem_exp, 1, 6, descriptor_from_handle)
 ALSO(ze_mem, CloseIpcHandle, ze_mem_Free)
 LATER(ze_mem, FreeExt, 1, 6, sim_accept) /* PutIpcHandle: a handle holds nothing open */
 LATER(ze_mem, FreeExt, 3, 15, get_ipc_handle_with)

@@ -1,7 +1,7 @@
 #include "sim/variables.h"
 
-#include "sim/notices.h"
 #include "sim/profile.h"
+#include "sim/say.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,9 +7,9 @@
 #include "sim/backing.h"
 #include "sim/entry.h"
 #include "sim/lock.h"
-#include "sim/notices.h"
 #include "sim/physical.h"
 #include "sim/profile.h"
+#include "sim/say.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -61,7 +61,7 @@ static bool takes_hint(struct reservation *reservation, uintptr_t hint, size_t s
 static uintptr_t place(struct reservation *reservation, uintptr_t hint, size_t size)
 {
     const size_t alignment = release_has(RESERVES_CPU_PAGES) ? LARGE_PAGE : profile_page_size(size);
-    if (hint >= HOST_ADDRESS_LIMIT && profile->has_high_addresses) {
+    if (hint >= HOST_ADDRESS_LIMIT && profile->card->has_high_addresses) {
         uint64_t start = HIGH_ADDRESS_START;
         INTERVAL_FOR_EACH (struct reservation, other, &reservations, start, UINT64_MAX)
             start = round_up(other->range.end, alignment);

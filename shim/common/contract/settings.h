@@ -23,7 +23,10 @@ enum setting_id {
     SETTING_ARGUMENTS,
     SETTING_SIM,
     SETTING_SIM_KERNELS,
+    SETTING_SIM_CARDS,
+    SETTING_SIM_MEMORY,
     SETTING_SIM_DRIVER,
+    SETTING_SIM_HOME,
     SETTING_INDEX,
     SETTING_AUDIT,
     SETTING_COUNT
@@ -69,7 +72,7 @@ struct setting_choice {
 
 struct setting {
     const char *name;
-    const struct setting_choice *choices; /* ends with a NULL name; NULL for a path */
+    const struct setting_choice *choices; /* ends with a NULL name; NULL for a path or a number */
     const char *help;
 };
 

@@ -1,5 +1,6 @@
 // hazards NAME: does one thing that an engine does not do as a GPU would, or that loses a GPU.
 #include "../../programs/put_kernel.h"
+#include "gate.h"
 
 #include <sycl/sycl.hpp>
 #ifdef SYCL_LANGUAGE_VERSION // the linter cannot read ESIMD
@@ -32,6 +33,8 @@ class Counts;
 class Gathers;
 class Tiles;
 class FillsLater;
+class UnawaitedFill;
+class FillAtExit;
 
 namespace
 {
@@ -100,16 +103,35 @@ void freed(sycl::queue &queue)
 // It faults when the call that submitted it has long returned.
 void late(sycl::queue &queue)
 {
-    volatile int *go = sycl::malloc_shared<int>(1, queue);
+    const Gate gate(queue);
     char *bytes = map_half_a_reservation(queue, ext::address_access_mode::read_write);
-    *go = 0;
     queue.single_task<LateFill>([=] {
-        while (*go == 0) {
-        }
+        gate.pass();
         bytes[mapped_size] = 1;
     });
-    *go = 1;
+    gate.open();
     queue.wait_and_throw();
+}
+
+// The program forgets to wait before it unmaps.
+void missing_wait(sycl::queue &queue)
+{
+    const Gate gate(queue);
+    char *bytes = map_half_a_reservation(queue, ext::address_access_mode::read_write);
+    queue.single_task([=] { gate.pass(); });
+    queue.single_task<UnawaitedFill>([=] { bytes[0] = 1; });
+    ext::unmap(bytes, mapped_size, queue.get_context());
+    gate.open();
+    queue.wait_and_throw();
+}
+
+// The last of many kernels faults, and the program exits without a wait.
+void at_exit(sycl::queue &queue)
+{
+    char *bytes = map_half_a_reservation(queue, ext::address_access_mode::read_write);
+    for (size_t i = 0; i <= 1000; i++)
+        queue.single_task<FillAtExit>([=] { bytes[i / 1000 * mapped_size] = 1; });
+    std::exit(0);
 }
 
 void esimd(sycl::queue &queue)
@@ -241,25 +263,22 @@ std::array<void (*)(int), NSIG> all_handlers()
     return handlers;
 }
 
-// The kernel runs until the flag that this returns is set.
-volatile int *start_endless_kernel(sycl::queue &queue)
+// The kernel is running when this returns, and runs until the gate is opened.
+Gate start_endless_kernel(sycl::queue &queue)
 {
-    volatile int *stop = sycl::malloc_shared<int>(1, queue);
-    *stop = 0;
-    queue.single_task([=] {
-        while (*stop == 0) {
-        }
-    });
-    return stop;
+    const Gate gate(queue);
+    queue.single_task([=] { gate.pass(); });
+    gate.wait_for_kernel();
+    return gate;
 }
 
 // The memory is kept for the first kernel's sake, and must go when that ends.
 void freed_meanwhile(sycl::queue &queue)
 {
     char *bytes = sycl::malloc_device<char>(8 * mapped_size, queue);
-    volatile int *stop = start_endless_kernel(queue);
+    const Gate gate = start_endless_kernel(queue);
     sycl::free(bytes, queue);
-    *stop = 1;
+    gate.open();
     queue.wait();
     fill(queue, bytes, 64);
 }
@@ -275,16 +294,16 @@ void after_hosts_fault(sycl::queue &queue)
             _exit(number);
     };
     sigaction(SIGSEGV, &action, nullptr);
-    volatile int *go = sycl::malloc_shared<int>(1, queue);
-    char *nowhere = nullptr;
-    *go = 0;
+    const Gate gate(queue);
+    char *volatile *nowhere = sycl::malloc_shared<char *>(1, queue);
+    *nowhere = nullptr;
     queue.single_task<FillsLater>([=] {
-        while (*go == 0) {
-        }
-        nowhere[*go] = 1;
+        gate.pass();
+        (*nowhere)[1] = 1;
     });
+    gate.wait_for_kernel();
     *static_cast<volatile char *>(page) = 1;
-    *go = 1;
+    gate.open();
     queue.wait_and_throw();
 }
 
@@ -322,9 +341,9 @@ template <char name> void chain_a_handler(sycl::queue &queue)
         was_called = 1;
         replaced.sa_sigaction(number, info, context);
     };
-    volatile int *stop = start_endless_kernel(queue);
+    const Gate gate = start_endless_kernel(queue);
     sigaction(SIGSEGV, &action, &replaced);
-    *stop = 1;
+    gate.open();
     queue.wait();
 }
 
@@ -353,6 +372,8 @@ try {
         {"cooperative", cooperative},
         {"bundle", bundle},
         {"late", late},
+        {"missing-wait", missing_wait},
+        {"at-exit", at_exit},
         {"exit", exit_early},
         {"freed", freed},
         {"gathering", gathering},

@@ -1,13 +1,11 @@
 // results [CHECK...]: runs each kind of kernel, or those named, and prints whether it was right.
-#include <sycl/sycl.hpp>
+#include "checks.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <numeric>
-#include <string>
 #include <thread>
 #include <vector>
 
@@ -16,25 +14,8 @@ namespace ext = sycl::ext::oneapi::experimental;
 namespace
 {
 
-constexpr size_t count = 4096;
-
 template <typename T>
 using device_atomic = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device>;
-
-template <typename T> T *zeros(sycl::queue &queue, size_t length = count)
-{
-    T *values = sycl::malloc_shared<T>(length, queue);
-    std::fill_n(values, length, T{});
-    return values;
-}
-
-template <typename T, typename Expected> bool each_is(const T *values, Expected expected)
-{
-    for (size_t i = 0; i < count; i++)
-        if (values[i] != static_cast<T>(expected(i)))
-            return false;
-    return true;
-}
 
 bool usm(sycl::queue &queue)
 {
@@ -283,11 +264,6 @@ bool threads(sycl::queue &queue)
     return each_is(values, [](size_t) { return launches; });
 }
 
-struct Check {
-    const char *name;
-    bool (*passes)(sycl::queue &);
-};
-
 constexpr Check checks[] = {{"usm", usm},
                             {"arguments", arguments},
                             {"buffers", buffers},
@@ -307,20 +283,6 @@ constexpr Check checks[] = {{"usm", usm},
 } // namespace
 
 int main(int argc, char **argv)
-try {
-    sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
-    const std::vector<std::string> names(argv + 1, argv + argc);
-    bool all_right = true;
-    for (const Check &check : checks) {
-        if (!names.empty() && std::find(names.begin(), names.end(), check.name) == names.end())
-            continue;
-        const bool right = check.passes(queue);
-        std::printf("%s %s\n", check.name, right ? "right" : "WRONG");
-        (void)std::fflush(stdout);
-        all_right &= right;
-    }
-    return all_right ? 0 : 1;
-} catch (const std::exception &error) {
-    std::printf("failed: %s\n", error.what());
-    return 1;
+{
+    return run_checks(checks, argc, argv);
 }
