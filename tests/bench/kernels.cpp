@@ -1,4 +1,5 @@
 // kernels heavy: the milliseconds of the best of ten runs of a kernel that does much arithmetic.
+// kernels small: the microseconds for each launch, in the best of ten batches of small kernels.
 // kernels COUNT: the KiB that the process holds after a tenth of COUNT small launches, and after
 // all.
 #include <sycl/sycl.hpp>
@@ -10,13 +11,23 @@
 #include <string>
 #include <unistd.h>
 
+template <typename Unit, typename Work> static double best_of_ten(Work work)
+{
+    double best = 1e18;
+    for (int run = 0; run < 10; run++) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        const std::chrono::duration<double, Unit> took = std::chrono::steady_clock::now() - start;
+        best = std::min(best, took.count());
+    }
+    return best;
+}
+
 static double time_heavy_kernel(sycl::queue &queue)
 {
     const size_t count = 1 << 20;
     auto *values = sycl::malloc_device<float>(count, queue);
-    double best = 1e9;
-    for (int run = 0; run < 10; run++) {
-        const auto start = std::chrono::steady_clock::now();
+    return best_of_ten<std::milli>([&] {
         queue.parallel_for(count, [=](sycl::id<1> i) {
             auto value = static_cast<float>(i);
             for (int step = 0; step < 200; step++)
@@ -24,11 +35,19 @@ static double time_heavy_kernel(sycl::queue &queue)
             values[i] = value;
         });
         queue.wait();
-        const std::chrono::duration<double, std::milli> took =
-            std::chrono::steady_clock::now() - start;
-        best = std::min(best, took.count());
-    }
-    return best;
+    });
+}
+
+static double time_small_kernels(sycl::queue &queue)
+{
+    const int count = 1024, launches = 2000;
+    auto *values = sycl::malloc_device<int>(count, queue);
+    return best_of_ten<std::micro>([&] {
+               for (int i = 0; i < launches; i++)
+                   queue.parallel_for(count, [=](sycl::id<1> at) { values[at] = i; });
+               queue.wait();
+           }) /
+           launches;
 }
 
 static long resident_kib()
@@ -41,8 +60,10 @@ static long resident_kib()
 int main(int argc, char **argv)
 try {
     sycl::queue queue{sycl::property::queue::in_order{}};
-    if (argc != 2 || std::string(argv[1]) == "heavy") {
-        std::printf("%.1f\n", time_heavy_kernel(queue));
+    const std::string what = argc == 2 ? argv[1] : "heavy";
+    if (what == "heavy" || what == "small") {
+        std::printf("%.1f\n",
+                    what == "heavy" ? time_heavy_kernel(queue) : time_small_kernels(queue));
         return 0;
     }
     const long count = std::stol(argv[1]);
