@@ -102,17 +102,29 @@ ze_result_t level_zero_context(struct gpu *gpu, ze_context_handle_t *context)
     return ZE(zeContextCreateEx)(gpu->driver, &desc, 1, &gpu->handle, context);
 }
 
+/* The folder also has the libstdc++ that this loader needs. A test runs these very words. */
+#define GET_LOADER                                                                                 \
+    "`micromamba create -y -p ~/level-zero -c conda-forge level-zero && export "                   \
+    "LD_LIBRARY_PATH=~/level-zero/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}` (conda and mamba "     \
+    "take the same words)"
+
 char *level_zero_loader_fault(bool has_failed)
 {
     void *loader = dlopen(LOADER_FILE, RTLD_NOW);
     if (!loader)
-        return must_format("no Level Zero loader can be loaded (%s). The simulator is a driver, "
-                           "and needs one: install libze1, or name its folder in LD_LIBRARY_PATH",
-                           dlerror());
+        return must_format("no Level Zero loader can be loaded (%s). A program that uses Level "
+                           "Zero needs one, even on the simulator, unless it brings its own. A "
+                           "distribution's libze1 may be too old for SYCL, so get a new one: %s",
+                           dlerror(), GET_LOADER);
+    Dl_info file;
     const bool is_old = has_failed && !dlsym(loader, "zeInitDrivers");
+    char *fault = is_old && dladdr(dlsym(loader, "zeInit"), &file)
+                      ? must_format("the Level Zero loader is too old for SYCL 2025 and later, "
+                                    "which crash in it or find no device (it is %s). If the "
+                                    "program uses those, and brings no loader of its own, get a "
+                                    "new one: %s",
+                                    file.dli_fname, GET_LOADER)
+                      : NULL;
     dlclose(loader);
-    return is_old ? must_copy(
-                        "the Level Zero loader is too old for SYCL 2025 and later, which crash in "
-                        "it or find no device. Name the folder of 1.21 or newer in LD_LIBRARY_PATH")
-                  : NULL;
+    return fault;
 }

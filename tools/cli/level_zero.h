@@ -56,6 +56,7 @@ struct gpu {
 size_t level_zero_list(struct gpu **gpus);
 ze_result_t level_zero_context(struct gpu *gpu, ze_context_handle_t *context);
 
-/* Why a program that has no loader of its own cannot use the simulator; NULL if it can. Free it.
+/* Why a program that has no loader of its own cannot use Level Zero, and what to do; NULL if it
+ * can. Free it.
  * An old loader serves some programs, so it is blamed only if the program `has_failed`. */
 char *level_zero_loader_fault(bool has_failed);
