@@ -32,14 +32,16 @@ walker-variant-%: variant-%
 test-variants test-long: $(addprefix walker-variant-,asan tsan plain)
 
 # Programs for addr2line. The second has 40 MB of debug information, in copies of one unit.
+# They are compiled without LTO, under which GNU's addr2line loses the names of files.
 HOLDER_CXX = $(call show,CXX,$@) mkdir -p $(@D) && $(CXX) -std=c++17 -O2 -g -Wall -Wextra -Werror
-$(W)/holder: tests/stacks/holder.cpp $(LINKED) $(COMMON)
+HOLDER := $(W)/holder.o $(LINKED) $(COMMON)
+$(W)/holder.o $(W)/ballast.o: $(W)/%.o: tests/stacks/%.cpp
+	$(HOLDER_CXX) $(if $(findstring ballast,$*),-O0) -c $< -o $@
+$(W)/holder: $(HOLDER)
 	$(HOLDER_CXX) $(LTO) $^ $(SYSTEM_LIBS) $(LOADER_LIBS) -o $@
-$(W)/ballast.o: tests/stacks/ballast.cpp
-	$(HOLDER_CXX) -O0 -c $< -o $@
-$(W)/large_holder: tests/stacks/holder.cpp $(W)/ballast.o $(LINKED) $(COMMON)
-	$(HOLDER_CXX) $(LTO) $$(yes $(W)/ballast.o | head -n $$((40000000 / $$(size -A $(W)/ballast.o | \
-		awk '/^.debug_info/ { print $$2 }')))) $(filter-out %ballast.o,$^) $(SYSTEM_LIBS) $(LOADER_LIBS) -o $@
+$(W)/large_holder: $(W)/ballast.o $(HOLDER)
+	$(HOLDER_CXX) $(LTO) $$(yes $< | head -n $$((40000000 / $$(size -A $< | awk '/^.debug_info/ { print $$2 }')))) \
+		$(HOLDER) $(SYSTEM_LIBS) $(LOADER_LIBS) -o $@
 test-programs: $(if $(shell command -v $(CXX)),$(W)/holder)
 
 bench-stacks: all $(W)/large_holder $(W)/bench $(W)/libwalk.so
