@@ -89,6 +89,19 @@ becomes() {
     hears_no_more
 }
 
+@test "sent to zealign and at once to the group, as timeout does" {
+    for habit in "" own-group; do
+        start $habit
+        # Each is taken before the next is sent, or the kernel would merge them for zealign.
+        # shellcheck disable=SC2016 # for the inner shell
+        bash -c 'kill -TERM "$1"
+            until [[ $(<"/proc/$1/status") =~ ShdPnd:.0{16} ]]; do :; done
+            kill -TERM -- "-$1"' sh "$JOB"
+        hears TERM
+        hears_no_more
+    done
+}
+
 @test "sent to whatever has zealign's name or executable, or the command's words" {
     needs pgrep
     start

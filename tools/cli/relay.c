@@ -11,6 +11,7 @@
 enum {
     SHORTEST_HOLD_MS = 100,
     LONGEST_HOLD_MS = 1000, /* and as long, a report waits for its signal */
+    MERGE_MS = 20,
     POLL_NS = 10000000
 };
 
@@ -70,6 +71,29 @@ static void drop(struct relay *relay, size_t index)
             (relay->held_count - index) * sizeof *relay->held);
 }
 
+/* Forgets a held signal that is not to be passed on, with its reports. */
+static void cancel(struct relay *relay, size_t index)
+{
+    const struct held_signal *held = &relay->held[index];
+    for (size_t place = 0; place < WITNESS_COUNT; place++)
+        take_sighting(&relay->sightings[place][held->info.si_signo], held);
+    drop(relay, index);
+}
+
+/* timeout(1) signals its child and at once the whole group. A command gets those as one, since the
+ * kernel merges a signal with its pending twin. */
+static void cancel_twins_of_oldest(struct relay *relay)
+{
+    const siginfo_t oldest = relay->held->info;
+    const uint64_t until = relay->sightings[WITNESS_IN_GROUP][oldest.si_signo].last_ms + MERGE_MS;
+    for (size_t i = relay->held_count; --i && oldest.si_signo < SIGRTMIN;) {
+        const struct held_signal *other = &relay->held[i];
+        if (other->info.si_signo == oldest.si_signo && other->info.si_code == oldest.si_code &&
+            other->info.si_pid == oldest.si_pid && other->since_ms <= until)
+            cancel(relay, i);
+    }
+}
+
 static void settle_oldest(struct relay *relay)
 {
     const struct held_signal *held = relay->held;
@@ -85,6 +109,8 @@ static void settle_oldest(struct relay *relay)
         else
             kill(relay->target, number);
     }
+    if (reached_group)
+        cancel_twins_of_oldest(relay);
     drop(relay, 0);
 }
 
@@ -129,11 +155,8 @@ void relay_hold(struct relay *relay, const siginfo_t *info)
     for (size_t i = relay->held_count; i--;) {
         const int earlier = relay->held[i].info.si_signo;
         if (info->si_signo == SIGCONT ? signal_suspends(earlier)
-                                      : earlier == SIGCONT && signal_suspends(info->si_signo)) {
-            for (size_t place = 0; place < WITNESS_COUNT; place++)
-                take_sighting(&relay->sightings[place][earlier], &relay->held[i]);
-            drop(relay, i);
-        }
+                                      : earlier == SIGCONT && signal_suspends(info->si_signo))
+            cancel(relay, i);
     }
     relay->held = must_have(reallocarray(relay->held, relay->held_count + 1, sizeof *relay->held));
     relay->held[relay->held_count++] = (struct held_signal){*info, now_ms()};
