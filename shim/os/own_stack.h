@@ -1,5 +1,5 @@
-/* The stack that a thread was born with. Unlike a fiber's it lasts as long as the thread, so it can
- * be read without asking the kernel. */
+/* The stack that a thread was born with. Unlike a fiber's it lasts as long as the thread, so a
+ * proof that a page of it can be read is worth keeping. */
 #pragma once
 
 #include <stdint.h>

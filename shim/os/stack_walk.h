@@ -12,5 +12,6 @@ struct walk {
     unsigned entries; /* how often other code has called this library, in those frames */
 };
 
-/* Fills `callers` with the return addresses that lie outside this library, innermost first. */
+/* Fills `callers` with the return addresses that lie outside this library, innermost first.
+ * `most` is not 0. */
 struct walk stack_walk(const void **callers, size_t most);

@@ -264,7 +264,9 @@ static void save_register(struct machine *machine, struct cursor *cursor,
                                                                  : SAVED_UNKNOWN;
     else if (instruction == VAL_EXPRESSION)
         take(cursor, read_unsigned(cursor));
-    else if (instruction != UNDEFINED)
+    else if (instruction == UNDEFINED)
+        saved.at = SAVED_NOWHERE;
+    else
         read_unsigned(cursor);
 
     if (is_return)
@@ -383,8 +385,11 @@ struct unwind_rule unwind_rule_find(const struct module *module, uintptr_t retur
     struct machine machine = {0};
     const struct row *row = &machine.row;
     /* A call that never returns can be the last instruction of its function. */
-    if (!find_row(module, return_address - 1, &machine) || row->return_address.at != SAVED_FROM_TOP)
+    if (!find_row(module, return_address - 1, &machine))
         return (struct unwind_rule){.base = BASE_NONE};
+    if (row->return_address.at != SAVED_FROM_TOP)
+        return (struct unwind_rule){.base = row->return_address.at == SAVED_NOWHERE ? BASE_OUTERMOST
+                                                                                    : BASE_NONE};
     return (struct unwind_rule){row->top_offset, row->return_address.offset,
                                 row->frame_pointer.offset, (uint16_t)row->base,
                                 (uint16_t)row->frame_pointer.at};

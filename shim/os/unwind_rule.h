@@ -6,7 +6,8 @@
 /* What a frame's top is counted from. The top is the caller's stack pointer, which DWARF calls the
  * canonical frame address. */
 enum frame_base {
-    BASE_NONE, /* the outermost frame, or one whose rule is not understood */
+    BASE_NONE,      /* its rule is missing, or is not understood */
+    BASE_OUTERMOST, /* its rule says that it has no caller */
     BASE_STACK_POINTER,
     BASE_FRAME_POINTER,
     BASE_BEHIND_FRAME_POINTER /* gcc has realigned the stack, and stored the top */
@@ -17,6 +18,7 @@ enum saved_at {
     SAVED_IN_PLACE,
     SAVED_FROM_TOP,
     SAVED_FROM_FRAME_POINTER,
+    SAVED_NOWHERE,
     SAVED_UNKNOWN
 };
 

@@ -24,7 +24,7 @@ bool walk_has_rule(const void *address)
 {
     struct module module;
     return module_find(address, &module) &&
-           unwind_rule_find(&module, (uintptr_t)address).base != BASE_NONE;
+           unwind_rule_find(&module, (uintptr_t)address).base > BASE_OUTERMOST;
 }
 
 const char *walk_python(void)

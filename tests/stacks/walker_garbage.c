@@ -67,6 +67,16 @@ static void *run_fibers(void *start)
     return NULL;
 }
 
+/* The fibers and their guard pages are carved out of the thread's own stack. */
+static void *run_fibers_inside(void *unused)
+{
+    char room[REGION_SIZE + PAGE];
+    CHECK(walk_equals_glibc());
+    run_fibers(room + -(uintptr_t)room % PAGE);
+    CHECK(mprotect(region, REGION_SIZE, PROT_READ | PROT_WRITE) == 0);
+    return unused;
+}
+
 /* The second time, the fibers lie just below their thread's stack, at first with no gap. */
 void case_garbage(void)
 {
@@ -80,6 +90,8 @@ void case_garbage(void)
     CHECK(pthread_attr_init(&attributes) == 0);
     CHECK(pthread_attr_setstack(&attributes, memory + REGION_SIZE, THREAD_STACK_SIZE) == 0);
     CHECK(pthread_create(&thread, &attributes, run_fibers, memory) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
+    CHECK(pthread_create(&thread, &attributes, run_fibers_inside, NULL) == 0);
     CHECK(pthread_join(thread, NULL) == 0);
 }
 
