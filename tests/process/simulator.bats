@@ -187,7 +187,8 @@ page_of_4m() {
 @test "a kernel's name is cut short and made harmless before it is printed" {
     run -0 "$T/sim_modules" long-name
     has "$output" 'the kernel \x1b[2Jkkk'
-    has "$output" "kkk... is skipped, so its results are never computed: it is native code"
+    has "$output" " is skipped, so its results are never computed: it is native code"
+    same "$(grep -o 'kkk\.\.\.[0-9a-f]\{8\} is' <<<"$output" | sort -u | wc -l)" 2
 }
 
 @test "a module that is cut short or damaged anywhere does no harm" {

@@ -41,15 +41,18 @@ static void builds_with_a_handler(void)
     MUST(create(put_kernel, sizeof put_kernel, ZE_MODULE_FORMAT_IL_SPIRV));
 }
 
-static void launches_a_long_name(void)
+/* The two differ only in their last letter. */
+static void launches_long_names(void)
 {
     static char name[5000] = "\033[2J";
     ze_kernel_handle_t kernel;
     memset(name + 4, 'k', sizeof name - 5);
     MUST(create("native", 6, ZE_MODULE_FORMAT_NATIVE));
-    MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = name}, &kernel));
-    MUST(zeCommandListAppendLaunchKernel(gpu_copy_engine(gpu.device), kernel,
-                                         &(ze_group_count_t){1, 1, 1}, NULL, 0, NULL));
+    for (int i = 0; i < 2; i++, name[sizeof name - 2]++) {
+        MUST(zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = name}, &kernel));
+        MUST(zeCommandListAppendLaunchKernel(gpu_copy_engine(gpu.device), kernel,
+                                             &(ze_group_count_t){1, 1, 1}, NULL, 0, NULL));
+    }
 }
 
 static void takes_damage(void)
@@ -75,7 +78,7 @@ int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {{"binary", reloads_its_binary},
                                           {"handled", builds_with_a_handler},
-                                          {"long-name", launches_a_long_name},
+                                          {"long-name", launches_long_names},
                                           {"damage", takes_damage}};
     gpu_open(0);
     return play_scene(scenes, COUNT_OF(scenes), argc, argv);

@@ -168,9 +168,11 @@ static char *title_of(const char *name)
     if (library)
         dlclose(library);
     title = title ? title : strdup(name);
-    /* A lambda's name can run to pages, and the start says most. */
+    /* A lambda's name can run to pages, and the start says most. The hash keeps titles apart, since
+     * a user waives a kernel by its title. */
+    const struct label end = label_of("...%08" PRIx32, (uint32_t)hash_string(0, name));
     if (title && strlen(title) > LONGEST_TITLE)
-        memcpy(title + LONGEST_TITLE - strlen("..."), "...", sizeof "...");
+        memcpy(title + LONGEST_TITLE - strlen(end.chars), end.chars, strlen(end.chars) + 1);
     return title;
 }
 
