@@ -5,6 +5,7 @@
 #include "common/contract/simulator_evidence.h"
 #include "sim/engine.h"
 #include "sim/profile.h"
+#include "sim/quarantine.h"
 #include "sim/routines.h"
 #include "sim/say.h"
 
@@ -16,6 +17,11 @@
 
 static void (*on_skipped_kernel)(const char *kernel, const char *reason);
 static void (*on_bad_access)(const char *what, const void *address, bool is_write);
+static const void *(*on_free)(void);
+static void (*on_use_after_free)(const char *what, const void *address, bool is_write,
+                                 const void *freed, size_t size, const void *stack);
+
+#define FIND(hook) ((hook) = AS_FUNCTION(__typeof__(hook), dlsym(RTLD_DEFAULT, "zealign_" #hook)))
 
 /* Leaves word in one index of a run that this process is out of its sight. */
 static void confess_to(const char *index)
@@ -33,15 +39,20 @@ static void confess_to(const char *index)
 
 void notices_start(void)
 {
-    on_skipped_kernel = AS_FUNCTION(__typeof__(on_skipped_kernel),
-                                    dlsym(RTLD_DEFAULT, "zealign_on_skipped_kernel"));
-    on_bad_access =
-        AS_FUNCTION(__typeof__(on_bad_access), dlsym(RTLD_DEFAULT, "zealign_on_bad_access"));
+    FIND(on_skipped_kernel);
+    FIND(on_bad_access);
+    FIND(on_free);
+    FIND(on_use_after_free);
     dlerror();
     char *indexes = on_bad_access ? NULL : strdup(profile_indexes);
     for (char *rest = indexes; rest;)
         confess_to(strsep(&rest, ":"));
     free(indexes);
+}
+
+const void *notice_free(void)
+{
+    return on_free ? on_free() : NULL;
 }
 
 void notice_skipped_kernel(struct routine *routine, const char *reason)
@@ -86,10 +97,16 @@ void notice_slow_kernel(struct routine *routine, int seconds)
 
 static void tell_of_loss(const char *kind, const char *what, const void *address, bool is_write)
 {
-    sim_say("the device is lost: %s%s %s 0x%" PRIxPTR ", which is %s", kind, what,
+    const struct freed *freed = quarantine_find(address, 1);
+    const bool was_freed = freed && (uintptr_t)address - (uintptr_t)freed->address < freed->size;
+    sim_say("the device is lost: %s%s %s 0x%" PRIxPTR ", which %s", kind, what,
             is_write ? "wrote to" : "read", (uintptr_t)address,
-            is_write ? "unmapped or read-only" : "unmapped");
-    if (on_bad_access)
+            was_freed  ? "has been freed"
+            : is_write ? "is unmapped or read-only"
+                       : "is unmapped");
+    if (was_freed && on_use_after_free)
+        on_use_after_free(what, address, is_write, freed->address, freed->size, freed->stack);
+    else if (on_bad_access)
         on_bad_access(what, address, is_write);
 }
 

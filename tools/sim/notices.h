@@ -8,6 +8,9 @@ struct routine;
 /* If the library is missing from a process of `zealign run`, this leaves word of that. */
 void notices_start(void);
 
+/* The library's id for the caller's stack, or NULL. Do not hold the lock. */
+const void *notice_free(void);
+
 /* The rest want the lock held. The library hears of every launch, and the user once for each
  * kernel, or once in all where the engine is missing. */
 void notice_skipped_kernel(struct routine *routine, const char *reason);

@@ -15,6 +15,7 @@ enum {
 static struct range {
     void *start;
     size_t size;
+    struct freed freed;
 } ranges[MOST_RANGES];
 static size_t oldest, count, total_size;
 
@@ -33,7 +34,7 @@ static bool addresses_are_limited(void)
     return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-void quarantine_add(void *mapping, size_t size)
+void quarantine_add(void *mapping, size_t size, struct freed freed)
 {
     if (addresses_are_limited() || !backing_map_nothing(mapping, size)) {
         munmap(mapping, size);
@@ -41,19 +42,19 @@ void quarantine_add(void *mapping, size_t size)
     }
     if (count == MOST_RANGES)
         release_oldest();
-    ranges[(oldest + count++) % MOST_RANGES] = (struct range){mapping, size};
+    ranges[(oldest + count++) % MOST_RANGES] = (struct range){mapping, size, freed};
     total_size += size;
     while (total_size > profile_card_memory)
         release_oldest();
 }
 
-bool quarantine_overlaps(const void *address, size_t size)
+const struct freed *quarantine_find(const void *address, size_t size)
 {
     const uintptr_t start = (uintptr_t)address, end = add_saturating(start, size);
     for (size_t i = 0; i < count; i++) {
         const struct range *range = &ranges[(oldest + i) % MOST_RANGES];
         if (start < (uintptr_t)range->start + range->size && (uintptr_t)range->start < end)
-            return true;
+            return &range->freed;
     }
-    return false;
+    return NULL;
 }

@@ -3,10 +3,17 @@
  * Hold the lock. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
-/* In place of munmap: the memory goes at once, and the addresses later. */
-void quarantine_add(void *mapping, size_t size);
+/* An allocation that has been freed. */
+struct freed {
+    const void *address;
+    size_t size;
+    const void *stack; /* of its free, as notice_free gave it */
+};
 
-bool quarantine_overlaps(const void *address, size_t size);
+/* In place of munmap: the memory goes at once, and the addresses later. */
+void quarantine_add(void *mapping, size_t size, struct freed freed);
+
+/* The one whose mapping overlaps this range, or NULL. */
+const struct freed *quarantine_find(const void *address, size_t size);

@@ -24,7 +24,7 @@ static void tell_of_fault(void)
 /* msync does nothing with MS_ASYNC, but it does say whether the process has every page. */
 static bool process_has(const char *bytes, size_t length)
 {
-    if (quarantine_overlaps(bytes, length))
+    if (quarantine_find(bytes, length))
         return false;
     const size_t into_page = (uintptr_t)bytes % CPU_PAGE_SIZE;
     void *page = (void *)((uintptr_t)bytes - into_page);

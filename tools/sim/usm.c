@@ -6,6 +6,7 @@
 #include "sim/cards.h"
 #include "sim/entry.h"
 #include "sim/lock.h"
+#include "sim/notices.h"
 #include "sim/physical.h"
 #include "sim/profile.h"
 #include "sim/quarantine.h"
@@ -24,6 +25,7 @@ struct allocation {
     void *mapping; /* which holds it, with room to align it */
     size_t mapping_size;
     struct backing backing; /* once it has been shared */
+    struct freed freed;
 };
 
 static struct interval_tree allocations;
@@ -124,7 +126,7 @@ ENTRY(ze_mem, AllocShared, ze_context_handle_t context,
 static void release_freed(uint64_t oldest_ticket)
 {
     INTERVAL_FOR_EACH (struct allocation, allocation, &freed, 0, oldest_ticket + 1) {
-        quarantine_add(allocation->mapping, allocation->mapping_size);
+        quarantine_add(allocation->mapping, allocation->mapping_size, allocation->freed);
         if (allocation->backing.arena)
             backing_release(&allocation->backing);
         interval_delete(&freed, allocation);
@@ -134,12 +136,15 @@ static void release_freed(uint64_t oldest_ticket)
 /* As Intel's driver does, this keeps the memory for as long as the device may be using it. */
 ENTRY(ze_mem, Free, ze_context_handle_t context, void *address)
 {
+    const void *stack = notice_free();
     sim_lock();
     struct allocation *allocation = interval_holding(&allocations, (uintptr_t)address);
     if (!allocation)
         return sim_unlock(virtual_lose_memory(address) ? ZE_RESULT_SUCCESS
                                                        : ZE_RESULT_ERROR_INVALID_ARGUMENT);
     cards_give_back(allocation->device, allocation->taken);
+    const struct interval *range = &allocation->range;
+    allocation->freed = (struct freed){(void *)range->start, range->end - range->start, stack};
     interval_remove(&allocations, &allocation->range);
     interval_insert(&freed, &allocation->range, streams_next_ticket(), 1);
     streams_on_progress(release_freed);
