@@ -108,7 +108,8 @@ ENTRY(ze_kernel, SuggestGroupSize, ze_kernel_handle_t kernel, uint32_t all_x, ui
 {
     const uint32_t *required = ((struct launch *)kernel)->routine->group_size;
     const uint64_t enough_groups = 64, share = (uint64_t)all_x * all_y * all_z / enough_groups;
-    const uint32_t limit = (uint32_t)min_u64(max_u64(share, USUAL_SUB_GROUP), LARGEST_GROUP);
+    const uint64_t least = 256; /* each group costs the engine as much as hundreds of items */
+    const uint32_t limit = (uint32_t)min_u64(max_u64(share, least), LARGEST_GROUP);
     *x = required[0] ? required[0] : divide(all_x, limit);
     *y = required[0] ? required[1] : divide(all_y, limit / *x);
     *z = required[0] ? required[2] : divide(all_z, limit / *x / *y);

@@ -167,7 +167,8 @@ void signals_leave_engine(const struct thread_signals *saved)
 
 void signals_catch_faults(fault_function *on_fault)
 {
-    catcher = on_fault;
+    if (atomic_exchange(&catcher, on_fault) == on_fault)
+        return;
     settle(SIGSEGV);
     settle(SIGBUS);
 }

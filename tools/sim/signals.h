@@ -26,5 +26,6 @@ void signals_leave_engine(const struct thread_signals *saved);
  */
 typedef void fault_function(const void *address, bool is_write);
 
-/* Catches kernels' faults, or with NULL stops. The host's faults still go to the host. */
+/* Catches kernels' faults, or with NULL stops. The host's faults still go to the host. A handler
+ * that the host installs in between gets kernels' faults too. */
 void signals_catch_faults(fault_function *on_fault);
