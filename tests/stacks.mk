@@ -36,7 +36,7 @@ test-variants test-long: $(addprefix walker-variant-,asan tsan plain)
 HOLDER_CXX = $(call show,CXX,$@) mkdir -p $(@D) && $(CXX) -std=c++17 -O2 -g -Wall -Wextra -Werror
 HOLDER := $(W)/holder.o $(LINKED) $(COMMON)
 $(W)/holder.o $(W)/ballast.o: $(W)/%.o: tests/stacks/%.cpp
-	$(HOLDER_CXX) $(if $(findstring ballast,$*),-O0) -c $< -o $@
+	$(HOLDER_CXX) -c $< -o $@
 $(W)/holder: $(HOLDER)
 	$(HOLDER_CXX) $(LTO) $^ $(SYSTEM_LIBS) $(LOADER_LIBS) -o $@
 $(W)/large_holder: $(W)/ballast.o $(HOLDER)
