@@ -4,13 +4,14 @@ load hosts
 load ../stacks/walker
 
 # runs_as_bare OUTPUT PEAK COMMAND...: in every mode. The peak shows that the library saw it all.
+# These programs allocate more and more until they end, which gets the note `growth`.
 runs_as_bare() {
     "${@:3}"
     same "$status $output" "0 $1"
     for mode in "${MODES[@]}"; do
         ZEALIGN_FIX=$mode PRELOAD=$LIB "${@:3}"
         same "$mode $status $output" "$mode 0 $1"
-        same "$(report_of '[.memory.devices[0].peak / 1048576, .findings]' logs)" "[$2,[]]"
+        same "$(report_of '[.memory.devices[0].peak / 1048576, [.findings[].rule] - ["growth"]]' logs)" "[$2,[]]"
     done
 }
 
