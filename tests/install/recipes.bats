@@ -134,7 +134,7 @@ configure() {
     check_gate "$lit" "$lit --order=random" "$lit --filter t5"
 }
 
-@test "the same under pytest with ctypes and xdist, where a finding is annotated on its test's file" {
+@test "the same under pytest with ctypes and xdist, where a finding is annotated on its line" {
     needs pytest-3 /usr/lib/python3/dist-packages/xdist
     write_suite() {
         cat >test_pool.py <<END
@@ -156,5 +156,13 @@ def test_pool(i):
 END
     }
     check_gate "pytest-3 -q" "pytest-3 -q -n 2" "pytest-3 -q -k 5"
-    has "$("$ZEALIGN" report --format github first)" "::error file=test_pool.py,title="
+    has "$(GITHUB_WORKSPACE=$PWD "$ZEALIGN" report --format github first)" "::error file=test_pool.py,line=15,title="
+}
+
+@test "under ctest, a test that sets its own LD_PRELOAD and has the bug is no pass" {
+    needs ctest
+    printf '%s\n' "add_test(healthy \"$T/play\" \"cycle 4M\")" "add_test(own \"$T/play\" \"cycle 5M\")" \
+        "set_tests_properties(own PROPERTIES ENVIRONMENT LD_PRELOAD=$T/starve.so)" >CTestTestfile.cmake
+    run -2 "$ZEALIGN" run --sim --check -- ctest
+    has "$output" "play used the simulator without zealign's library"
 }

@@ -104,6 +104,13 @@ gate() {
     has "$output" "zealign: no errors, but the command failed"
 }
 
+@test "a test that sets its own LD_PRELOAD is no pass on the simulator" {
+    local -a suite=(sh -c '"$1" "cycle 4M"; LD_PRELOAD= "$1" "cycle 5M"' sh "$T/play")
+    gate 2 not-shown -- "${suite[@]}"
+    has "$output" "play used the simulator without zealign's library"
+    run -2 "$ZEALIGN" try --sim --fix=off -- "${suite[@]}"
+}
+
 @test "a log that is torn anywhere before its refusal is no pass" {
     play "cycle 4M 4; $BUG"
     refusal=$(grep -b -m 1 UNSUPPORTED_SIZE logs/* | cut -d: -f1)
@@ -148,7 +155,7 @@ spoil_run() {
 @test "no failing run becomes clean when evidence is taken away" {
     for ((seed = ${FIRST_SEED:-1}; seed < ${FIRST_SEED:-1} + ${SEEDS:-3}; seed++)); do
         RANDOM=$seed
-        for how in tear cut drop lose skip kill exit delete; do
+        for how in tear cut drop lose skip kill exit unwatch delete; do
             echo "seed $seed, $how"
             ZEALIGN_RECORD=$([ $((seed % 2)) = 0 ] && echo calls || echo findings)
             export ZEALIGN_RECORD
