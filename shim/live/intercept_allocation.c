@@ -60,12 +60,12 @@ static struct waivers waivers_of(const struct request *request, const struct fac
 {
     const void *relaxed = find_link(request, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
                                     facts_driver_has(facts, TWO_PAGE_SIZES));
-    return (struct waivers){.by_descriptor = relaxed != NULL,
-                            .descriptor_is_late = relaxed && relaxed != request->desc->pNext,
-                            .by_adapter_variable =
-                                env_is_nonzero("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"),
-                            .by_driver_variable = env_is_nonzero(DEBUG_KEYS_VARIABLE) &&
-                                                  env_is_nonzero("AllowUnrestrictedSize")};
+    return (struct waivers){
+        .by_descriptor = relaxed != NULL,
+        .descriptor_is_late = relaxed && request->desc && relaxed != request->desc->pNext,
+        .by_adapter_variable = env_is_nonzero("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"),
+        .by_driver_variable =
+            env_is_nonzero(DEBUG_KEYS_VARIABLE) && env_is_nonzero("AllowUnrestrictedSize")};
 }
 
 COLD static void record(const struct loader *loader, const void *caller,

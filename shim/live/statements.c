@@ -75,8 +75,8 @@ static bool pace_allows_record(const struct logged_account *logged)
     return process_time_ns() - logged->time_ns >= gap_ns;
 }
 
-/* A change is notable if it is a sixteenth of the peak. A card's new peaks and falls are followed more
- * closely, since a report adds them to those of other processes. */
+/* A change is notable if it is a sixteenth of the peak. A card's new peaks and falls are followed
+ * more closely, since a report adds them to those of other processes. */
 static bool needs_record(const struct account *account, const struct logged_account *logged)
 {
     const uint64_t notable = max_u64(logged->peak / 16, logged->count ? LEAST_NOTABLE : 0);
@@ -86,7 +86,8 @@ static bool needs_record(const struct account *account, const struct logged_acco
         return logged->is_refusing || logged->count < MOST_FOR_FALLS;
     const uint64_t step = account->card.size ? account->card.size / STEPS_OF_A_CARD : UINT64_MAX;
     const bool has_fallen = account->bytes < logged->bytes && change > step;
-    if (account->peak - logged->peak > min_u64(notable, step) || (has_fallen && logged->count < MOST_FOR_FALLS))
+    if (account->peak - logged->peak > min_u64(notable, step) ||
+        (has_fallen && logged->count < MOST_FOR_FALLS))
         return true;
     if (account->borrowed >
         logged->most_borrowed + max_u64(logged->most_borrowed / 16, LEAST_NOTABLE))

@@ -75,7 +75,7 @@ MOVED="reserve r 16M; create p 2M; map r 2M p; unmap r 2M; map r+1M 2M p"
 
 @test "a fix that runs the device out of memory says so, and the cheaper mode passes" {
     ZEALIGN_FIX=auto play "blocks 13000"
-    same "$(outcome) $(logged finding '"\(.rule) \(.remedy)"' | xargs -n2 | uniq)" "blocks OUT_OF_DEVICE_MEMORY fix-out-of-memory fit"
+    same "$(outcome) $(logged finding '"\(.rule) \(.remedy)"')" "blocks OUT_OF_DEVICE_MEMORY fix-out-of-memory fit"
     run -1 "$ZEALIGN" report logs
     has "$output" "Run with ZEALIGN_FIX=fit"
     ZEALIGN_FIX=fit play "blocks 13000"

@@ -127,7 +127,7 @@ gate() {
     has "$(cat text)" "1 process of the same run whose log is missing or cut short"
 }
 
-BUGS=("$BUG" "reserve r 4M; create p 4M; map r 4M p; destroy p" "reserve r 4M; create p 2M; destroy p; destroy p")
+FAULTS=("$BUG" "reserve r 4M; create p 4M; map r 4M p; destroy p" "reserve r 4M; create p 2M; destroy p; destroy p")
 
 # spoil_run HOW BUG: runs a healthy worker and one with the bug, and takes evidence of the second away.
 spoil_run() {
@@ -159,7 +159,7 @@ spoil_run() {
             echo "seed $seed, $how"
             ZEALIGN_RECORD=$([ $((seed % 2)) = 0 ] && echo calls || echo findings)
             export ZEALIGN_RECORD
-            spoil_run "$how" "${BUGS[RANDOM % ${#BUGS[@]}]}"
+            spoil_run "$how" "${FAULTS[RANDOM % ${#FAULTS[@]}]}"
             verdict=$(report_of .verdict logs)
             [[ $verdict =~ ^(not-shown|no-errors|findings)$ ]]
             case $how in lose | skip | unwatch | delete) same "$verdict" not-shown ;; esac

@@ -2,11 +2,11 @@
  * ends with status 1 if an allocation fails. Build it without optimisation. */
 #include "gpu.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <fcntl.h>
 
 static void *take(size_t size)
 {
@@ -190,15 +190,18 @@ static void share_by_extension(size_t rounds)
         struct letter letter = {.owner = getpid()};
         void *own = take(GIB);
         MUST(get(gpu.context, own, &(uint32_t){1}, &letter.handle));
-        REQUIRE(fwrite(&letter, sizeof letter, 1, stdout) == 1 && fflush(stdout) == 0 && getchar() != EOF);
+        REQUIRE(fwrite(&letter, sizeof letter, 1, stdout) == 1 && fflush(stdout) == 0 &&
+                getchar() != EOF);
         give_back(own);
     }
 }
 
 static void open_each(size_t closes)
 {
-    ze_result_t (*open_handles)(ze_context_handle_t, ze_device_handle_t, uint32_t, ze_ipc_mem_handle_t *, ze_ipc_memory_flags_t, void **);
-    MUST(zeDriverGetExtensionFunctionAddress(gpu.driver, "zexMemOpenIpcHandles", (void **)&open_handles));
+    ze_result_t (*open_handles)(ze_context_handle_t, ze_device_handle_t, uint32_t,
+                                ze_ipc_mem_handle_t *, ze_ipc_memory_flags_t, void **);
+    MUST(zeDriverGetExtensionFunctionAddress(gpu.driver, "zexMemOpenIpcHandles",
+                                             (void **)&open_handles));
     for (struct letter letter; fread(&letter, sizeof letter, 1, stdin) == 1;) {
         void *opened;
         int descriptor;

@@ -195,3 +195,18 @@ others_hold() {
     PRELOAD=$LIB on_intel "$REAL/pools-2025.3.2" async-wait
     same "$status $stderr" "0 "
 }
+
+@test "two processes in which JAX takes most of the card are told of its variable" {
+    cp "$T/play.so" xla_oneapi_plugin.so
+    jax=("${ON_INTEL[@]}" "$T/plugin_host" ./xla_oneapi_plugin.so)
+    FAKE_OTHERS=17510 FAKE_CAPACITY=5837 run -0 "$ZEALIGN" run -- "${jax[@]}" "hold device 17510M"
+    has "$output" XLA_PYTHON_CLIENT_PREALLOCATE=false
+    lacks "$output" "End the card's other users"
+    for name in first second; do ZEALIGN_LOG=$name.jsonl preloaded "${jax[@]}" "hold device 17510M"; done
+    # As if the first had lived on.
+    sed -i '/"serial":1/s/"time_ns":[0-9]*/"time_ns":9000000000000000000/' first.jsonl
+    run -0 "$ZEALIGN" report first.jsonl second.jsonl
+    has "$output" "2 processes held at least"
+    has "$output" XLA_PYTHON_CLIENT_PREALLOCATE=false
+    lacks "$output" "Run fewer processes"
+}

@@ -152,7 +152,8 @@ static void add_silent_tenure(const struct process *process, struct device_usage
     const uint64_t bytes = subtract_to_zero(device->latest.bytes, device->size / STEPS_OF_A_CARD);
     const bool shows_falls = device->size && device->serial + 1 < MOST_FOR_FALLS && !summary->lost;
     if (!summary->has_end && shows_falls && bytes && summary->alive_ns > from_ns)
-        APPEND(device->tenures, device->tenure_count) = (struct tenure){from_ns, summary->alive_ns, bytes, process->index};
+        APPEND(device->tenures, device->tenure_count) =
+            (struct tenure){from_ns, summary->alive_ns, bytes, process->index};
 }
 
 void devices_end_process(struct process *process)

@@ -238,7 +238,8 @@ static struct process *begin_process(struct report *report, const struct log_sou
                                  none,
                                  report_intern(report, source->name),
                                  .pid = pid,
-                                 .is_running = source->is_live, .alive_ns = source->alive_ns};
+                                 .is_running = source->is_live,
+                                 .alive_ns = source->alive_ns};
     return report->latest = process;
 }
 

@@ -74,7 +74,7 @@ struct process_summary {
     uint64_t calls, lost, allocations, shortened_stacks;
     bool has_start, has_end;
     bool is_running;
-    bool is_unended; /* in an audit: the fix acted in it, and it was not seen to end */
+    bool is_unended;            /* in an audit: the fix acted in it, and it was not seen to end */
     uint64_t last_ns, alive_ns; /* its last record; when `zealign run` last saw it alive, or 0 */
     struct outcome own_outcome, command_outcome;
     bool has_failed;    /* by its own status or, where it left none, by its command's */
@@ -119,9 +119,9 @@ enum stage {
 
 struct report {
     struct log_sink sink;
-    enum severity fail_on;
     uint64_t max_memory; /* for each card's peak; 0 for no limit */
-    bool draws;          /* keep timelines and pictures */
+    enum severity fail_on;
+    bool draws; /* keep timelines and pictures */
     bool shows_arguments;
     bool forbids_fix;     /* a process that needed it fails the run */
     bool writes_baseline; /* so all that a baseline can hold is accepted */
@@ -133,7 +133,6 @@ struct report {
     struct process *latest;
 
     uint64_t calls, lost_records, without_start, without_end, without_calls;
-    bool may_have_more_calls;     /* a process that logged only findings has no end to count them */
     uint64_t certainly_lost;      /* of lost_records; the rest may be calls that never returned */
     uint64_t with_fix, too_early; /* processes */
     struct audience audience;
@@ -147,10 +146,10 @@ struct report {
         struct names skipped, doubtful, waived;
     } kernel_lines;
     struct names needed_forbidden_fix; /* commands */
-    bool has_failed_command, has_failed_process;
-    struct names gaps;  /* missing evidence that no counter describes, each as a sentence */
-    struct map running; /* the pids that those name */
-    bool failed_after_skip;
+    struct names gaps;        /* missing evidence that no counter describes, each as a sentence */
+    struct map running;       /* the pids that those name */
+    bool may_have_more_calls; /* a process that logged only findings has no end to count them */
+    bool has_failed_command, has_failed_process, failed_after_skip;
     bool lacks_addr2line;
 
     struct process_summary *processes;

@@ -71,7 +71,8 @@ void lifetimes_start(const char *index)
     watcher.index = index;
     watcher.stop = eventfd(0, EFD_CLOEXEC);
     pthread_sigmask(SIG_SETMASK, &all, &before); /* signals are for the command */
-    watcher.is_running = watcher.stop > STDERR_FILENO && pthread_create(&watcher.thread, NULL, watch, NULL) == 0;
+    watcher.is_running =
+        watcher.stop > STDERR_FILENO && pthread_create(&watcher.thread, NULL, watch, NULL) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

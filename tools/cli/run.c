@@ -8,11 +8,11 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/environment.h"
+#include "cli/lifetimes.h"
 #include "cli/options.h"
 #include "cli/run_summary.h"
 #include "cli/scratch.h"
 #include "cli/survivors.h"
-#include "cli/lifetimes.h"
 
 #include <errno.h>
 #include <getopt.h>

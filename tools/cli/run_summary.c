@@ -84,7 +84,8 @@ void run_record_outcome(const struct report *report, struct names *gaps)
         const struct process_summary *process = &report->processes[i];
         const bool is_news = report->command_outcome.status || !process->has_end;
         if (is_news && !process->is_running && !process->command_outcome.is_known)
-            outcome_append(process->log, process->pid, report->command_outcome, process->has_end ? 0 : process->alive_ns);
+            outcome_append(process->log, process->pid, report->command_outcome,
+                           process->has_end ? 0 : process->alive_ns);
     }
     const struct names *unread = &report->sink.counts.unread;
     for (size_t i = 0; i < unread->count; i++)

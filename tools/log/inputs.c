@@ -145,7 +145,9 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
         return NULL;
     const struct label owner = origin.in_drop_box ? user_name(status.st_uid) : (struct label){""};
     const struct log_source source = {name, origin.in_drop_box ? owner.chars : NULL,
-                                      .is_live = S_ISREG(status.st_mode) && inputs_is_live(fileno(stream)), .alive_ns = inputs->alive_ns};
+                                      .is_live =
+                                          S_ISREG(status.st_mode) && inputs_is_live(fileno(stream)),
+                                      .alive_ns = inputs->alive_ns};
     struct reading reading;
     if (!read_since(inputs, stream, &status, source, &reading)) {
         inputs->sink->counts.early_files++;

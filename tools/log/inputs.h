@@ -8,7 +8,7 @@
 struct inputs {
     struct log_sink *sink;
     uint64_t since_ns;       /* processes that had ended by then are left out */
-    uint64_t alive_ns; /* as in struct log_source, for the next log */
+    uint64_t alive_ns;       /* as in struct log_source, for the next log */
     bool read_a_drop_box;    /* a folder in which any user can leave files, as an audit has */
     struct map already_read; /* by device and inode */
 };

@@ -23,7 +23,7 @@ struct log_source {
     const char *name;
     const char *owner;        /* its owner's name if it lies where any user can write; else NULL */
     bool is_live;             /* its process still has it open */
-    uint64_t alive_ns; /* when its process was last seen to have it open; or 0 */
+    uint64_t alive_ns;        /* when its process was last seen to have it open; or 0 */
     const struct map *recent; /* see window.h; NULL where all processes count */
 };
 

@@ -17,7 +17,7 @@ struct card {
 /* Intel's driver offers 95% of a card, and lets a program take the rest too. */
 static inline uint64_t card_capacity(uint64_t size)
 {
-    return add_saturating(size, size / 19);
+    return max_u64(round_up(add_saturating(size, size / 19), UINT64_C(2) << 20), size);
 }
 
 /* Taken only when an allocation has failed. A count is 0 where there is none. */

@@ -11,8 +11,8 @@ enum {
 struct site {
     struct frames stack; /* from the site's own frame on; none ends a list */
     struct amount held;
-    bool is_growing;
     enum source source;
+    bool is_growing;
     bool is_allocator; /* which stands for those of its callers that are not listed */
     bool is_under_python;
     const struct frame *script; /* the user's line of Python; NULL if none is known */

@@ -198,12 +198,12 @@ static bool is_jax(const char *module)
     return module && starts_with(path_base(module), "xla_");
 }
 
-/* JAX takes three quarters of a card in one block, so a second process never fits. */
+/* JAX takes three quarters of a card in one block, and then tries with a little less. */
 static bool jax_has_preallocated(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
     const struct frame *asker = frames_owner(wording->stack);
-    const uint64_t most_of_card = finding->device_memory / 10 * 7;
+    const uint64_t most_of_card = finding->device_memory / 2;
     const bool others_matter =
         finding->elsewhere || finding->held_by_others || finding->cause == CAUSE_rest_is_uncounted;
     return others_matter &&

@@ -240,7 +240,8 @@ COLD static void check_failed_call(struct review *review)
     } else if (peer_has_refused(review)) {
         add_shortage(review, CAUSE_peer_not_resident);
     } else if (has_run_out(step) && step->call.id == CALL_RESERVE) {
-        add_shortage(review, cards_divide_addresses(review) ? CAUSE_address_space_divided : CAUSE_address_space_full);
+        add_shortage(review, cards_divide_addresses(review) ? CAUSE_address_space_divided
+                                                            : CAUSE_address_space_full);
     } else if (has_run_out(step)) {
         add_shortage(review,
                      draws_on_host(step) ? CAUSE_host_memory_full : CAUSE_device_memory_full);
