@@ -177,7 +177,7 @@ COLD void console_finding(const struct worded_finding *worded)
     /* With a log, `zealign report` gives the stacks better, with files and lines. */
     if (!config_now()->has_log && worded->finding->severity == SEVERITY_ERROR) {
         put_stack(&text, "Stack", worded->stack);
-        put_stack(&text, "Stack of the query", worded->query_stack);
+        put_stack(&text, finding_second_stack_title(worded->finding), worded->query_stack);
     }
     console_write(&text);
 }

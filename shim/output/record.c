@@ -319,7 +319,7 @@ COLD void record_finding(const struct worded_finding *worded, uint64_t number,
     json_optional_number(&text, KEY(site), number);
     json_string(&text, KEY(message), worded->message);
     stack_put_json(&text, KEY(stack), worded->stack);
-    if (finding->query_seq)
+    if (finding->query_seq || finding->query_stack)
         stack_put_json(&text, KEY(query_stack), worded->query_stack);
     close_record(&text);
 }

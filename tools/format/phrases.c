@@ -199,7 +199,7 @@ static void put_stack(struct text *text, const char *title, const struct frames 
 void phrase_stacks(struct text *text, const struct group *group)
 {
     put_stack(text, "Stack", &group->at.stack);
-    put_stack(text, "Stack of the query", &group->query_stack);
+    put_stack(text, finding_second_stack_title(&group->finding), &group->query_stack);
 }
 
 void phrase_details(struct text *text, const struct group *group)

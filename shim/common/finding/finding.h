@@ -66,8 +66,13 @@ struct finding {
     enum switch_state switch_state; /* that the remedy was chosen under */
     const char *accessor;           /* of a bad access: a kernel's name, or "a copy" */
     bool is_write;
-    const void *query_stack; /* the id that came with the query */
+    const void *query_stack; /* the id that came with the query, or of a bad access with the free */
 };
+
+static inline const char *finding_second_stack_title(const struct finding *finding)
+{
+    return finding->rule == RULE_BAD_ACCESS ? "Stack of the free" : "Stack of the query";
+}
 
 /* Describes each of `numbers`, for the log's writer, its reader and the sentences. */
 extern const struct finding_number {

@@ -230,6 +230,9 @@
       "there.{for_good}Map more, or keep to what is mapped.")                                      \
     X(access_after_free, ACCESS "That lies in the freed range {conflict}.{for_good}Wait for the "  \
       "queue before you free.")                                                                    \
+    X(access_after_ordinary_free, ACCESS "That lies in the {conflict_size} at "                    \
+      "{conflict_address} that the program has freed{freer}.{for_good}Free memory only after "     \
+      "its last use.")                                                                             \
     X(access_unreserved, ACCESS "That lies in no reservation that zealign has seen.")              \
     X(still_held, "{leaked}{why}Pools do this on purpose, and so does a program that stopped on "  \
       "an error.")

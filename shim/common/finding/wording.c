@@ -269,6 +269,16 @@ COLD static void put_blame(const struct wording *wording)
     }
 }
 
+COLD static void put_freer(const struct wording *wording)
+{
+    const struct frame *place = frames_own_place(wording->query_stack);
+    if (!place)
+        return;
+    text_puts(wording->text, ", in ");
+    frame_put(wording->text, place);
+    frame_put_script(wording->text, frames_user_line(wording->query_stack));
+}
+
 COLD static void put_result(struct text *text, ze_result_t result)
 {
     text_puts(text, RESULT_NAME(result));
@@ -293,6 +303,8 @@ static void put_named(const struct wording *wording, const char *at)
     } else if (is_name(at, "accessor")) {
         escape_visible(text, finding->accessor ? finding->accessor : "the device");
         text_puts(text, finding->is_write ? " wrote to" : " read");
+    } else if (is_name(at, "freer")) {
+        put_freer(wording);
     } else if (is_name(at, "card")) {
         put_card(wording);
     } else if (is_name(at, "holdings")) {

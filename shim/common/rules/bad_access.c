@@ -37,3 +37,13 @@ void bad_access_explain(const struct ledger *ledger, const char *accessor, uintp
                                 .conflict_size = about.size,
                                 .conflict_address = about.address};
 }
+
+void bad_access_blame_free(struct finding *finding, uintptr_t address, uint64_t size,
+                           const void *stack)
+{
+    finding->cause = CAUSE_access_after_ordinary_free;
+    finding->conflict_seq = 0;
+    finding->conflict_address = address;
+    finding->conflict_size = size;
+    finding->query_stack = stack;
+}
