@@ -132,6 +132,10 @@ line_of() {
     for place in "error|create p" "error|create q" "notice|5M"; do
         has "$output" "::${place%|*} file=src/keeper.py,line=$(line_of "${place#*|}"),"
     done
+    run -0 "$ZEALIGN" report --format suppressions -o baseline logs
+    run -0 "$ZEALIGN" report --suppress baseline logs
+    sed -i 's/^misaligned x2 /misaligned /' baseline # as if the second line were new
+    run -1 "$ZEALIGN" report --suppress baseline logs
     echo 'misaligned:src/keeper.py' >known
     run -0 "$ZEALIGN" report --suppress known logs
 }

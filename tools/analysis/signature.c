@@ -163,7 +163,9 @@ static void assign_to_group(struct report *report, struct group *group)
         AUTO_FREE char *path = realpath(test->script, NULL);
         const char *script = path ? path : test->script;
         put_name(&text, " from ", lasting_name(script), strlen(lasting_name(script)));
-        text_puts(&place, script);
+        const struct frame *line = frames_user_line(&group->at.stack);
+        text_printf(&place, "%s %s:%" PRIu64, script, line ? line->file : "",
+                    line ? line->line : 0);
         test->signature = add_signature(report, &text, &place, traits);
     }
 }
