@@ -3,14 +3,16 @@
 #include "common/base/numbers.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #define SECOND_NS 1000000000
-#define LONGEST_FORK_NS SECOND_NS
+#define LONGEST_FORK_SECONDS 1
 
 /* Lives on the stack of the thread that waits. */
 struct waiter {
@@ -24,7 +26,7 @@ struct waiter {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct waiter *waiters;
 static _Thread_local volatile sig_atomic_t depth;
-static atomic_bool is_forking;
+static atomic_int is_forking;            /* a futex */
 static _Thread_local pid_t forking_from; /* in the thread that forks, whose handlers may call us */
 static bool is_lost;
 static void (*tell_of_loss)(void);
@@ -83,28 +85,27 @@ void sim_wake(void)
     }
 }
 
-static bool fork_has_passed(const void *unused)
-{
-    return !is_forking;
-}
-
 /* A fork keeps other threads out, so that its child gets the state whole. But it may be waiting, in
  * another handler, for a lock that this thread holds; so after a while the thread goes in anyway.
  */
 static void let_fork_pass(void)
 {
-    while (is_forking && !forking_from)
-        if (!sleep_until(fork_has_passed, NULL, LONGEST_FORK_NS))
+    while (is_forking && !forking_from) {
+        pthread_mutex_unlock(&mutex);
+        const long result = syscall(SYS_futex, &is_forking, FUTEX_WAIT_PRIVATE, true,
+                                    &(struct timespec){.tv_sec = LONGEST_FORK_SECONDS});
+        if (result != 0 && errno == ETIMEDOUT)
             is_forking = false;
+        pthread_mutex_lock(&mutex);
+    }
 }
 
+/* It takes no lock, since the fork may be a signal handler's. */
 static void after_fork_in_parent(void)
 {
-    sim_lock();
     is_forking = false;
     forking_from = 0;
-    sim_wake();
-    sim_unlock(ZE_RESULT_SUCCESS);
+    syscall(SYS_futex, &is_forking, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 static void after_fork_in_child(void)
