@@ -1,9 +1,8 @@
-/* Starts with zeInitDrivers alone, and tries the calls that came after the oldest headers. */
+/* later_calls WRAPPED: starts with zeInitDrivers alone, and tries the calls that came after the
+ * oldest headers. WRAPPED is 1 if the loader wraps handles. */
 #include "later.h"
 #include "put_kernel.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static ze_event_handle_t new_event(ze_event_pool_handle_t pool, uint32_t index)
@@ -27,13 +26,13 @@ static void start(void)
     MUST(zeContextCreate(gpu.driver, &(ze_context_desc_t){0}, &gpu.context));
 }
 
-/* A loader that wraps handles leaves this one as it is, and could not take it back. */
-static void use_default_context(void)
+/* There is none under a loader that wraps handles, which could not take it back. */
+static void use_default_context(bool is_wrapped)
 {
     void *address;
     ze_context_handle_t context = LATER_CALL(zeDriverGetDefaultContext, gpu.driver);
-    REQUIRE(context && context == LATER_CALL(zeDriverGetDefaultContext, gpu.driver));
-    if (strcmp(getenv("ZE_ENABLE_LOADER_INTERCEPT"), "1") == 0)
+    REQUIRE(!context == is_wrapped && context == LATER_CALL(zeDriverGetDefaultContext, gpu.driver));
+    if (is_wrapped)
         return;
     MUST(zeMemAllocDevice(context, &(ze_device_mem_alloc_desc_t){0}, MIB, 0, gpu.device, &address));
     MUST(zeMemFree(context, address));
@@ -95,14 +94,14 @@ static void update_events(ze_event_pool_handle_t pool)
     REQUIRE(zeEventQueryStatus(old_done) == ZE_RESULT_NOT_READY);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const ze_event_pool_desc_t desc = {.flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE, .count = 5};
     ze_event_pool_handle_t pool, owner;
     ze_event_pool_flags_t flags;
     alarm(300);
     start();
-    use_default_context();
+    use_default_context(argc > 1 && *argv[1] == '1');
     count_and_ask();
     MUST(zeEventPoolCreate(gpu.context, &desc, 1, &gpu.device, &pool));
     MUST(LATER_CALL(zeEventGetEventPool, new_event(pool, 4), &owner));

@@ -90,6 +90,6 @@ advice_cures() {
     needs "$REAL/later_calls" "$REAL/loader-newest/.complete"
     for intercepts in 0 1; do
         ZE_ENABLE_LOADER_INTERCEPT=$intercepts ZE_ENABLE_ALT_DRIVERS=$SIM OCL_ICD_VENDORS=none \
-            ZEALIGN_SIM_KERNELS=skip LD_LIBRARY_PATH=$REAL/loader-newest/lib "$REAL/later_calls"
+            ZEALIGN_SIM_KERNELS=skip LD_LIBRARY_PATH=$REAL/loader-newest/lib "$REAL/later_calls" $intercepts
     done
 }

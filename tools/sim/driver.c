@@ -172,7 +172,8 @@ ENTRY(ze_context, Destroy, ze_context_handle_t context)
 
 static ze_context_handle_t get_default_context(ze_driver_handle_t driver)
 {
-    return (ze_context_handle_t)&default_context;
+    /* The loader passes this handle on as it is. */
+    return loader_wraps_handles() ? NULL : (ze_context_handle_t)&default_context;
 }
 
 ALSO(ze_context, EvictMemory, ze_context_MakeMemoryResident)
