@@ -197,7 +197,7 @@ page_of_4m() {
 
 @test "a copy that meets unmapped, freed or read-only memory loses the device, and gets bad-access" {
     for profile in bmg bmg-2025; do
-        for harmless in "read read-only" "write read-only undone" "write partly-read-only"; do
+        for harmless in "read read-only" "write read-only undone" "write "{before,after}-read-only; do
             has "$("$ZEALIGN" run --sim=$profile -- "$T/sim_memory" copy "$harmless")" SUCCESS
         done
         for fault in "write read-only" "write overrun" "read overrun" "read freed"; do

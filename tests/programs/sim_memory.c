@@ -76,8 +76,12 @@ static void copies(void)
     MUST(gpu_map(address, 2 * MIB, physical));
     if (strstr(words, " read-only"))
         set_access(address, 2 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
-    if (strstr(words, "partly-read-only"))
+    if (strstr(words, "before-read-only"))
         set_access(address + MIB, MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
+    if (strstr(words, "after-read-only")) {
+        set_access(address, MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY);
+        address += MIB;
+    }
     if (strstr(words, "undone"))
         set_access(address, 2 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE);
     if (strstr(words, "freed"))

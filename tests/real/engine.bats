@@ -125,6 +125,9 @@ on_both_adapters() {
     cp "$SIM" second.so
     ZE_ENABLE_ALT_DRIVERS=$SIM,$PWD/second.so run -0 timeout 300 "$REAL/updates"
     same "$(count "$output" ' right$')" 7
+    LD_LIBRARY_PATH=$REAL/dpnp/lib ZE_ENABLE_ALT_DRIVERS=$SIM,$PWD/second.so OCL_ICD_VENDORS=$PWD/none \
+        run -0 timeout 300 "$REAL/updates-2026.2.1"
+    same "$(count "$output" ' right$')" 7
 }
 
 @test "results stay right while other work takes the CPU" {
@@ -149,6 +152,15 @@ on_both_adapters() {
     needs "$REAL/shared_event"
     LD_LIBRARY_PATH=$REAL/sycl-2026.2.1/lib simulated -- "$REAL/shared_event"
     same "$status $output" "0 ok"
+}
+
+@test "what SYCL's aspects promise works, except that matrices may be skipped" {
+    use_engine icpx
+    simulated -- "$REAL/claimed" ballot-groups private-alloca profiling-tag exported-memory virtual-functions
+    all_are_right 5
+    # Intel's engine has them on a CPU with AMX.
+    simulated -- "$REAL/claimed" matrices
+    [[ "$output $(report_of .skipped_kernels logs)" =~ ^matrices\ (right\ 0|WRONG\ 1)$ ]]
 }
 
 @test "dpnp agrees with NumPy, and without kernels it still runs to its end" {
@@ -211,7 +223,7 @@ on_both_adapters() {
 @test "a kernel that touches unmapped memory, or writes to a read-only map, gets bad-access" {
     for engine in icpx pocl; do
         use_engine $engine
-        for hazard in overrun read-only unmapped null late freed freed-meanwhile after-hosts-fault missing-wait; do
+        for hazard in overrun read-only unmapped null late freed freed-meanwhile after-hosts-fault missing-wait dropped-graph; do
             simulated --check -- "$REAL/hazards" $hazard
             has "$status $output" "1 failed: level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
             same "$(report_of '[.complete, (.findings[] | select(.severity == "error") | .rule)]' logs)" '[true,"bad-access"]'

@@ -50,14 +50,14 @@ listed() {
     local profile card name pattern is_listed patterns
     for profile in "${PROFILES[@]}"; do
         card=$(card_of "$profile")
-        [ -e "$card" ] || answers on_card "$card" >"$card"
-        answers on_profile "$profile" >"$profile"
-        [ "$(wc -l <"$profile")" -gt 400 ]
-        sort "$card" "$profile" | uniq -u | cut -d' ' -f1 >>differences
+        [ -e "$card.txt" ] || answers on_card "$card" >"$card.txt"
+        answers on_profile "$profile" >"$profile.txt"
+        [ "$(wc -l <"$profile.txt")" -gt 400 ]
+        sort "$card.txt" "$profile.txt" | uniq -u | cut -d' ' -f1 >>differences
         # It has no extension that the driver lacks, and answers all that an aspect promises.
-        same "$(grep -E '^(ZE|fails)' "$profile" | grep -v -x -F -f <(grep ^ZE "$card"))" ""
+        same "$(grep -E '^(ZE|fails)' "$profile.txt" | grep -v -x -F -f <(grep ^ZE "$card.txt"))" ""
     done
-    same "$(sort b60 bmg | uniq -u | grep -E 'clock_sub_group|device_wait|ipc_event')" ""
+    same "$(sort b60.txt bmg.txt | uniq -u | grep -E 'clock_sub_group|device_wait|ipc_event')" ""
     mapfile -t patterns < <(listed)
     touch used unlisted
     while read -r name; do

@@ -2,6 +2,7 @@
 #include "../../programs/put_kernel.h"
 #include "gate.h"
 
+#include <sycl/ext/oneapi/experimental/async_alloc/async_alloc.hpp>
 #include <sycl/sycl.hpp>
 #ifdef SYCL_LANGUAGE_VERSION // the linter cannot read ESIMD
 #include <sycl/ext/intel/esimd.hpp>
@@ -35,6 +36,7 @@ class Tiles;
 class FillsLater;
 class UnawaitedFill;
 class FillAtExit;
+class FillInGraph;
 
 namespace
 {
@@ -122,6 +124,33 @@ void missing_wait(sycl::queue &queue)
     queue.single_task<UnawaitedFill>([=] { bytes[0] = 1; });
     ext::unmap(bytes, mapped_size, queue.get_context());
     gate.open();
+    queue.wait_and_throw();
+}
+
+// SYCL unmaps a graph's memory first, and only then waits for the graph.
+void dropped_graph(sycl::queue &queue)
+{
+    const Gate gate(queue);
+    std::thread opener;
+    {
+        ext::command_graph graph{queue};
+        graph.begin_recording(queue);
+        auto *bytes = static_cast<char *>(ext::async_malloc(queue, sycl::usm::alloc::device, 64));
+        queue.single_task<FillInGraph>([=] {
+            gate.pass();
+            bytes[0] = 1;
+        });
+        ext::async_free(queue, bytes);
+        graph.end_recording();
+        auto executable = graph.finalize();
+        queue.ext_oneapi_graph(executable);
+        opener = std::thread([=] {
+            while (access(bytes, F_OK) == 0 || errno != EFAULT)
+                std::this_thread::yield();
+            gate.open();
+        });
+    }
+    opener.join();
     queue.wait_and_throw();
 }
 
@@ -373,6 +402,7 @@ try {
         {"bundle", bundle},
         {"late", late},
         {"missing-wait", missing_wait},
+        {"dropped-graph", dropped_graph},
         {"at-exit", at_exit},
         {"exit", exit_early},
         {"freed", freed},
