@@ -291,3 +291,11 @@ cards() {
     cp "$T/stuck_engine.so" "my venv/lib/libintelocl.so"
     HOME=$PWD/home OCL_ICD_VENDORS=none run -15 timeout -s KILL 120 "my venv/bin/zealign" run --sim -- "$T/sim_modules" handled
 }
+
+@test "a copy to memory that was freed says where it was freed" {
+    local source=$ROOT/tests/programs/sim_memory.c
+    run -1 "$ZEALIGN" run --sim --check --log logs -- "$T/sim_memory" copy "write freed"
+    has "$output" "That lies in the 256 MiB at 0x"
+    has "$output" "that the program has freed, in freed_allocation at $source:$(grep -n zeMemFree "$source" | cut -d: -f1)."
+    has "$("$ZEALIGN" report logs)" "Stack of the free:"
+}

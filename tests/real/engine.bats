@@ -234,6 +234,12 @@ on_both_adapters() {
     done
 }
 
+@test "a kernel that writes to memory that was freed is told where it was freed" {
+    use_engine icpx
+    simulated --check -- "$REAL/hazards" freed
+    has "$(report_of '.findings[] | select(.rule == "bad-access") | .message' logs)" "that the program has freed, in freed in hazards"
+}
+
 @test "kernels that are queued at exit still run, so a fault in one is found" {
     for engine in icpx pocl; do
         use_engine $engine
