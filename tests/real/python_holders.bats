@@ -41,3 +41,23 @@ on_dpnp() {
     grep -F "$script:$(line_of "$script" "llama.LlamaModel(")" <<<"$sites" | grep load_tensors
     grep -F "$script:$(line_of "$script" "llama.LlamaContext(")" <<<"$sites" | grep llama_kv_cache
 }
+
+# decode_on PROFILE: cyllama on the simulator, which runs no kernels. Only a long prompt reaches oneDNN,
+# which asks for the type.
+decode_on() {
+    needs "$HOSTS/cyllama/.complete" "$REAL/llama/.complete"
+    sed 's/\[1, 70, 71\]/[1] + [70] * 127/' "$ROOT/tests/real/hosts/load_model.py" >long_prompt.py
+    PYTHONHOME=$HOSTS/python-3.12 PYTHONPATH=$HOSTS/cyllama LD_LIBRARY_PATH=$REAL/llama/lib:$REAL/sycl-2025.3.2/lib \
+        ZEALIGN_SIM_KERNELS=skip run timeout 300 "$ZEALIGN" run --sim="$1" -- "$HOSTS/python-3.12/bin/python3" \
+        long_prompt.py "$REAL/llama/model.gguf" decode
+}
+
+@test "llama.cpp's abort on a map of unknown type is said first, and both remedies work" {
+    decode_on bmg-2025
+    [[ $status != 0 && $output == *"gave a mapped address the type UNKNOWN"*"zealign: no verdict"* ]]
+    lacks "$output" "stopped short"
+    GGML_SYCL_ENABLE_VMM=0 decode_on bmg-2025
+    has "$status $output" "decoded 0"
+    decode_on bmg
+    has "$status $output" "decoded 0"
+}
