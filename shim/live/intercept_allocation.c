@@ -106,10 +106,11 @@ static struct charged enter(struct account *account, struct origin origin,
 
 static enum source source_in_runtime(size_t size)
 {
-    const size_t largest_in_pool = 4 << 20;
+    /* The pool takes whole pages. Anything less, the runtime takes for itself. */
+    const bool fits_pool = size >= 64 << 10 && size <= 4 << 20;
     if (async_malloc_scope.active)
         return SOURCE_ASYNC_MALLOC;
-    return size <= largest_in_pool && config_now()->sycl_has_pool ? SOURCE_POOL : SOURCE_DRIVER;
+    return fits_pool && config_now()->sycl_has_pool ? SOURCE_POOL : SOURCE_DRIVER;
 }
 
 /* `account` is NULL for the first allocation on a device. */

@@ -126,7 +126,7 @@ line_of() {
     needs python3 addr2line
     mkdir src && cp "$ROOT/tests/programs/keeper.py" src/
     run --separate-stderr -1 "$ZEALIGN" run --check --log logs -- python3 src/keeper.py "$T/play.so" 40 5M
-    has "$stderr" "zealign: error [unaligned-size]: the GPU driver refused 5 MiB, in gpu_create in play.so, from keeper.py:$(line_of "create p")"
+    has "$stderr" "zealign: error [unaligned-size]: the GPU driver refused 5 MiB, in gpu_create, from keeper.py:$(line_of "create p")"
     has "$("$ZEALIGN" report logs)" "<module> at $PWD/src/keeper.py:$(line_of "create q")"
     GITHUB_WORKSPACE=$PWD run -1 "$ZEALIGN" report --format github logs
     for place in "error|create p" "error|create q" "notice|5M"; do

@@ -19,7 +19,7 @@ on_dpnp() {
     for peak in "" 8; do
         on_dpnp 60 $peak
         same "$status $(report_of '[.findings[].rule] - ["leak"]' logs)" '0 ["growth"]'
-        grep -E "Held by: +300 MiB in 60 objects, growing .*, from dpnp_holds.py:$line\$" <<<"$("$ZEALIGN" report logs)"
+        grep -E "Held by: +300 MiB in 60 objects, growing +_memory.so, from dpnp_holds.py:$line\$" <<<"$("$ZEALIGN" report logs)"
         has "$(GITHUB_WORKSPACE=$ROOT "$ZEALIGN" report --format github logs)" "::notice file=tests/real/dpnp_holds.py,line=$line,"
     done
     same "$(report_of '.memory.devices[0].sites[1] | "\(.function) \(.file):\(.line) \(.bytes / 1048576)"' logs)" \

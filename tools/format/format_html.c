@@ -38,7 +38,7 @@ static const char head[] =
     "section{background:var(--panel);border-left:4px solid var(--tone);padding:.7em 1em;"
     "margin:.8em 0}\n"
     "pre{font:13px/1.45 ui-monospace,monospace;overflow-x:auto;margin:.5em "
-    "0}.prose{white-space:pre-wrap}"
+    "0}.prose{white-space:pre-wrap;overflow-wrap:anywhere}"
     "summary{cursor:pointer;color:var(--faint)}\n"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
     "td,th{padding:.15em 1.4em .15em "
@@ -136,6 +136,12 @@ static void put_finding(struct text *out, struct text *words, const struct group
     phrase_occurrences(words, group);
     put_between(out, "<span>", words, "</span></h3>");
     phrase_explanation(words, group);
+    /* The headline wraps. The rest is folded already, or is in columns. */
+    const size_t length = strcspn(words->data, "\n");
+    AUTO_FREE char *rest = must_copy(words->data + min_u64(length + 1, words->length));
+    text_cut(words, length);
+    put_between(out, "<pre class='prose'>", words, "</pre>");
+    text_puts(words, rest);
     put_between(out, "<pre>", words, "</pre>");
     if (group->picture)
         put_picture(out, group->picture);

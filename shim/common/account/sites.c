@@ -258,6 +258,12 @@ void sites_largest(const struct site_choice *choice, struct site *largest, size_
     }
 }
 
+bool site_has_name(const struct site *site)
+{
+    const char *function = site->stack.items->function;
+    return *function && !starts_with(function, "__pyx_") && !starts_with(function, "pybind11::");
+}
+
 /* An extension of Python's has many nameless places, which mean nothing to the script's author. */
 bool sites_are_one(const struct site *a, const struct site *b)
 {
@@ -266,7 +272,7 @@ bool sites_are_one(const struct site *a, const struct site *b)
     if (!a->stack.count || !b->stack.count || a->is_under_python != b->is_under_python ||
         a->source != b->source || !have_one_line)
         return false;
-    const bool are_nameless = !*a->stack.items->function && !*b->stack.items->function;
+    const bool are_nameless = !site_has_name(a) && !site_has_name(b);
     return a->is_under_python && are_nameless
                ? strcmp(a->stack.items->module, b->stack.items->module) == 0
                : is_same_place(a->stack.items, b->stack.items);

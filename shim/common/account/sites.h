@@ -40,4 +40,7 @@ struct site sites_of_path(const struct site_choice *choice, size_t index);
 /* Fills zeroed `largest` with the sites that hold most, largest first. */
 void sites_largest(const struct site_choice *choice, struct site *largest, size_t count);
 
+/* False also for the glue that Cython or pybind11 has generated. */
+bool site_has_name(const struct site *site);
+
 bool sites_are_one(const struct site *a, const struct site *b);

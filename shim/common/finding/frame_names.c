@@ -41,13 +41,19 @@ static void put_short_name(struct text *name, const char *function)
     }
 }
 
-void frame_put(struct text *text, const struct frame *frame)
+bool frame_put_function(struct text *text, const struct frame *frame)
 {
     char bytes[100];
     struct text name = text_over(bytes, sizeof bytes);
     (frame_is_script(frame) ? text_puts : put_short_name)(&name, frame->function);
     escape_visible(text, name.data);
     text_puts(text, name.truncated ? "..." : "");
+    return name.length;
+}
+
+void frame_put(struct text *text, const struct frame *frame)
+{
+    const bool has_name = frame_put_function(text, frame);
     if (*frame->file) {
         text_puts(text, " at ");
         escape_visible(text, frame->file);
@@ -55,9 +61,9 @@ void frame_put(struct text *text, const struct frame *frame)
         text_decimal(text, frame->line);
         return;
     }
-    text_puts(text, name.length ? " in " : "");
+    text_puts(text, has_name ? " in " : "");
     escape_visible(text, *frame->module ? path_base(frame->module) : "unknown code");
-    if (!name.length && frame->offset) {
+    if (!has_name && frame->offset) {
         text_putc(text, '+');
         text_hex(text, frame->offset);
     }

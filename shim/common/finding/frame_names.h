@@ -11,3 +11,6 @@ void frames_put_site(struct text *text, const struct frames *frames);
 
 /* ", from serve.py:7"; nothing for NULL. */
 void frame_put_script(struct text *text, const struct frame *script);
+
+/* Only the short name of its function. Returns whether it has one. */
+bool frame_put_function(struct text *text, const struct frame *frame);

@@ -18,19 +18,34 @@ void card_put(struct text *text, const char *number, const char *position, const
     text_putc(text, ')');
 }
 
+/* "_memory.so", without the interpreter's version and platform. */
+COLD static void put_extension(struct text *text, const char *module)
+{
+    struct label name;
+    struct text stem = text_over(name.chars, sizeof name.chars);
+    const char *base = path_base(module);
+    const char *version = strstr(base, ".cpython-");
+    text_put(&stem, base, version ? (size_t)(version - base) : strlen(base));
+    text_puts(&stem, version ? ".so" : "");
+    escape_visible(text, name.chars);
+}
+
 void site_put_native(struct text *text, const struct site *site)
 {
     struct frame place = site->stack.items[0];
     place.file = path_base(place.file);
-    if (site->is_under_python && !*place.function) {
+    if (site->is_under_python && !site_has_name(site)) {
         text_puts(text, site->script ? "" : "Python code (its lines are not seen), through ");
-        escape_visible(text, path_base(place.module));
+        put_extension(text, place.module);
         return;
     }
     text_puts(text, site->is_allocator         ? "other callers of "
                     : frame_is_runtime(&place) ? "the runtime itself, "
                                                : "");
-    frame_put(text, &place);
+    if (site->script && !*place.file) /* the line of Python has to stay in sight */
+        frame_put_function(text, &place);
+    else
+        frame_put(text, &place);
 }
 
 void site_put(struct text *text, const struct site *site)

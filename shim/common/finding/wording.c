@@ -393,7 +393,10 @@ COLD static void put_headline(const struct wording *wording)
         text_puts(wording->text, rules[finding->rule].summary);
     if (place) {
         text_puts(wording->text, ", in ");
-        frame_put(wording->text, place);
+        if (place == asker->stack.items && asker->script)
+            site_put_native(wording->text, asker);
+        else
+            frame_put(wording->text, place);
     }
     frame_put_script(wording->text, frames_user_line(wording->stack));
 }
