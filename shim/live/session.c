@@ -101,15 +101,14 @@ int session_exit_status(void)
 }
 
 /* Hold the output lock. */
-static void begin_log(enum stage stage, uint32_t driver_version, const char *sycl_runtime)
+static void begin_log(enum stage stage, uint32_t driver_version)
 {
     state_lock();
     const struct beginning beginning = {.pid = (uint64_t)getpid(),
                                         .first_seq = state.last_seq + 1,
                                         .rewritten_before = state.ledger.totals.rewritten_calls,
                                         .driver_version = driver_version,
-                                        .is_before_calls = stage < STAGE_CALLING,
-                                        .sycl_runtime = sycl_runtime};
+                                        .is_before_calls = stage < STAGE_CALLING};
     state_unlock();
     this_process.stage = STAGE_LOGGING; /* first, so that exit waits for the log's first record */
     publish_begin(beginning);
@@ -119,17 +118,13 @@ void session_advance(enum stage stage, uint32_t driver_version)
 {
     KEEP_ERRNO;
     const bool opens_log = stage >= STAGE_LOGGING;
-    struct module module;
-    const bool is_simulated = opens_log && module_find_named(SIMULATOR_FILE, &module);
-    const bool has_sycl = opens_log && module_find_named("libsycl.so", &module);
     output_lock();
     if (!session_has_reached(stage)) {
-        const struct text *warnings =
-            config_renew((struct circumstances){stage, switch_was_given(), is_simulated});
+        const struct text *warnings = config_renew(stage, switch_was_given());
         if (warnings)
             console_write(warnings);
         if (opens_log)
-            begin_log(stage, driver_version, has_sycl ? module.path : NULL);
+            begin_log(stage, driver_version);
         this_process.stage = stage;
     }
     output_unlock();

@@ -36,12 +36,23 @@ static struct logged_account *logged_of(const struct account *account)
                                          sizeof *logged);
 }
 
+/* A statement is too large for the stack, and its own pages would cost more than its record. So one
+ * is kept for the next time, under the state lock. */
+static struct statement *spare;
+
+static struct statement *new_statement(void)
+{
+    struct statement *statement = spare;
+    spare = NULL;
+    return statement ? memset(statement, 0, sizeof *statement) : heap_allocate(sizeof *statement);
+}
+
 /* Puts the account's statement before `list`. */
 COLD static struct statement *take(struct account *account, struct logged_account *logged,
                                    struct statement *list)
 {
     static pid_t first_pid; /* that logged an account; a forked child has its parent's accounts */
-    struct statement *statement = heap_allocate(sizeof *statement); /* too large for the stack */
+    struct statement *statement = new_statement();
     if (!statement)
         return list;
     first_pid = first_pid ? first_pid : getpid();
@@ -137,7 +148,8 @@ void statements_write_list(struct statement *list)
         list = statement->next;
         publish_statement(statement);
         state_lock();
-        heap_free(statement);
+        heap_free(spare);
+        spare = statement;
         state_unlock();
     }
 }

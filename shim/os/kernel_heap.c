@@ -22,11 +22,12 @@ enum {
 
 static void *free_blocks[LARGEST / UNIT + 1]; /* by size; each starts with a pointer to the next */
 
+/* Populated, since a fault for each page costs several times as much. */
 static char *map_pages(size_t size)
 {
     KEEP_ERRNO;
-    const long pages =
-        syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+    const long pages = syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0L);
     return pages == -1 ? NULL : (char *)pages;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum {
@@ -14,6 +15,20 @@ static struct first_stream {
     struct stat status;
     atomic_int kept_at; /* where the host was last seen to keep a copy; or 0 */
 } first_streams[STDERR_FILENO + 1];
+
+/* As fstat, for the members that identify a file. Asking for its times too would make each write
+ * after that dearer, since Linux then keeps them more finely. Some sandboxes forbid statx. */
+static bool identify(int descriptor, struct stat *status)
+{
+    struct statx found;
+    if (statx(descriptor, "", AT_EMPTY_PATH, STATX_TYPE | STATX_INO | STATX_NLINK, &found) != 0)
+        return fstat(descriptor, status) == 0;
+    status->st_dev = makedev(found.stx_dev_major, found.stx_dev_minor);
+    status->st_ino = found.stx_ino;
+    status->st_mode = found.stx_mode;
+    status->st_nlink = found.stx_nlink;
+    return true;
+}
 
 void streams_capture(void)
 {
@@ -50,7 +65,7 @@ static bool is_kept(struct first_stream *first)
 
 bool stream_is_usable(int descriptor, struct stat *now)
 {
-    if (fstat(descriptor, now) != 0)
+    if (!identify(descriptor, now))
         return false;
     if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO)
         return true;

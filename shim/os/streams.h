@@ -9,5 +9,5 @@
 void streams_capture(void);
 
 /* False if the descriptor is closed, or is 1 or 2 and may hold a file of the host's own. Fills in
- * `now`. */
+ * the device, inode, mode and links of `now`. */
 bool stream_is_usable(int descriptor, struct stat *now);

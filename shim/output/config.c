@@ -1,5 +1,6 @@
 /* Turns the settings into a configuration. */
 #include "output/config.h"
+#include "os/modules.h"
 #include "output/indexes.h"
 
 #include <sys/auxv.h>
@@ -64,8 +65,8 @@ static enum fix_mode choose_fix(bool is_switched)
     return FIX_FIT;
 }
 
-static void build(struct config *config, const struct config *earlier,
-                  struct circumstances circumstances)
+static void build(struct config *config, const struct config *earlier, enum stage stage,
+                  bool is_switched)
 {
     struct setting_values *values = &given.values;
     const bool names_a_log =
@@ -74,15 +75,17 @@ static void build(struct config *config, const struct config *earlier,
     const bool is_discreet = names_a_log || getauxval(AT_SECURE);
     const enum watched watched = (enum watched)choose(SETTING_WATCH, WATCHED_ALL);
     /* Only a process that is about to log looks at the folders, which may be on a slow server. */
-    const bool opens_log = circumstances.stage >= STAGE_LOGGING;
+    const bool opens_log = stage >= STAGE_LOGGING;
     if (opens_log)
         settings_find_audit(values);
+    const bool is_simulated = opens_log && *values->of[SETTING_AUDIT] &&
+                              module_find_named(SIMULATOR_FILE, &(struct module){0});
     const bool has_outlived_run = opens_log && !*indexes_outermost(values->of[SETTING_INDEX]);
 
-    config->stage = circumstances.stage;
+    config->stage = stage;
     copy(config->log, values->of[SETTING_LOG]);
     /* The simulator says nothing about the site's GPUs. */
-    copy(config->audit, circumstances.is_simulated ? "" : values->of[SETTING_AUDIT]);
+    copy(config->audit, is_simulated ? "" : values->of[SETTING_AUDIT]);
     copy(config->index, has_outlived_run ? "" : values->of[SETTING_INDEX]);
     config->has_log = *config->log || *config->audit || *config->index;
     config->is_private = settings_choose_private(values, &given.warnings);
@@ -93,7 +96,7 @@ static void build(struct config *config, const struct config *earlier,
     const bool is_for_summary = *config->index && !*config->log;
     config->record =
         (enum detail)choose(SETTING_RECORD, is_for_summary ? DETAIL_FINDINGS : DETAIL_CALLS);
-    config->fix = choose_fix(circumstances.is_switched);
+    config->fix = choose_fix(is_switched);
     /* An account that missed some allocations, or some frees, would be wrong. */
     config->watched = earlier->stage == STAGE_IDLE ? watched : earlier->watched;
     const char *pool_is_off = getenv("UR_L0_DISABLE_USM_ALLOCATOR");
@@ -101,16 +104,16 @@ static void build(struct config *config, const struct config *earlier,
     config->warnings_hash = hash_string(0, given.warnings.data);
 }
 
-const struct text *config_renew(struct circumstances circumstances)
+const struct text *config_renew(enum stage stage, bool is_switched)
 {
     const struct config *earlier = config_now();
     /* A forked child goes through the stages again, but has its parent's objects and settings. */
-    if (earlier->stage >= circumstances.stage)
+    if (earlier->stage >= stage)
         return NULL;
-    struct config *config = &configs[circumstances.stage];
+    struct config *config = &configs[stage];
     text_cut(&given.warnings, given.length_on_loading);
     read_environment_again();
-    build(config, earlier, circumstances);
+    build(config, earlier, stage, is_switched);
     config_in_force = config;
     return config->warnings_hash == earlier->warnings_hash ? NULL : &given.warnings;
 }

@@ -44,13 +44,7 @@ const char *config_load(const char *library_path);
 /* The fix that the settings ask for just now. */
 enum fix_mode config_wanted_fix(void);
 
-/* What the configuration depends on, beside the settings. */
-struct circumstances {
-    enum stage stage;
-    bool is_switched;  /* a driver has read its switch, which cannot be undone */
-    bool is_simulated; /* the simulator is loaded */
-};
-
-/* Puts a new configuration in force, unless the settings are fixed. Returns the warnings that have
- * not been returned before; NULL for none. */
-const struct text *config_renew(struct circumstances circumstances);
+/* Puts a new configuration in force, unless the settings are fixed. `is_switched` says that a
+ * driver has read its switch, which cannot be undone. Returns the warnings that have not been
+ * returned before; NULL for none. */
+const struct text *config_renew(enum stage stage, bool is_switched);

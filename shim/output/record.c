@@ -4,6 +4,7 @@
 #include "common/base/json_out.h"
 #include "common/finding/finding_json.h"
 #include "os/guest.h"
+#include "os/modules.h"
 #include "os/process.h"
 #include "output/log_file.h"
 #include "output/output_lock.h"
@@ -147,9 +148,10 @@ void record_start(enum log_kind kind)
         json_bool(&text, KEY(before_calls), true);
     json_word(&text, KEY(version), ZEALIGN_VERSION);
     put_versions(&text);
-    if (this_process.beginning.sycl_runtime) {
+    struct module sycl;
+    if (module_find_named("libsycl.so", &sycl)) {
         text_cut(&value, 0);
-        process_put_path(&value, this_process.beginning.sycl_runtime);
+        process_put_path(&value, sycl.path);
         json_string(&text, KEY(sycl_runtime), value.data);
     }
     put_settings(&text);

@@ -39,7 +39,6 @@ struct beginning {
     uint64_t rewritten_before; /* calls, by its parents */
     uint32_t driver_version;   /* of the first recorded call */
     bool is_before_calls;      /* an allocation or a skipped kernel has opened the log */
-    const char *sycl_runtime;  /* its path, or NULL */
 };
 
 struct shown_findings {
