@@ -4,7 +4,7 @@
 
 # These need only libc, so that they can be built for another architecture or an older glibc.
 W := $(T)/stacks
-WALKER_SOURCES := $(patsubst %,shim/os/%.c,stack stack_walk frame_cache unwind_rule own_stack readable lasting \
+WALKER_SOURCES := $(patsubst %,shim/os/%.c,stack stack_walk frame_cache unwind_rule own_stack readable lasting own_pages \
 	modules symbols peek python_layout python_lines python_stack)
 WALKER := $(call objects,$(WALKER_SOURCES) shim/os/process.c tests/stacks/walk.c) $(COMMON)
 # RPATH, since a sanitizer's dlopen would not see the program's RUNPATH.

@@ -116,18 +116,19 @@ static enum source source_in_runtime(size_t size)
 /* `account` is NULL for the first allocation on a device. */
 HOT SHARED static struct charged charge_with_stack(const struct loader *loader, const void *caller,
                                                    const struct request *request, uintptr_t address,
-                                                   struct account *account, bool is_by_runtime)
+                                                   struct account *account)
 {
     if (!account && !(account = cards_open(loader, request->device, true)))
         return (struct charged){0};
     const struct trace trace = cards_trace(caller);
+    const bool is_by_runtime = !stack_maker(caller, false);
     state_lock();
     cards_note_time(account, trace.time_ns);
-    const struct charged charged =
-        enter(account,
-              (struct origin){trace.maker,
-                              is_by_runtime ? source_in_runtime(request->size) : SOURCE_DRIVER},
-              request, address);
+    const struct charged charged = enter(
+        account,
+        (struct origin){trace.maker,
+                        .source = is_by_runtime ? source_in_runtime(request->size) : SOURCE_DRIVER},
+        request, address);
     state_unlock();
     return charged;
 }
@@ -136,15 +137,14 @@ HOT SHARED static struct charged charge_with_stack(const struct loader *loader, 
 static bool charge(const struct loader *loader, const void *caller, const struct request *request,
                    uintptr_t address)
 {
-    const struct frames *maker = stack_maker(caller, false);
     struct charged charged = {0};
     state_lock();
     struct account *account = cards_find(request->device);
     if (account && !cards_want_stack(account, request->size))
-        charged = enter(account, (struct origin){maker, SOURCE_DRIVER}, request, address);
+        charged = enter(account, (struct origin){.is_spared = true}, request, address);
     state_unlock();
     if (!charged.is_done)
-        charged = charge_with_stack(loader, caller, request, address, account, !maker);
+        charged = charge_with_stack(loader, caller, request, address, account);
     statements_write(charged.statements);
     return charged.overfills;
 }

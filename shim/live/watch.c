@@ -14,6 +14,7 @@
 #include "live/statements.h"
 #include "live/thread.h"
 #include "os/addresses.h"
+#include "os/own_pages.h"
 #include "os/stack.h"
 #include "output/console.h"
 #include "output/publish.h"
@@ -224,6 +225,8 @@ HOT SHARED ze_result_t watch_end(struct watch *watch)
     ask_after(watch);
 
     state_lock();
+    if (step->call.id == CALL_MAP && !step->facts.device && step_passed(step))
+        own_pages_avoid(step->call.address); /* it is of host memory, or may be */
     settle_end(&state.ledger, step);
     judge_after(review);
     const bool maps_again = step->facts.of_device.may_have_peers && is_first_to_map_again(step);

@@ -2,13 +2,10 @@
  * size, which its first word gives; a larger block has pages to itself. */
 #include "common/base/heap.h"
 #include "common/base/macros.h"
-#include "os/guest.h"
+#include "os/own_pages.h"
 
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Under AddressSanitizer, malloc's blocks are the ones that are checked. */
 #ifndef __SANITIZE_ADDRESS__
@@ -22,24 +19,15 @@ enum {
 
 static void *free_blocks[LARGEST / UNIT + 1]; /* by size; each starts with a pointer to the next */
 
-/* Populated, since a fault for each page costs several times as much. */
-static char *map_pages(size_t size)
-{
-    KEEP_ERRNO;
-    const long pages = syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0L);
-    return pages == -1 ? NULL : (char *)pages;
-}
-
 COLD static void *refill(size_t size)
 {
     static char *next, *end;
     if (size > LARGEST) {
-        char *pages = map_pages(UNIT + size);
+        char *pages = own_pages_map(UNIT + size);
         return pages ? (char *)memcpy(pages, &size, sizeof size) + UNIT : NULL;
     }
     if (next == end) {
-        next = map_pages(BATCH);
+        next = own_pages_map(BATCH);
         end = next ? next + BATCH : NULL;
     }
     if (!next)
@@ -65,9 +53,9 @@ void heap_free(void *memory)
 {
     if (!memory)
         return;
-    const size_t *page = (const size_t *)((uintptr_t)memory / PAGE * PAGE);
+    size_t *page = (size_t *)((uintptr_t)memory / PAGE * PAGE);
     if (*page > LARGEST) {
-        syscall(SYS_munmap, page, UNIT + *page);
+        own_pages_unmap(page, UNIT + *page);
         return;
     }
     *(void **)memory = free_blocks[*page / UNIT];

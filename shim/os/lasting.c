@@ -1,12 +1,9 @@
 /* Hands out memory from the front of a block, and chains what is kept in it. */
 #include "os/lasting.h"
 #include "common/base/numbers.h"
-#include "os/guest.h"
+#include "os/own_pages.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     BUCKETS = 8192,
@@ -29,19 +26,17 @@ static _Atomic(struct lasting *) buckets[BUCKETS];
 
 void *lasting_allocate(size_t size)
 {
-    KEEP_ERRNO;
     const size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
     while (words <= BLOCK_WORDS) {
         struct block *block = newest_block;
         const size_t first = atomic_fetch_add(&block->used, words);
         if (first + words <= BLOCK_WORDS)
             return &block->words[first];
-        const long fresh = syscall(SYS_mmap, NULL, sizeof *block, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-        if (fresh == -1)
+        struct block *fresh = own_pages_map(sizeof *block);
+        if (!fresh)
             break;
-        if (!atomic_compare_exchange_strong(&newest_block, &block, (struct block *)fresh))
-            syscall(SYS_munmap, fresh, sizeof *block);
+        if (!atomic_compare_exchange_strong(&newest_block, &block, fresh))
+            own_pages_unmap(fresh, sizeof *block);
     }
     return NULL;
 }

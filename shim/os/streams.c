@@ -30,10 +30,12 @@ static bool identify(int descriptor, struct stat *status)
     return true;
 }
 
+/* A descriptor that closes on exec was not inherited: an earlier constructor has opened it. */
 void streams_capture(void)
 {
     for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         first_streams[descriptor].was_open =
+            fcntl(descriptor, F_GETFD) == 0 &&
             fstat(descriptor, &first_streams[descriptor].status) == 0;
 }
 

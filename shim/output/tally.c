@@ -1,5 +1,6 @@
 /* Decides when a count is worth a record. */
 #include "output/tally.h"
+#include "os/lasting.h"
 #include "os/process.h"
 #include "output/record.h"
 #include "output/this_process.h"
@@ -11,7 +12,7 @@ struct tally *tally_for(uint64_t key)
     static struct tally spare;
     struct interval_tree *tallies = &this_process.tallies;
     struct tally *tally = interval_at(tallies, key);
-    if (!tally && (tally = calloc(1, sizeof *tally))) {
+    if (!tally && (tally = lasting_allocate(sizeof *tally))) {
         interval_insert(tallies, &tally->key, key, 1);
         tally->number = tallies->count;
     }

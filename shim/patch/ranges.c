@@ -155,13 +155,13 @@ static bool fits_released_page(const struct step *step)
     return is_multiple(step->call.size | address, step->facts.of_size.page);
 }
 
-/* Without the switch, the driver refuses its own remap of an odd range, which does no harm. Under
- * the switch that passes, and every map in the range is lost. The arguments alone decide this. */
-static bool is_odd_under_switch(const struct step *step)
+/* Under the switch, the driver's own remap passes for any such range, and loses the maps in it. The
+ * arguments alone decide this. */
+static bool switch_endangers(const struct step *step)
 {
-    return facts_are_switched(&step->facts) && step->call.size &&
-           is_multiple(step->call.size, step->facts.of_device.pages.small) &&
-           !fits_released_page(step);
+    return facts_are_switched(&step->facts) && step_driver(step)->is_known && step->call.size &&
+           is_multiple(step->call.address, CPU_PAGE) &&
+           is_multiple(step->call.size, step->facts.of_device.pages.small);
 }
 
 static bool holds_map_that_needed_switch(const struct patch *patch, const struct step *step)
@@ -172,23 +172,23 @@ static bool holds_map_that_needed_switch(const struct patch *patch, const struct
     return false;
 }
 
-/* Whether this Set is to touch no map, as it would not have without the switch. A healthy program
- * may well be using them meanwhile. */
-static bool must_touch_nothing(const struct patch *patch, const struct step *step)
+/* Whether there are maps to which the attribute is to be applied. Without the switch, the driver
+ * would not have touched those of an odd range, and a healthy program may be using them. */
+static bool has_maps_to_set(const struct patch *patch, const struct step *step)
 {
-    if (!step_driver(step)->is_known || !is_odd_under_switch(step))
+    const struct view *view = &step->view;
+    if (!view->complete || !step_is_reserved(step))
         return false;
-    const bool goes_by_maps =
-        step->view.meets_grown_map ||
-        (step_starts_at_map(step) && holds_map_that_needed_switch(patch, step));
-    return !goes_by_maps || !step->view.complete || !step_is_reserved(step);
+    return view->meets_grown_map ||
+           (step_starts_at_map(step) && view->maps_inside &&
+            (fits_released_page(step) || holds_map_that_needed_switch(patch, step)));
 }
 
 COLD static void guard_set(const struct patch *patch, struct step *step)
 {
     const struct call *call = &step->call;
     struct call_outcome *outcome = &step->outcome;
-    if (must_touch_nothing(patch, step)) {
+    if (switch_endangers(step) && !has_maps_to_set(patch, step)) {
         outcome->by_maps = true;
         outcome->result = set_without_remap(patch, step, call->address, call->size);
         return;
@@ -203,16 +203,14 @@ COLD static void guard_set(const struct patch *patch, struct step *step)
         outcome->result = set(patch, step, call->address, call->size, call->access);
 }
 
-/* Whether the driver would lose or move a map if it answered this Set with a remap. One that is not
- * known may do no such thing, and so gets a Set of one map as it is. */
-static bool remap_would_harm(const struct step *step)
+/* Whether the range is one map, which the driver's own remap puts back as it was. A driver that is
+ * not known may do no remap at all, and so gets a Set of any one map as it is. */
+static bool is_safe_as_it_is(const struct step *step)
 {
-    const struct extent *first = &step->view.overlapped;
-    if (!step_starts_at_map(step) || !step_is_reserved(step))
-        return false;
-    if (!step_names(step, first) || !fits_released_page(step))
-        return true;
-    return step_driver(step)->is_known && (first->on_host || first->has_offset);
+    const struct extent *map = &step->view.overlapped;
+    const bool is_plain = !map->on_host && !map->has_offset;
+    return step_names(step, map) && fits_released_page(step) &&
+           (is_plain || !step_driver(step)->is_known);
 }
 
 bool patch_takes_set(const struct step *step)
@@ -222,7 +220,9 @@ bool patch_takes_set(const struct step *step)
     if (!facts_are_switched(&step->facts) || !driver_has(step_driver(step), ACCESS_REMAPS) ||
         !access_is_valid(step->call.access))
         return false;
-    return (step_driver(step)->is_known && is_odd_under_switch(step)) || remap_would_harm(step);
+    const bool is_at_risk =
+        switch_endangers(step) || (step_starts_at_map(step) && step_is_reserved(step));
+    return is_at_risk && !is_safe_as_it_is(step);
 }
 
 void patch_set_access(const struct patch *patch, struct step *step)

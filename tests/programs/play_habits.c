@@ -5,6 +5,7 @@
  *   misfree             frees what is held with no context, which the validation layer refuses
  *   tmpfile STEP        prints how many bytes STEP has put in a new temporary file
  *   close DESCRIPTOR    capture STEP, which does as tmpfile, but redirects stderr as pytest does
+ *   doze COUNT          maps so many host objects, unmaps them all, and maps them again
  *   rotate TIMES SIZE   allocates, and frees the one before; prints how many kept a 2 MiB address
  */
 #include "bare.h"
@@ -12,6 +13,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define GARBAGE ((const void *)0x5a5a5a5a5a5a5a58)
@@ -93,6 +95,27 @@ static void close_descriptor(char **words)
     close((int)play_size(words[0]));
 }
 
+/* The arrays are static, since the program's own heap must not land in the holes either. */
+static void doze(char **words)
+{
+    static ze_physical_mem_handle_t objects[512];
+    const size_t count = play_size(words[0]);
+    char *pool;
+    REQUIRE(count <= COUNT_OF(objects));
+    MUST(gpu_reserve(round_up(count * SMALL_PAGE, LARGE_PAGE), &pool));
+    for (size_t i = 0; i < count; i++) {
+        MUST(gpu_create(SMALL_PAGE, true, &objects[i]));
+        MUST(gpu_map(pool + i * SMALL_PAGE, SMALL_PAGE, objects[i]));
+    }
+    for (size_t i = 0; i < count; i++)
+        MUST(api.zeVirtualMemUnmap(gpu.context, pool + i * SMALL_PAGE, SMALL_PAGE));
+    for (size_t i = 0; i < count; i++) {
+        MUST(gpu_map(pool + i * SMALL_PAGE, SMALL_PAGE, objects[i]));
+        memset(pool + i * SMALL_PAGE, 0x5a, SMALL_PAGE);
+    }
+    play_show("doze", ZE_RESULT_SUCCESS, 0);
+}
+
 static void rotate(char **words)
 {
     const ze_device_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
@@ -115,6 +138,6 @@ static void rotate(char **words)
 /* clang-format off */
 const struct step habit_steps[] = {
     {"unseen", unseen}, {"cancelled", cancelled}, {"careless", careless}, {"tmpfile", with_tmpfile},
-    {"capture", capture}, {"close", close_descriptor}, {"rotate", rotate}, {"misfree", misfree},
+    {"capture", capture}, {"close", close_descriptor}, {"rotate", rotate}, {"misfree", misfree}, {"doze", doze},
     {NULL, NULL}};
 /* clang-format on */

@@ -1,12 +1,13 @@
 # Holds the library to the list in docs/host.md, on long random programs that need no fix.
 load real
 
-# What the kernel is given. Below 2 MiB, an address depends on what lies before it in the heap.
+# What the kernel is given. Below 2 MiB, an address depends on what lies before it in the heap. The
+# lines are sorted, since the driver's own threads make its first buffers in any order.
 kernel_sees() {
     rm -f buffers binds && touch binds
     FAKE_BUFFERS=buffers FAKE_BINDS=binds on_intel "$T/healthy" "${FIRST_SEED:-1}" 8000 4
     same "$status $output" "0 done"
-    { cat buffers && awk '{ print $1, $2, ($2 >= 2097152 ? $3 : "") }' binds; } >"$1"
+    { cat buffers && awk '{ print $1, $2, ($2 >= 2097152 ? $3 : "") }' binds; } | sort >"$1"
 }
 
 check_kernel_sees_the_same() {

@@ -94,3 +94,15 @@ as_bare() {
     use_driver oldest
     as_bare "careless host 2M; careless shared 2M; careless host 600G" off fit
 }
+
+@test "the library's own memory keeps out of the holes that unmapped host memory leaves" {
+    use_driver current
+    as_bare "doze 500; cycle 4M" off grow
+    same "$(rules)" ""
+}
+
+@test "under fit, a Set past the end of its reservation is still refused" {
+    use_driver current
+    as_bare "reserve r 8M; set r+1 8M 2; set r+4K 8M 2; set r+64K 8M 2; set r+1M 7M 2" fit
+    same "$(outcome)" "set INVALID_ARGUMENT,set INVALID_ARGUMENT,set INVALID_ARGUMENT"
+}

@@ -129,6 +129,21 @@ TEST(a_set_passes_over_a_map_that_the_driver_has_yet_to_refuse)
     assert_int_equal(ledger.held.maps, 2);
 }
 
+TEST(a_set_is_not_sent_whole_for_the_sake_of_another_threads_map)
+{
+    struct flight other;
+    start_with_pool(39122);
+    passes(CREATE(3, 4 * MIB));
+    make(SET(BASE, 4 * MIB, READ_ONLY), OK); /* a Map could land there at any moment */
+    assert_string_equal(sent.data, "Set +0K 4095K read-only; ");
+    map_side_by_side(2 * MIB, 2 * MIB);
+    begin(&other, MAP(BASE, 4 * MIB, 3));
+    make(SET(BASE, 4 * MIB, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE), OK);
+    assert_string_equal(sent.data, "Set +0K 2048K none; Set +2048K 2048K none; ");
+    transmit(&other, BAD(INVALID_ARGUMENT));
+    land(&other);
+}
+
 TEST(a_set_goes_whole_where_the_driver_does_not_remap)
 {
     start_with_pool(33578);

@@ -43,7 +43,7 @@ struct charge account_charge_from(struct account *account, struct origin origin,
     if (!whole)
         return charge;
     whole->moment.charges++;
-    charge.branch = branches_leaf(&whole->branches, origin);
+    charge.branch = origin.is_spared ? NULL : branches_leaf(&whole->branches, origin);
     if (charge.branch)
         branch_add(charge.branch, &whole->moment, bytes);
     for (; account; account = account->whole) {
@@ -51,6 +51,7 @@ struct charge account_charge_from(struct account *account, struct origin origin,
         account->bytes += bytes;
         account->padding += charge.padding;
         account->untraced += untraced_part(&charge);
+        account->spared += charge.branch ? 0 : bytes;
         account->rounded += rounded;
         if (account->bytes > account->peak) {
             account->peak = account->bytes;
@@ -71,6 +72,7 @@ void account_refund(const struct charge *charge)
         account->bytes -= charge->bytes;
         account->padding -= charge->padding;
         account->untraced -= untraced_part(charge);
+        account->spared -= charge->branch ? 0 : charge->bytes;
         account->rounded -= charge->rounded;
     }
 }

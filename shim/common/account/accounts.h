@@ -21,6 +21,7 @@ struct account {
     uint64_t ordinary; /* the part of the bytes that is ordinary allocations */
     uint64_t padding;  /* the part that the fix added */
     uint64_t untraced; /* the part for which no stack was taken */
+    uint64_t spared;   /* the part of that which is in no branch */
     /* These two are not among the bytes. */
     uint64_t borrowed;          /* of other devices' memory, made resident here */
     struct amount freed_shared; /* all that has been freed after its IPC handle was taken */
@@ -89,8 +90,7 @@ struct charge account_charge_from(struct account *account, struct origin origin,
 static inline struct charge account_charge(struct account *account, const struct frames *maker,
                                            uint64_t bytes, uint64_t size, uint64_t rounded)
 {
-    return account_charge_from(account, (struct origin){maker, SOURCE_DRIVER}, bytes, size,
-                               rounded);
+    return account_charge_from(account, (struct origin){.maker = maker}, bytes, size, rounded);
 }
 
 void account_refund(const struct charge *charge);

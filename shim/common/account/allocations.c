@@ -69,8 +69,9 @@ struct freed allocations_free(struct allocations *allocations, struct accounts *
     const struct charge *charge = &allocation->charge;
     const struct freed freed = {
         .account = charge->account,
-        .origin = charge->branch ? (struct origin){charge->branch->frames, charge->branch->source}
-                                 : (struct origin){0},
+        .origin = charge->branch
+                      ? (struct origin){charge->branch->frames, .source = charge->branch->source}
+                      : (struct origin){.is_spared = true},
         .address = allocation->range.start,
         .size = charge->bytes,
         .borrowers = allocation->borrowers,

@@ -25,6 +25,7 @@ extern const char *const source_names[SOURCE_COUNT];
 struct origin {
     const struct frames *maker; /* NULL if it is not known */
     enum source source;
+    bool is_spared; /* it was not worth a stack, and so is in no branch */
 };
 
 /* Where an account stands in its history. */

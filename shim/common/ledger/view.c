@@ -18,7 +18,8 @@ static void look_at_range(struct view *view, const struct ledger *ledger, const 
         const struct extent *map = &entry->extent;
         if (entry->map.reservation->reservation.is_reissued)
             view->reissued_seq = entry->map.reservation->extent.seq;
-        if (!extent_meets(map, span))
+        /* Another thread's Map may yet be refused, and a Set must not take it for the one there. */
+        if (!extent_meets(map, span) || (entry->map.is_under_way && call->id == CALL_SET_ACCESS))
             continue;
         keep_first(&view->overlapped, map);
         if (extent_is_inside(map, span)) {

@@ -65,7 +65,7 @@ __attribute__((noinline)) static void add_account(const struct review *review,
     }
     account = account_whole(account);
     const struct branch *unknown = interval_at(&account->branches.others, 0);
-    finding->without_holder = unknown ? unknown->now.bytes : 0;
+    finding->without_holder = (unknown ? unknown->now.bytes : 0) + account->spared;
     account_largest_holders(account, false, finding->holders, COUNT_OF(finding->holders));
     account_largest_paths(account, finding->paths, NULL);
     INTERVAL_FOR_ALL (const struct account, other, &review->ledger->accounts.by_key)
