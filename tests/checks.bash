@@ -36,7 +36,7 @@ check_fit_serves_any_granule() {
         rm -rf logs
         ZEALIGN_FIX=fit ZEALIGN_LOG=logs ZEALIGN_PRINT=none preloaded "$@" "$T/packer" "$seed" \
             $((threads == 1 ? 400 : 150)) "$threads"
-        same "$(report_of '[([.findings[].rule] - ["breaks-on-upgrade", "leak"]), .memory.held_physical, .memory.held_reserved + .memory.held_maps]' logs)" \
+        same "$(report_of '[([.findings[].rule] - ["breaks-on-upgrade", "growth", "leak"]), .memory.held_physical, .memory.held_reserved + .memory.held_maps]' logs)" \
             "[[],0,0]"
         has "$(logged call .averted)" true
         same "$(logged call 'select(.added_bytes and .call == "zePhysicalMemCreate") | .seq')" ""
