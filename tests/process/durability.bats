@@ -83,7 +83,8 @@ survives() {
         "limit-files 1000; $(printf 'query 2; %.0s' {1..10}) limit-files; query 3"
     same "$(count "$output" 'warning: cannot write the log .*File too large')" 1
     lost=$(report_of .lost_records logs)
-    same "$((lost + $(report_of .calls logs)))" 11
+    # A record that has lost only its line's end counts as lost, and can still be read.
+    [[ $(report_of '"\(.lost_records + .calls) \(.skipped.damaged_records)"' logs) =~ ^(11\ .|12\ 0)$ ]]
     [ "$lost" -gt 0 ]
     same "$(count "$(<"$(echo logs/*)")" '{"type".*{"type"')" 0 # the torn record has a line to itself
     run -2 "$ZEALIGN" report logs

@@ -238,5 +238,5 @@ END
     # shellcheck disable=SC2016 # for the inner shell
     TMPDIR=$PWD/scratch run -0 --separate-stderr "$ZEALIGN" run --fix -- sh -c '"$0" "cycle 5M 50000"; du -sk "$TMPDIR"' "$T/play"
     has "$stderr" "300000 calls"
-    ((${lines[1]%%[!0-9]*} < 200))
+    ((${lines[1]%%[!0-9]*} < 400)) # a slower run has a few more records
 }

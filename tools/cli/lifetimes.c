@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,6 +64,20 @@ static void *watch(void *unused)
     return unused;
 }
 
+/* glibc takes over a signal of its own for a first thread, to pass setuid on, which zealign never
+ * calls. The command is to inherit that signal as it was, and sigaction refuses it. */
+static bool start_thread(void)
+{
+    const int signal_for_setuid = __SIGRTMIN + 1;
+    uint64_t action[4];
+    const bool is_known =
+        syscall(SYS_rt_sigaction, signal_for_setuid, NULL, action, _NSIG / 8) == 0;
+    const bool has_started = pthread_create(&watcher.thread, NULL, watch, NULL) == 0;
+    if (is_known)
+        syscall(SYS_rt_sigaction, signal_for_setuid, action, NULL, _NSIG / 8);
+    return has_started;
+}
+
 void lifetimes_start(const char *index)
 {
     sigset_t all;
@@ -71,8 +86,7 @@ void lifetimes_start(const char *index)
     watcher.index = index;
     watcher.stop = eventfd(0, EFD_CLOEXEC);
     pthread_sigmask(SIG_SETMASK, &all, &before); /* signals are for the command */
-    watcher.is_running =
-        watcher.stop > STDERR_FILENO && pthread_create(&watcher.thread, NULL, watch, NULL) == 0;
+    watcher.is_running = watcher.stop > STDERR_FILENO && start_thread();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
