@@ -22,8 +22,7 @@ static _Atomic(struct linkage *) linkages;
 static struct linkage spare_linkages[16];
 static atomic_uint spares_used;
 
-__attribute__((noinline)) static const struct loader *link_caller(const void *caller,
-                                                                  enum symbol symbol)
+NOINLINE static const struct loader *link_caller(const void *caller, enum symbol symbol)
 {
     KEEP_ERRNO;
     struct linkage found = {.callers.end = UINTPTR_MAX};

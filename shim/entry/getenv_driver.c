@@ -31,7 +31,8 @@ static bool is_getenv_hook(const struct module *module)
     return symbols_find(module->bias, module->dynamic, "getenv") != NULL;
 }
 
-/* `module` called us. If that is another hook, the asker is the first module beyond the hooks. */
+/* `module` called us. If that is another hook, the true caller is the first module beyond the
+ * hooks. */
 static bool driver_asks(struct module module)
 {
     if (!is_getenv_hook(&module))

@@ -58,7 +58,7 @@ ze_driver_handle_t ask_for_driver(const struct loader *loader, ze_context_handle
     return found;
 }
 
-__attribute__((noinline)) static zel_version_t loader_version(const struct loader *loader)
+NOINLINE static zel_version_t loader_version(const struct loader *loader)
 {
     zel_component_version_t components[8];
     size_t count = COUNT_OF(components);
@@ -87,8 +87,7 @@ ze_device_handle_t ask_first_device(const struct loader *loader, ze_driver_handl
     return list_devices(loader, driver, devices) ? devices[0] : NULL;
 }
 
-__attribute__((noinline)) static uint64_t memory_of(const struct loader *loader,
-                                                    ze_device_handle_t device)
+NOINLINE static uint64_t memory_of(const struct loader *loader, ze_device_handle_t device)
 {
     ze_device_memory_properties_t memories[3]; /* Intel's cards have one */
     uint32_t count = COUNT_OF(memories);
@@ -104,7 +103,7 @@ __attribute__((noinline)) static uint64_t memory_of(const struct loader *loader,
     return total;
 }
 
-__attribute__((noinline)) static bool is_gpu(const struct loader *loader, ze_device_handle_t device)
+NOINLINE static bool is_gpu(const struct loader *loader, ze_device_handle_t device)
 {
     ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
     return REAL(loader, zeDeviceGetProperties) &&
@@ -113,8 +112,8 @@ __attribute__((noinline)) static bool is_gpu(const struct loader *loader, ze_dev
 }
 
 /* Its index among the card's sub-devices, or -1. */
-__attribute__((noinline)) static int
-index_of_part(const struct loader *loader, ze_device_handle_t card, ze_device_handle_t device)
+NOINLINE static int index_of_part(const struct loader *loader, ze_device_handle_t card,
+                                  ze_device_handle_t device)
 {
     ze_device_handle_t parts[MOST_LISTED];
     int index = (int)list_parts(loader, card, parts) - 1;
@@ -129,8 +128,8 @@ struct location {
 };
 
 /* Fills in the position and the number. SYCL numbers the GPUs of all drivers in one run. */
-__attribute__((noinline)) static struct location
-locate(const struct loader *loader, ze_device_handle_t device, struct card *card)
+NOINLINE static struct location locate(const struct loader *loader, ze_device_handle_t device,
+                                       struct card *card)
 {
     ze_driver_handle_t drivers[MOST_LISTED];
     ze_device_handle_t cards[MOST_LISTED];
@@ -183,8 +182,8 @@ static uint64_t identity_of(const ze_device_uuid_t *uuid, const char *position)
     return hash_string(hash_string(identity, position), mask ? mask : "");
 }
 
-__attribute__((noinline)) static void read_properties(const struct loader *loader,
-                                                      ze_device_handle_t device, struct card *card)
+NOINLINE static void read_properties(const struct loader *loader, ze_device_handle_t device,
+                                     struct card *card)
 {
     ze_pfnDeviceGetProperties_t get = REAL(loader, zeDeviceGetProperties);
     ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};

@@ -82,10 +82,11 @@ bool cards_want_stack(struct account *account, size_t size)
            account->untraced + size > (is_tiny ? allowance : allowance / 2);
 }
 
-SHARED struct trace cards_trace(const void *caller)
+NOINLINE struct trace cards_trace(const void *caller)
 {
-    const struct frames *maker = stack_maker(NULL, true);
-    return (struct trace){maker ? maker : stack_maker(caller, false), process_time_ns()};
+    const struct frames *call_path = stack_call_path(NULL, true);
+    return (struct trace){call_path ? call_path : stack_call_path(caller, false),
+                          process_time_ns()};
 }
 
 void cards_note_time(struct account *account, uint64_t time_ns)

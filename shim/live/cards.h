@@ -25,7 +25,7 @@ struct account *cards_open(const struct loader *loader, ze_device_handle_t devic
 
 /* Who is allocating, and when. */
 struct trace {
-    const struct frames *maker;
+    const struct frames *call_path;
     uint64_t time_ns;
 };
 

@@ -21,9 +21,8 @@ static bool are_due(struct card_counts *counts, uint64_t now_ns)
 }
 
 /* The tiles of a card can come as devices of their own, and the kernel counts them as one. */
-__attribute__((noinline)) static uint64_t held_on_other_tiles(const struct loader *loader,
-                                                              const struct account *account,
-                                                              struct pci_address card)
+NOINLINE static uint64_t held_on_other_tiles(const struct loader *loader,
+                                             const struct account *account, struct pci_address card)
 {
     struct {
         ze_device_handle_t device;

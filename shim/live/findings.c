@@ -4,7 +4,7 @@
 
 EXPORT void zealign_on_finding(const char *rule, const char *call, size_t size);
 
-__attribute__((noinline)) void zealign_on_finding(const char *rule, const char *call, size_t size)
+NOINLINE void zealign_on_finding(const char *rule, const char *call, size_t size)
 {
     __asm__ volatile("" : : "r"(rule), "r"(call), "r"(size) : "memory");
 }

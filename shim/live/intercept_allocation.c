@@ -99,7 +99,7 @@ static struct charged enter(struct account *account, struct origin origin,
     allocations_add(&state.ledger.allocations, &state.ledger.accounts, account, origin, address,
                     request->size);
     return (struct charged){true, account_newly_overfull(account) != NULL,
-                            accounts_end_refusals(&state.ledger.accounts)
+                            accounts_end_failures(&state.ledger.accounts)
                                 ? statements_take_all()
                                 : statements_take(account)};
 }
@@ -114,19 +114,20 @@ static enum source source_in_runtime(size_t size)
 }
 
 /* `account` is NULL for the first allocation on a device. */
-HOT SHARED static struct charged charge_with_stack(const struct loader *loader, const void *caller,
-                                                   const struct request *request, uintptr_t address,
-                                                   struct account *account)
+HOT NOINLINE static struct charged charge_with_stack(const struct loader *loader,
+                                                     const void *caller,
+                                                     const struct request *request,
+                                                     uintptr_t address, struct account *account)
 {
     if (!account && !(account = cards_open(loader, request->device, true)))
         return (struct charged){0};
     const struct trace trace = cards_trace(caller);
-    const bool is_by_runtime = !stack_maker(caller, false);
+    const bool is_by_runtime = !stack_call_path(caller, false);
     state_lock();
     cards_note_time(account, trace.time_ns);
     const struct charged charged = enter(
         account,
-        (struct origin){trace.maker,
+        (struct origin){trace.call_path,
                         .source = is_by_runtime ? source_in_runtime(request->size) : SOURCE_DRIVER},
         request, address);
     state_unlock();
@@ -149,8 +150,8 @@ static bool charge(const struct loader *loader, const void *caller, const struct
     return charged.overfills;
 }
 
-HOT SHARED static ze_result_t account_for(const struct loader *loader, const void *caller,
-                                          const struct request *request, void *const *address)
+HOT NOINLINE static ze_result_t account_for(const struct loader *loader, const void *caller,
+                                            const struct request *request, void *const *address)
 {
     const bool has_failed = request->result != ZE_RESULT_SUCCESS;
     const bool is_counted = thread_may_count(request->id, caller);
@@ -161,8 +162,8 @@ HOT SHARED static ze_result_t account_for(const struct loader *loader, const voi
     return request->result;
 }
 
-SHARED static size_t alignment_under_switch(const struct loader *loader,
-                                            const struct request *request, size_t alignment)
+NOINLINE static size_t alignment_under_switch(const struct loader *loader,
+                                              const struct request *request, size_t alignment)
 {
     KEEP_ERRNO;
     const struct call call = {request->id, .context = request->context, .device = request->device};
@@ -220,8 +221,8 @@ HOT INTERCEPT(zeMemAllocHost, ze_context_handle_t context, const ze_host_mem_all
     return account_for(loader, caller, &request, address);
 }
 
-SHARED static void note_residency(const struct loader *loader, ze_device_handle_t device,
-                                  const void *address, bool is_resident)
+NOINLINE static void note_residency(const struct loader *loader, ze_device_handle_t device,
+                                    const void *address, bool is_resident)
 {
     struct account *account = device ? cards_open(loader, device, true) : NULL;
     if (!account)
@@ -229,7 +230,7 @@ SHARED static void note_residency(const struct loader *loader, ze_device_handle_
     state_lock();
     allocations_set_resident(&state.ledger.allocations, &state.ledger.accounts, (uintptr_t)address,
                              account, is_resident);
-    struct statement *statements = is_resident && accounts_end_refusals(&state.ledger.accounts)
+    struct statement *statements = is_resident && accounts_end_failures(&state.ledger.accounts)
                                        ? statements_take_all()
                                        : statements_take(account);
     state_unlock();

@@ -59,9 +59,9 @@ COLD static ze_result_t free_mapped(const struct loader *loader, const void *cal
     return watch_end(&watch);
 }
 
-HOT SHARED static ze_result_t free_counted(const struct loader *loader, const void *caller,
-                                           enum call_id id, ze_context_handle_t context,
-                                           const ze_memory_free_ext_desc_t *desc, void *address)
+HOT NOINLINE static ze_result_t free_counted(const struct loader *loader, const void *caller,
+                                             enum call_id id, ze_context_handle_t context,
+                                             const ze_memory_free_ext_desc_t *desc, void *address)
 {
     struct freed freed;
     if (refund(address, &freed))

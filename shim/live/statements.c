@@ -19,7 +19,7 @@ struct logged_account {
     uint64_t bytes, peak, time_ns, count;
     uint64_t most_borrowed;
     uint64_t least; /* since then */
-    bool is_refusing;
+    bool is_failing;
 };
 
 /* NULL for an account that gets no records, and without memory. */
@@ -27,7 +27,7 @@ static struct logged_account *logged_of(const struct account *account)
 {
     const bool is_hosts = account->key.start == ACCOUNT_HOST;
     const bool is_in_use =
-        account->has_card || (is_hosts && (account->peak || account->is_refusing));
+        account->has_card || (is_hosts && (account->peak || account->is_failing));
     if (account->whole || !is_in_use)
         return NULL;
     struct logged_account *logged = interval_at(&this_process.logged_accounts, account->key.start);
@@ -75,7 +75,7 @@ COLD static struct statement *take(struct account *account, struct logged_accoun
                                 .count = logged->count + 1,
                                 .most_borrowed = max_u64(logged->most_borrowed, account->borrowed),
                                 .least = account->bytes,
-                                .is_refusing = account->is_refusing};
+                                .is_failing = account->is_failing};
     return statement;
 }
 
@@ -93,8 +93,8 @@ static bool needs_record(const struct account *account, const struct logged_acco
     const uint64_t notable = max_u64(logged->peak / 16, logged->count ? LEAST_NOTABLE : 0);
     const uint64_t change =
         max_u64(account->bytes, logged->bytes) - min_u64(account->bytes, logged->bytes);
-    if (account->is_refusing != logged->is_refusing)
-        return logged->is_refusing || logged->count < MOST_FOR_FALLS;
+    if (account->is_failing != logged->is_failing)
+        return logged->is_failing || logged->count < MOST_FOR_FALLS;
     const uint64_t step = account->card.size ? account->card.size / STEPS_OF_A_CARD : UINT64_MAX;
     const bool has_fallen = account->bytes < logged->bytes && change > step;
     if (account->peak - logged->peak > min_u64(notable, step) ||

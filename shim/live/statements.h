@@ -10,7 +10,7 @@
 struct statement *statements_take(struct account *account);
 
 /* After a call that may have changed any of them. */
-SHARED struct statement *statements_take_all(void);
+NOINLINE struct statement *statements_take_all(void);
 
 /* Hold no lock for the rest. */
 

@@ -12,7 +12,7 @@ THREAD_LOCAL unsigned calls_in_flight;
  * So the stack has to show the outer call, once for each place that calls come back from.
  *
  * Not COLD: gcc would then take all that follows it for cold too. */
-__attribute__((noinline)) static bool is_second_passage(const void *caller)
+NOINLINE static bool is_second_passage(const void *caller)
 {
     static THREAD_LOCAL const void *confirmed;
     KEEP_ERRNO;

@@ -22,7 +22,8 @@
 #include "patch/ranges.h"
 
 /* Opens the account that the call draws on, and finds who is making the object. */
-SHARED static void open_account(const struct loader *loader, const void *caller, struct step *step)
+NOINLINE static void open_account(const struct loader *loader, const void *caller,
+                                  struct step *step)
 {
     const struct facts *facts = &step->facts;
     ze_device_handle_t device = facts->page_device ? facts->page_device : facts->device;
@@ -35,14 +36,14 @@ SHARED static void open_account(const struct loader *loader, const void *caller,
     if (!wants_stack)
         return;
     const struct trace trace = cards_trace(caller);
-    step->maker = trace.maker;
+    step->call_path = trace.call_path;
     state_lock();
     cards_note_time(account, trace.time_ns);
     state_unlock();
 }
 
 /* For a Map that may be of host memory. */
-SHARED static bool address_is_taken(const struct step *step)
+NOINLINE static bool address_is_taken(const struct step *step)
 {
     for (struct span rest = step_span(step, step->call.size);;) {
         state_lock();
@@ -60,7 +61,7 @@ SHARED static bool address_is_taken(const struct step *step)
 
 /* What a Set does to the maps in its range depends on the attribute that the driver has, which
  * other threads and even refused calls change. */
-SHARED static void ask_for_access(const struct loader *loader, struct step *step)
+NOINLINE static void ask_for_access(const struct loader *loader, struct step *step)
 {
     ze_pfnVirtualMemGetAccessAttribute_t get = REAL(loader, zeVirtualMemGetAccessAttribute);
     const struct call *call = &step->call;
@@ -78,7 +79,7 @@ static void ask_before(const struct loader *loader, const void *caller, struct s
 {
     const enum call_id id = step->call.id;
     contexts_gather(loader, &step->call, &step->facts);
-    step->maker = call_is(id, ON(RESERVE) | ON(CREATE)) ? stack_maker(caller, false) : NULL;
+    step->call_path = call_is(id, ON(RESERVE) | ON(CREATE)) ? stack_call_path(caller, false) : NULL;
     if (call_is(id, ON(CREATE) | ORDINARY_CALLS))
         open_account(loader, caller, step);
     else if (id == CALL_MAP && !step->facts.device)
@@ -215,7 +216,7 @@ static bool is_first_to_map_again(const struct step *step)
            endings_holding(&state.ledger.unmaps, step->call.address).seq;
 }
 
-HOT SHARED ze_result_t watch_end(struct watch *watch)
+HOT NOINLINE ze_result_t watch_end(struct watch *watch)
 {
     KEEP_ERRNO;
     struct step *step = &watch->step;

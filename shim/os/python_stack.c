@@ -206,7 +206,7 @@ static bool is_main_thread(void)
     return is_main;
 }
 
-__attribute__((noinline)) static size_t read_stack(struct python_frame *frames, size_t most)
+NOINLINE static size_t read_stack(struct python_frame *frames, size_t most)
 {
     /* Until a frame with its line has borne the layout out, no address is taken on trust. */
     static atomic_bool is_layout_proven;

@@ -29,8 +29,8 @@ static size_t plain_write(int file, const char *bytes, size_t length, off_t offs
     return done;
 }
 
-SHARED static size_t write_with_signals_held(int file, const char *bytes, size_t length,
-                                             off_t offset)
+NOINLINE static size_t write_with_signals_held(int file, const char *bytes, size_t length,
+                                               off_t offset)
 {
     sigset_t quieted;
     sigset_t before;

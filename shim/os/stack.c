@@ -7,7 +7,7 @@
 
 enum {
     MOST_FRAMES = 44,
-    MAKER_FRAMES = 16,
+    CALL_PATH_FRAMES = 16,
     PYTHON_FRAMES = 8,
     SHORT_FRAMES = 4,
     MOST_WHOLE = 4096,              /* stacks in one budget, */
@@ -16,11 +16,11 @@ enum {
 
 /* Stacks are counted for each purpose, so that none can use up another's room. */
 enum purpose {
-    FOR_SHOWING, /* by stack_here */
-    FOR_MAKERS,  /* from the maker's frame on */
-    FOR_WHOLES,  /* shortcuts from a whole stack to its maker */
-    FOR_CALLERS, /* and from one return address */
-    FOR_PYTHON,  /* either of the first two, with Python's frames */
+    FOR_SHOWING,    /* by stack_here */
+    FOR_CALL_PATHS, /* call paths: from the owner's frame on */
+    FOR_WHOLES,     /* shortcuts from a whole stack to its call path */
+    FOR_CALLERS,    /* and from one return address */
+    FOR_PYTHON,     /* either of the first two, with Python's frames */
     PURPOSE_COUNT
 };
 
@@ -84,15 +84,15 @@ static const struct frames *keep(const void *const *addresses, size_t depth, enu
     return &stack->frames;
 }
 
-/* Past its budget a stack loses its outer frames, and so joins others. `maker` is the index of the
+/* Past its budget a stack loses its outer frames, and so joins others. `first` is the index of the
  * last frame that it cannot do without. */
-static const struct frames *keep_shortened(const void *const *addresses, size_t depth, size_t maker,
+static const struct frames *keep_shortened(const void *const *addresses, size_t depth, size_t first,
                                            enum purpose purpose)
 {
     shortened++;
     const struct frames *frames =
-        keep(addresses, min_u64(depth, maker + SHORT_FRAMES), purpose, MOST_WHOLE + MOST_SHORTENED);
-    return frames ? frames : keep(addresses, maker + 1, purpose, MOST_WHOLE + 2 * MOST_SHORTENED);
+        keep(addresses, min_u64(depth, first + SHORT_FRAMES), purpose, MOST_WHOLE + MOST_SHORTENED);
+    return frames ? frames : keep(addresses, first + 1, purpose, MOST_WHOLE + 2 * MOST_SHORTENED);
 }
 
 static const struct frames *keep_joined(const struct frames *native,
@@ -118,7 +118,7 @@ static const struct frames *keep_joined(const struct frames *native,
 }
 
 /* Past the budget only the user's own line stays, and at last nothing of Python. */
-__attribute__((noinline)) static const struct frames *with_python(const struct frames *native)
+NOINLINE static const struct frames *with_python(const struct frames *native)
 {
     struct python_frame python[PYTHON_FRAMES];
     const size_t count = native ? python_stack(python, COUNT_OF(python)) : 0;
@@ -148,20 +148,21 @@ static const char *module_at(const void *addresses, size_t index)
     return frame_cache_module(((const void *const *)addresses)[index]);
 }
 
-static size_t find_maker(const void *const *addresses, size_t depth)
+static size_t call_path_start(const void *const *addresses, size_t depth)
 {
-    return frames_find_maker(&(struct frame_modules){addresses, depth, module_at});
+    return frames_call_path_start(&(struct frame_modules){addresses, depth, module_at});
 }
 
-__attribute__((noinline)) static const struct frames *native_here(void)
+NOINLINE static const struct frames *native_here(void)
 {
     const void *addresses[MOST_FRAMES];
     const size_t depth = stack_callers(addresses, MOST_FRAMES);
     if (!depth)
         return NULL;
     const struct frames *frames = keep(addresses, depth, FOR_SHOWING, MOST_WHOLE);
-    return frames ? frames
-                  : keep_shortened(addresses, depth, find_maker(addresses, depth), FOR_SHOWING);
+    return frames
+               ? frames
+               : keep_shortened(addresses, depth, call_path_start(addresses, depth), FOR_SHOWING);
 }
 
 const void *stack_here(void)
@@ -191,24 +192,24 @@ static const struct frames *add_shortcut(uint64_t hash, enum purpose purpose,
     return frames;
 }
 
-COLD static const struct frames *maker_in(const void *const *addresses, size_t depth)
+COLD static const struct frames *call_path_in(const void *const *addresses, size_t depth)
 {
     if (!depth)
         return NULL;
-    const size_t first = find_maker(addresses, depth);
-    const size_t count = min_u64(depth - first, MAKER_FRAMES);
-    const struct frames *frames = keep(addresses + first, count, FOR_MAKERS, MOST_WHOLE);
-    return frames ? frames : keep_shortened(addresses + first, count, 0, FOR_MAKERS);
+    const size_t first = call_path_start(addresses, depth);
+    const size_t count = min_u64(depth - first, CALL_PATH_FRAMES);
+    const struct frames *frames = keep(addresses + first, count, FOR_CALL_PATHS, MOST_WHOLE);
+    return frames ? frames : keep_shortened(addresses + first, count, 0, FOR_CALL_PATHS);
 }
 
-__attribute__((noinline)) static const struct frames *maker_by_stack(void)
+NOINLINE static const struct frames *call_path_by_stack(void)
 {
     const void *addresses[MOST_FRAMES];
     const struct walk walk = stack_walk(addresses, MOST_FRAMES);
     const uint64_t hash = hash_number(walk.hash, FOR_WHOLES);
     const struct shortcut *shortcut = lasting_find(hash);
     return shortcut ? shortcut->frames
-                    : add_shortcut(hash, FOR_WHOLES, maker_in(addresses, walk.depth));
+                    : add_shortcut(hash, FOR_WHOLES, call_path_in(addresses, walk.depth));
 }
 
 COLD static const struct frames *name_caller(const void *caller, uint64_t hash)
@@ -216,14 +217,14 @@ COLD static const struct frames *name_caller(const void *caller, uint64_t hash)
     if (kept_count[FOR_CALLERS] >= MOST_WHOLE)
         return NULL;
     const struct frame frame = {.module = frame_cache_module(caller)};
-    const bool is_maker = !frame_is_runtime(&frame) && !frame_is_openmp(&frame);
+    const bool starts_path = !frame_is_runtime(&frame) && !frame_is_openmp(&frame);
     return add_shortcut(hash, FOR_CALLERS,
-                        is_maker ? keep(&caller, 1, FOR_CALLERS, MOST_WHOLE) : NULL);
+                        starts_path ? keep(&caller, 1, FOR_CALLERS, MOST_WHOLE) : NULL);
 }
 
 /* Every small allocation comes here, so the caller's module is taken to be the same until a walk
  * has found some library gone. */
-static const struct frames *maker_by_caller(const void *caller)
+static const struct frames *call_path_by_caller(const void *caller)
 {
     const uint64_t hash =
         hash_number(hash_number(FOR_CALLERS, frame_cache_unloads()), (uintptr_t)caller);
@@ -231,7 +232,7 @@ static const struct frames *maker_by_caller(const void *caller)
     return shortcut ? shortcut->frames : name_caller(caller, hash);
 }
 
-const struct frames *stack_maker(const void *caller, bool is_whole)
+const struct frames *stack_call_path(const void *caller, bool is_whole)
 {
-    return is_whole ? with_python(maker_by_stack()) : maker_by_caller(caller);
+    return is_whole ? with_python(call_path_by_stack()) : call_path_by_caller(caller);
 }

@@ -19,10 +19,10 @@ bool stack_has_outer_call(void);
 /* Its frames, without this library's own; none for NULL. They too are good for ever. */
 const struct frames *stack_frames(const void *id);
 
-/* The first few frames of whoever made this call, from the maker's on; good for ever. With
+/* This call's path: the first few frames from its owner's on; good for ever. With
  * `is_whole` a stack is taken. Without, only `caller`, a return address, is looked at, which is
  * quick, and gives NULL if that lies in a runtime. */
-const struct frames *stack_maker(const void *caller, bool is_whole);
+const struct frames *stack_call_path(const void *caller, bool is_whole);
 
 /* How many stacks have been cut, or dropped, for lack of room. */
 uint64_t stack_count_shortened(void);

@@ -61,8 +61,7 @@ static inline uintptr_t strip_signature(uintptr_t address)
 /* A fiber's stack can be freed and another mapped in its place, so its pages are proven in every
  * walk. The thread's own stays, but a host may carve fibers with guard pages out of it. So there a
  * proof is spared only for a sound crossing. */
-__attribute__((noinline)) static bool reach_further(struct reach *reach, uintptr_t stack_pointer,
-                                                    uintptr_t address)
+NOINLINE static bool reach_further(struct reach *reach, uintptr_t stack_pointer, uintptr_t address)
 {
     const uintptr_t end = reach->own_stack_end;
     if (address - stack_pointer >= (end ? subtract_to_zero(end, stack_pointer) : LARGEST_FRAME))
@@ -118,7 +117,7 @@ static inline struct registers step(struct registers frame, struct unwind_rule r
     return (struct registers){strip_signature(address), top, frame.frame_pointer};
 }
 
-HOT __attribute__((noinline)) struct walk stack_walk(const void **callers, size_t most)
+HOT NOINLINE struct walk stack_walk(const void **callers, size_t most)
 {
     struct registers registers;
     READ_REGISTERS(registers);

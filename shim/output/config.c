@@ -84,7 +84,7 @@ static void build(struct config *config, const struct config *earlier, enum stag
 
     config->stage = stage;
     copy(config->log, values->of[SETTING_LOG]);
-    /* The simulator says nothing about the site's GPUs. */
+    /* The simulator says nothing about the cluster's GPUs. */
     copy(config->audit, is_simulated ? "" : values->of[SETTING_AUDIT]);
     copy(config->index, has_outlived_run ? "" : values->of[SETTING_INDEX]);
     config->has_log = *config->log || *config->audit || *config->index;

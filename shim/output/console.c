@@ -14,7 +14,7 @@ enum {
     SCREENFUL = 20
 };
 
-SHARED void console_write(const struct text *text)
+NOINLINE void console_write(const struct text *text)
 {
     struct stat stream;
     output_lock();

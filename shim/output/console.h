@@ -23,7 +23,7 @@ bool console_takes_notice(enum notice notice);
 
 void console_write(const struct text *text);
 
-SHARED void console_call(const struct step *step);
+NOINLINE void console_call(const struct step *step);
 
 /* Hold the output lock for these two. The first counts the finding against its rule's allowance. */
 bool console_has_room(enum rule_id rule, const char *test);

@@ -241,7 +241,7 @@ COLD static void note_loss(struct log_file *file)
     fcntl(file->descriptor, F_SETFL, O_APPEND);
 }
 
-HOT SHARED void log_file_write(enum log_kind kind, struct text *record)
+HOT NOINLINE void log_file_write(enum log_kind kind, struct text *record)
 {
     struct log_file *file = &this_process.logs[kind];
     const size_t shared_length = record->length;

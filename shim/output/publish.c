@@ -30,17 +30,17 @@ void publish_begin(struct beginning beginning)
             record_start(kind);
 }
 
-/* The number by which a call's record names its maker, whose stack is logged once. */
-SHARED static uint64_t number_of_stack(const struct frames *maker)
+/* The number by which a call's record names its call path, which is logged once. */
+NOINLINE static uint64_t number_of_stack(const struct frames *call_path)
 {
-    struct tally *tally = tally_for((uintptr_t)maker);
+    struct tally *tally = tally_for((uintptr_t)call_path);
     if (!tally->count++ && tally->number)
-        record_site(tally->number, maker);
+        record_call_path(tally->number, call_path);
     return tally->number;
 }
 
 /* Hold the output lock, for as long as the result is used. */
-static const uint32_t *numbers_of_paths(const struct share paths[PATHS_LISTED])
+static const uint32_t *numbers_of_paths(const struct held_path paths[PATHS_LISTED])
 {
     static uint32_t numbers[PATHS_LISTED];
     for (size_t i = 0; i < PATHS_LISTED && paths[i].frames; i++)
@@ -89,9 +89,9 @@ void publish_call(const struct step *step)
 {
     const struct config *config = config_now();
     if (config->has_log && config->record == DETAIL_CALLS) {
-        const bool has_maker = step->call.id == CALL_CREATE && step->maker;
+        const bool has_call_path = step->call.id == CALL_CREATE && step->call_path;
         output_lock();
-        record_call(step, has_maker ? number_of_stack(step->maker) : 0);
+        record_call(step, has_call_path ? number_of_stack(step->call_path) : 0);
         output_unlock();
     }
     if (config->print == DETAIL_NONE)

@@ -210,7 +210,7 @@ HOT void record_call(const struct step *step, uint64_t number)
     close_record(&text);
 }
 
-void record_site(uint64_t number, const struct frames *stack)
+void record_call_path(uint64_t number, const struct frames *stack)
 {
     struct text text = open_record(RECORD_site);
     json_number(&text, KEY(site), number);
@@ -233,8 +233,8 @@ static void put_flag(struct text *text, const char *key, bool is_set)
         json_bool(text, key, true);
 }
 
-static void put_path(struct text *text, const struct share *path, uint32_t number,
-                     const struct past_share *past, bool any_is_growing)
+static void put_path(struct text *text, const struct held_path *path, uint32_t number,
+                     const struct past_held_path *past, bool any_is_growing)
 {
     json_number(text, KEY(site), number);
     json_optional_number(text, KEY(bytes), path->held.bytes);
@@ -260,7 +260,7 @@ static void put_card(struct text *text, const struct account *account)
 void record_memory(const struct statement *statement, const uint32_t path_numbers[PATHS_LISTED])
 {
     const struct account *account = &statement->account;
-    const struct share *paths = statement->paths;
+    const struct held_path *paths = statement->paths;
     bool any_is_growing = false;
     for (size_t i = 0; i < PATHS_LISTED; i++)
         any_is_growing |= paths[i].is_growing;
@@ -276,7 +276,7 @@ void record_memory(const struct statement *statement, const uint32_t path_number
     json_optional_number(&text, KEY(borrowed), account->borrowed);
     json_optional_number(&text, KEY(allocations), statement->allocations);
     json_optional_number(&text, KEY(shortened), statement->shortened);
-    put_flag(&text, KEY(refusing), account->is_refusing);
+    put_flag(&text, KEY(refusing), account->is_failing);
     put_flag(&text, KEY(forked), statement->is_forked);
     put_totals(&text, &statement->totals);
     holders_put_json(&text, statement->holders, HOLDERS_LOGGED, HELD_NOW_AND_AT_PEAK);
@@ -309,9 +309,9 @@ COLD void record_finding(const struct worded_finding *worded, uint64_t number,
         json_word(&text, KEY(call), call_names[finding->call]);
     finding_put_json(&text, finding, worded->stack);
     if (finding->has_account)
-        JSON_OBJECTS(
-            &text, KEY(paths), i < PATHS_LISTED && finding->paths[i].frames,
-            put_path(&text, &finding->paths[i], path_numbers[i], &(struct past_share){0}, false));
+        JSON_OBJECTS(&text, KEY(paths), i < PATHS_LISTED && finding->paths[i].frames,
+                     put_path(&text, &finding->paths[i], path_numbers[i],
+                              &(struct past_held_path){0}, false));
     if (finding->remedy.advice != ADVICE_NONE) {
         json_word(&text, KEY(remedy), fix_mode_name(finding->remedy.mode));
         json_word(&text, KEY(advice), advice_names[finding->remedy.advice]);

@@ -15,10 +15,10 @@ bool record_meets_driver(uint32_t version, zel_version_t loader);
 
 void record_start(enum log_kind kind);
 void record_drivers(bool marks_first_call); /* that has come to a log that is open already */
-void record_site(uint64_t number, const struct frames *stack);
+void record_call_path(uint64_t number, const struct frames *stack);
 /* `path_numbers` has the number of each path's `site` record. */
 void record_memory(const struct statement *statement, const uint32_t path_numbers[PATHS_LISTED]);
-__attribute__((noinline)) void record_call(const struct step *step, uint64_t number);
+NOINLINE void record_call(const struct step *step, uint64_t number);
 void record_finding(const struct worded_finding *worded, uint64_t number,
                     const uint32_t path_numbers[PATHS_LISTED]);
 COLD void record_progress(const struct progress *progress);

@@ -10,8 +10,8 @@ struct statement {
     uint64_t serial, least;
     struct account account; /* whose branches are not looked at */
     struct holder holders[HOLDERS_LOGGED];
-    struct share paths[PATHS_LISTED];
-    struct past_share past[PATHS_LISTED];
+    struct held_path paths[PATHS_LISTED];
+    struct past_held_path past[PATHS_LISTED];
     struct totals totals;
     uint64_t allocations, shortened; /* in the whole process */
     bool is_forked;                  /* the account has come from the parent process */

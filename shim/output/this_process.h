@@ -12,7 +12,7 @@
 
 enum log_kind {
     LOG_OWN,   /* where ZEALIGN_LOG says, or else in the index of a run */
-    LOG_AUDIT, /* a site's copy */
+    LOG_AUDIT, /* a cluster's copy */
     LOG_KIND_COUNT
 };
 

@@ -17,11 +17,11 @@ static int measure(void)
     void *addresses[WALK_MOST];
     double ours[TURNS];
     double glibc[TURNS];
-    CHECK(backtrace(addresses, WALK_MOST) == DEPTH && walk_maker()->count == DEPTH);
+    CHECK(backtrace(addresses, WALK_MOST) == DEPTH && walk_call_path()->count == DEPTH);
     for (size_t turn = 0; turn < TURNS; turn++) {
         const double start = now_ns();
         for (size_t i = 0; i < STACKS; i++)
-            walk_maker();
+            walk_call_path();
         const double middle = now_ns();
         for (size_t i = 0; i < STACKS; i++)
             backtrace(addresses, WALK_MOST);

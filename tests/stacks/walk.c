@@ -15,9 +15,9 @@ size_t walk_callers(const void **callers, size_t most)
     return stack_callers(callers, most);
 }
 
-const struct frames *walk_maker(void)
+const struct frames *walk_call_path(void)
 {
-    return stack_maker(NULL, true);
+    return stack_call_path(NULL, true);
 }
 
 bool walk_has_rule(const void *address)
@@ -34,7 +34,7 @@ const char *walk_python(void)
     static _Thread_local char *own;
     own = own ? own : bytes[threads++ % COUNT_OF(bytes)];
     struct text text = text_over(own, sizeof *bytes);
-    const struct frames script = frames_of_script(walk_maker());
+    const struct frames script = frames_of_script(walk_call_path());
     for (size_t i = 0; i < script.count; i++)
         text_printf(&text, "%s:%" PRIu64 ":%s\n", script.items[i].file, script.items[i].line,
                     script.items[i].function);
@@ -59,7 +59,7 @@ size_t walk_repeatedly(size_t times)
 {
     size_t count = 0;
     while (times--)
-        count = walk_maker()->count;
+        count = walk_call_path()->count;
     return count;
 }
 

@@ -10,8 +10,8 @@ enum {
 
 EXPORT size_t walk_callers(const void **callers, size_t most);
 
-/* The maker's frames, as a traced allocation takes them. */
-EXPORT const struct frames *walk_maker(void);
+/* The call path, as a traced allocation takes them. */
+EXPORT const struct frames *walk_call_path(void);
 
 /* Reads the rule for an address afresh. Gives whether there is one. */
 EXPORT bool walk_has_rule(const void *address);
@@ -20,7 +20,7 @@ EXPORT bool walk_has_rule(const void *address);
  * the thread's until its next call, in up to 16 threads. */
 EXPORT const char *walk_python(void);
 
-/* Takes the maker's frames so many times. Gives how many the last one had. */
+/* Takes the call path so many times. Gives how many the last one had. */
 EXPORT size_t walk_repeatedly(size_t times);
 
 /* As walk_python, while the page of this address is unmapped. */

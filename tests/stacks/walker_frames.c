@@ -122,7 +122,7 @@ static void on_signal(int number)
 {
     (void)number;
     measure_depth();
-    CHECK(depth_seen >= 2 && walk_maker());
+    CHECK(depth_seen >= 2 && walk_call_path());
 }
 
 static volatile sig_atomic_t interruptions;
@@ -145,7 +145,7 @@ void case_signals(void)
     CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_interruption}, NULL) == 0);
     ualarm(500, 500);
     while (interruptions < 200)
-        CHECK(walk_maker());
+        CHECK(walk_call_path());
     ualarm(0, 0);
 }
 

@@ -46,7 +46,7 @@ FRAME __attribute__((no_sanitize("address"))) static void walk_below_garbage(voi
         *(volatile uintptr_t *)word = next_garbage();
     static const void *callers[WALK_MOST];
     const size_t depth = walk_callers(callers, WALK_MOST);
-    CHECK(depth >= 1 && walk_maker());
+    CHECK(depth >= 1 && walk_call_path());
     walks_into_garbage += depth > 3;
     leave_fiber();
 }

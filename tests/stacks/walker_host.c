@@ -15,7 +15,7 @@
 
 typedef int through_function(int (*function)(void));
 
-static const struct frames *maker;
+static const struct frames *call_path;
 
 static through_function *open_plugin(const char *name, void **handle)
 {
@@ -24,25 +24,26 @@ static through_function *open_plugin(const char *name, void **handle)
     return AS_FUNCTION(through_function *, dlsym(*handle, "through_plugin"));
 }
 
-FRAME static int take_maker(void)
+FRAME static int take_call_path(void)
 {
-    maker = walk_maker();
+    call_path = walk_call_path();
     AFTER_CALL();
     return 0;
 }
 
-static bool maker_passed_through(const char *plugin)
+static bool call_path_passed_through(const char *plugin)
 {
-    for (size_t i = 0; maker && i < maker->count; i++)
-        if (strcmp(maker->items[i].function, "through_plugin") == 0)
-            return strcmp(path_base(maker->items[i].module), plugin) == 0 && i + 1 < maker->count;
+    for (size_t i = 0; call_path && i < call_path->count; i++)
+        if (strcmp(call_path->items[i].function, "through_plugin") == 0)
+            return strcmp(path_base(call_path->items[i].module), plugin) == 0 &&
+                   i + 1 < call_path->count;
     return false;
 }
 
-static int compare_and_take_maker(void)
+static int compare_and_take_call_path(void)
 {
     CHECK(walk_equals_glibc());
-    return take_maker();
+    return take_call_path();
 }
 
 /* Plugins take turns at one address. The last two are the same file under two names. */
@@ -55,8 +56,8 @@ void case_reload(void)
     for (size_t i = 0; i < 30; i++) {
         void *handle;
         through_function *through = open_plugin(names[i % COUNT_OF(names)], &handle);
-        through(compare_and_take_maker);
-        CHECK(maker_passed_through(names[i % COUNT_OF(names)]) && dlclose(handle) == 0);
+        through(compare_and_take_call_path);
+        CHECK(call_path_passed_through(names[i % COUNT_OF(names)]) && dlclose(handle) == 0);
         at_same_address += through == last;
         last = through;
     }
@@ -84,8 +85,8 @@ void case_unloading(void)
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, keep_reloading, NULL) == 0);
     while (reloads < 1500) {
-        through(take_maker);
-        CHECK(maker_passed_through("small_frame.so"));
+        through(take_call_path);
+        CHECK(call_path_passed_through("small_frame.so"));
         CHECK(walk_finds_module("small_frame") && !walk_finds_module("absent"));
         CHECK(!walk_has_rule(&handle));
     }
@@ -121,8 +122,8 @@ static through_function *fibers_plugin;
 static void walk_on_fiber(void)
 {
     errno = EDOM;
-    fibers_plugin(take_maker);
-    CHECK(errno == EDOM && maker_passed_through("small_frame.so"));
+    fibers_plugin(take_call_path);
+    CHECK(errno == EDOM && call_path_passed_through("small_frame.so"));
     CHECK(walk_finds_module("small_frame") && !walk_has_rule((const void *)8) && errno == EDOM);
     end_well();
 }

@@ -5,17 +5,17 @@
 static struct frame frames[] = {{"/lib/a.so", "", 1, "", "", 0},
                                 {"/lib/a.so", "", 2, "", "", 0},
                                 {"/lib/b.so", "", 3, "", "", 0}};
-static const struct frames makers[] = {{1, &frames[0]}, {1, &frames[1]}, {1, &frames[2]}};
+static const struct frames call_paths[] = {{1, &frames[0]}, {1, &frames[1]}, {1, &frames[2]}};
 
 static struct account *card(void)
 {
     return accounts_find(&ledger.accounts, (uintptr_t)DEVICE);
 }
 
-static void allocate(size_t maker, uintptr_t address, size_t size)
+static void allocate(size_t call_path, uintptr_t address, size_t size)
 {
     allocations_add(&ledger.allocations, &ledger.accounts, card(),
-                    (struct origin){.maker = &makers[maker]}, address, size);
+                    (struct origin){.call_path = &call_paths[call_path]}, address, size);
 }
 
 static void release(uintptr_t address)
@@ -182,8 +182,8 @@ TEST(the_listed_paths_divide_the_account_now_and_at_its_peak)
         *charge = account_charge(card(), path, bytes, bytes, bytes);
         if (round < 1000 || round % 50)
             continue;
-        struct share paths[PATHS_LISTED] = {0};
-        struct past_share past[PATHS_LISTED] = {0};
+        struct held_path paths[PATHS_LISTED] = {0};
+        struct past_held_path past[PATHS_LISTED] = {0};
         account_largest_paths(card(), paths, past);
         uint64_t now = 0;
         uint64_t then = 0;
@@ -201,10 +201,10 @@ TEST(the_listed_paths_divide_the_account_now_and_at_its_peak)
     }
 }
 
-static bool is_growing(size_t maker)
+static bool is_growing(size_t call_path)
 {
     return branch_is_growing(
-        branches_leaf(&card()->branches, (struct origin){.maker = &makers[maker]}),
+        branches_leaf(&card()->branches, (struct origin){.call_path = &call_paths[call_path]}),
         &card()->moment);
 }
 
@@ -252,8 +252,8 @@ static uint64_t an_hour_later(void)
 
 TEST(growth_is_judged_before_the_last_frees_and_by_their_time)
 {
-    struct share paths[PATHS_LISTED] = {0};
-    struct past_share past[PATHS_LISTED] = {0};
+    struct held_path paths[PATHS_LISTED] = {0};
+    struct past_held_path past[PATHS_LISTED] = {0};
     start(FIX_OFF);
     fill_and_empty(10, MIB);
     card()->moment.time_ns = an_hour_later();

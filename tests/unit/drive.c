@@ -20,7 +20,7 @@ struct text sent;
 
 static uint64_t seq;
 static struct frame frame = {"app", "", 0, "", "", 0};
-static const struct frames maker = {1, &frame};
+static const struct frames call_path = {1, &frame};
 static const struct arguments *under_way;
 static ze_result_t next_result;
 
@@ -139,7 +139,7 @@ void begin(struct flight *flight, struct arguments arguments)
                       .seq = ++seq,
                       .facts = {DEVICE, DEVICE, device, .on_host = arguments.on_host,
                                 .offset_page = arguments.offset ? page_for(arguments.offset) : 0},
-                      .maker = &maker,
+                      .call_path = &call_path,
                       .outcome.sent_size = arguments.size};
     const size_t size = call_judged_size(&step->call, &step->facts);
     const size_t legal_size = round_up(size, page_for(size));

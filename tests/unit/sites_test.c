@@ -11,7 +11,7 @@ static const char *sites_of(const char *const *lines)
     static char answer[512];
     static struct frame items[8][12];
     struct frames stacks[8] = {0};
-    struct share paths[8] = {0};
+    struct held_path paths[8] = {0};
     for (size_t i = 0; lines[i]; i++) {
         char *rest = words[i];
         (void)snprintf(rest, sizeof words[i], "%s", lines[i]);

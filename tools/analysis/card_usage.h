@@ -11,11 +11,11 @@ struct card_usage {
     size_t fullest_process, drawn_process;
     struct tenure *tenures;
     size_t tenure_count;
-    struct refused_device {
+    struct failed_device {
         const struct device_usage *device;
         size_t process;
-    } * refused;
-    size_t refused_count;
+    } * failed;
+    size_t failed_count;
 
     /* The rest is set by cards_conclude. */
     uint64_t peak;    /* of the fullest process or, if that is more, of several at once */
@@ -27,5 +27,5 @@ static inline bool cards_is_trivial(const struct card_usage *card)
 {
     const uint64_t least = card->fullest->is_host ? 1 << 20 : 1 << 12;
     return card->peak < least && !card->fullest->borrowed &&
-           (card->fullest->is_host || !card->drawn->refusal.group);
+           (card->fullest->is_host || !card->drawn->failure.group);
 }

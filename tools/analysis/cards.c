@@ -24,10 +24,10 @@ static struct card_usage *card_of(struct report *report, const char *host,
 
 static bool is_better_to_draw(const struct device_usage *device, const struct device_usage *other)
 {
-    if (!device->refusal.group != !other->refusal.group)
-        return device->refusal.group;
-    if (device->is_refusing != other->is_refusing)
-        return device->is_refusing;
+    if (!device->failure.group != !other->failure.group)
+        return device->failure.group;
+    if (device->is_failing != other->is_failing)
+        return device->is_failing;
     return device->peak > other->peak;
 }
 
@@ -56,9 +56,8 @@ static void add_device(struct process *process, struct device_usage *device)
         APPEND(card->tenures, card->tenure_count) = device->tenures[i];
     free(device->tenures);
     device->tenures = NULL;
-    if (device->refusal.group && device->refusal.is_groups_first)
-        APPEND(card->refused, card->refused_count) =
-            (struct refused_device){device, process->index};
+    if (device->failure.group && device->failure.is_groups_first)
+        APPEND(card->failed, card->failed_count) = (struct failed_device){device, process->index};
 }
 
 void cards_add_process(struct process *process)
@@ -122,20 +121,20 @@ static struct amount held_at(const struct card_usage *card, uint64_t time_ns, si
 }
 
 /* A process cannot see its siblings, but their logs are here. */
-static void blame_siblings(const struct card_usage *card, const struct refused_device *refused)
+static void blame_siblings(const struct card_usage *card, const struct failed_device *failed)
 {
-    const struct refusal *refusal = &refused->device->refusal;
-    struct finding *finding = &refusal->group->finding;
+    const struct failure *failure = &failed->device->failure;
+    struct finding *finding = &failure->group->finding;
     if (finding->cause != CAUSE_device_unexplained && finding->cause != CAUSE_rest_is_uncounted &&
         finding->cause != CAUSE_rest_is_outside)
         return;
-    const uint64_t others = held_at(card, refusal->time_ns, refused->process).bytes;
-    const uint64_t wanted = add_saturating(add_saturating(refusal->held, refusal->size), others);
-    if (!others || !refused->device->size || wanted <= refused->device->size)
+    const uint64_t others = held_at(card, failure->time_ns, failed->process).bytes;
+    const uint64_t wanted = add_saturating(add_saturating(failure->held, failure->size), others);
+    if (!others || !failed->device->size || wanted <= failed->device->size)
         return;
     finding->cause = CAUSE_device_full_by_others;
     finding->held_by_others = others;
-    finding->missing = max_u64(finding->missing, wanted - refused->device->size);
+    finding->missing = max_u64(finding->missing, wanted - failed->device->size);
 }
 
 static struct finding finding_about(const struct card_usage *card, enum rule_id rule,
@@ -208,8 +207,8 @@ static void conclude_card(struct report *report, struct card_usage *card)
         add_overfull(report, card, time_ns);
     if (report->max_memory && !fullest->is_host && card->peak > report->max_memory)
         add_over_budget(report, card, time_ns);
-    for (size_t i = 0; i < card->refused_count; i++)
-        blame_siblings(card, &card->refused[i]);
+    for (size_t i = 0; i < card->failed_count; i++)
+        blame_siblings(card, &card->failed[i]);
 }
 
 static int by_place(const void *first, const void *second)
@@ -228,8 +227,8 @@ static int by_interest(const void *first, const void *second)
 {
     const struct card_usage *a = *(const struct card_usage *const *)first;
     const struct card_usage *b = *(const struct card_usage *const *)second;
-    if (!a->drawn->refusal.group != !b->drawn->refusal.group)
-        return a->drawn->refusal.group ? -1 : 1;
+    if (!a->drawn->failure.group != !b->drawn->failure.group)
+        return a->drawn->failure.group ? -1 : 1;
     return a->peak != b->peak ? compare_u64(b->peak, a->peak) : by_place(first, second);
 }
 

@@ -6,10 +6,11 @@
 
 struct group;
 
-/* An account, as one record has it. Lists of paths here are from malloc, and end as shares do. */
+/* An account, as one record has it. Lists of paths here are from malloc, and end with an empty one.
+ */
 struct sample {
     uint64_t time_ns, bytes;
-    struct share *paths;
+    struct held_path *paths;
 };
 
 /* A time in which a process held at least so much. */
@@ -19,7 +20,7 @@ struct tenure {
 };
 
 /* A call that ran out of the memory, or overfilled it. */
-struct refusal {
+struct failure {
     struct group *group; /* NULL if there was none */
     uint64_t time_ns, held, size;
     bool has_passed;
@@ -34,14 +35,14 @@ struct device_usage {
     uint64_t driver_own; /* the most that was counted at a failure */
     bool lacks_ordinary; /* under ZEALIGN_WATCH=virtual */
     struct holder holders[HOLDERS_LOGGED];
-    struct share *at_peak, *at_end_of_work;
+    struct held_path *at_peak, *at_end_of_work;
 
     uint64_t end_ns; /* of its process's log */
     uint64_t serial; /* of the latest */
     struct sample latest;
     uint64_t ordinary;      /* a part of the latest */
-    struct refusal refusal; /* the latest */
-    bool is_refusing;       /* no allocation has passed since */
+    struct failure failure; /* the latest */
+    bool is_failing;        /* no allocation has passed since */
 
     struct tenure *tenures;
     size_t tenure_count;

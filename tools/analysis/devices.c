@@ -48,10 +48,10 @@ static struct device_usage *add_device(struct process *process, const struct rec
     return device;
 }
 
-static struct share *read_paths(const struct process *process, const struct record *record,
-                                enum when when)
+static struct held_path *read_paths(const struct process *process, const struct record *record,
+                                    enum when when)
 {
-    struct share paths[PATHS_LISTED + 1] = {0};
+    struct held_path paths[PATHS_LISTED + 1] = {0};
     stacks_read_paths(process, record, when, paths);
     size_t count = 0;
     while (paths[count++].frames)
@@ -77,7 +77,7 @@ static void take_latest(const struct process *process, struct device_usage *devi
     device->ordinary = NUMBER(ordinary);
     free(device->at_end_of_work);
     device->at_end_of_work = read_paths(process, record, WHEN_WORK_ENDED);
-    device->is_refusing = json_is_true(VALUE(refusing));
+    device->is_failing = json_is_true(VALUE(refusing));
     if (process->report->draws)
         APPEND(device->samples, device->sample_count) =
             (struct sample){time_ns, NUMBER(bytes), read_paths(process, record, WHEN_NOW)};
@@ -130,7 +130,7 @@ static struct device_usage *device_of_finding(struct process *process, const str
     return device ? device : add_device(process, record, position, NUMBER(device_memory));
 }
 
-void devices_take_refusal(struct process *process, const struct record *record, struct group *group)
+void devices_take_failure(struct process *process, const struct record *record, struct group *group)
 {
     const enum cause cause = group->finding.cause;
     struct device_usage *device =
@@ -139,8 +139,8 @@ void devices_take_refusal(struct process *process, const struct record *record, 
         return;
     const bool has_passed = cause == CAUSE_device_overfilled;
     device->driver_own = max_u64(device->driver_own, NUMBER(driver_own));
-    device->is_refusing = !has_passed;
-    device->refusal = (struct refusal){group,        NUMBER(time_ns), NUMBER(held_physical),
+    device->is_failing = !has_passed;
+    device->failure = (struct failure){group,        NUMBER(time_ns), NUMBER(held_physical),
                                        NUMBER(size), has_passed,      group->at.count == 1};
 }
 
@@ -168,8 +168,8 @@ void devices_end_process(struct process *process)
                    device->latest.bytes);
         add_silent_tenure(process, device);
         device->end_ns = process->last_ns;
-        struct group *group = device->refusal.group;
-        if (group && device->is_refusing && summary->has_failed) {
+        struct group *group = device->failure.group;
+        if (group && device->is_failing && summary->has_failed) {
             group->severity = SEVERITY_ERROR;
             group->finding.was_fatal = true;
         }

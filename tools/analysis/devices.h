@@ -14,7 +14,7 @@ void devices_read_holders(struct report *report, const struct record *record,
 void devices_take(struct process *process, const struct record *record);
 
 /* For a finding about memory that has run out, or an allocation that is too large. */
-void devices_take_refusal(struct process *process, const struct record *record,
+void devices_take_failure(struct process *process, const struct record *record,
                           struct group *group);
 
 /* A failed allocation becomes an error if the process failed after it and no later one passed. */

@@ -127,7 +127,7 @@ void findings_add(struct process *process, const struct record *record)
     }
     add_size(group, NUMBER(size));
     if (group->finding.has_account)
-        devices_take_refusal(process, record, group);
+        devices_take_failure(process, record, group);
     if (VALUE(result) && json_to_result(VALUE(result)) != ZE_RESULT_SUCCESS) { /* the last now */
         struct logged_clue *clues = process_summary(process)->clues;
         clues[CLUE_FAILED] = clues[CLUE_PROBE_FAILED] = (struct logged_clue){0};
@@ -194,15 +194,15 @@ struct place *findings_add_of_processes(struct report *report, const struct find
 
 /* Where the list is full, the least of them goes. Paths that hold nothing now still show which
  * functions are allocators. */
-static void add_paths(struct report *report, struct finding *finding, const struct share *paths,
+static void add_paths(struct report *report, struct finding *finding, const struct held_path *paths,
                       bool with_empty)
 {
     for (size_t i = 0; paths && i < PATHS_LISTED && paths[i].frames; i++) {
         if (!with_empty && !paths[i].held.bytes)
             continue;
         const struct frames *frames = stacks_keep(report, paths[i].frames);
-        struct share *place = finding->paths;
-        for (struct share *other = place; other < finding->paths + PATHS_LISTED; other++) {
+        struct held_path *place = finding->paths;
+        for (struct held_path *other = place; other < finding->paths + PATHS_LISTED; other++) {
             const bool is_free_or_same =
                 !other->frames || (other->frames == frames && other->source == paths[i].source);
             place = is_free_or_same || other->held.bytes < place->held.bytes ? other : place;
@@ -213,7 +213,7 @@ static void add_paths(struct report *report, struct finding *finding, const stru
         if (is_other && place->held.bytes > paths[i].held.bytes)
             continue;
         if (is_other)
-            *place = (struct share){.frames = frames, .source = paths[i].source};
+            *place = (struct held_path){.frames = frames, .source = paths[i].source};
         place->held.bytes = add_saturating(place->held.bytes, paths[i].held.bytes);
         place->held.count = add_saturating(place->held.count, paths[i].held.count);
         place->is_growing |= paths[i].is_growing;
@@ -252,7 +252,7 @@ static void add_leak(struct process *process)
                   ordinary >= LEAST_ORDINARY_LEAK);
 }
 
-static bool has_growing_site(const struct share *paths)
+static bool has_growing_site(const struct held_path *paths)
 {
     struct site_choice choice;
     struct site largest = {0};

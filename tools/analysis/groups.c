@@ -55,16 +55,16 @@ void groups_count(struct process *process, struct place *place, uint64_t count)
         APPEND(place->ranks, place->rank_count) = summary->rank;
 }
 
-/* What a site's number in the log stands for, so that later counts find it. */
-struct site_number {
+/* What the log's number for a tally stands for, so that later counts find it. */
+struct tallied {
     struct place *place;
     struct fix_group *fix;
     struct kernel *kernel;
 };
 
-static struct site_number *site_of(struct process *process, const struct record *record)
+static struct tallied *tallied_by(struct process *process, const struct record *record)
 {
-    return map_find_or_add(&process->sites, NUMBER_KEY(NUMBER(site)), sizeof(struct site_number),
+    return map_find_or_add(&process->tallies, NUMBER_KEY(NUMBER(site)), sizeof(struct tallied),
                            NULL);
 }
 
@@ -82,20 +82,20 @@ void *groups_take(struct process *process, struct map *places, size_t size,
         place->stack = report_read_stack(process->report, record, VALUE(stack));
     }
     groups_count(process, place, 1);
-    struct site_number *site = site_of(process, record);
-    site->place = place;
-    site->fix = NULL;
-    site->kernel = NULL;
+    struct tallied *tallied = tallied_by(process, record);
+    tallied->place = place;
+    tallied->fix = NULL;
+    tallied->kernel = NULL;
     return place;
 }
 
 void groups_take_tally(struct process *process, enum record_type type, const struct record *record)
 {
     struct report *report = process->report;
-    struct site_number *site = site_of(process, record);
+    struct tallied *tallied = tallied_by(process, record);
     if (type == RECORD_fix) {
         struct fix_group *fix = groups_take(process, &report->fix_map, sizeof *fix, record);
-        site->fix = fix;
+        tallied->fix = fix;
         fix->mode = json_equals(VALUE(mode), fix_mode_name(FIX_QUERY)) ? FIX_QUERY
                     : json_equals(VALUE(mode), fix_mode_name(FIX_FIT)) ? FIX_FIT
                                                                        : FIX_GROW;
@@ -104,16 +104,16 @@ void groups_take_tally(struct process *process, enum record_type type, const str
         process->fix_acted = level > process->fix_acted ? level : process->fix_acted;
         process_needs(process, level, "", fix);
     } else if (type == RECORD_kernel) {
-        site->kernel = kernels_take(process, record);
-        kernels_count(report, site->kernel, NUMBER(count));
-    } else if (site->kernel) {
-        kernels_count(report, site->kernel, NUMBER(count));
-    } else if (site->place) {
-        groups_count(process, site->place, NUMBER(count));
+        tallied->kernel = kernels_take(process, record);
+        kernels_count(report, tallied->kernel, NUMBER(count));
+    } else if (tallied->kernel) {
+        kernels_count(report, tallied->kernel, NUMBER(count));
+    } else if (tallied->place) {
+        groups_count(process, tallied->place, NUMBER(count));
     }
-    if (!site->fix)
+    if (!tallied->fix)
         return;
-    site->fix->added_bytes = add_saturating(site->fix->added_bytes, NUMBER(added_bytes));
+    tallied->fix->added_bytes = add_saturating(tallied->fix->added_bytes, NUMBER(added_bytes));
     if (!process->logs_calls) { /* else the replay counts them */
         process->fixed_calls += NUMBER(count);
         process_summary(process)->usage.added_physical += NUMBER(added_bytes);

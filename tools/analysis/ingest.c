@@ -201,8 +201,8 @@ static void end_process(struct report *report, struct process *process)
         sum_up(process, &doubts);
     ledger_clear(&process->ledger);
     map_clear(&process->places, NULL);
-    map_clear(&process->sites, NULL);
-    map_clear(&process->makers, NULL);
+    map_clear(&process->tallies, NULL);
+    map_clear(&process->call_paths, NULL);
     map_remove(&report->open_processes, process);
     report->latest = NULL;
 }
@@ -376,7 +376,7 @@ static void take(struct log_sink *sink, const struct log_source *source, enum re
     } else if (type == RECORD_memory) {
         devices_take(process, record);
     } else if (type == RECORD_site) {
-        stacks_take_site(process, record);
+        stacks_take_numbered(process, record);
     } else if (type == RECORD_clue) {
         take_clue(process, record);
     } else if (type == RECORD_progress) {

@@ -25,9 +25,9 @@ struct process {
     uint64_t records, last_record; /* how many were numbered, and the highest number */
     bool is_whole; /* it ended, and no finding can be missing; set when its log ends */
 
-    struct map places; /* of struct counted_place */
-    struct map sites;  /* by the log's number for them, for later counts */
-    struct map makers; /* stacks, by the same numbers */
+    struct map places;     /* of struct counted_place */
+    struct map tallies;    /* by the log's number for them, for later counts */
+    struct map call_paths; /* stacks, by the same numbers */
     bool
         began_without_call; /* an allocation or a kernel opened the log, and no call has followed */
     struct map unexplained; /* refusals, by call, whose finding has not been read yet */

@@ -108,7 +108,7 @@ void replay_call(struct process *process, const struct record *record)
     struct step step = {.call = call_from(record),
                         .seq = NUMBER(seq),
                         .facts = facts_from(process, record),
-                        .maker = stacks_of_site(process, NUMBER(site)),
+                        .call_path = stacks_by_number(process, NUMBER(site)),
                         .origin_seq = NUMBER(origin_seq),
                         .outcome = outcome_from(record)};
     const struct call *call = &step.call;

@@ -139,10 +139,10 @@ static bool name_as_gnu_does(struct source_places *places)
 }
 
 /* Each address is echoed, then followed by a function and a location for each inlined level. */
-struct source_places addr2line_ask(enum addr2line_maker maker, const char *binary,
+struct source_places addr2line_ask(enum addr2line_kind kind, const char *binary,
                                    const uint64_t *addresses, size_t count)
 {
-    const bool is_gnu = maker == ADDR2LINE_OF_GNU;
+    const bool is_gnu = kind == ADDR2LINE_OF_GNU;
     struct strings command =
         is_gnu ? command_of("addr2line", "-aCfi") : command_of("llvm-addr2line", "-afi");
     APPEND(command.items, command.count) = must_format("--exe=%s", binary);

@@ -7,7 +7,7 @@ enum {
     ADDR2LINE_MOST = 2000 /* addresses in one question */
 };
 
-enum addr2line_maker {
+enum addr2line_kind {
     /* A baseline holds its names, so a finding's functions must be named by it. */
     ADDR2LINE_OF_GNU,
     /* Ten times as fast on a large binary, but slower to start. Its names are made to read as GNU's
@@ -29,6 +29,6 @@ struct source_places {
     bool is_whole, lacks_program;
 };
 
-struct source_places addr2line_ask(enum addr2line_maker maker, const char *binary,
+struct source_places addr2line_ask(enum addr2line_kind kind, const char *binary,
                                    const uint64_t *addresses, size_t count);
 void source_places_clear(struct source_places *places);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct site_record {
+struct numbered_stack {
     const struct frames *stack;
 };
 
@@ -35,40 +35,40 @@ const struct frames *stacks_read(struct report *report, const struct record *rec
     return kept;
 }
 
-void stacks_take_site(struct process *process, const struct record *record)
+void stacks_take_numbered(struct process *process, const struct record *record)
 {
-    struct site_record *site =
-        map_find_or_add(&process->makers, NUMBER_KEY(NUMBER(site)), sizeof *site, NULL);
-    if (!site->stack)
-        site->stack = stacks_read(process->report, record, VALUE(stack));
+    struct numbered_stack *numbered =
+        map_find_or_add(&process->call_paths, NUMBER_KEY(NUMBER(site)), sizeof *numbered, NULL);
+    if (!numbered->stack)
+        numbered->stack = stacks_read(process->report, record, VALUE(stack));
 }
 
-const struct frames *stacks_of_site(const struct process *process, uint64_t site)
+const struct frames *stacks_by_number(const struct process *process, uint64_t number)
 {
-    const struct site_record *found = map_find(&process->makers, NUMBER_KEY(site));
+    const struct numbered_stack *found = map_find(&process->call_paths, NUMBER_KEY(number));
     return found ? found->stack : NULL;
 }
 
 void stacks_read_paths(const struct process *process, const struct record *record, enum when when,
-                       struct share paths[PATHS_LISTED])
+                       struct held_path paths[PATHS_LISTED])
 {
     static const enum field bytes[] = {FIELD_bytes, FIELD_peak, FIELD_last};
     static const enum field counts[] = {FIELD_count, FIELD_peak_count, FIELD_last_count};
     size_t count = 0;
     for (const char *path = json_first(VALUE(paths)); path && count < PATHS_LISTED;
          path = json_next(path)) {
-        const char *site = json_member(path, KEY(site));
+        const char *number = json_member(path, KEY(site));
         const struct frames *frames =
-            site ? stacks_of_site(process, json_to_number(site))
-                 : stacks_read(process->report, record, json_member(path, KEY(stack)));
+            number ? stacks_by_number(process, json_to_number(number))
+                   : stacks_read(process->report, record, json_member(path, KEY(stack)));
         const struct amount held = {json_to_number(json_member(path, field_names[bytes[when]])),
                                     json_to_number(json_member(path, field_names[counts[when]]))};
         const char *growing = json_member(path, KEY(growing));
         const size_t source =
             json_choose(json_member(path, KEY(source)), source_names, SOURCE_COUNT);
         if (frames)
-            paths[count++] = (struct share){frames, held, json_is_true(growing),
-                                            (enum source)(source % SOURCE_COUNT)};
+            paths[count++] = (struct held_path){frames, held, json_is_true(growing),
+                                                (enum source)(source % SOURCE_COUNT)};
     }
 }
 
@@ -78,7 +78,7 @@ void stacks_show(const struct frames *frames)
         ((struct kept_stack *)(uintptr_t)frames)->is_shown = true;
 }
 
-void stacks_show_paths(const struct share *paths, size_t most)
+void stacks_show_paths(const struct held_path *paths, size_t most)
 {
     for (size_t i = 0; paths && i < most && paths[i].frames; i++)
         stacks_show(paths[i].frames);

@@ -21,8 +21,8 @@ const struct frames *stacks_read(struct report *report, const struct record *rec
                                  const char *array);
 
 /* Takes a `site` record; and finds its stack again, or gives NULL. */
-void stacks_take_site(struct process *process, const struct record *record);
-const struct frames *stacks_of_site(const struct process *process, uint64_t site);
+void stacks_take_numbered(struct process *process, const struct record *record);
+const struct frames *stacks_by_number(const struct process *process, uint64_t number);
 
 enum when {
     WHEN_NOW,
@@ -32,8 +32,8 @@ enum when {
 
 /* Reads a record's `paths` into a zeroed array. */
 void stacks_read_paths(const struct process *process, const struct record *record, enum when when,
-                       struct share paths[PATHS_LISTED]);
+                       struct held_path paths[PATHS_LISTED]);
 
 /* Marks stacks from here as shown. The first takes NULL too. */
 void stacks_show(const struct frames *frames);
-void stacks_show_paths(const struct share *paths, size_t most);
+void stacks_show_paths(const struct held_path *paths, size_t most);

@@ -63,9 +63,9 @@ void environment_log_to(const char *directory)
     set_log(directory, true);
 }
 
-/* A site spares its jobs the cost of watching ordinary memory, but whoever runs this command has
+/* A cluster spares its jobs the cost of watching ordinary memory, but whoever runs this command has
  * come to see it. So only a user's own variable counts. */
-static void drop_watch_of_site(void)
+static void drop_watch_of_cluster(void)
 {
     const char *name = settings[SETTING_WATCH].name;
     const char *set_by_module = getenv("ZEALIGN_MODULE_SET");
@@ -99,7 +99,7 @@ void environment_load(void)
             SETTING_PRIVATE,
             setting_choice_name(SETTING_PRIVATE, settings_choose_private(&chosen, &warnings)));
     (void)fputs(warnings.data, stderr);
-    drop_watch_of_site();
+    drop_watch_of_cluster();
     settings_find_audit(&chosen);
     if (chosen.of[SETTING_LOG][0])
         set_log(chosen.of[SETTING_LOG], false);

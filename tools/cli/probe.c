@@ -179,7 +179,7 @@ static int probe(const struct arguments *arguments)
     if (given[SIM] && *given[SIM])
         setenv(settings[SETTING_SIM].name, options_setting("--sim", SETTING_SIM, given[SIM]), 1);
     /* If the library is preloaded into us too, it must show the driver's own answers, and leave
-     * nothing in a site's audit. */
+     * nothing in a cluster's audit. */
     setenv(settings[SETTING_LOG].name, "/dev/null", given[SELF_TEST] != NULL);
     setenv(settings[SETTING_AUDIT].name, "/dev/null", 1);
     unsetenv(settings[SETTING_INDEX].name);

@@ -83,8 +83,8 @@ static bool shows_arguments(const struct arguments *arguments)
            (given && setting_parse(SETTING_ARGUMENTS, given, &is_on) && is_on);
 }
 
-/* A job that cannot read the site's settings goes on without them, and only its user is told. */
-static void check_site_settings(struct report *report)
+/* A job that cannot read the cluster's settings goes on without them, and only its user is told. */
+static void check_cluster_settings(struct report *report)
 {
     struct stat status;
     AUTO_FREE char *path = installation_find(SETTINGS_FILE);
@@ -144,7 +144,7 @@ static int report(const struct arguments *arguments)
         give_up("%s is one of the logs; write the report elsewhere", output);
 
     if (inputs.read_a_drop_box)
-        check_site_settings(&merged);
+        check_cluster_settings(&merged);
     report_conclude(&merged, &arguments->suppressions, SHOWN_ALL);
     write_report(&merged, format, output);
     /* A baseline has no line for the verdict. */

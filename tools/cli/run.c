@@ -40,9 +40,10 @@ static void choose_settings(const struct arguments *arguments)
                         options_setting("--fix", SETTING_FIX,
                                         *given[FIX] ? given[FIX] : fix_mode_name(FIX_FIT)));
     else if (settings_is_on(&chosen, SETTING_FIX))
-        complain("ZEALIGN_FIX=%s is on, as the site or your environment has set it; add --fix=off "
-                 "to see what fails without it",
-                 chosen.of[SETTING_FIX]);
+        complain(
+            "ZEALIGN_FIX=%s is on, as zealign.conf or your environment has set it; add --fix=off "
+            "to see what fails without it",
+            chosen.of[SETTING_FIX]);
     if (given[SIM] && *given[SIM])
         environment_set(SETTING_SIM, options_setting("--sim", SETTING_SIM, given[SIM]));
     if (given[ARGUMENTS])

@@ -198,8 +198,9 @@ static int try(const struct arguments *arguments)
     choose_drivers(&attempt);
     choose_modes(&attempt);
     if (*chosen.of[SETTING_FIX])
-        complain("ZEALIGN_FIX=%s is set, by the site or your environment; these runs set their own",
-                 chosen.of[SETTING_FIX]);
+        complain(
+            "ZEALIGN_FIX=%s is set, by zealign.conf or your environment; these runs set their own",
+            chosen.of[SETTING_FIX]);
     child_hold_signals();
     complain("the command will run %s, once in each fix mode%s%s; Ctrl-C stops",
              COUNTED(attempt.trial_count * attempt.mode_count, "time"),

@@ -14,7 +14,7 @@ enum {
     REST = CHART_COLOURS - 1
 };
 
-static size_t index_of(const struct card_chart *chart, const struct share *path)
+static size_t index_of(const struct card_chart *chart, const struct held_path *path)
 {
     size_t index = 0;
     while (
@@ -24,9 +24,9 @@ static size_t index_of(const struct card_chart *chart, const struct share *path)
     return index;
 }
 
-static void add_paths(struct card_chart *chart, const struct share *paths)
+static void add_paths(struct card_chart *chart, const struct held_path *paths)
 {
-    for (const struct share *path = paths; path && path->frames; path++) {
+    for (const struct held_path *path = paths; path && path->frames; path++) {
         const size_t index = index_of(chart, path);
         if (index < MOST_PATHS_AT_ONCE && !chart->paths[index].frames)
             chart->paths[index] = *path;
@@ -37,7 +37,7 @@ static uint64_t bytes_of_layer(const struct card_chart *chart, const struct samp
                                size_t layer)
 {
     uint64_t bytes = 0;
-    for (const struct share *path = sample->paths; path->frames; path++) {
+    for (const struct held_path *path = sample->paths; path->frames; path++) {
         const size_t index = index_of(chart, path);
         if (index < MOST_PATHS_AT_ONCE && chart->paths[index].frames &&
             chart->layers[index] == layer)
@@ -50,7 +50,7 @@ static uint64_t bytes_of_layer(const struct card_chart *chart, const struct samp
 bool card_chart_prepare(struct card_chart *chart, const struct device_usage *device)
 {
     *chart = (struct card_chart){.device = device};
-    const bool shows_request = device->refusal.group && device->refusal.size && device->size;
+    const bool shows_request = device->failure.group && device->failure.size && device->size;
     if (!shows_request && (!device->peak || !device->sample_count))
         return false;
     add_paths(chart, device->at_peak);
@@ -85,16 +85,16 @@ struct scale {
 
 static struct scale scale_for(const struct device_usage *device)
 {
-    const struct refusal *refusal = &device->refusal;
-    const uint64_t first_ns = device->sample_count ? device->samples[0].time_ns : refusal->time_ns;
+    const struct failure *failure = &device->failure;
+    const uint64_t first_ns = device->sample_count ? device->samples[0].time_ns : failure->time_ns;
     const uint64_t last_ns = device->end_ns;
     struct scale scale = {first_ns, max_u64(subtract_to_zero(last_ns, first_ns), 1), device->peak,
-                          WIDTH - (refusal->group ? LABEL_ROOM : 24)};
+                          WIDTH - (failure->group ? LABEL_ROOM : 24)};
     /* Against a card that it hardly uses, a program would be a line along the bottom. */
-    if (refusal->group || device->peak > device->size / 3)
+    if (failure->group || device->peak > device->size / 3)
         scale.top_bytes = max_u64(scale.top_bytes, device->size);
-    if (refusal->group && !refusal->has_passed) {
-        const uint64_t wanted = add_saturating(refusal->held, refusal->size);
+    if (failure->group && !failure->has_passed) {
+        const uint64_t wanted = add_saturating(failure->held, failure->size);
         scale.top_bytes =
             max_u64(scale.top_bytes, min_u64(wanted, 2 * max_u64(scale.top_bytes, 1)));
     }
@@ -128,7 +128,7 @@ static double *edges_of(const struct device_usage *device, const struct scale *s
     edges[count] = scale->right + least;
     for (size_t i = count; i--;)
         edges[i] = edges[i] > edges[i + 1] - least ? edges[i + 1] - least : edges[i];
-    edges[count] += device->refusal.group ? REQUEST_WIDTH : 0; /* for a last request to stand on */
+    edges[count] += device->failure.group ? REQUEST_WIDTH : 0; /* for a last request to stand on */
     return edges;
 }
 
@@ -234,22 +234,22 @@ static void put_limit(struct text *out, const struct device_usage *device,
 static void put_request(struct text *out, const struct device_usage *device,
                         const struct scale *scale, const double *edges)
 {
-    const struct refusal *refusal = &device->refusal;
+    const struct failure *failure = &device->failure;
     size_t before = 0;
-    while (before < device->sample_count && device->samples[before].time_ns <= refusal->time_ns)
+    while (before < device->sample_count && device->samples[before].time_ns <= failure->time_ns)
         before++;
     const double x = before ? edges[before - 1] : scale->right;
-    const uint64_t above = refusal->has_passed ? 0 : refusal->size;
-    const double top = y_of(scale, add_saturating(refusal->held, above));
-    const double base = y_of(scale, subtract_to_zero(refusal->held, refusal->size - above));
+    const uint64_t above = failure->has_passed ? 0 : failure->size;
+    const double top = y_of(scale, add_saturating(failure->held, above));
+    const double base = y_of(scale, subtract_to_zero(failure->held, failure->size - above));
     const double height = base - top < 3 ? 3 : base - top;
     text_printf(out, "<rect class='%s' x='%.1f' y='%.1f' width='%d' height='%.1f'/>",
-                refusal->has_passed ? "missing" : "refused", x, base - height, REQUEST_WIDTH,
+                failure->has_passed ? "missing" : "refused", x, base - height, REQUEST_WIDTH,
                 height);
     put_label(out, "alarm", x + REQUEST_WIDTH / 2.0, base - height - 6,
               x < WIDTH / 4.0 ? "start" : "middle",
-              LABEL("%s %s", SHORT_SIZE(refusal->size),
-                    refusal->has_passed ? "overfilled it" : "refused"));
+              LABEL("%s %s", SHORT_SIZE(failure->size),
+                    failure->has_passed ? "overfilled it" : "refused"));
 }
 
 void card_chart_put_svg(struct text *out, const struct card_chart *chart)
@@ -262,7 +262,7 @@ void card_chart_put_svg(struct text *out, const struct card_chart *chart)
     put_axes(out, device, &scale);
     put_layers(out, chart, &scale, edges);
     put_limit(out, device, &scale);
-    if (device->refusal.group && device->refusal.size)
+    if (device->failure.group && device->failure.size)
         put_request(out, device, &scale, edges);
     text_puts(out, "</svg>");
 }

@@ -15,7 +15,7 @@ struct card_chart {
     size_t site_count;
     bool has_rest;
     /* The paths of all samples, and which layer each is in. */
-    struct share paths[MOST_PATHS_AT_ONCE];
+    struct held_path paths[MOST_PATHS_AT_ONCE];
     uint8_t layers[MOST_PATHS_AT_ONCE];
 };
 

@@ -31,9 +31,9 @@ static void put_clue(struct text *text, enum clue_kind kind, const struct logged
         put_visible(text, "The last %s that failed: %s, with %s",
                     kind == CLUE_FAILED ? "memory call" : "inquiry", clue->call, clue->result);
     if (clue->stack) {
-        const struct frames from_maker = frames_from_maker(clue->stack);
+        const struct frames call_path = frames_call_path(clue->stack);
         text_puts(text, ", in ");
-        frame_put(text, frames_own_place(&from_maker));
+        frame_put(text, frames_own_place(&call_path));
         frame_put_script(text, frames_user_line(clue->stack));
     }
     text_printf(text, ".%s\n", remarks[kind]);

@@ -97,7 +97,7 @@ static void put_program(struct facts *facts, const struct program *program)
     if (fix) {
         put_visible(value, "; %s for %s (", fix_mode_name(fix->mode),
                     *place_owner(&fix->at) ? place_owner(&fix->at) : "unknown code");
-        frames_put_site(value, &fix->at.stack);
+        frames_put_own_place(value, &fix->at.stack);
         text_putc(value, ')');
     } else if (program->need.level) {
         text_printf(value, "; %s", program->need.reason);

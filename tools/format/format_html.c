@@ -211,10 +211,10 @@ static void put_cards(struct text *out, struct text *words, const struct report 
 {
     const size_t shown = min_u64(report->card_count, MOST_CARDS_IN_DETAIL);
     for (size_t i = 0; i < shown; i++)
-        if (report->cards[i]->drawn->refusal.group)
+        if (report->cards[i]->drawn->failure.group)
             put_card(out, words, report, report->cards[i]);
     for (size_t i = 0; i < shown; i++)
-        if (!report->cards[i]->drawn->refusal.group)
+        if (!report->cards[i]->drawn->failure.group)
             put_card(out, words, report, report->cards[i]);
     if (report->card_count > shown)
         text_printf(words, "%s not drawn. ", COUNTED(report->card_count - shown, "more card"));

@@ -22,7 +22,7 @@
     ((struct key){(uint64_t[]){(status)->st_dev, (status)->st_ino}, 2 * sizeof(uint64_t)})
 
 /* How a file came to be read. */
-struct origin {
+struct found_at {
     bool is_listed;   /* in a directory, which may hold other files beside the logs */
     bool in_drop_box; /* where any user can leave files, so that only their owners are certain */
 };
@@ -60,10 +60,10 @@ static bool may_be_packed_log(const struct reading *reading, const char *path)
 
 /* Returns what is wrong with a file that had no record in it, or NULL. */
 static char *judge_recordless(struct inputs *inputs, const struct log_source *source,
-                              struct reading reading, struct origin origin)
+                              struct reading reading, struct found_at found)
 {
     const bool is_empty = !reading.error && !reading.other_lines;
-    const bool must_be_log = !origin.is_listed || may_be_packed_log(&reading, source->name) ||
+    const bool must_be_log = !found.is_listed || may_be_packed_log(&reading, source->name) ||
                              (has_log_suffix(source->name) && (is_empty || !source->owner));
     if (!must_be_log) {
         inputs->sink->counts.ignored_files++;
@@ -136,15 +136,15 @@ static bool read_since(struct inputs *inputs, FILE *stream, const struct stat *s
 }
 
 static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
-                         struct origin origin)
+                         struct found_at found)
 {
     struct stat status;
     if (fstat(fileno(stream), &status) != 0)
         return failure_of(name);
     if (map_find(&inputs->already_read, IDENTITY_KEY(&status)))
         return NULL;
-    const struct label owner = origin.in_drop_box ? user_name(status.st_uid) : (struct label){""};
-    const struct log_source source = {name, origin.in_drop_box ? owner.chars : NULL,
+    const struct label owner = found.in_drop_box ? user_name(status.st_uid) : (struct label){""};
+    const struct log_source source = {name, found.in_drop_box ? owner.chars : NULL,
                                       .is_live =
                                           S_ISREG(status.st_mode) && inputs_is_live(fileno(stream)),
                                       .alive_ns = inputs->alive_ns};
@@ -155,22 +155,22 @@ static char *read_stream(struct inputs *inputs, FILE *stream, const char *name,
         return NULL;
     }
     if (!reading.records)
-        return judge_recordless(inputs, &source, reading, origin);
+        return judge_recordless(inputs, &source, reading, found);
     map_add_key(&inputs->already_read, IDENTITY_KEY(&status));
     if (source.owner && reading.damaged_records)
         remark(inputs, name, source.owner, "has damaged records");
     return reading.error;
 }
 
-static char *read_file(struct inputs *inputs, const char *path, struct origin origin)
+static char *read_file(struct inputs *inputs, const char *path, struct found_at found)
 {
     /* Another user's file may have become a link or a pipe since it was looked at. */
     const int file =
-        open(path, O_RDONLY | O_CLOEXEC | (origin.in_drop_box ? O_NOFOLLOW | O_NONBLOCK : 0));
+        open(path, O_RDONLY | O_CLOEXEC | (found.in_drop_box ? O_NOFOLLOW | O_NONBLOCK : 0));
     if (file < 0)
         return failure_of(path);
     FILE *stream = must_have(fdopen(file, "r"));
-    char *fault = read_stream(inputs, stream, path, origin);
+    char *fault = read_stream(inputs, stream, path, found);
     (void)fclose(stream);
     return fault;
 }
@@ -189,7 +189,7 @@ static char *read_dropped(struct inputs *inputs, const char *path)
         remark(inputs, path, owner.chars, "is a link, and is not followed");
     AUTO_FREE char *fault = S_ISDIR(status.st_mode) ? read_directory(inputs, path, &status, true)
                             : S_ISREG(status.st_mode)
-                                ? read_file(inputs, path, (struct origin){true, true})
+                                ? read_file(inputs, path, (struct found_at){true, true})
                                 : NULL;
     return fault ? must_format("%s (owned by %s)", fault, owner.chars) : NULL;
 }
@@ -202,7 +202,7 @@ static char *read_listed(struct inputs *inputs, const char *path)
                                                                            : NULL;
     if (S_ISDIR(status.st_mode))
         return read_directory(inputs, path, &status, false);
-    return S_ISREG(status.st_mode) ? read_file(inputs, path, (struct origin){.is_listed = true})
+    return S_ISREG(status.st_mode) ? read_file(inputs, path, (struct found_at){.is_listed = true})
                                    : NULL;
 }
 
@@ -257,14 +257,14 @@ char *inputs_read(struct inputs *inputs, const char *path)
 {
     struct stat status;
     if (strcmp(path, "-") == 0)
-        return read_stream(inputs, stdin, "standard input", (struct origin){0});
+        return read_stream(inputs, stdin, "standard input", (struct found_at){0});
     if (lstat(path, &status) == 0 && lies_in_closed_drop_box(path)) {
         inputs_note_unread(inputs, read_dropped(inputs, path));
         return NULL;
     }
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return read_directory(inputs, path, &status, false);
-    return read_file(inputs, path, (struct origin){0});
+    return read_file(inputs, path, (struct found_at){0});
 }
 
 bool inputs_include(const struct inputs *inputs, const char *path)

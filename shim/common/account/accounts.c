@@ -11,13 +11,13 @@ struct account *accounts_open(struct accounts *accounts, uint64_t key)
     return account;
 }
 
-bool accounts_end_refusals(struct accounts *accounts)
+bool accounts_end_failures(struct accounts *accounts)
 {
-    if (!accounts->has_refusal)
+    if (!accounts->has_failure)
         return false;
     INTERVAL_FOR_ALL (struct account, account, &accounts->by_key)
-        account->is_refusing = false;
-    accounts->has_refusal = false;
+        account->is_failing = false;
+    accounts->has_failure = false;
     return true;
 }
 
@@ -28,11 +28,11 @@ void accounts_clear(struct accounts *accounts)
     interval_clear(&accounts->by_key, heap_free);
 }
 
-/* A maker of one frame is only the caller's return address. */
+/* A call path of one frame is only the caller's return address. */
 static uint64_t untraced_part(const struct charge *charge)
 {
-    const struct frames *maker = charge->branch ? charge->branch->frames : NULL;
-    return maker && maker->count > 1 ? 0 : charge->bytes;
+    const struct frames *call_path = charge->branch ? charge->branch->frames : NULL;
+    return call_path && call_path->count > 1 ? 0 : charge->bytes;
 }
 
 struct charge account_charge_from(struct account *account, struct origin origin, uint64_t bytes,

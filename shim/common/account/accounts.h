@@ -14,8 +14,8 @@ struct account {
     /* An integrated GPU's account and the host's, which are one memory, point to each other. */
     struct account *beside;
     bool has_card, told_of_excess;
-    bool is_refusing; /* an allocation has failed here, and none has passed since */
-    uint64_t bit;     /* that stands for it in a set of accounts; 0 beyond the first 64 */
+    bool is_failing; /* an allocation has failed here, and none has passed since */
+    uint64_t bit;    /* that stands for it in a set of accounts; 0 beyond the first 64 */
     struct card_counts counts;
     uint64_t bytes, objects, peak, charges_at_peak;
     uint64_t ordinary; /* the part of the bytes that is ordinary allocations */
@@ -53,7 +53,7 @@ static inline uint64_t accounts_key(ze_device_handle_t device)
 /* Starts zeroed. */
 struct accounts {
     struct interval_tree by_key;
-    bool has_refusal; /* some account is refusing */
+    bool has_failure; /* some account is failing */
 };
 
 /* The account with this key; NULL if there is none. */
@@ -65,8 +65,8 @@ static inline struct account *accounts_find(const struct accounts *accounts, uin
 /* The same, but it is made if it is new. NULL without memory. */
 struct account *accounts_open(struct accounts *accounts, uint64_t key);
 
-/* An allocation has passed, on any device, so none is refusing. Returns whether one was. */
-bool accounts_end_refusals(struct accounts *accounts);
+/* An allocation has passed, on any device, so none is failing. Returns whether one was. */
+bool accounts_end_failures(struct accounts *accounts);
 
 void accounts_clear(struct accounts *accounts);
 
@@ -87,10 +87,11 @@ static inline bool account_is_peer(struct account *owner, struct account *device
 struct charge account_charge_from(struct account *account, struct origin origin, uint64_t bytes,
                                   uint64_t size, uint64_t rounded);
 
-static inline struct charge account_charge(struct account *account, const struct frames *maker,
+static inline struct charge account_charge(struct account *account, const struct frames *call_path,
                                            uint64_t bytes, uint64_t size, uint64_t rounded)
 {
-    return account_charge_from(account, (struct origin){.maker = maker}, bytes, size, rounded);
+    return account_charge_from(account, (struct origin){.call_path = call_path}, bytes, size,
+                               rounded);
 }
 
 void account_refund(const struct charge *charge);

@@ -67,13 +67,13 @@ static struct branch *parent_for(struct branches *branches, struct branch *paren
 
 static uint64_t key_of(struct origin origin)
 {
-    return origin.maker ? (uintptr_t)origin.maker + origin.source : 0;
+    return origin.call_path ? (uintptr_t)origin.call_path + origin.source : 0;
 }
 
 COLD static struct branch *add_leaf(struct branches *branches, struct origin origin)
 {
-    const struct frames *maker = origin.maker;
-    const char *module = maker && maker->count ? path_base(maker->items[0].module) : "";
+    const struct frames *call_path = origin.call_path;
+    const char *module = call_path && call_path->count ? path_base(call_path->items[0].module) : "";
     /* A module's roots are neighbours, and an interval has to end within 64 bits. */
     const uint64_t root_key = hash_string(0, module) / 8 * 4 + origin.source;
     struct branch *root = interval_find_or_add(&branches->roots, root_key, sizeof *root);
@@ -83,9 +83,9 @@ COLD static struct branch *add_leaf(struct branches *branches, struct origin ori
         return NULL;
     root->module = module;
     root->frames = &root->common;
-    leaf->frames = maker;
+    leaf->frames = call_path;
     leaf->source = root->source = origin.source;
-    leaf->parent = shares_frames(leaf) ? parent_for(branches, root, maker) : root;
+    leaf->parent = shares_frames(leaf) ? parent_for(branches, root, call_path) : root;
     leaf->next_sibling = leaf->parent->first_child;
     return leaf->parent->first_child = leaf;
 }

@@ -10,7 +10,8 @@ struct amount {
     uint64_t bytes, count;
 };
 
-/* Whom the maker asked. The two of SYCL's keep what is freed, so that the driver never hears of it.
+/* Whom the program asked. The two of SYCL's keep what is freed, so that the driver never hears of
+ * it.
  */
 enum source {
     SOURCE_DRIVER,
@@ -23,7 +24,7 @@ enum source {
 extern const char *const source_names[SOURCE_COUNT];
 
 struct origin {
-    const struct frames *maker; /* NULL if it is not known */
+    const struct frames *call_path; /* NULL if it is not known */
     enum source source;
     bool is_spared; /* it was not worth a stack, and so is in no branch */
 };
@@ -47,7 +48,7 @@ struct rises {
 struct branch {
     struct interval key;
     struct branch *parent, *first_child, *next_sibling;
-    const struct frames *frames; /* that all its paths start with; NULL for an unknown maker */
+    const struct frames *frames; /* that all its paths start with; NULL for an unknown path */
     struct frames common;        /* what `frames` points to, unless this is a leaf */
     const char *module;          /* a root's file name */
     enum source source;
@@ -69,7 +70,7 @@ struct branches {
     struct branch *recent; /* the leaf that was asked for last */
 };
 
-/* The leaf of an origin, whose maker must outlive the tree. NULL without memory. */
+/* The leaf of an origin, whose call path must outlive the tree. NULL without memory. */
 struct branch *branches_leaf(struct branches *branches, struct origin origin);
 
 void branches_clear(struct branches *branches);

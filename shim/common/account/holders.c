@@ -1,15 +1,16 @@
 /* Finds the largest holders of an account. */
 #include "common/account/holders.h"
 
-static struct past_share past_of(const struct account *account, const struct branch *branch)
+static struct past_held_path past_of(const struct account *account, const struct branch *branch)
 {
-    return (struct past_share){branch_at_peak(branch, &account->moment),
-                               branch_at_last_charge(branch, &account->moment)};
+    return (struct past_held_path){branch_at_peak(branch, &account->moment),
+                                   branch_at_last_charge(branch, &account->moment)};
 }
 
 static uint64_t weight_of(const struct account *account, const struct branch *branch, bool by_past)
 {
-    const struct past_share past = by_past ? past_of(account, branch) : (struct past_share){0};
+    const struct past_held_path past =
+        by_past ? past_of(account, branch) : (struct past_held_path){0};
     return max_u64(branch->now.bytes, max_u64(past.at_peak.bytes, past.at_last_charge.bytes));
 }
 
@@ -85,8 +86,8 @@ static void take_out(struct amount *from, struct amount part)
     from->count -= part.count;
 }
 
-void account_largest_paths(const struct account *account, struct share paths[PATHS_LISTED],
-                           struct past_share past[PATHS_LISTED])
+void account_largest_paths(const struct account *account, struct held_path paths[PATHS_LISTED],
+                           struct past_held_path past[PATHS_LISTED])
 {
     struct queue queue = {0};
     INTERVAL_FOR_ALL (const struct branch, root, &account->branches.roots)
@@ -94,8 +95,9 @@ void account_largest_paths(const struct account *account, struct share paths[PAT
     while (queue.listed < queue.count) {
         const size_t index = queue.listed++;
         const struct branch *branch = queue.items[index].branch;
-        paths[index] = (struct share){branch->frames, branch->now,
-                                      branch_is_growing(branch, &account->moment), branch->source};
+        paths[index] =
+            (struct held_path){branch->frames, branch->now,
+                               branch_is_growing(branch, &account->moment), branch->source};
         if (past)
             past[index] = past_of(account, branch);
         for (size_t i = 0; i < index; i++) {

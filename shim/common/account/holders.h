@@ -11,15 +11,15 @@ struct holder {
 };
 
 /* What is held by the call paths that start with these frames, and are not listed themselves. */
-struct share {
+struct held_path {
     const struct frames *frames; /* which last as long as the account; NULL ends a list */
     struct amount held;
     bool is_growing;
     enum source source;
 };
 
-/* What a share held earlier. */
-struct past_share {
+/* What a path held earlier. */
+struct past_held_path {
     struct amount at_peak, at_last_charge;
 };
 
@@ -29,8 +29,8 @@ struct past_share {
 void account_largest_holders(const struct account *account, bool by_peak, struct holder *largest,
                              size_t count);
 
-/* The tree of call paths, cut down to its largest branches. No byte is in two shares, and what is
- * in none has no stack, or comes from lesser places. `past` is NULL, or gets what each share held
+/* The tree of call paths, cut down to its largest branches. No byte is in two paths, and what is
+ * in none has no stack, or comes from lesser places. `past` is NULL, or gets what each path held
  * earlier, which then counts too. */
-void account_largest_paths(const struct account *account, struct share paths[PATHS_LISTED],
-                           struct past_share past[PATHS_LISTED]);
+void account_largest_paths(const struct account *account, struct held_path paths[PATHS_LISTED],
+                           struct past_held_path past[PATHS_LISTED]);

@@ -3,7 +3,7 @@
 
 static const struct frames *frames_of(const struct site_choice *choice, size_t index)
 {
-    return index < choice->count ? choice->paths[index].frames : &choice->asker;
+    return index < choice->count ? choice->paths[index].frames : &choice->request;
 }
 
 static struct amount held_by(const struct site_choice *choice, size_t index)
@@ -183,14 +183,14 @@ static bool pass_allocators(struct site_choice *choice, bool is_innermost)
     return has_moved;
 }
 
-void sites_choose(struct site_choice *choice, const struct share *paths, size_t most,
-                  const struct frames *asker)
+void sites_choose(struct site_choice *choice, const struct held_path *paths, size_t most,
+                  const struct frames *request)
 {
     *choice = (struct site_choice){.paths = paths};
     while (choice->count < min_u64(most, MOST_PATHS_AT_ONCE) && paths[choice->count].frames)
         choice->count++;
-    if (asker)
-        choice->asker = frames_from_maker(asker);
+    if (request)
+        choice->request = frames_call_path(request);
     for (size_t i = 0; i <= choice->count; i++)
         begin_path(choice, i);
     for (bool is_innermost = true; pass_allocators(choice, is_innermost);)
@@ -217,7 +217,7 @@ static struct site sum_up(const struct site_choice *choice, size_t leader)
     struct site site = sites_of_path(choice, leader);
     uint64_t growing = 0;
     for (size_t i = leader; i < choice->count; i++) {
-        const struct share *path = &choice->paths[i];
+        const struct held_path *path = &choice->paths[i];
         const struct site other = sites_of_path(choice, i);
         if (!sites_are_one(&site, &other))
             continue;

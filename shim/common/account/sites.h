@@ -19,22 +19,22 @@ struct site {
 };
 
 struct site_choice {
-    const struct share *paths;
+    const struct held_path *paths;
     size_t count;
-    struct frames asker;
+    struct frames request;
     bool lists_only_growing; /* for sites_largest; set it after sites_choose */
-    /* Indexes of frames: each path's site, and the end of those that could be. The asker is last.
+    /* Indexes of frames: each path's site, and the end of those that could be. The request is last.
      */
     uint8_t at[MOST_PATHS_AT_ONCE + 1], end[MOST_PATHS_AT_ONCE + 1];
     bool is_allocator[MOST_PATHS_AT_ONCE + 1];
 };
 
-/* Looks at up to `most` paths, which must outlive the choice. `asker` is NULL, or the whole stack
+/* Looks at up to `most` paths, which must outlive the choice. `request` is NULL, or the whole stack
  * of a call that is to get a site too. */
-void sites_choose(struct site_choice *choice, const struct share *paths, size_t most,
-                  const struct frames *asker);
+void sites_choose(struct site_choice *choice, const struct held_path *paths, size_t most,
+                  const struct frames *request);
 
-/* The site of one path, with no amount. At `choice->count` is the asker's, which may be none. */
+/* The site of one path, with no amount. At `choice->count` is the request's, which may be none. */
 struct site sites_of_path(const struct site_choice *choice, size_t index);
 
 /* Fills zeroed `largest` with the sites that hold most, largest first. */

@@ -40,7 +40,7 @@ static struct interval *raise_right(struct interval *node, struct interval *righ
     return refresh(right);
 }
 
-SHARED static struct interval *rebalance(struct interval *node)
+NOINLINE static struct interval *rebalance(struct interval *node)
 {
     struct interval *left = node->left;
     struct interval *right = node->right;
@@ -57,8 +57,8 @@ SHARED static struct interval *rebalance(struct interval *node)
     return refresh(node);
 }
 
-SHARED static struct interval *insert_below(struct interval *root, struct interval *node,
-                                            struct interval **previous)
+NOINLINE static struct interval *insert_below(struct interval *root, struct interval *node,
+                                              struct interval **previous)
 {
     if (!root)
         return node;
@@ -100,7 +100,7 @@ void *interval_find_or_add(struct interval_tree *tree, uint64_t key, size_t size
     return node ? node : add(tree, key, size);
 }
 
-SHARED static struct interval *remove_below(struct interval *root, const struct interval *node)
+NOINLINE static struct interval *remove_below(struct interval *root, const struct interval *node)
 {
     if (!root)
         return NULL;
@@ -133,8 +133,8 @@ void interval_delete(struct interval_tree *tree, void *node)
     heap_free(node);
 }
 
-SHARED static struct interval *search(struct interval *node, const struct interval *after,
-                                      uint64_t start, uint64_t end)
+NOINLINE static struct interval *search(struct interval *node, const struct interval *after,
+                                        uint64_t start, uint64_t end)
 {
     for (; node && node->subtree_end > start; node = node->right) {
         if (after && !precedes(after, node))

@@ -7,8 +7,8 @@
 #define COLD __attribute__((cold, noinline))
 /* For a function that every healthy call goes through: all but the cold code is inlined into it. */
 #define HOT __attribute__((hot, flatten))
-/* Stays one copy inside such a function, where it would be inlined dozens of times. */
-#define SHARED __attribute__((noinline))
+/* Stays one copy inside such a function, and keeps its locals out of its caller's frame. */
+#define NOINLINE __attribute__((noinline))
 #define EXPORT __attribute__((visibility("default")))
 
 /* POSIX lets functions and void * convert to each other; ISO C needs to be told. */

@@ -151,7 +151,7 @@ bool frame_is_openmp(const struct frame *frame)
            lies_in(frame, "libomp.so");
 }
 
-size_t frames_find_maker(const struct frame_modules *stack)
+size_t frames_call_path_start(const struct frame_modules *stack)
 {
     const size_t owner = find_owner(stack);
     size_t first = owner;
@@ -160,11 +160,11 @@ size_t frames_find_maker(const struct frame_modules *stack)
     return first == stack->count || is_at(stack, first, frame_is_system) ? owner : first;
 }
 
-struct frames frames_from_maker(const struct frames *frames)
+struct frames frames_call_path(const struct frames *frames)
 {
     if (frames->count == 0)
         return *frames;
     const struct frame_modules stack = modules_of(frames);
-    const size_t first = frames_find_maker(&stack);
+    const size_t first = frames_call_path_start(&stack);
     return (struct frames){frames->count - first, frames->items + first};
 }

@@ -52,8 +52,9 @@ bool frame_is_system(const struct frame *frame);
 bool frame_is_python(const struct frame *frame);
 bool frame_is_openmp(const struct frame *frame);
 
-/* The part of a stack that says who wants memory: from its owner on, and past OpenMP's runtime. */
-struct frames frames_from_maker(const struct frames *frames);
+/* A stack's call path, the part that says who wants memory: from its owner on, and past OpenMP's
+ * runtime. */
+struct frames frames_call_path(const struct frames *frames);
 
 /* A stack in any form, for which `module_at` gives the path of each frame's module. */
 struct frame_modules {
@@ -62,8 +63,8 @@ struct frame_modules {
     const char *(*module_at)(const void *frames, size_t index);
 };
 
-/* The index at which frames_from_maker would start. */
-size_t frames_find_maker(const struct frame_modules *stack);
+/* The index at which frames_call_path would start. */
+size_t frames_call_path_start(const struct frame_modules *stack);
 
 /* Whether a frame is left out where the stack is shown: those of libc, and of the runtimes apart
  * from the one by which the owner entered. Of a runtime's own call, only libc's are.

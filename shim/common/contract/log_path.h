@@ -29,5 +29,5 @@ bool log_path_is_live_index(const char *path);
 #define INDEX_ALARM ".alarm"
 
 /* The mode for a private file or folder that is to be made at `path`: its user's alone, unless the
- * folder above hands its group down, which is how a site lets an auditor read. */
+ * folder above hands its group down, which is how a cluster lets an auditor read. */
 mode_t log_path_private_mode(char *path, bool is_directory);

@@ -57,7 +57,7 @@ const struct setting settings[SETTING_COUNT] = {
     [SETTING_INDEX] = {"ZEALIGN_INDEX", NULL,
                        "directories where each process links to its log (set by run)"},
     [SETTING_AUDIT] = {"ZEALIGN_AUDIT", NULL,
-                       "where a site keeps its own copy of each log (set by run)"},
+                       "where a cluster keeps its own copy of each log (set by run)"},
 };
 
 static int lower(char letter)

@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 
-#define ZEALIGN_VERSION "2.0.0"
+#define ZEALIGN_VERSION "3.0.0"
 #define LIBRARY_FILE "libzealign.so"
 #define SIMULATOR_FILE "libzealign_sim.so"
 #define SETTINGS_FILE "zealign.conf"
@@ -114,7 +114,7 @@ static inline const char *fix_mode_name(enum fix_mode mode)
 /* A mistyped value errs on the side of privacy. */
 bool settings_choose_private(const struct setting_values *values, struct text *warnings);
 
-/* A private log that the settings file puts in a folder of other users is a site's audit, which
+/* A private log that the settings file puts in a folder of other users is a cluster's audit, which
  * every process writes to beside its own log. This moves it from SETTING_LOG to SETTING_AUDIT. It
  * looks at that folder, so it is for a process that is about to log. */
 void settings_find_audit(struct setting_values *values);

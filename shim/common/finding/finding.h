@@ -16,7 +16,9 @@ enum number_kind {
     NUMBER_BUILD /* of a driver */
 };
 
-/* X(the log's key, kind). 0 means that it does not apply. */
+/* X(the log's key, kind). 0 means that it does not apply. `held_physical` is what the process holds
+ * of the memory that the finding is about, less any `held_ordinary`. Elsewhere the code says
+ * `physical_bytes` for physical objects alone, and `bytes` for an account. */
 /* clang-format off */
 #define FINDING_NUMBERS(X)                                                                         \
     X(seq, PLAIN) X(size, SIZE) X(offset, SIZE) X(device, ADDRESS) X(address, ADDRESS)             \
@@ -61,7 +63,7 @@ struct finding {
     const char *card_name, *card_position, *card_number; /* NULL unless it is a device's */
     const char *card_pci;                                /* NULL unless its counts were asked for */
     struct holder holders[3];                            /* of most memory, largest first */
-    struct share paths[PATHS_LISTED];
+    struct held_path paths[PATHS_LISTED];
     struct remedy remedy;
     enum switch_state switch_state; /* that the remedy was chosen under */
     const char *accessor;           /* of a bad access: a kernel's name, or "a copy" */

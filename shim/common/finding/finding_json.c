@@ -58,8 +58,8 @@ static void put_site(struct text *text, const struct site *site)
         put_place(text, site->script);
 }
 
-__attribute__((noinline)) static void put_sites(struct text *text, const struct finding *finding,
-                                                const struct frames *stack)
+NOINLINE static void put_sites(struct text *text, const struct finding *finding,
+                               const struct frames *stack)
 {
     struct site_choice choice;
     struct site sites[3] = {0};

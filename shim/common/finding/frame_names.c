@@ -79,7 +79,7 @@ void frame_put_script(struct text *text, const struct frame *script)
     text_decimal(text, script->line);
 }
 
-void frames_put_site(struct text *text, const struct frames *frames)
+void frames_put_own_place(struct text *text, const struct frames *frames)
 {
     const struct frame *owner = frames_owner(frames);
     if (!owner) {

@@ -7,7 +7,7 @@
 void frame_put(struct text *text, const struct frame *frame);
 
 /* "get_mem_granularity in libsycl.so.8, called from main at app.c:12" */
-void frames_put_site(struct text *text, const struct frames *frames);
+void frames_put_own_place(struct text *text, const struct frames *frames);
 
 /* ", from serve.py:7"; nothing for NULL. */
 void frame_put_script(struct text *text, const struct frame *script);

@@ -20,7 +20,7 @@ struct wording {
     const struct finding *finding;
     const struct frames *stack, *query_stack;
     struct site sites[4]; /* that hold most */
-    struct site asker;
+    struct site request;
 };
 
 enum {
@@ -202,12 +202,12 @@ static bool is_jax(const char *module)
 static bool jax_has_preallocated(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
-    const struct frame *asker = frames_owner(wording->stack);
+    const struct frame *owner = frames_owner(wording->stack);
     const uint64_t most_of_card = finding->device_memory / 2;
     const bool others_matter =
         finding->elsewhere || finding->held_by_others || finding->cause == CAUSE_rest_is_uncounted;
     return others_matter &&
-           ((asker && is_jax(asker->module) && finding->size > most_of_card) ||
+           ((owner && is_jax(owner->module) && finding->size > most_of_card) ||
             (is_jax(finding->holders[0].module) && finding->holders[0].bytes > most_of_card));
 }
 
@@ -262,7 +262,7 @@ COLD static void put_blame(const struct wording *wording)
     if (finding->query_seq) {
         say(wording, "Call {query_seq} asked for the page size of {query_size!} and was told "
                      "{query_answer} (");
-        frames_put_site(wording->text, wording->query_stack);
+        frames_put_own_place(wording->text, wording->query_stack);
         text_puts(wording->text, "). ");
     } else if (finding->rule == RULE_UNALIGNED_SIZE || finding->rule == RULE_UNALIGNED_ADDRESS) {
         say(wording, "No earlier page-size query explains it; the caller chose it. ");
@@ -380,11 +380,11 @@ static const char *source_change(const struct finding *finding)
 COLD static void put_headline(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
-    const struct frames from_maker = frames_from_maker(wording->stack);
-    const struct site *asker = &wording->asker;
-    const struct frame *place = finding->has_account && asker->stack.count
-                                    ? asker->stack.items
-                                    : frames_own_place(&from_maker);
+    const struct frames call_path = frames_call_path(wording->stack);
+    const struct site *request = &wording->request;
+    const struct frame *place = finding->has_account && request->stack.count
+                                    ? request->stack.items
+                                    : frames_own_place(&call_path);
     if (strcmp(rule_family(rules[finding->rule].name), RULE_FAMILY) == 0)
         say(wording, "the GPU driver refused {size}");
     else if (shortages[finding->cause].headline)
@@ -393,8 +393,8 @@ COLD static void put_headline(const struct wording *wording)
         text_puts(wording->text, rules[finding->rule].summary);
     if (place) {
         text_puts(wording->text, ", in ");
-        if (place == asker->stack.items && asker->script)
-            site_put_native(wording->text, asker);
+        if (place == request->stack.items && request->script)
+            site_put_native(wording->text, request);
         else
             frame_put(wording->text, place);
     }
@@ -427,7 +427,7 @@ COLD static void choose_sites(struct wording *wording)
     sites_choose(&choice, wording->finding->paths, PATHS_LISTED, wording->stack);
     choice.lists_only_growing = wording->finding->rule == RULE_GROWTH;
     sites_largest(&choice, wording->sites, COUNT_OF(wording->sites));
-    wording->asker = sites_of_path(&choice, choice.count);
+    wording->request = sites_of_path(&choice, choice.count);
 }
 
 COLD void finding_put_message(struct text *text, const struct finding *finding,

@@ -85,7 +85,7 @@ static struct charge charge_for(struct ledger *ledger, const struct step *step, 
 {
     const size_t size = step->call.size;
     const uint64_t rounded = max_u64(round_up(size, step->facts.of_device.pages.large), size);
-    return account_charge(accounts_open(&ledger->accounts, key), step->maker,
+    return account_charge(accounts_open(&ledger->accounts, key), step->call_path,
                           step->outcome.sent_size, size, rounded);
 }
 

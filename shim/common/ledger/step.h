@@ -4,10 +4,11 @@
 #include "common/ledger/view.h"
 
 struct step {
-    struct call call;            /* by the wrapper */
-    uint64_t seq;                /* its number in the process */
-    struct facts facts;          /* by asking the driver */
-    const struct frames *maker;  /* of a new object: from its owner's frame on, and good for ever */
+    struct call call;   /* by the wrapper */
+    uint64_t seq;       /* its number in the process */
+    struct facts facts; /* by asking the driver */
+    const struct frames
+        *call_path;              /* of a new object: from its owner's frame on, and good for ever */
     bool needs_switch;           /* without it, this driver would refuse the call */
     struct view view;            /* by settle_begin, as are the next two */
     uint64_t origin_seq;         /* the call that made what a Free or a Destroy ends */

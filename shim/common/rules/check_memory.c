@@ -45,8 +45,8 @@ static struct account *short_account_of(const struct review *review, enum cause 
     return is_short ? account : account_whole(account);
 }
 
-__attribute__((noinline)) static void add_account(const struct review *review,
-                                                  struct finding *finding, struct account *account)
+NOINLINE static void add_account(const struct review *review, struct finding *finding,
+                                 struct account *account)
 {
     const bool is_of_addresses = review->step->call.id == CALL_RESERVE;
     finding->has_account = true;
@@ -74,11 +74,11 @@ __attribute__((noinline)) static void add_account(const struct review *review,
 }
 
 /* The tool makes an error of the finding, should the process end before one passes. */
-static void note_refusal(const struct review *review)
+static void note_failure(const struct review *review)
 {
     struct account *account = account_whole(account_of(review));
     if (account)
-        account->is_refusing = review->ledger->accounts.has_refusal = true;
+        account->is_failing = review->ledger->accounts.has_failure = true;
 }
 
 /* A driver may back an object only when it is first mapped or made resident. If that call runs out,
@@ -111,16 +111,17 @@ static uint64_t bytes_asked(const struct review *review, enum cause cause)
 static void leave_out(struct finding *finding, const struct charge *object)
 {
     const struct branch *leaf = object->branch;
-    const struct frames *maker = leaf ? leaf->frames : NULL;
+    const struct frames *call_path = leaf ? leaf->frames : NULL;
     finding->held_physical = subtract_to_zero(finding->held_physical, object->bytes);
-    if (leaf && !maker)
+    if (leaf && !call_path)
         finding->without_holder = subtract_to_zero(finding->without_holder, object->bytes);
-    for (struct share *path = finding->paths; maker && path < finding->paths + PATHS_LISTED; path++)
-        if (path->frames == maker && path->source == leaf->source)
+    for (struct held_path *path = finding->paths; call_path && path < finding->paths + PATHS_LISTED;
+         path++)
+        if (path->frames == call_path && path->source == leaf->source)
             path->held = (struct amount){path->held.bytes - object->bytes, path->held.count - 1};
-    for (size_t i = 0; maker && maker->count && i < COUNT_OF(finding->holders); i++) {
+    for (size_t i = 0; call_path && call_path->count && i < COUNT_OF(finding->holders); i++) {
         struct holder *holder = &finding->holders[i];
-        if (holder->module && strcmp(holder->module, path_base(maker->items[0].module)) == 0)
+        if (holder->module && strcmp(holder->module, path_base(call_path->items[0].module)) == 0)
             holder->bytes = subtract_to_zero(holder->bytes, object->bytes);
     }
 }
@@ -160,7 +161,7 @@ COLD static void add_shortage(struct review *review, enum cause cause)
     if (unbacked)
         leave_out(finding, unbacked);
     if (cause != CAUSE_device_overfilled)
-        note_refusal(review);
+        note_failure(review);
     if (cause != CAUSE_host_memory_full && step->call.id != CALL_RESERVE)
         shortage_explain(finding, account, asked, review->ledger->allocations.ipc_closes);
     finding->added_bytes += review->history->added_to_async_mallocs;
@@ -203,7 +204,7 @@ static bool has_run_out(const struct step *step)
            call_is(step->call.id, MAKING_CALLS | ORDINARY_CALLS) && !has_other_meaning;
 }
 
-static bool peer_has_refused(const struct review *review)
+static bool peer_has_failed(const struct review *review)
 {
     const struct step *step = review->step;
     if (step->call.id != CALL_MAKE_RESIDENT)
@@ -236,8 +237,8 @@ COLD static void check_failed_call(struct review *review)
         add_account(review, finding, account_whole(account_of(review)));
         finding->device_memory = card->size;
         finding->max_allocation = card->max_allocation;
-        note_refusal(review);
-    } else if (peer_has_refused(review)) {
+        note_failure(review);
+    } else if (peer_has_failed(review)) {
         add_shortage(review, CAUSE_peer_not_resident);
     } else if (has_run_out(step) && step->call.id == CALL_RESERVE) {
         add_shortage(review, cards_divide_addresses(review) ? CAUSE_address_space_divided
@@ -278,7 +279,7 @@ void check_memory_after(struct review *review)
 {
     const struct step *step = review->step;
     if (step_passed(step) && step->call.id == CALL_CREATE)
-        accounts_end_refusals(&review->ledger->accounts);
+        accounts_end_failures(&review->ledger->accounts);
     if (step_passed(step) && call_is(step->call.id, ON(CREATE) | ALLOC_CALLS))
         check_excess(review);
     else if (!step_passed(step) && step->call.size && review->count == 0)
