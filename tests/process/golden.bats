@@ -1,12 +1,13 @@
-# Each format's whole output for two logs. That of release 1.2 has two processes, two cards, a fix, and
-# text that needs escaping; that of 2.0 has sites, accounts, clues and an outcome.
+# Each format's whole output for three logs. That of release 1.2 has two processes, two cards, a fix, and
+# text that needs escaping; that of 2.0 has sites, accounts, clues and an outcome; that of 3.0 has progress,
+# Python's frames, growth, a skipped kernel and the records of a run.
 # After a change that is meant, run with UPDATE_GOLDEN=1 and read the difference.
 load ../helpers
 
 # golden STATUS FILE OPTION...
 golden() {
     local release expected
-    for release in 1.2 2.0; do
+    for release in 1.2 2.0 3.0; do
         expected=$ROOT/tests/golden/$release/$2
         rm -f got && cp "$ROOT/tests/logs/format-1-release-$release.jsonl" rich.jsonl
         run --separate-stderr "-$1" "$ZEALIGN" report --arguments "${@:3}" -o got rich.jsonl

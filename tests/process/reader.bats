@@ -47,6 +47,14 @@ skipped() {
     has "$output" "The last memory call that failed: zeMemFree"
 }
 
+@test "a log of release 3.0 opens whole, with its progress, kernels and lines of Python" {
+    kept=$ROOT/tests/logs/format-1-release-3.0.jsonl
+    same "$(report_of '[.status, .processes, .calls, .skipped[], .skipped_kernel_names]' "$kept")" \
+        '[1,3,17,0,0,0,0,["Tiles"]]'
+    same "$(report_of '.memory.devices[0].sites[] | [.file, .line, .bytes, .growing]' "$kept")" \
+        '["/opt/job/train.py",6,201326592,true]'
+}
+
 @test "CRLF, lone CR, a byte-order mark and UTF-16" {
     reads_the_same sed 's/$/\r/'
     reads_the_same tr '\n' '\r'
