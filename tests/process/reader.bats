@@ -49,7 +49,7 @@ skipped() {
 
 @test "a log of release 3.0 opens whole, with its progress, kernels and lines of Python" {
     kept=$ROOT/tests/logs/format-1-release-3.0.jsonl
-    same "$(report_of '[.status, .processes, .calls, .skipped[], .skipped_kernel_names]' "$kept")" \
+    same "$(report_of '[.status, .processes, .calls, .skipped[], [.kernels[].name]]' "$kept")" \
         '[1,3,17,0,0,0,0,["Tiles"]]'
     same "$(report_of '.memory.devices[0].sites[] | [.file, .line, .bytes, .growing]' "$kept")" \
         '["/opt/job/train.py",6,201326592,true]'
