@@ -56,6 +56,7 @@ traced() {
 # listed ROW...: the system calls in those rows of the manual's table.
 listed() {
     local row
+    # shellcheck disable=SC2016 # Markdown's quotes
     for row in "$@"; do grep "^| $row" "$ROOT/docs/host.md" || echo "no row $row" >&2; done | grep -o '`[a-z_0-9]*`' | tr -d '`'
 }
 
