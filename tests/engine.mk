@@ -5,7 +5,7 @@
 
 has_tree = $(wildcard $(REAL)/$(1)/.complete)
 ICPX_COMMAND = $(call show,ICPX,$@) $(REAL)/icpx/bin/icpx --no-default-config --gcc-toolchain=/usr -O1 \
-	-fp-model=precise -Wall -Wextra -Werror -Wno-deprecated-declarations -o $@
+	-fp-model=precise -Wall -Wextra -Werror -o $@
 
 ICPX_HEADERS := $(wildcard tests/real/icpx/*.h)
 

@@ -83,9 +83,15 @@ bool exported_memory(sycl::queue &queue)
     return each_is(values, [](size_t) { return 4; });
 }
 
-struct CountsCorners {
+class CountsCorners
+{
     const Shape *shape;
     int *corners;
+
+  public:
+    CountsCorners(const Shape *given, int *result) : shape(given), corners(result)
+    {
+    }
     void operator()() const
     {
         *corners = shape->corners();

@@ -158,8 +158,11 @@ void dropped_graph(sycl::queue &queue)
 void at_exit(sycl::queue &queue)
 {
     char *bytes = map_half_a_reservation(queue, ext::address_access_mode::read_write);
-    for (size_t i = 0; i <= 1000; i++)
+    for (size_t i = 0; i <= 1000; i++) {
         queue.single_task<FillAtExit>([=] { bytes[i / 1000 * mapped_size] = 1; });
+        if (i == 0)
+            queue.wait(); // an engine may take long over a first launch
+    }
     std::exit(0);
 }
 

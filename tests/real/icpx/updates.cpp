@@ -50,6 +50,7 @@ bool parameters(sycl::queue &queue)
     ext::dynamic_parameter place(first);
     ext::dynamic_parameter number(value);
 #else
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // the only form that SYCL 2025 has
     ext::dynamic_parameter place(graph, first);
     ext::dynamic_parameter number(graph, value);
 #endif
