@@ -121,6 +121,10 @@ page_of_4m() {
     "$T/engine" lifetimes
 }
 
+@test "a large fill and a large copy go on in the background, while the host keeps asking" {
+    "$T/engine" pieces
+}
+
 @test "a list that waits for the host takes any number of commands" {
     "$T/engine" backlog
 }

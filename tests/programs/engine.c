@@ -257,6 +257,27 @@ static void outlives(void)
     REQUIRE(copy == 'a');
 }
 
+/* It only asks, and never waits, so that the simulator's own thread copies piece by piece. */
+static void copies_in_pieces(void)
+{
+    enum {
+        SIDE = 3001
+    };
+    static char grid[SIDE][SIDE], corner[SIDE - 1][SIDE - 2];
+    const ze_copy_region_t from = {2, 1, 0, SIDE - 2, SIDE - 1, 0},
+                           to = {0, 0, 0, SIDE - 2, SIDE - 1, 0};
+    ze_command_list_handle_t list = new_immediate_list();
+    ze_event_handle_t done = new_event(NULL);
+    MUST(zeCommandListAppendMemoryFill(list, grid, "abcdefg", 7, sizeof grid, NULL, 0, NULL));
+    MUST(zeCommandListAppendMemoryCopyRegion(list, corner, &to, SIDE - 2, 0, grid, &from, SIDE, 0,
+                                             done, 0, NULL));
+    while (is_pending(done))
+        continue;
+    for (size_t y = 0; y < SIDE - 1; y++)
+        for (size_t x = 0; x < SIDE - 2; x++)
+            REQUIRE(corner[y][x] == "abcdefg"[((y + 1) * SIDE + x + 2) % 7]);
+}
+
 static void takes_a_backlog(void)
 {
     static char letters[100000];
@@ -358,6 +379,7 @@ int main(int argc, char **argv)
                                           {"relay", relays},
                                           {"ipc", shares_events},
                                           {"lifetimes", outlives},
+                                          {"pieces", copies_in_pieces},
                                           {"backlog", takes_a_backlog},
                                           {"fork", forks_with_work_queued},
                                           {"times", keeps_times},

@@ -67,7 +67,7 @@ ENTRY(ze_command_list, AppendMemoryFill, ze_command_list_handle_t list, void *ta
     const struct command fill = {
         .kind = COMMAND_TRANSFER,
         .pattern = pattern,
-        .transfer = {target, pattern->bytes, size, .pattern_size = pattern_size}};
+        .transfer = {target, pattern->bytes, size, 1, 1, .pattern_size = pattern_size}};
     const ze_result_t result = list_append(list, fill, EVENT_ARGUMENTS);
     command_release(&fill);
     return result;

@@ -25,6 +25,7 @@ struct waiter {
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct waiter *waiters;
+static atomic_uint arriving; /* threads that wait only for the mutex */
 static _Thread_local volatile sig_atomic_t depth;
 static atomic_int is_forking;            /* a futex */
 static _Thread_local pid_t forking_from; /* in the thread that forks, whose handlers may call us */
@@ -52,6 +53,12 @@ static void init_monotonic(pthread_cond_t *condition)
     pthread_condattr_destroy(&attributes);
 }
 
+static void arrive(void)
+{
+    if (--arriving == 0)
+        sim_wake();
+}
+
 static bool sleep_until(sim_condition *holds, const void *subject, uint64_t timeout_ns)
 {
     const uint64_t deadline =
@@ -71,6 +78,8 @@ static bool sleep_until(sim_condition *holds, const void *subject, uint64_t time
     if (*link)
         *link = waiter.next;
     pthread_cond_destroy(&waiter.woken);
+    if (waiter.is_met)
+        arrive();
     pthread_setcancelstate(cancel_state, NULL);
     return waiter.is_met;
 }
@@ -80,6 +89,7 @@ void sim_wake(void)
     for (struct waiter *each = waiters; each; each = each->next) {
         if (!each->is_met && (is_lost || each->holds(each->subject))) {
             each->is_met = true;
+            arriving++;
             pthread_cond_signal(&each->woken);
         }
     }
@@ -113,6 +123,7 @@ static void after_fork_in_child(void)
     is_forking = false;
     forking_from = 0;
     waiters = NULL;
+    arriving = 0;
     if (!depth) /* another thread may have had it, to look at `is_forking` */
         pthread_mutex_init(&mutex, NULL);
 }
@@ -123,8 +134,17 @@ void sim_lock(void)
         after_fork_in_child();
     if (depth++)
         return;
-    pthread_mutex_lock(&mutex);
+    if (pthread_mutex_trylock(&mutex) != 0) {
+        arriving++;
+        pthread_mutex_lock(&mutex);
+        arrive();
+    }
     let_fork_pass();
+}
+
+bool sim_lock_is_wanted(void)
+{
+    return arriving != 0;
 }
 
 ze_result_t sim_unlock(ze_result_t result)

@@ -8,6 +8,9 @@
 void sim_lock(void);
 ze_result_t sim_unlock(ze_result_t result);
 
+/* Whether a thread is waiting only for the lock. A condition may depend on this. */
+bool sim_lock_is_wanted(void);
+
 /* From now on, other threads wait for one that is forking, for up to a second. */
 void sim_guard_fork(void);
 

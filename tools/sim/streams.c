@@ -13,6 +13,11 @@ enum {
     MOST_QUEUED = 1 << 14 /* commands of one stream, so that launches cannot fill the memory */
 };
 
+/* How many bytes a thread copies before it lets go of the lock. */
+#define COPY_NOTHING 0
+#define COPY_A_PIECE ((size_t)1 << 20)
+#define COPY_ALL SIZE_MAX
+
 /* At exit, kernels go on for as long as one ends in each such span. */
 #define PATIENCE_AT_EXIT_NS 3000000000
 
@@ -20,8 +25,8 @@ struct stream {
     struct stream *next_busy;
     ze_device_handle_t device;
     struct commands queued;
-    size_t done; /* of `queued`; those have been released */
-    uint64_t span_start_ns;
+    size_t done;                      /* of `queued`; those have been released */
+    uint64_t start_ns, span_start_ns; /* of its next command, and of its last span */
     bool is_synchronous;
     bool is_destroyed; /* and to be freed when it is idle */
 };
@@ -81,7 +86,7 @@ static void write_times(char *target, const struct mark *mark)
 }
 
 /* False if the command has to wait, or is a kernel for the runner. */
-static bool execute(const struct command *command, bool may_copy, uint64_t now_ns)
+static bool execute(struct command *command, size_t *budget, uint64_t now_ns)
 {
     const char *obstacle;
     switch (command->kind) {
@@ -92,10 +97,10 @@ static bool execute(const struct command *command, bool may_copy, uint64_t now_n
             notice_skipped_kernel(command->launch->routine, obstacle);
         return obstacle != NULL;
     case COMMAND_TRANSFER:
-        if (may_copy)
-            transfer_run(&command->transfer);
-        has_copies_waiting |= !may_copy;
-        return may_copy;
+        if (transfer_run(&command->transfer, budget))
+            break;
+        has_copies_waiting = true;
+        return false;
     case COMMAND_RESET:
         mark_clear(command->subject);
         break;
@@ -114,14 +119,17 @@ static bool execute(const struct command *command, bool may_copy, uint64_t now_n
 }
 
 /* True if any command ran. Nothing runs on a lost device. */
-static bool advance_stream(struct stream *stream, bool may_copy)
+static bool advance_stream(struct stream *stream, size_t *budget)
 {
     bool has_advanced = false;
     while (!is_idle(stream) && stream != running.stream && !sim_device_is_lost()) {
         const uint64_t now_ns = sim_clock_ns();
-        if (!execute(next_of(stream), may_copy, now_ns))
+        struct command *command = next_of(stream);
+        if (command->transfer.done == 0)
+            stream->start_ns = now_ns;
+        if (!execute(command, budget, now_ns))
             break;
-        finish_next(stream, now_ns);
+        finish_next(stream, stream->start_ns);
         has_advanced = true;
     }
     return has_advanced;
@@ -146,7 +154,7 @@ static void drop_idle_streams(void)
     }
 }
 
-static void advance(bool may_copy);
+static void advance(size_t budget);
 
 static void tell_of_fault(void)
 {
@@ -170,7 +178,7 @@ static void on_kernel_end(const struct run_outcome *outcome)
     running.stream = NULL;
     kernels_ended++;
     finish_next(stream, outcome->start_ns);
-    advance(true);
+    advance(COPY_A_PIECE);
 }
 
 static bool is_at_rest(const void *unused)
@@ -189,7 +197,7 @@ static void finish_at_exit(void)
 {
     static bool has_given_up;
     sim_lock();
-    advance(true);
+    advance(COPY_ALL);
     while (!has_given_up && !is_at_rest(NULL) && !sim_device_is_lost()) {
         const uint64_t ended_before = kernels_ended;
         has_given_up = !sim_wait(has_moved_on, &ended_before, PATIENCE_AT_EXIT_NS);
@@ -224,9 +232,10 @@ static bool start_oldest_kernel(void)
     return false;
 }
 
+/* Between two pieces, other threads come first. */
 static bool has_copy_to_make(const void *unused)
 {
-    return has_copies_waiting;
+    return has_copies_waiting && !sim_lock_is_wanted();
 }
 
 static void *make_copies(void *unused)
@@ -234,7 +243,7 @@ static void *make_copies(void *unused)
     sim_lock();
     while (!sim_device_is_lost())
         if (sim_wait(has_copy_to_make, NULL, UINT64_MAX))
-            advance(true);
+            advance(COPY_A_PIECE);
     sim_unlock(ZE_RESULT_SUCCESS);
     thread_tell_of_loss_at_last();
     return NULL;
@@ -248,20 +257,20 @@ static uint64_t oldest_ticket(void)
     return oldest;
 }
 
-/* Runs all that can run. Unless this thread `may_copy`, copies are left to the copier's. */
-static void advance(bool may_copy)
+/* Runs all that can run. What is to be copied beyond `budget` bytes is left to the copier. */
+static void advance(size_t budget)
 {
     for (bool has_advanced = true; has_advanced;) {
         has_advanced = has_copies_waiting = false;
         for (struct stream *each = busy; each; each = each->next_busy)
-            has_advanced |= advance_stream(each, may_copy);
+            has_advanced |= advance_stream(each, &budget);
         drop_idle_streams();
         has_advanced = has_advanced || start_oldest_kernel();
     }
     if (has_copies_waiting && !has_copier) {
         has_copier = thread_start(make_copies, NULL);
         if (!has_copier || atexit(finish_at_exit) != 0)
-            advance(true);
+            advance(COPY_ALL);
     }
     if (on_progress)
         on_progress(oldest_ticket());
@@ -270,13 +279,13 @@ static void advance(bool may_copy)
 
 void streams_advance(void)
 {
-    advance(false);
+    advance(COPY_NOTHING);
 }
 
 static ze_result_t wait_until(sim_condition *holds, const void *subject, uint64_t timeout_ns)
 {
-    if (has_copies_waiting && (timeout_ns || !has_copier))
-        advance(timeout_ns != 0);
+    if (has_copies_waiting && (timeout_ns == UINT64_MAX || !has_copier))
+        advance(timeout_ns == UINT64_MAX ? COPY_ALL : COPY_NOTHING);
     return sim_wait(holds, subject, timeout_ns) ? sim_device_status() : ZE_RESULT_NOT_READY;
 }
 
@@ -295,7 +304,10 @@ static bool can_go_no_further(const void *stream)
 
 void stream_destroy(struct stream *stream)
 {
-    wait_until(can_go_no_further, stream, UINT64_MAX);
+    /* The device is at rest for a moment between two commands, too. */
+    while (wait_until(can_go_no_further, stream, UINT64_MAX) == ZE_RESULT_SUCCESS &&
+           !can_go_no_further(stream))
+        continue;
     stream->is_destroyed = true;
     if (is_idle(stream))
         free_stream(stream);
@@ -329,7 +341,7 @@ ze_result_t stream_submit(struct stream *stream, const struct command *commands,
         if (command->done && command->done->counts)
             command->done->state->submitted++;
     }
-    advance(stream->is_synchronous);
+    advance(stream->is_synchronous ? COPY_ALL : COPY_NOTHING);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -57,9 +57,10 @@ void transfer_copy(char *target, const char *source, size_t size)
     }
 }
 
-static void fill(char *target, size_t size, const char *pattern, size_t pattern_size)
+/* Fills from byte `done` up to `size`. */
+static void fill(char *target, size_t done, size_t size, const char *pattern, size_t pattern_size)
 {
-    for (size_t done = 0, length; done < size; done += length) {
+    for (size_t length; done < size; done += length) {
         length = size - done;
         char *to = reach("a fill", target + done, &length, true);
         if (!to)
@@ -72,15 +73,22 @@ static void fill(char *target, size_t size, const char *pattern, size_t pattern_
     }
 }
 
-void transfer_run(const struct transfer *transfer)
+bool transfer_run(struct transfer *transfer, size_t *budget)
 {
-    if (transfer->pattern_size) {
-        fill(transfer->target, transfer->width, transfer->source, transfer->pattern_size);
-        return;
-    }
+    const size_t width = transfer->width, height = transfer->height;
     const struct pitches to = transfer->target_pitches, from = transfer->source_pitches;
-    for (size_t z = 0; z < transfer->depth; z++)
-        for (size_t y = 0; y < transfer->height && !sim_device_is_lost(); y++)
-            transfer_copy(transfer->target + z * to.slice + y * to.row,
-                          transfer->source + z * from.slice + y * from.row, transfer->width);
+    while (transfer->done < width * height * transfer->depth && !sim_device_is_lost()) {
+        const size_t x = transfer->done % width, row = transfer->done / width;
+        const size_t y = row % height, z = row / height, length = min_u64(width - x, *budget);
+        if (length == 0)
+            return false;
+        if (transfer->pattern_size)
+            fill(transfer->target, x, x + length, transfer->source, transfer->pattern_size);
+        else
+            transfer_copy(transfer->target + z * to.slice + y * to.row + x,
+                          transfer->source + z * from.slice + y * from.row + x, length);
+        transfer->done += length;
+        *budget -= length;
+    }
+    return true;
 }

@@ -2,6 +2,7 @@
  * map, stops there and loses the device. Hold the lock. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* How far apart the rows of a box lie, and its slices. */
@@ -16,8 +17,10 @@ struct transfer {
     size_t width, height, depth;
     struct pitches target_pitches, source_pitches;
     size_t pattern_size;
+    size_t done; /* bytes, row after row */
 };
 
-void transfer_run(const struct transfer *transfer);
+/* Moves up to `*budget` more bytes, and takes them off that. True once the transfer is over. */
+bool transfer_run(struct transfer *transfer, size_t *budget);
 
 void transfer_copy(char *target, const char *source, size_t size);

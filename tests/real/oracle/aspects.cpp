@@ -45,8 +45,8 @@ static void ask_for_all(const sycl::device &device)
 int main()
 try {
     const sycl::device device{sycl::gpu_selector_v};
-#define __SYCL_ASPECT(name,                                                                        \
-                      number) /* NOLINT(bugprone-reserved-identifier,cert-*): SYCL's own list */   \
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-*): the name is that of SYCL's own list
+#define __SYCL_ASPECT(name, number)                                                                \
     std::cout << "aspect." #name " " << device.has(sycl::aspect::name) << '\n';
 #include <sycl/info/aspects.def>
     ask_for_all(device);
