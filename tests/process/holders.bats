@@ -21,7 +21,7 @@ scene() {
     has "$("$ZEALIGN" run -- ./app keep-each-step 40 2>&1)" "200 MiB by keep_each_step at holders.c:$line"
     has "$(GITHUB_WORKSPACE=$ROOT "$ZEALIGN" report --format github logs)" "::notice file=tests/programs/holders.c,line=$line,"
     scene 1 keep-each-step 40 --fail-on note
-    scene 0 keep-each-step 3 --fail-on note
+    scene 0 keep-each-step 15 --fail-on note
 }
 
 @test "a search for the largest batch that fits is not growing" {

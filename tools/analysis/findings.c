@@ -252,14 +252,19 @@ static void add_leak(struct process *process)
                   ordinary >= LEAST_ORDINARY_LEAK);
 }
 
+/* Any program takes a handful of buffers in a row, which is not worth a note. */
 static bool has_growing_site(const struct held_path *paths)
 {
+    const uint64_t least_objects = 16;
     struct site_choice choice;
-    struct site largest = {0};
+    struct site sites[4] = {0};
     sites_choose(&choice, paths, paths ? PATHS_LISTED : 0, NULL);
     choice.lists_only_growing = true;
-    sites_largest(&choice, &largest, 1);
-    return largest.held.bytes >= LEAST_ORDINARY_LEAK;
+    sites_largest(&choice, sites, COUNT_OF(sites));
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        if (sites[i].held.bytes >= LEAST_ORDINARY_LEAK && sites[i].held.count >= least_objects)
+            return true;
+    return false;
 }
 
 static void add_growth(struct process *process)
