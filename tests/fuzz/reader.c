@@ -90,7 +90,7 @@ static void free_card(void *node)
 {
     struct card_usage *card = node;
     free(card->tenures);
-    free(card->refused);
+    free(card->failed);
 }
 
 static void report_free(struct report *report)
