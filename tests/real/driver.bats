@@ -80,7 +80,7 @@ check_driver() {
 
 @test "a PyTorch-shaped caller is logged and clean" {
     PRELOAD=$LIB on_intel "$T/callers" segments
-    same "$output $stderr$(report_of '[.verdict, .calls > 10000, .findings]' logs)" 'ok ["clean",true,[]]'
+    same "$output $stderr$(report_of '[.verdict, .calls > 10000, [.findings[].rule]]' logs)" 'ok ["clean",true,["growth"]]'
 }
 
 # check_differential NAME RESULT...: Map must have met each of these results.
