@@ -31,13 +31,78 @@ mentions() {
         sed 's/X(\(.*\))/`\1`/')" docs/log-format.md
 }
 
-@test "the README lists every page, and every link leads somewhere" {
-    mentions "$(cd "$ROOT" && ls docs/*.md)" README.md
-    for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
-        while read -r link; do
-            [ -e "$(dirname "$page")/$link" ] || same "$link" "a file, from $page"
-        done < <(grep -o '](\([^)#:]*\)[)#]' "$page" | sed 's/^](//; s/.$//')
+# anchors_of PAGE: as GitHub makes them from its headings.
+anchors_of() {
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    sed -n '/^```/,/^```$/!s/^##* //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd 'a-z0-9_\n-'
+}
+
+@test "the installed README lists every page, and every link leads to a file and a heading" {
+    (cd "$ROOT" && tools/packaging/copy-manual "$BATS_TEST_TMPDIR")
+    cp "$ROOT/LICENSE" .
+    mentions "$(ls docs/*.md)" README.md
+    dead=
+    for page in *.md docs/*.md; do
+        while IFS='#' read -r file anchor; do
+            target=$(dirname "$page")/${file:-$(basename "$page")}
+            [ -e "$target" ] && { [ -z "$anchor" ] || anchors_of "$target" | grep -q -x -e "$anchor"; } ||
+                dead+="$page: $file#$anchor; "
+        done < <(grep -o ']([^):]*)' "$page" | sed 's/^](//; s/.$//')
     done
+    same "$dead" ""
+}
+
+# sample_of TYPE: that record's sample in the manual.
+sample_of() {
+    sed -n "/^## $1\$/,/^## /{/^\`\`\`json/,/^\`\`\`\$/{//!p}}" "$ROOT/docs/log-format.md"
+}
+
+@test "each type of record has a sample, with the log's own keys, which the reader accepts" {
+    fields=$ROOT/shim/common/contract/fields.h
+    types=$(sed -n '/define RECORD_TYPES/,/^$/p' "$fields" | grep -o 'X([a-z]*)' | sed 's/X(\(.*\))/\1/')
+    has "$types" "start driver call"
+    for type in $types; do
+        same "$(sample_of "$type" | jq -r .type)" "$type"
+        for key in $(sample_of "$type" | jq -r 'keys[]'); do has "$(<"$fields")" "X($key)"; done
+        { sample_of start && sample_of "$type"; } >log
+        same "$type $(report_of '[.skipped[]] | add' log)" "$type 0"
+    done
+    { sample_of start && sample_of call && sample_of finding; } >log
+    same "$(report_of '[.findings[0].rule, .pairs[0].size]' log)" '["one-byte-query",6946816]'
+}
+
+# shown_in PAGE WORDS: the line of output that the page shows, indented, and that begins so.
+shown_in() {
+    sed -n "s/^    \($2\)/\1/p" "$ROOT/$1" | grep . || echo "$BROKEN $1 shows no $2>"
+}
+
+@test "the README's lines of a bare preload are among those of the guide, which is followed" {
+    same "$(shown_in README.md 'zealign: #' | grep -c -x -F -f - "$ROOT/docs/explain.md")" 3
+}
+
+@test "the cluster's guide shows what a job and the audit print" {
+    undated() { sed -E "s/20[0-9-]{8}T[0-9:]{8}Z/DATE/g; s/\(($(id -un)|you)\)/(USER)/; s,$PWD,/home/you,"; }
+    # audit_of MODE SCRIPT
+    audit_of() {
+        rm -rf audit && mkdir -m 3773 audit
+        SLURM_JOB_ID=7 ZEALIGN_LOG=audit/ ZEALIGN_RECORD=findings ZEALIGN_PRINT=findings ZEALIGN_FIX=$1 \
+            preloaded ./app "$2" 2>&1
+        "$ZEALIGN" report --since 30d audit | undated
+    }
+    cp "$T/play" app
+    has "$(audit_of off "$BUG")" "$(shown_in docs/sites.md "Still needs" | undated)"
+    has "$(audit_of grow "cycle 5M")" "$(shown_in docs/sites.md "zealign: ZEALIGN_FIX=grow")"
+    has "$(audit_of grow "cycle 4M")" "$(shown_in docs/sites.md "The fix can be switched off" | undated)"
+}
+
+@test "the page on trouble quotes the command's own words for missing evidence" {
+    # A message may be several string literals.
+    words=$(cat "$ROOT"/tools/{analysis,cli,format}/*.c | tr -d '\n' | sed 's/" *"//g')
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    mapfile -t quotes < <(sed -n '/^### Evidence/,/^### zealign/s/^|\([^|]*\)|.*/\1/p' "$ROOT/docs/trouble.md" |
+        grep -o '`[^`]*`' | tr -d '`')
+    [ "${#quotes[@]}" -gt 10 ]
+    for quote in "${quotes[@]}"; do [[ $words == *"$quote"* ]] || same "$quote" "words of the command"; done
 }
 
 @test "the man pages have no markup errors" {
