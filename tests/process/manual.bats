@@ -91,7 +91,7 @@ shown_in() {
     }
     cp "$T/play" app
     has "$(audit_of off "$BUG")" "$(shown_in docs/sites.md "Still needs" | undated)"
-    has "$(audit_of grow "cycle 5M")" "$(shown_in docs/sites.md "zealign: ZEALIGN_FIX=grow")"
+    has "$(audit_of grow "query 1; cycle 5M")" "$(shown_in docs/sites.md "zealign: ZEALIGN_FIX=grow")"
     has "$(audit_of grow "cycle 4M")" "$(shown_in docs/sites.md "The fix can be switched off" | undated)"
 }
 
