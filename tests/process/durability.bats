@@ -86,7 +86,7 @@ survives() {
     # A record that has lost only its line's end counts as lost, and can still be read.
     [[ $(report_of '"\(.lost_records + .calls) \(.skipped.damaged_records)"' logs) =~ ^(11\ .|12\ 0)$ ]]
     [ "$lost" -gt 0 ]
-    same "$(count "$(<"$(echo logs/*)")" '{"type".*{"type"')" 0 # the torn record has a line to itself
+    same "$(count "$(<"$(echo logs/*)")" '.{"type"')" 0 # the torn record has a line to itself
     run -2 "$ZEALIGN" report logs
     has "$output" "no verdict: evidence is missing"
 }
