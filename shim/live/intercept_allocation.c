@@ -88,6 +88,7 @@ COLD static void record(const struct loader *loader, const void *caller,
 /* What is left to do for a new allocation, once the lock has been let go. */
 struct charged {
     bool is_done;
+    bool is_noted;  /* false without memory */
     bool overfills; /* its card */
     struct statement *statements;
 };
@@ -96,9 +97,9 @@ struct charged {
 static struct charged enter(struct account *account, struct origin origin,
                             const struct request *request, uintptr_t address)
 {
-    allocations_add(&state.ledger.allocations, &state.ledger.accounts, account, origin, address,
-                    request->size);
-    return (struct charged){true, account_newly_overfull(account) != NULL,
+    const bool is_noted = allocations_add(&state.ledger.allocations, &state.ledger.accounts,
+                                          account, origin, address, request->size);
+    return (struct charged){true, is_noted, account_newly_overfull(account) != NULL,
                             accounts_end_failures(&state.ledger.accounts)
                                 ? statements_take_all()
                                 : statements_take(account)};
@@ -147,6 +148,8 @@ static bool charge(const struct loader *loader, const void *caller, const struct
     if (!charged.is_done)
         charged = charge_with_stack(loader, caller, request, address, account);
     statements_write(charged.statements);
+    if (!charged.is_noted)
+        watch_owns_up_to_loss();
     return charged.overfills;
 }
 

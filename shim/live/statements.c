@@ -9,10 +9,6 @@
 
 #include <unistd.h>
 
-enum {
-    LEAST_NOTABLE = 1 << 20
-};
-
 /* How an account stood at its last record in this process's log. */
 struct logged_account {
     struct interval key; /* as the account's */
@@ -90,7 +86,8 @@ static bool pace_allows_record(const struct logged_account *logged)
  * more closely, since a report adds them to those of other processes. */
 static bool needs_record(const struct account *account, const struct logged_account *logged)
 {
-    const uint64_t notable = max_u64(logged->peak / 16, logged->count ? LEAST_NOTABLE : 0);
+    const uint64_t notable =
+        max_u64(logged->peak / STEPS_OF_A_PEAK, logged->count ? LEAST_STEP : 0);
     const uint64_t change =
         max_u64(account->bytes, logged->bytes) - min_u64(account->bytes, logged->bytes);
     if (account->is_failing != logged->is_failing)
@@ -100,8 +97,7 @@ static bool needs_record(const struct account *account, const struct logged_acco
     if (account->peak - logged->peak > min_u64(notable, step) ||
         (has_fallen && logged->count < MOST_FOR_FALLS))
         return true;
-    if (account->borrowed >
-        logged->most_borrowed + max_u64(logged->most_borrowed / 16, LEAST_NOTABLE))
+    if (account->borrowed > logged->most_borrowed + max_u64(logged->most_borrowed / 16, LEAST_STEP))
         return true;
     if (this_process.is_exiting) /* what a library's destructor frees is no leak */
         return account->bytes < logged->bytes - logged->bytes / 16;

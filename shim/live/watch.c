@@ -95,12 +95,22 @@ static unsigned own_calls_for(enum call_id id)
            (id == CALL_SET_ACCESS ? ON(GET_ACCESS) | ON(UNMAP) | ON(MAP) : 0);
 }
 
+void watch_owns_up_to_loss(void)
+{
+    KEEP_ERRNO;
+    if (!console_takes_notice(NOTICE_LEDGER_IS_INCOMPLETE))
+        return;
+    console_say("warning: no memory for the ledger. New objects are no longer counted or grown; "
+                "those already grown are still translated");
+    session_reach(STAGE_LOGGING);
+    publish_loss();
+}
+
 COLD static void warn_of_limits(const struct watch *watch)
 {
     const struct device_facts *device = &watch->step.facts.of_device;
-    if (!watch->step.view.complete && console_takes_notice(NOTICE_LEDGER_IS_INCOMPLETE))
-        console_say("warning: no memory for the ledger. New objects are no longer grown; those "
-                    "already grown are still translated");
+    if (!watch->step.view.complete)
+        watch_owns_up_to_loss();
     /* A driver that has no large page has nothing to cure. */
     const bool is_missed = device->pages.large || device->switch_state == SWITCH_key_is_set;
     if (watch->patch.mode == FIX_FIT && switch_is_blocked(device->switch_state) && is_missed &&

@@ -25,3 +25,6 @@ bool watch_begin(struct watch *watch, const struct loader *loader, const void *c
 /* Settles the ledger, runs the other rules, and writes the call and its findings. Returns the
  * outcome's result, and leaves errno as the driver did. */
 ze_result_t watch_end(struct watch *watch);
+
+/* For an object that could not be noted, for want of memory. The run then has no verdict. */
+COLD void watch_owns_up_to_loss(void);

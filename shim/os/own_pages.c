@@ -23,9 +23,11 @@ static void lower_ceiling(uintptr_t address)
         continue;
 }
 
+/* The kernel chooses no place outside of these bounds by itself. */
 void own_pages_avoid(uintptr_t start)
 {
-    lower_ceiling(start);
+    if (start >= UINT64_C(1) << 32 && start < UINT64_C(1) << 48)
+        lower_ceiling(start);
 }
 
 /* Populated, since a fault for each page costs several times as much. */
@@ -36,7 +38,6 @@ static void *map_at(uintptr_t address, size_t size)
     const long pages = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE, flags, -1, 0L);
     if (pages != -1 && address && (uintptr_t)pages != address) { /* before Linux 4.17 */
         own_pages_unmap((void *)pages, size);
-        errno = EEXIST;
         return NULL;
     }
     return pages == -1 ? NULL : (void *)pages;
@@ -51,10 +52,10 @@ void *own_pages_map(size_t size)
     for (uintptr_t distance = round_up(size, LARGEST_PAGE); distance < top / 2; distance *= 2) {
         const uintptr_t address = (top - distance) / LARGEST_PAGE * LARGEST_PAGE;
         void *pages = map_at(address, size);
-        if (pages)
+        if (pages) {
             lower_ceiling(address);
-        if (pages || errno != EEXIST)
             return pages;
+        }
     }
     return NULL;
 }

@@ -1,35 +1,31 @@
-/* The kernel copies from /proc/self/mem. process_vm_readv would need no descriptor, but seccomp
- * filters forbid it, and some kill for it; every program may open and read. */
+/* The kernel copies with process_vm_readv. A seccomp filter may kill for that call, so it is not
+ * made under one. /proc/self/mem is no way out: its descriptor could take a number that another
+ * thread counts on, and a fork would inherit it. */
 #include "os/peek.h"
 #include "common/base/numbers.h"
 
-#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 void peek_begin(struct peek *peek, enum peek_way way)
 {
     peek->way = way;
     peek->window = (struct readable){0};
-    peek->file = way == PEEK_BY_KERNEL ? (int)syscall(SYS_openat, (long)AT_FDCWD,
-                                                      "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC)
-                                       : -1;
-    peek->has_failed = way == PEEK_BY_KERNEL && peek->file < 0;
-}
-
-void peek_end(struct peek *peek)
-{
-    if (peek->file >= 0)
-        syscall(SYS_close, (long)peek->file);
+    peek->has_failed = way == PEEK_BY_KERNEL && syscall(SYS_prctl, (long)PR_GET_SECCOMP) != 0;
+    peek->thread = way == PEEK_BY_KERNEL ? syscall(SYS_gettid) : 0;
 }
 
 static bool copy_by_kernel(struct peek *peek, void *to, uintptr_t address, size_t size)
 {
     if (!readable_holds(&peek->window, address, size)) {
-        /* Members before this one are likely to be wanted next. */
+        /* Members near this one are likely to be wanted next, but the next page may be missing. */
         const uintptr_t start = address / 64 * 64;
-        const long length =
-            syscall(SYS_pread64, (long)peek->file, peek->bytes, sizeof peek->bytes, start);
+        const uintptr_t page_end = page_of(address + size - 1) + SMALLEST_PAGE;
+        const struct iovec from = {(void *)start, min_u64(sizeof peek->bytes, page_end - start)};
+        const struct iovec into = {peek->bytes, from.iov_len};
+        const long length = syscall(SYS_process_vm_readv, peek->thread, &into, 1L, &from, 1L, 0L);
         peek->window = (struct readable){start, start + (length > 0 ? (size_t)length : 0)};
     }
     if (!readable_holds(&peek->window, address, size))

@@ -15,13 +15,12 @@ enum peek_way {
 struct peek {
     enum peek_way way;
     bool has_failed;
-    int file;
+    long thread;            /* the caller's id */
     struct readable window; /* what is proven, or what `bytes` hold */
     unsigned char bytes[256];
 };
 
 void peek_begin(struct peek *peek, enum peek_way way);
-void peek_end(struct peek *peek);
 
 uint64_t peek_with_care(struct peek *peek, uintptr_t address, size_t size);
 

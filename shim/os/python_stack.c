@@ -221,7 +221,6 @@ NOINLINE static size_t read_stack(struct python_frame *frames, size_t most)
                              : is_layout_proven ? PEEK_DIRECTLY
                                                 : PEEK_AFTER_PROOF);
     const size_t count = walk(&reader, state, frames, most);
-    peek_end(&reader.peek);
     if (reader.peek.has_failed || !python_is_running())
         return 0;
     if (count && frames->line && !is_layout_proven)

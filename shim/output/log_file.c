@@ -271,6 +271,17 @@ void log_file_write_to_all(struct text *record)
             log_file_write(kind, record);
 }
 
+void log_file_skip_record(void)
+{
+    for (struct log_file *file = this_process.logs; file < this_process.logs + LOG_KIND_COUNT;
+         file++) {
+        if (file->is_in_use && descriptor_is_ours(file)) {
+            file->records++;
+            note_loss(file);
+        }
+    }
+}
+
 uint64_t log_file_lost(void)
 {
     return max_u64(this_process.logs[LOG_OWN].lost, this_process.logs[LOG_AUDIT].lost);

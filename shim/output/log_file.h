@@ -13,6 +13,9 @@ bool log_file_open(enum log_kind kind);
 void log_file_write(enum log_kind kind, struct text *record);
 void log_file_write_to_all(struct text *record);
 
+/* Leaves a gap in each log, and counts it as a lost record. */
+void log_file_skip_record(void);
+
 /* How many records could not be written, to the file that has lost most. */
 uint64_t log_file_lost(void);
 

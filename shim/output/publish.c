@@ -175,6 +175,13 @@ void publish_skipped_kernel(const char *name, const char *reason)
     output_unlock();
 }
 
+void publish_loss(void)
+{
+    output_lock();
+    log_file_skip_record();
+    output_unlock();
+}
+
 void publish_end(int status, uint64_t last_seq, const struct totals *totals)
 {
     console_recall_findings(last_seq);

@@ -23,6 +23,9 @@ COLD void publish_fix(const struct step *step, const void *stack); /* which may 
 void publish_statement(const struct statement *statement);
 void publish_clue(struct clue clue, const void *stack); /* which may be NULL */
 
+/* Counts a record as lost that could not even be made. */
+void publish_loss(void);
+
 void publish_skipped_kernel(const char *name, const char *reason);
 
 void publish_end(int status, uint64_t last_seq, const struct totals *totals);

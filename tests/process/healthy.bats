@@ -65,3 +65,15 @@ load ../helpers
     ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 play "hold device 1G; misfree; hold device 1G"
     same "$(outcome) $(report_of '.memory.devices[0].peak' logs)" "misfree INVALID_NULL_HANDLE $((2 << 30))"
 }
+
+@test "allocations are all counted after a host map at a low address" {
+    run -1 "$ZEALIGN" run --max-memory 1G -- "$T/play" \
+        "reserve r 8M 0x200000; create p 2M host; map r 2M p; repeat 20000 hold device 64K"
+    has "$output" "It held at least 1.220 GiB at its peak"
+}
+
+@test "a run whose allocations could not all be noted has no verdict" {
+    LD_PRELOAD=$T/starve.so run -2 "$ZEALIGN" run --check -- "$T/play" "hold device 64K; setenv STARVE 1; repeat 20000 hold device 64K"
+    same "$(count "$output" 'no memory for the ledger')" 1
+    has "$output" "1 record lost"
+}

@@ -33,6 +33,15 @@ scene() {
     done
 }
 
+@test "--max-memory gives no pass where a process's last allocations may be missing from its log" {
+    printf '#!/bin/sh\n"$@"\nexit 0\n' >parent && chmod +x parent
+    job=(./parent "$T/play" "repeat 1020 hold device 1M; die _exit")
+    run -2 "$ZEALIGN" run --max-memory 1000M -- "${job[@]}"
+    has "$output" "so it may be above --max-memory"
+    run -1 "$ZEALIGN" run --max-memory 900M -- "${job[@]}"
+    run -0 "$ZEALIGN" run --max-memory 1100M -- "${job[@]}"
+}
+
 @test "--max-memory fails a job whose peak is above it, and shows the holders" {
     needs addr2line
     scene 0 train 10 --max-memory 8G

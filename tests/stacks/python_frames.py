@@ -11,6 +11,7 @@ from __future__ import annotations
 import asyncio
 import ctypes
 import os
+import resource
 import sys
 import threading
 import time
@@ -139,6 +140,20 @@ def try_vanished_code() -> None:
     judge(LIBRARIES[1].walk_python_without(code), "")
 
 
+def try_filter() -> None:
+    """A thread other than the main one has no frames under a seccomp filter, and is not killed."""
+    LIBRARIES[0].walk_forbid_copies()
+    judge(LIBRARIES[0].walk_python(), "")
+
+
+def try_without_descriptors() -> None:
+    """One of ours could take a number that the host counts on."""
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+    check()
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
 def run_in_thread(function: Callable[..., None], *arguments: object) -> None:
     thread = threading.Thread(target=function, args=arguments)
     thread.start()
@@ -156,6 +171,8 @@ def compare() -> None:
     try_all()
     try_installed_code()
     run_in_thread(try_vanished_code)
+    run_in_thread(try_without_descriptors)
+    run_in_thread(try_filter)
     threads = [threading.Thread(target=try_all) for _ in range(2)]
     for thread in threads:
         thread.start()

@@ -10,7 +10,7 @@ enum {
 
 EXPORT size_t walk_callers(const void **callers, size_t most);
 
-/* The call path, as a traced allocation takes them. */
+/* The call path, as a traced allocation takes it. */
 EXPORT const struct frames *walk_call_path(void);
 
 /* Reads the rule for an address afresh. Gives whether there is one. */
@@ -25,6 +25,9 @@ EXPORT size_t walk_repeatedly(size_t times);
 
 /* As walk_python, while the page of this address is unmapped. */
 EXPORT const char *walk_python_without(uintptr_t address);
+
+/* From now on, the process is killed if this thread calls process_vm_readv. */
+EXPORT bool walk_forbid_copies(void);
 
 EXPORT bool walk_finds_module(const char *prefix);
 

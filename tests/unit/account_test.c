@@ -224,6 +224,17 @@ TEST(what_has_stopped_rising_is_not_growing)
     assert_false(is_growing(1));
 }
 
+TEST(a_ring_whose_buffers_change_their_sizes_is_not_growing)
+{
+    start(FIX_OFF);
+    for (uintptr_t i = 0; i < 100; i++) {
+        if (i >= 20)
+            release(BASE + i % 20 * MIB);
+        allocate(0, BASE + i % 20 * MIB, (i + 1) * KIB);
+    }
+    assert_false(is_growing(0));
+}
+
 static void fill_and_empty(uintptr_t objects, size_t size)
 {
     for (uintptr_t i = 0; i < objects; i++)

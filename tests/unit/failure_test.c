@@ -77,6 +77,7 @@ TEST(a_shortage_has_a_cause_only_where_the_counts_show_it)
     assert_int_equal(refused(900, 0, 0)->driver_own, 800 * MIB);
     assert_int_equal(refused(900, 120, 0)->card_used, 0);
     assert_int_equal(refused(110, 900, 790)->cause, CAUSE_device_full_by_ipc);
+    assert_int_equal(refused(110, 900, 500)->cause, CAUSE_rest_is_outside);
     assert_int_equal(refused(110, 900, 100)->cause, CAUSE_rest_is_outside);
     assert_int_equal(refused(110, 900, 5000)->cause, CAUSE_rest_is_outside);
 }

@@ -80,3 +80,13 @@ TEST(neither_libc_nor_python_is_a_site)
     SITES("python/=3", "2 1 libdp.so:dp_malloc m.so: libpython3.11.so:type_call",
           "1 1 m.so: libpython3.11.so:call");
 }
+
+TEST(the_users_line_of_python_lies_past_generated_code)
+{
+    struct frame items[] = {{SCRIPT_MODULE, .file = "/venv/lib/python3.12/site-packages/cache.py"},
+                            {SCRIPT_MODULE, .file = "<string>"},
+                            {SCRIPT_MODULE, .file = "/home/me/lib/python3_tools.py"}};
+    assert_ptr_equal(frames_user_line(&(struct frames){3, items}), &items[2]);
+    assert_ptr_equal(frames_user_line(&(struct frames){2, items}), &items[1]);
+    assert_ptr_equal(frames_user_line(&(struct frames){1, items}), &items[0]);
+}

@@ -16,6 +16,7 @@ struct card_usage {
         size_t process;
     } * failed;
     size_t failed_count;
+    uint64_t possible_peak; /* of one process, with what it may have taken after its last record */
 
     /* The rest is set by cards_conclude. */
     uint64_t peak;    /* of the fullest process or, if that is more, of several at once */

@@ -31,6 +31,13 @@ static bool is_better_to_draw(const struct device_usage *device, const struct de
     return device->peak > other->peak;
 }
 
+/* A new peak gets a record only once it is this much higher, or at a normal exit. */
+static uint64_t unrecorded_rise(const struct device_usage *device)
+{
+    return min_u64(max_u64(device->peak / STEPS_OF_A_PEAK, LEAST_STEP),
+                   device->size ? device->size / STEPS_OF_A_CARD : UINT64_MAX);
+}
+
 static void add_device(struct process *process, struct device_usage *device)
 {
     const char *host = process_summary(process)->host;
@@ -38,6 +45,8 @@ static void add_device(struct process *process, struct device_usage *device)
     struct device_usage *const candidates[] = {device, card->fullest, card->drawn};
     card->host = host;
     card->process_count++;
+    const uint64_t rise = process_summary(process)->has_end ? 0 : unrecorded_rise(device);
+    card->possible_peak = max_u64(card->possible_peak, add_saturating(device->peak, rise));
     if (!card->fullest || device->peak > card->fullest->peak) {
         card->fullest = device;
         card->fullest_process = process->index;
@@ -195,6 +204,22 @@ static void add_over_budget(struct report *report, const struct card_usage *card
     add_finding(report, card, &finding, time_ns);
 }
 
+/* The peak is within the budget as far as the logs show, but it is a lower bound. */
+static void doubt_budget(struct report *report, const struct card_usage *card,
+                         struct amount together)
+{
+    const uint64_t steps = together.count * (card->fullest->size / STEPS_OF_A_CARD);
+    const uint64_t most = max_u64(card->possible_peak,
+                                  together.count > 1 ? add_saturating(together.bytes, steps) : 0);
+    if (most <= report->max_memory)
+        return;
+    AUTO_FREE char *gap =
+        must_format("the peak of card %s lies between %s and %s, so it may be above --max-memory. "
+                    "It is exact only for one process that ends by exit",
+                    card->fullest->number, SHORT_SIZE(card->peak), SHORT_SIZE(most));
+    names_add(&report->gaps, gap);
+}
+
 static void conclude_card(struct report *report, struct card_usage *card)
 {
     const uint64_t time_ns = fullest_moment(card);
@@ -205,8 +230,11 @@ static void conclude_card(struct report *report, struct card_usage *card)
     card->sharers = is_shared ? together.count : 1;
     if (is_shared && fullest->size && card->peak > fullest->size)
         add_overfull(report, card, time_ns);
-    if (report->max_memory && !fullest->is_host && card->peak > report->max_memory)
+    const bool has_budget = report->max_memory && !fullest->is_host;
+    if (has_budget && card->peak > report->max_memory)
         add_over_budget(report, card, time_ns);
+    else if (has_budget)
+        doubt_budget(report, card, together);
     for (size_t i = 0; i < card->failed_count; i++)
         blame_siblings(card, &card->failed[i]);
 }

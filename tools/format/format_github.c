@@ -59,7 +59,7 @@ static bool put_annotation(struct text *out, enum severity severity, const char 
     if (body->length == 0)
         return false;
     text_printf(out, "::%s ", levels[severity]);
-    if (place && *place->file) {
+    if (place && !frame_lacks_file(place)) {
         text_puts(out, "file=");
         put_property(out, in_workspace(place->file));
         text_printf(out, place->line ? ",line=%" PRIu64 "," : ",", place->line);

@@ -44,7 +44,7 @@ COLD static void drop_stale(struct allocations *allocations, struct accounts *ac
     refund(allocations, accounts, stale);
 }
 
-void allocations_add(struct allocations *allocations, struct accounts *accounts,
+bool allocations_add(struct allocations *allocations, struct accounts *accounts,
                      struct account *account, struct origin origin, uintptr_t address, size_t size)
 {
     struct allocation *stale = interval_at(&allocations->live, address);
@@ -53,11 +53,12 @@ void allocations_add(struct allocations *allocations, struct accounts *accounts,
     allocations->made++;
     struct allocation *allocation = heap_allocate(sizeof *allocation);
     if (!allocation)
-        return;
+        return false;
     interval_insert(&allocations->live, &allocation->range, address, size);
     allocation->charge = account_charge_from(account, origin, size, size, size);
     for (; account; account = account->whole)
         account->ordinary += size;
+    return true;
 }
 
 struct freed allocations_free(struct allocations *allocations, struct accounts *accounts,

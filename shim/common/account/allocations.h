@@ -11,8 +11,9 @@ struct allocations {
     uint64_t ipc_closes; /* how many IPC handles the process has closed */
 };
 
-/* An allocation that is still noted at this address is refunded first: it went with its context. */
-void allocations_add(struct allocations *allocations, struct accounts *accounts,
+/* An allocation that is still noted at this address is refunded first: it went with its context.
+ * Returns false without memory. */
+bool allocations_add(struct allocations *allocations, struct accounts *accounts,
                      struct account *account, struct origin origin, uintptr_t address, size_t size);
 
 /* What it takes to undo a free. */

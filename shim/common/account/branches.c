@@ -120,7 +120,7 @@ static void note_rise(struct rises *rises, const struct moment *moment, struct a
     else
         rises->first_ns = moment->time_ns;
     rises->most_bytes = held.bytes;
-    rises->most_objects = max_u64(rises->most_objects, held.count);
+    rises->most_objects = held.count;
     rises->last_charge = moment->charges;
     rises->last_ns = moment->time_ns;
 }
@@ -139,7 +139,8 @@ void branch_add(struct branch *leaf, const struct moment *moment, uint64_t bytes
             forget_rises(&branch->rises);
         branch->now.bytes += bytes;
         branch->now.count++;
-        if (branch->now.bytes > branch->rises.most_bytes)
+        if (branch->now.bytes > branch->rises.most_bytes &&
+            branch->now.count > branch->rises.most_objects)
             note_rise(&branch->rises, moment, branch->now);
     }
 }

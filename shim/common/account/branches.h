@@ -37,7 +37,8 @@ struct moment {
     uint64_t (*clock)(void); /* or NULL */
 };
 
-/* The times at which a branch came to hold more than before, since it was last empty. */
+/* The times at which a branch came to hold more bytes and more objects than before, since it was
+ * last empty. Bytes alone reach new highs by chance. */
 struct rises {
     uint64_t most_bytes, count;
     uint64_t last_charge, longest_gap; /* in charges */

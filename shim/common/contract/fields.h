@@ -8,8 +8,10 @@ enum {
     PATHS_LISTED = 32,     /* in a memory record, and in a finding */
     PROGRESS_IN_FULL = 32, /* calls of a process, each of which gets a progress record */
     STEPS_OF_A_CARD = 128, /* a new peak, or a fall, by one of these gets a memory record */
-    MOST_FOR_FALLS = 500,  /* records of one account, after which a fall or a failure gets none */
-    FINDINGS_IN_FULL = 8   /* at one call path, in one test; later ones are counted */
+    STEPS_OF_A_PEAK = 16,  /* so does a new peak by one of these, if that is LEAST_STEP or more */
+    LEAST_STEP = 1 << 20,
+    MOST_FOR_FALLS = 500, /* records of one account, after which a fall or a failure gets none */
+    FINDINGS_IN_FULL = 8  /* at one call path, in one test; later ones are counted */
 };
 
 /* clang-format off */

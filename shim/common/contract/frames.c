@@ -40,8 +40,8 @@ struct frames frames_of_script(const struct frames *frames)
 
 bool frame_is_installed(const struct frame *frame)
 {
-    static const char *const folders[] = {"/site-packages/", "/dist-packages/", "/lib/python3",
-                                          "/lib64/python3"};
+    static const char *const folders[] = {"/site-packages/", "/dist-packages/", "/lib/python3.",
+                                          "/lib/python3/", "/lib64/python3."};
     const char *file = frame->file;
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (strstr(file, folders[i]))
@@ -52,13 +52,24 @@ bool frame_is_installed(const struct frame *frame)
     return starts_with(file, "<frozen ") || (is_in_bin && !strstr(name, ".py"));
 }
 
+bool frame_lacks_file(const struct frame *frame)
+{
+    return *frame->file == '<' || !*frame->file;
+}
+
 const struct frame *frames_user_line(const struct frames *frames)
 {
     const struct frames script = frames_of_script(frames);
-    for (size_t i = 0; i < script.count; i++)
-        if (!frame_is_installed(&script.items[i]))
-            return &script.items[i];
-    return script.items;
+    const struct frame *fileless = NULL;
+    for (const struct frame *frame = script.items; frame && frame < script.items + script.count;
+         frame++) {
+        if (frame_is_installed(frame))
+            continue;
+        if (!frame_lacks_file(frame))
+            return frame;
+        fileless = fileless ? fileless : frame;
+    }
+    return fileless ? fileless : script.items;
 }
 
 static const char *module_of_item(const void *items, size_t index)

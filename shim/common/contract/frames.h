@@ -34,7 +34,11 @@ struct frames frames_native(const struct frames *frames);
  */
 bool frame_is_installed(const struct frame *frame);
 
-/* The first Python frame that is not installed, or else the innermost. NULL if there is none. */
+/* Python has names such as "<string>" for code that it has generated, or that was typed in. */
+bool frame_lacks_file(const struct frame *frame);
+
+/* The first Python frame that is not installed, and that has a file if any such does; or else the
+ * innermost. NULL if there is none. */
 const struct frame *frames_user_line(const struct frames *frames);
 
 /* Of SYCL or the C++ library. */

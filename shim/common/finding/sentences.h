@@ -161,7 +161,7 @@
     X(device_memory_full, FAILED "Device memory has run out. {holdings}")                          \
     X(device_full_by_ipc, FAILED HOLDS "The process has also freed {freed_shared} while that was " \
       "shared by IPC. Such memory stays on the card until every opener has closed it. That is "    \
-      "enough to explain the difference, but another process's closes are not seen.")              \
+      "about what the counts differ by, but another process's closes are not seen.")               \
     X(rest_is_the_drivers, FAILED HOLDS "So the driver holds {driver_own} of its own for this "    \
       "process: rounding, cached memory, kernels, images, imports, and calls under way.")          \
     X(rest_is_outside, FAILED HOLDS "So at least {elsewhere} is held outside this process.")       \
@@ -187,7 +187,8 @@
     X(address_space_divided, FAILED "Address space has run out, not memory: no free range is "     \
       "that large, though this process holds only {held_reserved} of reservations. The driver "    \
       "divides its addresses among the cards that a process can see.")                             \
-    X(above_budget, "It held {held_physical} at its peak, and --max-memory allows {max_memory}.")  \
+    X(above_budget, "It held at least {held_physical} at its peak, and --max-memory allows "       \
+      "{max_memory}.")                                                                             \
     X(still_growing, "Some memory kept growing up to the program's last allocation.{why}A leak "   \
       "does that, and so does a cache or a model that is still being filled.")                     \
     X(import_too_large, FAILED "The memory is an import, and takes none of its own. The import "   \

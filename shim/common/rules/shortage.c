@@ -34,7 +34,7 @@ static bool is_left_to_openers(const struct finding *finding, const struct accou
     const struct amount freed = account->freed_shared;
     const uint64_t difference = finding->driver_own + finding->elsewhere;
     const uint64_t beyond_count = card_capacity(account->card.size) - account->card.size;
-    return freed.count > ipc_closes && freed.bytes > difference / 2 &&
+    return freed.count > ipc_closes && freed.bytes >= difference / 10 * 9 &&
            freed.bytes <= difference + beyond_count;
 }
 
