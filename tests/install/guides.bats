@@ -17,6 +17,11 @@ in_new_shell() {
     follow_guide "$ROOT/docs/start.md:3. In each new shell" "$ROOT/docs/$1"
 }
 
+# First, since the other guides must still work beside the SYCL that dpnp installs.
+@test "the line that holds the memory is found, in C++ and in Python" {
+    in_new_shell out-of-memory.md
+}
+
 @test "a program is explained, fixed and mended" {
     in_new_shell explain.md
 }
@@ -27,8 +32,4 @@ in_new_shell() {
 
 @test "the page on trouble shows what is printed" {
     in_new_shell trouble.md
-}
-
-@test "the line that holds the memory is found, in C++ and in Python" {
-    in_new_shell out-of-memory.md
 }
