@@ -148,3 +148,16 @@ line_of() {
     echo 'misaligned:src/keeper.py' >known
     run -0 "$ZEALIGN" report --suppress known logs
 }
+
+@test "a process past the size that the driver offers is told why, and not to ask for less than nothing" {
+    ZEALIGN_SIM_MEMORY=128M run -0 "$ZEALIGN" run -- "$T/play" "repeat 129 hold device 1M"
+    has "$output" "holds 128 MiB of 121.597 MiB. The driver offers 95% of a card"
+    has "$output" "MiB before this call."
+    lacks "$output" "that much less"
+}
+
+@test "writing a baseline from a run that died does not say that it had no errors" {
+    run -7 "$ZEALIGN" run --log logs -- "$T/play" "cycle 5M; die _exit"
+    run -0 "$ZEALIGN" report --format suppressions -o baseline logs
+    has "$output" "wrote the baseline from an incomplete log, with 1 error"
+}

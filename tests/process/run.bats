@@ -89,12 +89,14 @@ as_ordinary_user() {
 
 @test "seeing no calls is no pass, and it says why that may be" {
     run -3 zrun --check -- true
-    for reason in "allocated no memory" "another back end" "static or setuid" "deep binding"; do
+    for reason in "allocated no memory" "no Intel GPU" "another back end" "static or setuid" "deep binding"; do
         has "$output" "$reason"
     done
     ONEAPI_DEVICE_SELECTOR=opencl:cpu UR_ADAPTERS_DEEP_BIND=1 run -0 zrun -- true
     has "$output" "here, ONEAPI_DEVICE_SELECTOR=opencl:cpu chooses another back end"
     has "$output" "here, UR_ADAPTERS_DEEP_BIND is set"
+    ZEALIGN_WATCH=virtual run -3 zrun --sim --check -- "$T/play" "hold device 1M"
+    has "$output" "here, ZEALIGN_WATCH=virtual hides"
     "$CC" -static -xc - -o alone <<<'int main(void) { return 0; }' || skip "needs a static libc"
     run -3 zrun --check -- ./alone
     has "$output" "here, ./alone is statically linked"

@@ -123,6 +123,9 @@ static void name_blind_spots(const char *name)
         complain("here, " DEEP_BIND_VARIABLE " is set");
     if (selector && *selector && !strstr(selector, "level_zero") && !strstr(selector, "*:"))
         complain("here, ONEAPI_DEVICE_SELECTOR=%s chooses another back end", selector);
+    const char *watch = getenv(settings[SETTING_WATCH].name);
+    if (watch && strcasestr(watch, "virtual"))
+        complain("here, ZEALIGN_WATCH=virtual hides ordinary allocations");
 }
 
 static void put_death(struct text *text, int number)

@@ -20,6 +20,7 @@ enum {
 static const char why_no_calls[] =
     "That is not a pass. It may be that:\n"
     "- the program allocated no memory through Level Zero;\n"
+    "- there is no Intel GPU: `zealign probe` shows that, and --sim simulates one;\n"
     "- SYCL chose another back end: try ONEAPI_DEVICE_SELECTOR='level_zero:*';\n"
     "- the program is static or setuid, or something cleared LD_PRELOAD on the way;\n"
     "- deep binding (UR_ADAPTERS_DEEP_BIND, RTLD_DEEPBIND) takes calls past zealign.\n";
@@ -47,6 +48,9 @@ static void put_tallies(struct text *text, const struct report *report, const ch
 
 static const char *headline_of_pass(const struct report *report)
 {
+    if (report->writes_baseline)
+        return report->is_complete ? "wrote the baseline"
+                                   : "wrote the baseline from an incomplete log";
     if (report->has_failed_command)
         return report->needed_fix ? "the command failed, even with the fix"
                                   : "no errors, but the command failed";

@@ -240,7 +240,8 @@
 
 /* X(cause, headline, what to do now), for each cause that is about memory running out. */
 #define SHORT "{card} is {missing^} short"
-#define ASK_FOR_LESS "Free {missing^} before this call, or ask for that much less."
+#define FREE_SOME "Free {missing^} before this call"
+#define ASK_FOR_LESS FREE_SOME ", or ask for that much less."
 #define SHORTAGES(X)                                                                               \
     X(larger_than_device, SHORT, "Ask for at least {missing^} less, or use a larger card.")        \
     X(device_memory_full, SHORT, ASK_FOR_LESS)                                                     \

@@ -152,6 +152,9 @@ COLD static void put_holdings(const struct wording *wording)
         finding->held_pinned
             ? ", and {held_pinned} of pinned memory, which is the same memory on an integrated GPU."
             : ".");
+    if (finding->held_physical > finding->device_memory &&
+        finding->held_physical <= card_capacity(finding->device_memory))
+        say(wording, " The driver offers 95% of a card, but lets one process take the rest too.");
     if (finding->added_bytes)
         say(wording, " The fix has added {added_bytes}.");
     if (finding->kernel_count)
@@ -248,7 +251,10 @@ COLD static void put_way_out(const struct wording *wording)
         finding->device_memory && finding->held_physical > finding->device_memory / 10 * 9;
     if (finding->missing || is_nearly_full)
         say(wording, advice_on_growth(wording, finding->missing));
-    say(wording, shortages[finding->cause].now);
+    const char *now = shortages[finding->cause].now;
+    const bool asks_too_little =
+        finding->missing >= finding->size && strcmp(now, ASK_FOR_LESS) == 0;
+    say(wording, asks_too_little ? FREE_SOME "." : now);
     if (finding->cause == CAUSE_rest_is_the_drivers && has_small_objects(wording))
         say(wording, " The driver rounds small allocations up, so put those together in multiples "
                      "of 2 MiB.");

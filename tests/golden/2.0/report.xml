@@ -57,8 +57,7 @@ What:     Call 5: zeMemAllocDevice of 4294967296 bytes (4 GiB) failed with
           ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY.
 Why:      Device memory has run out. This process holds 24 GiB of 24 GiB.
 Held by:  24 GiB in 6 objects, growing  app+0x65c9
-Now:      If the growing site is a leak, free its objects. Free 4 GiB before this call, or ask
-          for that much less.
+Now:      If the growing site is a leak, free its objects. Free 4 GiB before this call.
 Owner:    app
 Command:  ./app
 Seen once, rank 0.

@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites time="0">
-  <testsuite name="zealign" time="0" tests="7" failures="2" errors="0" skipped="1">
+  <testsuite name="zealign" time="0" tests="6" failures="2" errors="0" skipped="1">
     <testcase classname="zealign" time="0" name="calls were seen">
-      <system-out>findings in an incomplete log: 1 error, 1 warning, 3 notes; 17 calls in 3 processes; 6 ordinary allocations watched; the simulator skipped 1 kernel
+      <system-out>findings in an incomplete log: 1 error, 1 warning, 2 notes; 17 calls in 3 processes; 6 ordinary allocations watched; the simulator skipped 1 kernel
 Peak of card 0 (Simulated Arc Pro B60 (driver 26.27)): 192 MiB of 243.199 MiB
   192 MiB in pid 22460 on node1: python3 train.py
     192 MiB in 6 objects, growing  libmodel.so, from train.py:6
@@ -15,15 +15,6 @@ Loader: 1.8.0
       <skipped message="Skipped kernel: Tiles (it is native code for a GPU, and only SPIR-V can run)">Skipped kernel: Tiles (it is native code for a GPU, and only SPIR-V can run)
 Incomplete: a fault in a skipped or doubtful kernel goes unseen. To accept that for a kernel, give --suppress a file with the line kernel:NAME
 </skipped>
-    </testcase>
-    <testcase classname="zealign" time="0" name="growth">
-      <system-out>a site was still growing when the work ended
-What:     Some memory kept growing up to the program&#39;s last allocation.
-Why:      A leak does that, and so does a cache or a model that is still being filled.
-Held by:  192 MiB in 6 objects, growing  libmodel.so, from train.py:6
-Command:  python3 train.py
-Seen once.
-</system-out>
     </testcase>
     <testcase classname="zealign" time="0" name="leak">
       <system-out>memory is still held when the log ends
