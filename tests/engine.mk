@@ -12,6 +12,8 @@ ICPX_HEADERS := $(wildcard tests/real/icpx/*.h)
 $(addprefix $(REAL)/,results queues updates cards claimed hazards globals): $(REAL)/%: tests/real/icpx/%.cpp $(ICPX_HEADERS)
 	$(ICPX_COMMAND) -fsycl $<
 $(REAL)/claimed: ICPX_COMMAND += -fsycl-device-code-split=per_kernel
+$(REAL)/meanwhile: tests/real/icpx/meanwhile.cpp $(ICPX_HEADERS)
+	$(ICPX_COMMAND) -fsycl -isystem $(DEPS)/usr/include $< $(LOADER_LIBS)
 $(REAL)/sums: tests/real/icpx/sums.cpp
 	$(ICPX_COMMAND) -fsycl -g $<
 $(REAL)/sanitized: tests/real/icpx/sanitized.cpp
@@ -52,7 +54,7 @@ $(REAL)/shared_event: tests/real/sycl/shared_event.cpp
 $(REAL)/bench_kernels: tests/bench/kernels.cpp
 	$(ICPX_COMMAND) -fsycl -O2 $<
 
-ICPX_PROGRAMS := $(LIMITS) $(addprefix $(REAL)/,results queues updates cards claimed hazards globals sums sanitized) \
+ICPX_PROGRAMS := $(LIMITS) $(addprefix $(REAL)/,results queues updates cards claimed hazards meanwhile globals sums sanitized) \
 	$(if $(call has_tree,sycl-2026.2.1),$(FOR_2026)) $(if $(call has_tree,dpnp),$(REAL)/offload)
 engine-programs: $(if $(filter 2026.2.1,$(RUNTIMES)),$(REAL)/shared_event)
 engine-programs: $(addprefix $(REAL)/,launches later_calls oracle_properties oracle_refusals) \

@@ -324,6 +324,14 @@ on_both_adapters() {
     done
 }
 
+@test "a child that is forked while a kernel runs can exit, with its status and its handlers" {
+    for engine in icpx pocl; do
+        use_engine $engine
+        simulated -- timeout -k 1 20 "$REAL/meanwhile" fork
+        same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 child 5 parent 0"
+    done
+}
+
 @test "skip leaves an engine unused, and one that cannot be loaded is named" {
     use_engine icpx
     ZEALIGN_SIM_KERNELS=skip simulated -- "$REAL/hazards" bundle

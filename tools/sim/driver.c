@@ -10,6 +10,7 @@
 #include "sim/notices.h"
 #include "sim/physical.h"
 #include "sim/profile.h"
+#include "sim/runner.h"
 #include "sim/streams.h"
 #include "sim/virtual.h"
 
@@ -22,7 +23,8 @@ static bool has_devices;
 
 static void start(void)
 {
-    sim_guard_fork(); /* first, so that the handlers below find the lock free in a child */
+    runner_guard_fork();
+    sim_guard_fork(); /* early, so that the handlers below find the lock free in a child */
     profile_select();
     has_devices = cards_start();
     notices_start();

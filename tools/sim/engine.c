@@ -32,11 +32,12 @@ static void on_fork(void)
 }
 
 /* Runtimes release their kernels late, when the engine's own destructors have run. And Intel's
- * engine waits at exit for any queue that is left, where a kernel may never end. */
+ * engine waits at exit for any queue that is left, where a kernel may never end: in a forked child,
+ * the parent's never does. */
 static void on_exit_begun(void)
 {
     absence = "the process is exiting";
-    if (!is_forked)
+    if (!is_forked || is_intels)
         cl.ReleaseCommandQueue(queue);
 }
 

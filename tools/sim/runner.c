@@ -9,15 +9,19 @@
 #include "sim/signals.h"
 #include "sim/threads.h"
 
+#include <pthread.h>
 #include <semaphore.h>
 #include <time.h>
+#include <unistd.h>
 
 /* A kernel that waits for what cannot run beside it looks like any slow one, so both are named. */
 #define SUSPICION_SECONDS 5
+#define PATIENCE_AT_FORK_MS 100
 
 static struct launch *current; /* NULL while the runner is free */
 static uint64_t since_ns;
 static run_end_function *tell_end;
+static atomic_bool is_in_engine;
 
 static sem_t has_fault;
 static atomic_bool has_ended; /* whichever thread sets it tells of the end */
@@ -92,8 +96,11 @@ static void *run(void *unused)
         struct text failure = text_over(bytes, sizeof bytes);
         struct run_outcome outcome = {0};
         struct launch *launch = current;
+        is_in_engine = true;
         sim_unlock(ZE_RESULT_SUCCESS);
-        if (!run_one(launch, &outcome, &failure))
+        const bool can_go_on = run_one(launch, &outcome, &failure);
+        is_in_engine = false;
+        if (!can_go_on)
             return NULL;
         sim_lock();
         current = NULL;
@@ -105,6 +112,24 @@ static void *run(void *unused)
     sim_unlock(ZE_RESULT_SUCCESS);
     thread_tell_of_loss_at_last();
     return NULL;
+}
+
+/* An engine takes locks as a kernel starts and ends, and needs them again at a child's exit. So a
+ * fork lets a short kernel end, and finds a long one well under way. */
+static void before_fork(void)
+{
+    for (int waited_ms = 0; is_in_engine && waited_ms < PATIENCE_AT_FORK_MS; waited_ms++)
+        usleep(1000);
+}
+
+static void after_fork_in_child(void)
+{
+    is_in_engine = false;
+}
+
+void runner_guard_fork(void)
+{
+    pthread_atfork(before_fork, NULL, after_fork_in_child);
 }
 
 bool runner_start(struct launch *launch, run_end_function *on_end)

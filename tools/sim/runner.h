@@ -17,3 +17,7 @@ typedef void run_end_function(const struct run_outcome *outcome);
  * `on_end`, with the lock held and from outside any signal handler. Hold the lock, and call
  * sim_wake afterwards. */
 bool runner_start(struct launch *launch, run_end_function *on_end);
+
+/* From now on, a fork waits a moment for the kernel that runs. Call it before sim_guard_fork, whose
+ * handler then comes first and keeps the next kernel from starting. */
+void runner_guard_fork(void);
