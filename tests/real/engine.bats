@@ -332,6 +332,23 @@ on_both_adapters() {
     done
 }
 
+@test "an exit does not wait for the kernels that another thread goes on submitting" {
+    for engine in icpx pocl; do
+        use_engine $engine
+        simulated -- timeout -k 1 20 "$REAL/meanwhile" exit
+        same "$status $output" "0 joined"
+    done
+}
+
+@test "an exit handler's kernel runs, unless the handler is older than the first launch" {
+    for engine in icpx pocl; do
+        use_engine $engine
+        simulated -- "$REAL/meanwhile" handlers
+        same "$status ${lines[*]} $(report_of .skipped_kernels logs)" "0 1 1 0 1"
+        has "$stderr" "the process is exiting"
+    done
+}
+
 @test "skip leaves an engine unused, and one that cannot be loaded is named" {
     use_engine icpx
     ZEALIGN_SIM_KERNELS=skip simulated -- "$REAL/hazards" bundle

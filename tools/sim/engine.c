@@ -36,7 +36,7 @@ static void on_fork(void)
  * the parent's never does. */
 static void on_exit_begun(void)
 {
-    absence = "the process is exiting";
+    absence = ENGINE_EXITING;
     if (!is_forked || is_intels)
         cl.ReleaseCommandQueue(queue);
 }

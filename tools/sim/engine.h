@@ -6,6 +6,8 @@
 #include "common/base/text.h"
 #include "sim/routines.h"
 
+#define ENGINE_EXITING "the process is exiting"
+
 /* A launch's extent on each axis, in work-items. */
 struct grid {
     size_t offset[3], size[3], group_size[3];

@@ -2,6 +2,7 @@
 
 #include "common/base/numbers.h"
 #include "sim/cards.h"
+#include "sim/engine.h"
 #include "sim/notices.h"
 #include "sim/runner.h"
 #include "sim/threads.h"
@@ -33,6 +34,7 @@ struct stream {
 
 static struct stream *busy; /* those that have commands left */
 static uint64_t next_ticket, kernels_ended;
+static uint64_t first_late_ticket = UINT64_MAX; /* of kernels that come too late for the exit */
 static void (*on_progress)(uint64_t oldest_ticket);
 static bool has_copier, has_copies_waiting;
 
@@ -70,9 +72,11 @@ static void finish_next(struct stream *stream, uint64_t start_ns)
     }
 }
 
-static const char *obstacle_to(const struct launch *launch)
+static const char *obstacle_to(const struct command *kernel)
 {
-    const char *obstacle = launch_obstacle(launch);
+    const char *obstacle = launch_obstacle(kernel->launch);
+    if (!obstacle && kernel->ticket >= first_late_ticket)
+        return ENGINE_EXITING;
     if (!obstacle && virtual_has_high_range())
         return "the program has reserved addresses above those that a CPU can reach";
     return obstacle;
@@ -93,7 +97,7 @@ static bool execute(struct command *command, size_t *budget, uint64_t now_ns)
     case COMMAND_WAIT:
         return !command->subject || mark_has_reached(command->subject, command->target);
     case COMMAND_KERNEL:
-        if ((obstacle = obstacle_to(command->launch)))
+        if ((obstacle = obstacle_to(command)))
             notice_skipped_kernel(command->launch->routine, obstacle);
         return obstacle != NULL;
     case COMMAND_TRANSFER:
@@ -192,19 +196,28 @@ static bool has_moved_on(const void *ended_before)
 }
 
 /* A card would drop the kernels that are left at exit. They run here, since each may have a fault
- * to show, but one that waits for the host never ends. */
-static void finish_at_exit(void)
+ * to show, but one that waits for the host never ends. Those submitted from now on are skipped:
+ * there may be no end to them, and the engine is about to be torn down. */
+static void finish_kernels_at_exit(void)
 {
-    static bool has_given_up;
     sim_lock();
+    first_late_ticket = next_ticket;
     advance(COPY_ALL);
-    while (!has_given_up && !is_at_rest(NULL) && !sim_device_is_lost()) {
+    for (bool has_given_up = false; !has_given_up && !is_at_rest(NULL) && !sim_device_is_lost();) {
         const uint64_t ended_before = kernels_ended;
         has_given_up = !sim_wait(has_moved_on, &ended_before, PATIENCE_AT_EXIT_NS);
         if (has_given_up && running.stream)
             notice_skipped_kernel(next_of(running.stream)->launch->routine,
                                   "the process exited before it had ended");
     }
+    first_late_ticket = 0; /* for those that wait for an event, which may yet be set */
+    sim_unlock(sim_device_status());
+}
+
+static void finish_copies_at_exit(void)
+{
+    sim_lock();
+    advance(COPY_ALL);
     sim_unlock(sim_device_status());
 }
 
@@ -228,7 +241,7 @@ static bool start_oldest_kernel(void)
     running.stream = oldest;
     running.routine = launch->routine;
     if (!has_run_one) /* now, so that it comes before the engine's own handlers */
-        has_run_one = atexit(finish_at_exit) == 0;
+        has_run_one = atexit(finish_kernels_at_exit) == 0;
     return false;
 }
 
@@ -269,7 +282,7 @@ static void advance(size_t budget)
     }
     if (has_copies_waiting && !has_copier) {
         has_copier = thread_start(make_copies, NULL);
-        if (!has_copier || atexit(finish_at_exit) != 0)
+        if (!has_copier || atexit(finish_copies_at_exit) != 0)
             advance(COPY_ALL);
     }
     if (on_progress)
