@@ -349,6 +349,14 @@ on_both_adapters() {
     done
 }
 
+@test "memory is shared without a wait for the kernel that runs, and keeps all that it writes" {
+    for engine in icpx pocl; do
+        use_engine $engine
+        simulated -- timeout -k 1 20 "$REAL/meanwhile" share
+        same "$status ${lines[*]}" "0 shared 0 shared 0 shared 0 lost 0"
+    done
+}
+
 @test "skip leaves an engine unused, and one that cannot be loaded is named" {
     use_engine icpx
     ZEALIGN_SIM_KERNELS=skip simulated -- "$REAL/hazards" bundle

@@ -4,6 +4,7 @@
 #include "sim/engine_code.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -18,6 +19,18 @@ typedef void handler_function(int number, siginfo_t *info, void *context);
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction hosts[SIGNAL_COUNT];
 static _Atomic(fault_function *) catcher;
+static atomic_uint stalls; /* counts their starts and their ends, so it is odd during one */
+
+/* A fault may reach its handler when the stall that caused it is over. So each thread tries once
+ * more after any stall that is new to it, and a true fault then comes again. */
+static bool sits_out_a_stall(void)
+{
+    static _Thread_local __attribute__((tls_model("initial-exec"))) unsigned seen;
+    const unsigned before = seen;
+    while ((seen = stalls) % 2)
+        sched_yield();
+    return seen != before;
+}
 
 /* Returns only if the fault is not a kernel's. */
 static void stop_if_in_kernel(const siginfo_t *info, const ucontext_t *context)
@@ -54,6 +67,8 @@ static void on_signal(const struct sigaction *host, int number, siginfo_t *info,
     sigaction(number, NULL, &installed);
     /* A handler that was given no details has none to pass on to us. */
     const bool is_fault = (installed.sa_flags & SA_SIGINFO) && info && info->si_code > 0;
+    if (is_fault && number == SIGSEGV && info->si_code == SEGV_ACCERR && sits_out_a_stall())
+        return;
     if (is_fault && context)
         stop_if_in_kernel(info, context);
     if (!can_be_called(host)) {
@@ -124,7 +139,7 @@ static void settle(int number)
     const bool is_engines = has_changed && !meant && engine_code_holds((uintptr_t)now.sa_handler);
     if (!is_engines)
         hosts[number] = meant ? *meant : now;
-    const bool catches = catcher && (number == SIGSEGV || number == SIGBUS);
+    const bool catches = (catcher || stalls % 2) && (number == SIGSEGV || number == SIGBUS);
     if (catches ? !meant : meant || is_engines) {
         const struct sigaction due = catches ? stand_in_for(number, &hosts[number]) : hosts[number];
         sigaction(number, &due, NULL);
@@ -171,4 +186,16 @@ void signals_catch_faults(fault_function *on_fault)
         return;
     settle(SIGSEGV);
     settle(SIGBUS);
+}
+
+void signals_stall_writers(void)
+{
+    stalls++;
+    settle(SIGSEGV);
+}
+
+void signals_resume_writers(void)
+{
+    stalls++;
+    settle(SIGSEGV);
 }

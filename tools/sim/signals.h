@@ -29,3 +29,8 @@ typedef void fault_function(const void *address, bool is_write);
 /* Catches kernels' faults, or with NULL stops. The host's faults still go to the host. A handler
  * that the host installs in between gets kernels' faults too. */
 void signals_catch_faults(fault_function *on_fault);
+
+/* Between these, a thread that writes to read-only memory is stalled, and afterwards it tries
+ * again. Hold the lock from one to the other. */
+void signals_stall_writers(void);
+void signals_resume_writers(void);

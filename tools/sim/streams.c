@@ -410,15 +410,9 @@ ze_result_t streams_wait_for_mark(struct mark *mark, uint64_t timeout_ns)
     return result;
 }
 
-static bool runs_no_kernel(const void *unused)
+bool streams_run_a_kernel(void)
 {
-    return !running.stream;
-}
-
-void streams_wait_for_kernels(void)
-{
-    while (running.stream && !sim_device_is_lost())
-        sim_wait(runs_no_kernel, NULL, UINT64_MAX);
+    return running.stream != NULL;
 }
 
 uint64_t streams_next_ticket(void)

@@ -24,9 +24,10 @@ ze_result_t stream_keep_pace(const struct stream *stream);
 ze_result_t stream_wait(const struct stream *stream, uint64_t timeout_ns);
 ze_result_t streams_wait_for_mark(struct mark *mark, uint64_t timeout_ns);
 
-/* These wait for what has been submitted to a card, and until no kernel runs. */
+/* Waits for what has been submitted to a card. */
 ze_result_t streams_wait_for_card(ze_device_handle_t device);
-void streams_wait_for_kernels(void);
+
+bool streams_run_a_kernel(void);
 
 /* Call it when a mark has been set from outside. */
 void streams_advance(void);

@@ -10,6 +10,7 @@
 #include "sim/physical.h"
 #include "sim/profile.h"
 #include "sim/quarantine.h"
+#include "sim/signals.h"
 #include "sim/streams.h"
 #include "sim/virtual.h"
 
@@ -166,27 +167,45 @@ static struct region describe(const void *address)
                            allocation->range.end - allocation->range.start, &allocation->backing};
 }
 
-/* An ordinary allocation moves into a file when it is first shared. Pages of zeros stay holes. */
-static struct backing *backing_to_share(const void *address)
+/* Pages of zeros stay holes. */
+static bool move_to_backing(const struct region *region)
 {
     static const char zeros[CPU_PAGE_SIZE];
-    streams_wait_for_kernels(); /* whose writes the move would lose */
+    char *bytes = (char *)region->base;
+    char *copy = backing_map(region->backing, 0, region->size, NULL);
+    for (size_t at = 0; copy && at < region->size; at += sizeof zeros)
+        if (memcmp(bytes + at, zeros, sizeof zeros) != 0)
+            memcpy(copy + at, bytes + at, sizeof zeros);
+    return copy &&
+           mremap(copy, region->size, region->size, MREMAP_MAYMOVE | MREMAP_FIXED, bytes) == bytes;
+}
+
+/* The move would lose a kernel's writes, and the kernel may be waiting for this very thread. So it
+ * goes on, and is stalled only if it writes there. */
+static bool move_beside_kernel(const struct region *region)
+{
+    void *bytes = (void *)region->base;
+    signals_stall_writers();
+    const bool has_moved = mprotect(bytes, region->size, PROT_READ) == 0 && move_to_backing(region);
+    if (!has_moved)
+        mprotect(bytes, region->size, PROT_READ | PROT_WRITE);
+    signals_resume_writers();
+    return has_moved;
+}
+
+/* An ordinary allocation moves into a file when it is first shared. */
+static struct backing *backing_to_share(const void *address)
+{
     const struct region region = describe(address);
     if (!region.base || region.backing->arena)
         return region.backing;
-    if (!backing_create(region.backing, region.size, true)) {
-        region.backing->arena = NULL;
-        return NULL;
+    if (backing_create(region.backing, region.size, true)) {
+        if (streams_run_a_kernel() ? move_beside_kernel(&region) : move_to_backing(&region))
+            return region.backing;
+        backing_release(region.backing);
     }
-    char *bytes = (char *)region.base;
-    char *copy = backing_map(region.backing, 0, region.size, NULL);
-    for (size_t at = 0; copy && at < region.size; at += sizeof zeros)
-        if (memcmp(bytes + at, zeros, sizeof zeros) != 0)
-            memcpy(copy + at, bytes + at, sizeof zeros);
-    return copy && mremap(copy, region.size, region.size, MREMAP_MAYMOVE | MREMAP_FIXED, bytes) ==
-                       bytes
-               ? region.backing
-               : NULL;
+    region.backing->arena = NULL;
+    return NULL;
 }
 
 ENTRY(ze_mem, GetAllocProperties, ze_context_handle_t context, const void *address,
