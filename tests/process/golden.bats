@@ -1,6 +1,6 @@
 # Each format's whole output for three logs. That of release 1.2 has two processes, two cards, a fix, and
 # text that needs escaping; that of 2.0 has sites, accounts, clues and an outcome; that of 3.0 has progress,
-# Python's frames, growth, a skipped kernel and the records of a run.
+# Python's frames, a skipped kernel and the records of a run.
 # After a change that is meant, run with UPDATE_GOLDEN=1 and read the difference.
 load ../helpers
 
