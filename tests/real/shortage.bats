@@ -81,6 +81,7 @@ others_hold() {
 }
 
 @test "zealign run names the other processes that it can see on the card" {
+    export FAKE_BUS=40 # other suites have processes on the usual card
     build_app "$ROOT/tests/programs/holders.c"
     mkfifo to from
     "${ON_INTEL[@]}" ./app serve 19 <to >from 3>&- &

@@ -19,8 +19,8 @@ static void put_clue(struct text *text, enum clue_kind kind, const struct logged
         [CLUE_TYPE_UNKNOWN] = " A library may then take it for host memory and abort, as llama.cpp "
                               "does. Use a driver from 25.31 on, or switch the library's pool off: "
                               "GGML_SYCL_ENABLE_VMM=0 for llama.cpp.",
-        [CLUE_MAPPED_AGAIN] = " If another card had used the earlier map, it still sees that "
-                              "memory. Map at a new address, or keep to one card."};
+        [CLUE_MAPPED_AGAIN] = (" If another card had used the earlier map, it still sees that "
+                               "memory. Map at a new address, or keep to one card.")};
     if (kind == CLUE_HINT_MISSED)
         put_visible(text, "%s gave another address than its start hint", clue->call);
     else if (kind == CLUE_MAPPED_AGAIN)

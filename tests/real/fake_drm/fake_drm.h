@@ -1,5 +1,6 @@
 /* A preloaded stand-in for Linux's xe and i915 drivers, on which Intel's own driver runs.
  *   FAKE_CARDS     the cards, by the names in node.c, with commas between
+ *   FAKE_BUS       the first card's PCI bus, for a test that wants a card to itself
  *   FAKE_BUFFERS   a file that gets the size of each buffer made in a card's memory
  *   FAKE_BINDS     a file that gets each bind's size, and its distance from a boundary of 2 MiB
  *   FAKE_CAPACITY  the MiB of such buffers that can exist on a card; without it, any number

@@ -41,9 +41,12 @@ static struct gpu_client *make_client(const struct node *node, size_t index)
     *(struct gpu_client *)need(client == MAP_FAILED ? NULL : client) = (struct gpu_client){
         node->card->uses_i915, node->card->memory != 0, !getenv("FAKE_NO_COUNT"),
         (uint64_t)getpid() * COUNT_OF(nodes) + index, .pci_address = ""};
+    const char *bus = getenv("FAKE_BUS");
+    const uint8_t first_bus = bus ? (uint8_t)strtoul(bus, NULL, 10) : 3;
     /* An integrated GPU is device 2 of the first bus. */
     (void)snprintf(client->pci_address, sizeof client->pci_address, "0000:%02x:%02x.0",
-                   client->has_local ? 3 + (uint8_t)index % 8 : 0, client->has_local ? 0 : 2);
+                   client->has_local ? (uint8_t)(first_bus + index % 8) : 0,
+                   client->has_local ? 0 : 2);
     return client;
 }
 
