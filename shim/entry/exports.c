@@ -44,12 +44,18 @@ NOINLINE static const struct loader *link_caller(const void *caller, enum symbol
     return linkage ? &linkage->loader : NULL;
 }
 
-static inline const struct loader *loader_of(const void *caller, enum symbol symbol)
+static inline const struct loader *known_loader_of(const void *caller, enum symbol symbol)
 {
     for (const struct linkage *linkage = linkages; linkage; linkage = linkage->next)
         if (module_holds(&linkage->callers, caller) && loader_symbol(&linkage->loader, symbol))
             return &linkage->loader;
-    return link_caller(caller, symbol);
+    return NULL;
+}
+
+static const struct loader *loader_of(const void *caller, enum symbol symbol)
+{
+    const struct loader *loader = known_loader_of(caller, symbol);
+    return loader ? loader : link_caller(caller, symbol);
 }
 
 /* Binding waits for the dynamic linker, so what the program is linked to is bound before it can
@@ -69,14 +75,20 @@ static void *missing_async_malloc(void)
     return NULL;
 }
 
+/* A caller's first call has a function of its own, so that the later ones need save no argument. */
 #define EXPORT_CALL(tag, id, name, table, slot, since, parameters, arguments)                      \
-    EXPORT ze_result_t name parameters                                                             \
+    COLD static ze_result_t first_##name(const void *caller, UNPACK parameters)                    \
     {                                                                                              \
-        const struct loader *loader = loader_of(CALLER, SYMBOL_##name);                            \
-        return loader ? intercept_##name(loader, CALLER, UNPACK arguments)                         \
+        const struct loader *loader = link_caller(caller, SYMBOL_##name);                          \
+        return loader ? intercept_##name(loader, caller, UNPACK arguments)                         \
                       : ZE_RESULT_ERROR_UNINITIALIZED;                                             \
+    }                                                                                              \
+    HOT EXPORT ze_result_t name parameters                                                         \
+    {                                                                                              \
+        const struct loader *loader = known_loader_of(CALLER, SYMBOL_##name);                      \
+        return loader ? intercept_##name(loader, CALLER, UNPACK arguments)                         \
+                      : first_##name(CALLER, UNPACK arguments);                                    \
     }
-
 #define EXPORT_GETTER(tag, name, type)                                                             \
     EXPORT ze_result_t name(ze_api_version_t version, __typeof__(type) *table)                     \
     {                                                                                              \

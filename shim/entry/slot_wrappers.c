@@ -5,7 +5,7 @@
 #include "live/intercept.h"
 
 #define WRAP_CALL(slot, id, name, table, table_slot, since, parameters, arguments)                 \
-    static ze_result_t name##_##slot parameters                                                    \
+    HOT static ze_result_t name##_##slot parameters                                                \
     {                                                                                              \
         return intercept_##name(&bindings[slot].loader, CALLER, UNPACK arguments);                 \
     }

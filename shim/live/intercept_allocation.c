@@ -153,8 +153,8 @@ static bool charge(const struct loader *loader, const void *caller, const struct
     return charged.overfills;
 }
 
-HOT NOINLINE static ze_result_t account_for(const struct loader *loader, const void *caller,
-                                            const struct request *request, void *const *address)
+static ze_result_t account_for(const struct loader *loader, const void *caller,
+                               const struct request *request, void *const *address)
 {
     const bool has_failed = request->result != ZE_RESULT_SUCCESS;
     const bool is_counted = thread_may_count(request->id, caller);
@@ -177,15 +177,19 @@ NOINLINE static size_t alignment_under_switch(const struct loader *loader,
     return switch_alignment(&facts.of_device, request->size, alignment);
 }
 
-HOT INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
-              size_t size, size_t alignment, ze_device_handle_t device, void **address)
+static bool may_need_alignment(size_t size)
 {
-    const bool may_need_alignment = size > RELEASED_LARGE_PAGE / 2 && switch_restores_alignment();
-    if (ordinary_calls_are_ignored() && !may_need_alignment)
-        return REAL(loader, zeMemAllocDevice)(context, desc, size, alignment, device, address);
+    return size > RELEASED_LARGE_PAGE / 2 && switch_restores_alignment();
+}
 
+HOT NOINLINE static ze_result_t allocate_on_device(const struct loader *loader, const void *caller,
+                                                   ze_context_handle_t context,
+                                                   const ze_device_mem_alloc_desc_t *desc,
+                                                   size_t size, size_t alignment,
+                                                   ze_device_handle_t device, void **address)
+{
     struct request request = {CALL_ALLOC_DEVICE, context, device, (const void *)desc, .size = size};
-    const size_t sent_alignment = may_need_alignment && thread_may_handle(request.id, caller)
+    const size_t sent_alignment = may_need_alignment(size) && thread_may_handle(request.id, caller)
                                       ? alignment_under_switch(loader, &request, alignment)
                                       : alignment;
     const unsigned outer = thread_passes_on(ON(ALLOC_DEVICE));
@@ -195,6 +199,16 @@ HOT INTERCEPT(zeMemAllocDevice, ze_context_handle_t context, const ze_device_mem
     if (sent_alignment != alignment && request.result == ZE_RESULT_SUCCESS)
         switch_count_restored(size);
     return account_for(loader, caller, &request, address);
+}
+
+THIN_INTERCEPT(zeMemAllocDevice, ze_context_handle_t context,
+               const ze_device_mem_alloc_desc_t *desc, size_t size, size_t alignment,
+               ze_device_handle_t device, void **address)
+{
+    return ordinary_calls_are_ignored() && !may_need_alignment(size)
+               ? REAL(loader, zeMemAllocDevice)(context, desc, size, alignment, device, address)
+               : allocate_on_device(loader, caller, context, desc, size, alignment, device,
+                                    address);
 }
 
 HOT INTERCEPT(zeMemAllocShared, ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,

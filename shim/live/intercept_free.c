@@ -70,7 +70,7 @@ HOT NOINLINE static ze_result_t free_counted(const struct loader *loader, const 
     return result == ZE_RESULT_SUCCESS ? result : undo_refund(id, &freed, result);
 }
 
-INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
+THIN_INTERCEPT(zeMemFree, ze_context_handle_t context, void *address)
 {
     return ordinary_calls_are_ignored()
                ? REAL(loader, zeMemFree)(context, address)

@@ -79,16 +79,18 @@ bool room_claim_padding(const struct patch *patch, struct step *step, size_t sen
     state_lock();
     struct ledger_entry *own = ledger_map_made_by(ledger, step_span(step, 1), step->seq);
     const struct extent *neighbour = other_map_in(ledger, step, step_span(step, sent_size));
-    if (!own || !view->complete || !view->physical.seq)
+    const bool is_reserved = view_reserves(view, &step->call, sent_size);
+    const bool is_in_object =
+        add_saturating(step->call.offset, sent_size) <= view->physical.sent_size;
+    const bool has_unknown_neighbour = is_taken && !neighbour && is_reserved && is_in_object;
+    if (!own || !view->complete || !view->physical.seq || has_unknown_neighbour)
         object_to(step, OBJECTION_UNTRACKED, &(struct extent){0});
     else if (neighbour)
         object_to(step, OBJECTION_GROWTH_MEETS_MAP, neighbour);
-    else if (!view_reserves(view, &step->call, sent_size))
+    else if (!is_reserved)
         object_to(step, OBJECTION_GROWTH_PASSES_RESERVATION, &view->reservation);
-    else if (add_saturating(step->call.offset, sent_size) > view->physical.sent_size)
+    else if (!is_in_object)
         object_to(step, OBJECTION_GROWTH_PASSES_OBJECT, &view->physical);
-    else if (is_taken)
-        object_to(step, OBJECTION_UNTRACKED, &(struct extent){0});
     else
         ledger_grow_map(ledger, own, step->outcome.sent_size = sent_size);
     state_unlock();

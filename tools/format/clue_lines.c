@@ -16,9 +16,10 @@ static void put_clue(struct text *text, enum clue_kind kind, const struct logged
         [CLUE_FAILED] = "",
         [CLUE_PROBE_FAILED] = " Programs also make this call to test a pointer.",
         [CLUE_HINT_MISSED] = " A driver is free to do that.",
-        [CLUE_TYPE_UNKNOWN] = " A library may then take it for host memory and abort, as llama.cpp "
-                              "does. Use a driver from 25.31 on, or switch the library's pool off: "
-                              "GGML_SYCL_ENABLE_VMM=0 for llama.cpp.",
+        [CLUE_TYPE_UNKNOWN] =
+            (" A library may then take it for host memory and abort, as llama.cpp "
+             "does. Use a driver from 25.31 on, or switch the library's pool off: "
+             "GGML_SYCL_ENABLE_VMM=0 for llama.cpp."),
         [CLUE_MAPPED_AGAIN] = (" If another card had used the earlier map, it still sees that "
                                "memory. Map at a new address, or keep to one card.")};
     if (kind == CLUE_HINT_MISSED)
