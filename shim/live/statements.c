@@ -26,10 +26,8 @@ static struct logged_account *logged_of(const struct account *account)
         account->has_card || (is_hosts && (account->peak || account->is_failing));
     if (account->whole || !is_in_use)
         return NULL;
-    struct logged_account *logged = interval_at(&this_process.logged_accounts, account->key.start);
-    return logged ? logged
-                  : interval_find_or_add(&this_process.logged_accounts, account->key.start,
-                                         sizeof *logged);
+    return interval_find_or_add(&this_process.logged_accounts, account->key.start,
+                                sizeof(struct logged_account));
 }
 
 /* A statement is too large for the stack, and its own pages would cost more than its record. So one
