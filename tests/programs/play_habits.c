@@ -2,6 +2,7 @@
  *   unseen STEP         plays STEP past the library, as a plugin under RTLD_DEEPBIND would
  *   cancelled STEP      plays STEP in a thread that has been cancelled, and must still return
  *   careless KIND SIZE  create, host or shared, with garbage in a pNext that old drivers never read
+ *   mark                calls getppid, which a trace of system calls then shows
  *   misfree             frees what is held with no context, which the validation layer refuses
  *   tmpfile STEP        prints how many bytes STEP has put in a new temporary file
  *   close DESCRIPTOR    capture STEP, which does as tmpfile, but redirects stderr as pytest does
@@ -61,6 +62,12 @@ static void careless(char **words)
                                  : api.zeMemAllocShared(gpu.context, &on_device, &on_host, size, 0,
                                                         gpu.device, &play_held),
               0);
+}
+
+static void mark(char **words)
+{
+    (void)words;
+    getppid();
 }
 
 static void misfree(char **words)
@@ -138,6 +145,7 @@ static void rotate(char **words)
 /* clang-format off */
 const struct step habit_steps[] = {
     {"unseen", unseen}, {"cancelled", cancelled}, {"careless", careless}, {"tmpfile", with_tmpfile},
-    {"capture", capture}, {"close", close_descriptor}, {"rotate", rotate}, {"misfree", misfree}, {"doze", doze},
+    {"capture", capture}, {"close", close_descriptor}, {"rotate", rotate}, {"misfree", misfree},
+    {"mark", mark}, {"doze", doze},
     {NULL, NULL}};
 /* clang-format on */

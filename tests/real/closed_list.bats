@@ -41,10 +41,12 @@ check_kernel_sees_the_same() {
     paste bare buffers | awk '{ a += $1; b += $2 } NF != 2 { exit 1 } END { exit !(b > 0.98 * a && b < 1.02 * a) }'
 }
 
-# traced FILE VARIABLE=VALUE...: how often each system call is made at the `start` and in the `work`.
+PROGRAM=("$T/healthy" "${FIRST_SEED:-1}" 2000 4)
+
+# traced FILE VARIABLE=VALUE...: how often PROGRAM makes each system call at the `start` and in the `work`.
 traced() {
     rm -rf logs
-    strace -f -qq -o trace env "${@:2}" "${ON_INTEL[@]}" "$T/healthy" "${FIRST_SEED:-1}" 2000 4 >/dev/null 2>printed
+    strace -f -qq -o trace env "${@:2}" "${ON_INTEL[@]}" "${PROGRAM[@]}" >/dev/null 2>printed
     # The stand-in kernel sleeps while it waits, as often as the timing has it.
     awk '$2 ~ /^clock_nanosleep/ { next }
         / execve\(.*ld-linux/ { delete count; marks = 0 }
@@ -88,6 +90,16 @@ added_in_work() {
     traced ours LD_PRELOAD="$LIB" ZEALIGN_LOG=logs
     has "$(unlisted work "Now and then")" pwrite64
     same "$(unlisted start "${starting[@]}" "To open a log" "For each record")$(unlisted work "Now and then" "For each record")" ""
+}
+
+@test "a thread of Python adds only the system calls that the manual lists" {
+    needs strace python3
+    use_driver current
+    PROGRAM=("$(python3 -c 'import sys; print(sys.executable)')" "$ROOT/tests/real/python_worker.py" "$T/play.so")
+    traced bare
+    traced ours LD_PRELOAD="$LIB" ZEALIGN_PRINT=findings
+    has "$(unlisted work "Now and then")" process_vm_readv
+    same "$(unlisted work "Now and then" "For Python's frames")" ""
 }
 
 @test "threads that race through healthy calls get no finding, in any mode" {
